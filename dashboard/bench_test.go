@@ -119,8 +119,8 @@ func BenchmarkList1000Runs(b *testing.B) {
 // of 10 rounds. Cold means that the server holds nothing of the run, as when it is not among the newest.
 func BenchmarkOpen300Rounds(b *testing.B) {
 	s := newSite(b)
-	s.longRun("300", 300)
-	s.longRun("10", 10)
+	Outline(s.longRun("300", 300))
+	Outline(s.longRun("10", 10))
 	for i := range warmRuns {
 		s.newRun(fmt.Sprint("newer-", i), completed)
 	}

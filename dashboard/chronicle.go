@@ -8,7 +8,7 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-var errRewritten = errors.New("the run's files were replaced")
+var errOutdated = errors.New("the run must be read again from its start")
 
 // chronicle is a run's state and an index of its journal, which it reads once,
 // as it grows. The bulk of each record stays on disk.
@@ -17,10 +17,12 @@ type chronicle struct {
 	// users belongs to the shelf.
 	users int
 
-	mu     sync.Mutex
-	reader *runtree.Reader
-	stamp  runtree.Stamp
-	latest snapshot
+	mu sync.Mutex
+	// reader is nil if the rest came from an outline.
+	reader   *runtree.Reader
+	stamp    runtree.Stamp
+	latest   snapshot
+	receipts map[string]string
 	// ends holds the offset at which each record ends, by its seq.
 	ends        []int64
 	episodes    []episodeRange
@@ -41,10 +43,10 @@ type snapshot struct {
 
 // episodeRange is the records that start and end an episode.
 type episodeRange struct {
-	n              int
-	started, ended int64
-	// void marks an audit that did not count.
-	void bool
+	N              int
+	Started, Ended int64
+	// Void marks an audit that did not count.
+	Void bool
 }
 
 func newChronicle(run *runtree.Run) *chronicle {
@@ -54,19 +56,41 @@ func newChronicle(run *runtree.Run) *chronicle {
 func (c *chronicle) catchUp() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	stamp := c.run.Home().Stamp(c.run.ID())
-	if c.latest.json != nil && !stamp.Continues(c.stamp) {
-		return errRewritten
+	before, first := c.stamp, c.latest.json == nil
+	c.stamp = c.run.Stamp()
+	switch {
+	case first:
+		if c.isDown() && c.loadOutline() {
+			return nil
+		}
+	case c.reader == nil && c.stamp == before && c.isDown():
+		return nil
+	case c.reader == nil || !c.stamp.Continues(before):
+		c.stamp = before
+		return errOutdated
 	}
-	c.stamp = stamp
 	view, err := c.reader.Observe(c.add)
 	if err != nil {
 		return err
 	}
-	if c.latest.json == nil || c.latest.seq != view.Seq || c.latest.live != view.Liveness {
-		c.latest = snapshot{seq: view.Seq, live: view.Liveness, checkpoint: view.Checkpoint.N, json: encode(describeRun(view))}
+	if first || c.latest.seq != view.Seq || c.latest.live != view.Liveness {
+		c.show(view)
+	}
+	// Only a reading of the whole can vouch that there is no damage.
+	if first && !view.Alive() {
+		c.storeOutline()
 	}
 	return nil
+}
+
+func (c *chronicle) isDown() bool {
+	live, err := c.run.Liveness()
+	return err == nil && !live.Alive()
+}
+
+func (c *chronicle) show(view runtree.View) {
+	c.latest = snapshot{seq: view.Seq, live: view.Liveness, checkpoint: view.Checkpoint.N, json: encode(describeRun(view))}
+	c.receipts = view.Receipts
 }
 
 func (c *chronicle) add(record runtree.Record) {
@@ -74,15 +98,15 @@ func (c *chronicle) add(record runtree.Record) {
 	c.ends = append(c.ends, c.reader.Offset())
 	last := len(c.episodes) - 1
 	if audit := c.unguarded; audit != nil && s.Unguarded != audit {
-		c.episodes[last].void = s.Round.Audit != audit && s.Round.Closing != audit
+		c.episodes[last].Void = s.Round.Audit != audit && s.Round.Closing != audit
 	}
 	c.unguarded = s.Unguarded
 	switch e := record.Event.(type) {
 	case runtree.EpisodeStarted:
-		c.episodes = append(c.episodes, episodeRange{n: e.N, started: record.Seq})
+		c.episodes = append(c.episodes, episodeRange{N: e.N, Started: record.Seq})
 	case runtree.EpisodeEnded:
 		if last >= 0 {
-			c.episodes[last].ended = record.Seq
+			c.episodes[last].Ended = record.Seq
 		}
 	case runtree.Checkpointed:
 		c.checkpoints[e.N] = e.Tree
@@ -105,7 +129,7 @@ func (c *chronicle) now() snapshot {
 func (c *chronicle) lastEpisode(seq int64) episodeRange {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if i := sort.Search(len(c.episodes), func(i int) bool { return c.episodes[i].started > seq }); i > 0 {
+	if i := sort.Search(len(c.episodes), func(i int) bool { return c.episodes[i].Started > seq }); i > 0 {
 		return c.episodes[i-1]
 	}
 	return episodeRange{}
@@ -113,8 +137,8 @@ func (c *chronicle) lastEpisode(seq int64) episodeRange {
 
 // episodeAt is the episode that was open as of a record, or 0.
 func (c *chronicle) episodeAt(seq int64) int {
-	if e := c.lastEpisode(seq); e.ended == 0 || e.ended > seq {
-		return e.n
+	if e := c.lastEpisode(seq); e.Ended == 0 || e.Ended > seq {
+		return e.N
 	}
 	return 0
 }

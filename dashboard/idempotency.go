@@ -48,13 +48,12 @@ func (c *chronicle) receipt(id string) (seen bool, err error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	receipts := c.reader.State().Receipts
-	if refusal, seen := receipts[id]; seen && refusal != "" {
+	if refusal, seen := c.receipts[id]; seen && refusal != "" {
 		return true, &supervisor.RefusedError{Reason: refusal}
 	} else if seen {
 		return true, nil
 	}
-	for other := range receipts {
+	for other := range c.receipts {
 		if strings.HasPrefix(other, key+".") {
 			return true, errKeyReused
 		}

@@ -71,7 +71,7 @@ func TestRoundsTimelineAndEvents(t *testing.T) {
 	}), []string{`3 "" open 2-2 1/1`, `2 "second" ok 1-2 1/1`, `1 "first" failed 0-1 0/1`, `0 "Baseline" ok 0-0 0/0`})
 	round := decode[roundJSON](s.get("runs/a/rounds/1"))
 	s.equal("round 1", []any{round.Plan.Task, round.Claim, len(round.Episodes), round.Checks[0].Output, round.Audits[0].Findings[0].Status, round.Audits[0].Void, *round.CostUSD, len(round.Events)},
-		[]any{"first", "first", 3, "first", runtree.Unmet, false, 0.75, 12})
+		[]any{"first", "first", 3, "first", runtree.Unmet, false, dollars(0.75), 12})
 	s.get("runs/a/rounds/3").is(http.StatusOK, `"failure":{"kind":"rate_limit","message":"slow down"}`)
 	s.get("runs/a/rounds/4").is(http.StatusNotFound)
 
@@ -79,7 +79,7 @@ func TestRoundsTimelineAndEvents(t *testing.T) {
 	before := decode[timelineJSON](s.get("runs/a/timeline"))
 	s.equal("the timeline", each(before.Spans, brief), []string{"episode ok", "episode ok", "checks failed", "episode failed",
 		"episode ok", "episode ok", "checks ok", "episode ok", "episode failed", "wait ok", "gate open"})
-	s.equal("the cost so far", *before.Spans[7].TotalCostUSD, 1.5)
+	s.equal("the cost so far", *before.Spans[7].TotalCostUSD, dollars(1.5))
 	s.write(run, runtree.Ended{Status: runtree.Stopped})
 	s.equal("what changed", each(decode[timelineJSON](s.get(fmt.Sprint("runs/a/timeline?after=", before.Seq))).Spans, brief), []string{"gate cut", "mark cut"})
 	s.equal("the whole again", len(decode[timelineJSON](s.get("runs/a/timeline")).Spans), 12)

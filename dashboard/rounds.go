@@ -29,7 +29,7 @@ type rounds struct {
 }
 
 func newRounds(spec runtree.Spec) rounds {
-	return rounds{heads: []roundHead{{Title: "Baseline", Outcome: underWay, Start: spec.CreatedAt, first: 1}}}
+	return rounds{heads: []roundHead{{Title: "Baseline", Outcome: underWay, Start: spec.CreatedAt, First: 1}}}
 }
 
 func (r *rounds) add(record runtree.Record, s *runtree.State) {
@@ -39,7 +39,7 @@ func (r *rounds) add(record runtree.Record, s *runtree.State) {
 		if head.End.IsZero() {
 			head.Outcome, head.End = succeeded, record.At
 		}
-		r.heads = append(r.heads, roundHead{N: e.Round, Outcome: underWay, Start: record.At, From: s.Checkpoint.N, first: record.Seq})
+		r.heads = append(r.heads, roundHead{N: e.Round, Outcome: underWay, Start: record.At, From: s.Checkpoint.N, First: record.Seq})
 		head, r.usage = &r.heads[len(r.heads)-1], episode.Usage{}
 	case runtree.EpisodeEnded:
 		r.usage = r.usage.Plus(e.Usage)
@@ -48,7 +48,7 @@ func (r *rounds) add(record runtree.Record, s *runtree.State) {
 		return
 	}
 	round := &s.Round
-	head.To, head.Met, head.Total, head.CostUSD = s.Checkpoint.N, s.MetCount(), len(s.Requirements), r.usage.CostUSD
+	head.To, head.Met, head.Total, head.CostUSD = s.Checkpoint.N, s.MetCount(), len(s.Requirements), (*dollars)(r.usage.CostUSD)
 	if plan := round.Plan; plan != nil && plan != r.plan {
 		r.plan, head.Title = plan, clip.Line(cmp.Or(plan.Task, plan.Question, plan.Reason, "Put the finished work to the test"), 200)
 	}
@@ -68,7 +68,7 @@ func (r *rounds) add(record runtree.Record, s *runtree.State) {
 
 // at is the round that a record belongs to.
 func (r *rounds) at(seq int64) int {
-	return r.heads[max(sort.Search(len(r.heads), func(i int) bool { return r.heads[i].first > seq })-1, 0)].N
+	return r.heads[max(sort.Search(len(r.heads), func(i int) bool { return r.heads[i].First > seq })-1, 0)].N
 }
 
 func listRounds(w http.ResponseWriter, r *http.Request, c *chronicle) error {
@@ -99,7 +99,7 @@ func (c *chronicle) round(n int) (head roundHead, last int64, found bool) {
 	case !found:
 		return roundHead{}, 0, false
 	case i+1 < len(heads):
-		return heads[i], heads[i+1].first - 1, true
+		return heads[i], heads[i+1].First - 1, true
 	}
 	return heads[i], c.latest.seq, true
 }
@@ -114,7 +114,7 @@ func getRound(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 		return problemf(http.StatusNotFound, "run %s has no round %d", c.run.ID(), n)
 	}
 	round := roundJSON{roundHead: head, Seq: last, Episodes: []episodeJSON{}, Checks: []checkJSON{}, Audits: []auditJSON{}, Events: []eventJSON{}}
-	err = c.reread(head.first-1, last, func(record runtree.Record, n int) error {
+	err = c.reread(head.First-1, last, func(record runtree.Record, n int) error {
 		if round.Events = append(round.Events, describe(record, n)); len(round.Events) > maxRoundEvents {
 			round.Events = round.Events[1:]
 		}
@@ -122,7 +122,7 @@ func getRound(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 		case runtree.EpisodeStarted:
 			round.Episodes = append(round.Episodes, describeEpisode(e, record.At))
 		case runtree.EpisodeEnded:
-			round.endEpisode(e, record.At, c.lastEpisode(record.Seq).void)
+			round.endEpisode(e, record.At, c.lastEpisode(record.Seq).Void)
 		case runtree.Screenshot:
 			if e.Error == "" {
 				round.Screenshot = runURL(c.run, "episodes/%d/images/%s", e.Episode, runtree.ScreenshotName)

@@ -1,7 +1,7 @@
-// Package dashboard serves vigil's page and its HTTP API. It only reads the run
-// tree, and acts as the command line does, so it can be killed at any instant
-// without disturbing a run. Every request passes the same guard, and all text
-// in every answer is made inert.
+// Package dashboard serves vigil's page and its HTTP API. It writes only caches to
+// the run tree, and acts as the command line does, so it can be killed at any
+// instant without disturbing a run. Every request passes the same guard, and all
+// text in every answer is made inert.
 package dashboard
 
 import (

@@ -39,7 +39,7 @@ func (s *shelf) take(id string) (*chronicle, error) {
 		s.discard(c)
 	}
 	switch {
-	case errors.Is(err, errRewritten):
+	case errors.Is(err, errOutdated):
 		return s.take(id)
 	case errors.Is(err, nofollow.ErrUnsafe), errors.Is(err, syscall.ENOTDIR), errors.Is(err, fs.ErrPermission):
 		return nil, problemf(http.StatusUnprocessableEntity, "run %s is damaged: %v", id, err)

@@ -70,7 +70,7 @@ func (t *timeline) add(record runtree.Record, s *runtree.State) {
 
 func (t *timeline) begin(record runtree.Record, s *runtree.State, begun span) {
 	t.finish(begun.Kind, record, cutShort)
-	begun.ID, begun.changed, begun.Round, begun.Start, begun.Outcome = record.Seq, record.Seq, s.Round.N, record.At, underWay
+	begun.ID, begun.Changed, begun.Round, begun.Start, begun.Outcome = record.Seq, record.Seq, s.Round.N, record.At, underWay
 	begun.Text = clip.Line(begun.Text, spanTextSize)
 	if t.open == nil {
 		t.open = map[spanKind]int{}
@@ -87,7 +87,7 @@ func (t *timeline) finish(kind spanKind, record runtree.Record, how outcome) *sp
 	}
 	delete(t.open, kind)
 	finished := &t.spans[i]
-	finished.End, finished.Outcome, finished.changed = record.At, how, record.Seq
+	finished.End, finished.Outcome, finished.Changed = record.At, how, record.Seq
 	return finished
 }
 
@@ -102,7 +102,7 @@ func (t *timeline) finishEpisode(record runtree.Record, e runtree.EpisodeEnded, 
 	if finished == nil {
 		return
 	}
-	finished.End, finished.TotalCostUSD = end, s.Usage.CostUSD
+	finished.End, finished.TotalCostUSD = end, (*dollars)(s.Usage.CostUSD)
 	if how == failed || e.Audit != nil && !e.Audit.Passed {
 		finished.Outcome, finished.Text = failed, clip.Line(describe(record, s.Round.N).Text, spanTextSize)
 	}
@@ -127,11 +127,15 @@ func getTimeline(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 func (c *chronicle) encodeTimeline(after int64) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	t := &c.timeline
-	if after > 0 {
-		changed := slices.DeleteFunc(slices.Clone(t.spans), func(s span) bool { return s.changed <= after })
-		return encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(changed)})
+	if after == 0 {
+		return c.wholeTimeline()
 	}
+	changed := slices.DeleteFunc(slices.Clone(c.timeline.spans), func(s span) bool { return s.Changed <= after })
+	return encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(changed)})
+}
+
+func (c *chronicle) wholeTimeline() []byte {
+	t := &c.timeline
 	if t.encoded == nil {
 		t.encoded = encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(t.spans)})
 	}

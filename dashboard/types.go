@@ -81,10 +81,10 @@ type (
 		Role         episode.Role `json:"role,omitempty"`
 		Episode      int          `json:"episode,omitempty"`
 		Text         string       `json:"text,omitempty"`
-		TotalCostUSD *float64     `json:"total_cost_usd,omitempty"`
+		TotalCostUSD *dollars     `json:"total_cost_usd,omitempty"`
 
-		// changed is the last record that touched the span.
-		changed int64
+		// Changed is the last record that touched the span.
+		Changed int64 `json:"-"`
 	}
 
 	roundHead struct {
@@ -97,11 +97,11 @@ type (
 		To      int       `json:"to_checkpoint"`
 		Met     int       `json:"requirements_met"`
 		Total   int       `json:"requirements_total"`
-		CostUSD *float64  `json:"cost_usd"`
+		CostUSD *dollars  `json:"cost_usd"`
 		Problem string    `json:"problem,omitempty"`
 
-		// first is the round's first record.
-		first int64
+		// First is the round's first record.
+		First int64 `json:"-"`
 	}
 	roundJSON struct {
 		roundHead

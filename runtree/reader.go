@@ -98,9 +98,14 @@ func (r *Reader) Observe(each func(Record)) (View, error) {
 			break
 		}
 	}
+	return r.View(live), nil
+}
+
+// View is how the records read so far look with these locks held.
+func (r *Reader) View(live Liveness) View {
 	view := View{State: r.state, Liveness: live, Reader: r}
 	view.Status, view.Reason = observed(r.state, live.Alive())
-	return view, nil
+	return view
 }
 
 func (r *Reader) catchUp(each func(Record)) error {

@@ -110,7 +110,7 @@ func (r *Run) Sweep() error {
 
 func (r *Run) readSpec() error {
 	data, err := r.dir.ReadFile(specFile, maxFileSize)
-	if errors.Is(err, fs.ErrNotExist) && r.journalStamp().Size > 0 {
+	if errors.Is(err, fs.ErrNotExist) && r.Stamp().Size > 0 {
 		return r.damaged(specFile, "the file is missing")
 	}
 	if err != nil {

@@ -77,7 +77,8 @@ func (s Stamp) Continues(earlier Stamp) bool {
 	return s == earlier || s.spec == earlier.spec && s.Size > earlier.Size
 }
 
-func (r *Run) journalStamp() Stamp { return r.home.Stamp(r.id) }
+// Stamp is Home.Stamp for this run.
+func (r *Run) Stamp() Stamp { return r.home.Stamp(r.id) }
 
 // cachedSummary is how a run reads once its processes are gone.
 type cachedSummary struct {

@@ -113,7 +113,7 @@ func (w *Writer) Close() error {
 	run := w.reader.run
 	if w.wrote {
 		_ = run.dir.Remove(ballastFile)
-		run.cacheSummary(w.State(), run.journalStamp())
+		run.cacheSummary(w.State(), run.Stamp())
 	}
 	return errors.Join(w.file.Close(), w.lock.Release())
 }

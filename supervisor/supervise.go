@@ -19,6 +19,8 @@ import (
 // directory and the run's id appended.
 type Launcher struct {
 	Supervisor, Worker, Notifier []string
+	// AtRest, if set, is the last thing that a supervisor does for a run that has come to rest.
+	AtRest func(*runtree.Run)
 }
 
 // adoptedPoll is how often the lock of a worker that is not our child is looked at.
@@ -50,6 +52,9 @@ func (l Launcher) Supervise(ctx context.Context, run *runtree.Run) error {
 		view, unreadable := reader.Observe(func(r runtree.Record) { progress = progress || isProgress(r.Event) })
 		// Exit 0 alone proves nothing: Windows may give it to a process that was killed.
 		if exit.Code == 0 && unreadable == nil && !view.NeedsWorker() {
+			if l.AtRest != nil {
+				l.AtRest(run)
+			}
 			return nil
 		}
 		if err := run.Sweep(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/vigil/vigil/dashboard"
 	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/harness"
 	"github.com/vigil/vigil/internal/notify"
@@ -24,6 +25,7 @@ func newLauncher() (supervisor.Launcher, error) {
 	self, err := os.Executable()
 	return supervisor.Launcher{
 		Supervisor: []string{self, superviseName}, Worker: []string{self, workName}, Notifier: []string{self, notifyName},
+		AtRest: dashboard.Outline,
 	}, err
 }
 

@@ -225,3 +225,18 @@ func TestRunServesItsOwnDashboardUntilItEnds(t *testing.T) {
 	lacks(t, run.exits(exitOK), run.token)
 	equal(t, "the answer was seen", slices.ContainsFunc(r.observe(nil).Instructions, func(i runtree.Instruction) bool { return i.Text == "plum" }), true)
 }
+
+func TestALongRunLeavesAnOutlineForTheDashboard(t *testing.T) {
+	r := newRig(t)
+	longPlan := strings.Replace(planToExecute, "Write the file.", strings.Repeat("Write the file. ", 2000), 1)
+	r.script(rule{Role: manager, Answer: longPlan}, rule{Role: auditor, Answer: verdict("pass", "unmet")})
+	r.run(exitUnproven, "--max-rounds", "3")
+	r.waitFor("the supervisor's end", func() bool { return !r.observe(nil).Alive() })
+	stored, err := os.Stat(r.runFile("outline.bin"))
+	must(t, err)
+
+	contains(t, r.startServer().call(http.StatusOK, "runs/night", ""), `"status":"incomplete"`, `"round":3`)
+	served, err := os.Stat(r.runFile("outline.bin"))
+	must(t, err)
+	equal(t, "the server kept the outline", os.SameFile(stored, served), true)
+}
