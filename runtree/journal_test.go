@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/vigil/vigil/internal/ostest"
 )
@@ -150,5 +151,61 @@ func TestACommandIsAppliedExactlyOnce(t *testing.T) {
 	}
 	if got := must(run.Observe()).Instructions; len(got) != 2 || got[0].Text != "a" || got[1].Text != "b" {
 		t.Errorf("instructions: %+v", got)
+	}
+}
+
+func TestAJournalOfManyBatchesIsReadInOrderUpToItsDamage(t *testing.T) {
+	run := newRun(t, newHome(t), "run")
+	var journal []byte
+	var ends []int
+	add := func(event Event) {
+		journal = append(journal, must(encodeRecord(Record{Seq: int64(len(ends) + 1), Event: event}, nil))...)
+		ends = append(ends, len(journal))
+	}
+	for add(Opened{Format: Format}); len(journal) < 3*batchSize; {
+		add(RoundStarted{Round: len(ends)})
+	}
+	read := func(journal []byte) (records int, err error) {
+		overwrite(t, run, journalFile, journal)
+		err = run.NewReader().catchUp(func(record Record) {
+			if records++; records > 1 && record.Event != (RoundStarted{Round: records - 1}) {
+				t.Fatalf("record %d is %+v", records, record.Event)
+			}
+		})
+		return records, err
+	}
+	if records, err := read(journal); err != nil || records != len(ends) {
+		t.Errorf("read %d of %d records: %v", records, len(ends), err)
+	}
+
+	lastOfBatch, _ := slices.BinarySearch(ends, batchSize)
+	for _, i := range []int{lastOfBatch - 1, lastOfBatch, lastOfBatch + 1} {
+		holed := slices.Clone(journal)
+		holed[ends[i-1]] = 0
+		if records, err := read(holed); records != i || !errors.Is(err, ErrDamaged) {
+			t.Errorf("with a hole in record %d, read %d: %v", i+1, records, err)
+		}
+		if records, err := read(holed[:ends[i]]); records != i || err != nil {
+			t.Errorf("with a hole in the last record, %d, read %d: %v", i+1, records, err)
+		}
+	}
+}
+
+func TestARecordsHeadIsReadAsItWasWrittenOrRefused(t *testing.T) {
+	for _, gap := range []bool{false, true} {
+		want := Record{Seq: 1 << 40, At: time.Date(2030, 1, 31, 22, 0, 1, 5, time.UTC), AfterGap: gap, Event: RoundStarted{Round: 2}}
+		if got, err := decodeRecord(must(encodeRecord(want, nil))); got != want || err != nil {
+			t.Errorf("got %+v, %v; want %+v", got, err, want)
+		}
+	}
+	for _, head := range []string{
+		``, `{"seq":1`, `{"seq":x,"at":"2030-01-31T22:00:01Z","type":"round_ended"`, `{"seq":1,"at":"noon","type":"round_ended"`,
+		`{"seq":1,"at":"2030-01-31T22:00:01Z"`, `{"seq":1,"at":"2030-01-31T22:00:01Z","type":"round_ended`,
+		`{"seq":1,"at":"2030-01-31T22:00:01Z","type":"round_ended","more":1`, `1,"at":"2030-01-31T22:00:01Z","type":"round_ended"`,
+	} {
+		body := []byte(head + `,"data":{}`)
+		if got, err := decodeRecord(slices.Concat(body, seal(body))); err == nil {
+			t.Errorf("%s gave %+v", head, got)
+		}
 	}
 }

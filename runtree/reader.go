@@ -131,48 +131,51 @@ func (r *Reader) readOn(each func(Record)) error {
 	defer file.Close()
 	lines := bufio.NewReaderSize(io.NewSectionReader(file, r.offset, math.MaxInt64-r.offset), readSize)
 	for {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return nil // What has no line ending is torn, or still being written.
-		} else if err != nil {
+		batch, err := readBatch(lines)
+		if err != nil || len(batch.lines) == 0 {
 			return err
 		}
-		record, err := r.decode(line)
-		if err != nil {
-			// A power cut can keep a write's last block and leave zeros before it.
-			if _, atEnd := lines.Peek(1); atEnd != nil && bytes.IndexByte(line, 0) >= 0 {
-				return nil
+		for i, line := range batch.lines {
+			if err := r.admit(line); err != nil {
+				// A power cut can keep a write's last block and leave zeros before it.
+				if batch.last && i == len(batch.lines)-1 && bytes.IndexByte(line.text, 0) >= 0 {
+					return nil
+				}
+				return err
 			}
-			return err
+			r.offset += int64(len(line.text))
+			r.state.Apply(line.record)
+			if each != nil {
+				each(line.record)
+			}
 		}
-		r.offset += int64(len(line))
-		r.state.Apply(record)
-		if each != nil {
-			each(record)
+		if batch.last || batch.torn {
+			return nil
 		}
 	}
 }
 
-func (r *Reader) decode(line []byte) (Record, error) {
+// admit says why a line cannot be the journal's next record.
+func (r *Reader) admit(line line) error {
 	want := r.state.Seq + 1
 	if want == 1 {
 		// A newer format may seal its records differently.
 		var first struct{ Data Opened }
-		if json.Unmarshal(line, &first) == nil {
+		if json.Unmarshal(line.text, &first) == nil {
 			if err := r.run.checkFormat(first.Data.Format); err != nil {
-				return Record{}, err
+				return err
 			}
 		}
 	}
-	record, err := decodeRecord(line)
+	err := line.err
 	switch {
 	case errors.Is(err, errUnknownEvent):
-		return Record{}, fmt.Errorf("run %s %w (%w); upgrade vigil to open it", r.run.id, ErrNewerFormat, err)
-	case err == nil && record.Seq != want:
-		err = fmt.Errorf("record %d stands where record %d belongs", record.Seq, want)
+		return fmt.Errorf("run %s %w (%w); upgrade vigil to open it", r.run.id, ErrNewerFormat, err)
+	case err == nil && line.record.Seq != want:
+		err = fmt.Errorf("record %d stands where record %d belongs", line.record.Seq, want)
 	}
 	if err != nil {
-		return Record{}, r.run.damaged(journalFile+":"+strconv.FormatInt(want, 10), err.Error())
+		return r.run.damaged(journalFile+":"+strconv.FormatInt(want, 10), err.Error())
 	}
-	return record, nil
+	return nil
 }

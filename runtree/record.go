@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"slices"
+	"strconv"
 	"time"
 )
 
@@ -67,8 +67,8 @@ func decodeRecord(line []byte) (Record, error) {
 	}
 	// The data is last and is the bulk, so cutting it out saves scanning it twice.
 	head, data, _ := bytes.Cut(line[:cut], []byte(`,"data":`))
-	var env envelope
-	if err := json.Unmarshal(append(slices.Clip(head), '}'), &env); err != nil {
+	env, err := decodeHead(head)
+	if err != nil {
 		return Record{}, err
 	}
 	decode, ok := decoders[env.Type]
@@ -77,6 +77,23 @@ func decodeRecord(line []byte) (Record, error) {
 	}
 	event, err := decode(data)
 	return Record{Seq: env.Seq, At: env.At, AfterGap: env.AfterGap, Event: event}, err
+}
+
+// decodeHead takes an envelope's members up to its data, exactly as encodeRecord
+// writes them. Through encoding/json they would cost about a fifth of a fold.
+func decodeHead(head []byte) (env envelope, err error) {
+	rest, hasSeq := bytes.CutPrefix(head, []byte(`{"seq":`))
+	seq, rest, _ := bytes.Cut(rest, []byte(`,"at":"`))
+	at, rest, _ := bytes.Cut(rest, []byte(`",`))
+	rest, env.AfterGap = bytes.CutPrefix(rest, []byte(`"after_gap":true,`))
+	rest, hasType := bytes.CutPrefix(rest, []byte(`"type":"`))
+	name, rest, closed := bytes.Cut(rest, []byte(`"`))
+	env.Type = string(name)
+	env.Seq, err = strconv.ParseInt(string(seq), 10, 64)
+	if err != nil || !hasSeq || !hasType || !closed || len(rest) > 0 || env.At.UnmarshalText(at) != nil {
+		return envelope{}, errors.New("the record does not begin with its seq, time and type")
+	}
+	return env, nil
 }
 
 type decoder func(data []byte) (Event, error)
