@@ -5,27 +5,23 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/agentenv"
-	"github.com/vigil/vigil/internal/episode"
 	"github.com/vigil/vigil/runtree"
 )
 
 // record journals a decision, and lets other runs know if it is a provider's limit with an end.
 func (w *worker) record(event runtree.Event) error {
-	overage := w.state.Overage != nil
-	if err := w.journal.Append(event); err != nil {
-		return err
-	}
 	held, ok := event.(runtree.Held)
-	if kind := held.Failure.Kind; !ok || held.Until.IsZero() || kind != episode.RateLimit && kind != episode.Quota {
-		return nil
+	if !ok || !held.Shareable() {
+		return w.journal.Append(event)
 	}
 	held.Failure.Message = w.masker.String(held.Failure.Message)
-	// If this fails, the others find out for themselves.
-	_ = w.run.Home().ShareLimit(runtree.SharedLimit{
+	// Sharing comes first, as a hold with no shared limit reads as lifted. If it fails, the others find out for themselves.
+	err := w.run.Home().ShareLimit(runtree.SharedLimit{
 		Account: w.state.Account(held.Agent), Mark: w.mark(held.Agent), Model: held.Model, Run: w.state.ID,
-		Found: w.state.UpdatedAt, Until: held.Until, Failure: held.Failure, Overage: overage,
+		Found: wallClock().UTC(), Until: held.Until, Failure: held.Failure, Overage: w.state.Overage != nil,
 	})
-	return nil
+	w.unshared = w.unshared || err != nil
+	return w.journal.Append(held)
 }
 
 // liftLimits forgets the limit that the open episode has disproved by being answered.

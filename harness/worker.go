@@ -45,6 +45,8 @@ type worker struct {
 	masker    *mask.Masker
 	approvals approvals
 	services  []*services.Service
+	// unshared means that a limit could not be left for the other runs.
+	unshared bool
 }
 
 // Work drives a run until it comes to rest. Cancelling ctx interrupts the run
@@ -102,7 +104,8 @@ func (w *worker) work() error {
 		}
 		now, home := wallClock(), w.run.Home()
 		action := core.Next(w.state, core.World{
-			Now: now, Jitter: rand.Float64(), Drift: w.drift, Limits: w.limits(now), Crowded: w.state.Crowded(now, home.List),
+			Now: now, Jitter: rand.Float64(), Drift: w.drift, Limits: w.limits(now), Sharing: !w.unshared,
+			Crowded: w.state.Crowded(now, home.List),
 		})
 		if _, exit := action.(core.Exit); exit {
 			return nil

@@ -78,19 +78,23 @@ type LimitHeeded struct{ Hold }
 func (LimitHeeded) name() string                  { return "limit_heeded" }
 func (e LimitHeeded) apply(s *State, _ time.Time) { s.hold(e.Hold) }
 
-// LimitLifted is the run taking an agent back, as the limit that it heeded is gone.
+// LimitLifted is the run taking an agent back, as the shared limit on it is gone.
 type LimitLifted struct {
 	Agent string `json:"agent"`
 	Model string `json:"model,omitempty"`
 }
 
 func (LimitLifted) name() string { return "limit_lifted" }
-func (e LimitLifted) apply(s *State, _ time.Time) {
-	s.Holds = slices.DeleteFunc(s.Holds, func(h Hold) bool { return h.From != "" && h.Agent == e.Agent && h.Model == e.Model })
+func (e LimitLifted) apply(s *State, at time.Time) {
+	s.Holds = slices.DeleteFunc(s.Holds, func(h Hold) bool { return h.Liftable() && h.Agent == e.Agent && h.Model == e.Model })
+	// The gate's time is up, rather than the gate gone, because the run may have to wait for a slot.
+	if s.Gate != nil && s.Gate.Kind == ProviderGate {
+		s.Gate.Deadline = at
+	}
 }
 
 func (e LimitLifted) String() string {
-	return "the limit that another run met on " + e.Agent + " has lifted"
+	return "the limit on " + e.Agent + " has lifted"
 }
 
 // overrideLimits lets the run find out for itself, whatever others have met so far.

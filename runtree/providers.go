@@ -46,6 +46,17 @@ type Hold struct {
 	From string `json:"from,omitempty"`
 }
 
+// Shareable reports a provider's limit with an end, which other runs can wait for too.
+func (h Hold) Shareable() bool {
+	return !h.Until.IsZero() && (h.Failure.Kind == episode.RateLimit || h.Failure.Kind == episode.Quota)
+}
+
+// Liftable reports a hold that ends with its shared limit. A run's own backoff
+// does not: it is short, and has to keep count of the attempts.
+func (h Hold) Liftable() bool {
+	return h.From != "" || h.Shareable() && (h.Exhausted || !h.Failure.ResetAt.IsZero())
+}
+
 // Covers reports whether the hold is on this choice in this role.
 func (h Hold) Covers(choice settings.Choice, role episode.Role) bool {
 	return h.Agent == choice.Agent && h.Model == choice.Model && (h.Role == "" || h.Role == role)

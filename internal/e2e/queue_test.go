@@ -108,3 +108,20 @@ func TestOneRunsLimitHoldsAnotherUntilItIsResumed(t *testing.T) {
 	r.withRun(func(run *runtree.Run) { equal(t, "the limits after an answer", len(run.Home().SharedLimits()), 0) })
 	r.vigil(exitOK, "stop", "scout")
 }
+
+func TestAnAnswerToOneRunReleasesThoseAtAProviderGate(t *testing.T) {
+	r := newRig(t)
+	r.set("retry.max_attempts", 0)
+	r.script(rule{Role: manager, Times: 1, Fault: &fakecli.Fault{Kind: fakecli.UsageLimit, ResetIn: 48 * time.Hour}})
+	for _, id := range []string{"scout", "heeder", runID} {
+		r.vigil(exitOK, "run", "--id", id, "--detach", "--workspace", r.mkdir(id), task)
+		r.runBecomes(id, runtree.Waiting)
+	}
+	r.played(manager)
+
+	r.resume(exitOK)
+	for _, id := range []string{"heeder", "scout"} {
+		r.runBecomes(id, runtree.Completed)
+		contains(t, r.vigil(exitOK, "logs", id), "has lifted", "closed by itself")
+	}
+}

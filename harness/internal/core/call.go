@@ -2,7 +2,6 @@ package core
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/vigil/vigil/internal/episode"
@@ -149,9 +148,5 @@ func waitOut(s *runtree.State, w World, role episode.Role, holds []runtree.Hold)
 	case s.Wait == nil || !s.Wait.Until.Equal(soonest.Until):
 		return Record{runtree.WaitStarted{Hold: soonest}}
 	}
-	wake := earliest(soonest.Until, Deadline(s, w.Now))
-	if slices.ContainsFunc(holds, func(h runtree.Hold) bool { return h.From != "" }) {
-		wake = earliest(wake, w.Now.Add(liftPoll))
-	}
-	return Sleep{Until: wake}
+	return Sleep{Until: earliest(earliest(soonest.Until, Deadline(s, w.Now)), nextLook(holds, w))}
 }

@@ -19,6 +19,8 @@ type World struct {
 	Drift []string
 	// Limits are the providers' limits that any run has met.
 	Limits []runtree.SharedLimit
+	// Sharing means that this run's own are among them, so one that is missing has lifted.
+	Sharing bool
 	// Crowded means that the gate's time is up, but other runs have every slot.
 	Crowded bool
 }

@@ -28,7 +28,14 @@ func atGate(s *runtree.State, w World) Action {
 	if due || gate.Kind == runtree.EnvironmentGate && len(w.Drift) == 0 {
 		return Record{runtree.GateLapsed{ID: gate.ID, Kind: gate.Kind}}
 	}
-	return Sleep{Until: earliest(gate.Deadline, Deadline(s, w.Now))}
+	wake := earliest(gate.Deadline, Deadline(s, w.Now))
+	if gate.Kind == runtree.ProviderGate {
+		if lift, ok := lifted(s, w); ok {
+			return Record{lift}
+		}
+		wake = earliest(wake, nextLook(s.Holds, w))
+	}
+	return Sleep{Until: wake}
 }
 
 func open(s *runtree.State, gate runtree.Gate) Action {

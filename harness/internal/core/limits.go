@@ -14,7 +14,7 @@ const (
 	// hearsayLife is how long another run's word is taken. An allowance may be raised
 	// at any time, and finding out costs one refused call, which renews the word.
 	hearsayLife = time.Hour
-	// liftPoll is how often a run that waits on another's word looks whether it still stands.
+	// liftPoll is how often a run that waits on a shared limit looks whether it still stands.
 	liftPoll = 30 * time.Second
 )
 
@@ -45,11 +45,23 @@ func heed(s *runtree.State, w World, role episode.Role, choice settings.Choice) 
 func lifted(s *runtree.State, w World) (runtree.LimitLifted, bool) {
 	for _, hold := range s.Holds {
 		choice := settings.Choice{Agent: hold.Agent, Model: hold.Model}
-		if hold.From != "" && hold.Until.After(w.Now) && !slices.ContainsFunc(w.Limits, func(limit runtree.SharedLimit) bool { return bears(s, limit, choice) }) {
+		if w.mayLift(hold) && hold.Until.After(w.Now) && !slices.ContainsFunc(w.Limits, func(limit runtree.SharedLimit) bool { return bears(s, limit, choice) }) {
 			return runtree.LimitLifted{Agent: hold.Agent, Model: hold.Model}, true
 		}
 	}
 	return runtree.LimitLifted{}, false
+}
+
+// nextLook is when to see whether one of the holds has lifted, or zero if none can.
+func nextLook(holds []runtree.Hold, w World) time.Time {
+	if !slices.ContainsFunc(holds, w.mayLift) {
+		return time.Time{}
+	}
+	return w.Now.Add(liftPoll)
+}
+
+func (w World) mayLift(hold runtree.Hold) bool {
+	return hold.Liftable() && (hold.From != "" || w.Sharing)
 }
 
 func bears(s *runtree.State, limit runtree.SharedLimit, choice settings.Choice) bool {

@@ -97,6 +97,61 @@ func TestAWaitOnAnotherRunsWordEndsWhenTheLimitLifts(t *testing.T) {
 	}
 }
 
+func TestAProviderGateLapsesWhenItsLimitLifts(t *testing.T) {
+	now := time.Date(2030, 1, 31, 23, 0, 0, 0, time.UTC)
+	reset := now.Add(48 * time.Hour)
+	for name, c := range map[string]struct {
+		from    string
+		failure episode.FailureKind
+		sharing bool
+		gate    runtree.GateKind
+		lapses  bool
+	}{
+		"another run met it":      {"other", episode.Quota, false, runtree.ProviderGate, true},
+		"this run met it":         {"", episode.Quota, true, runtree.ProviderGate, true},
+		"it could not be shared":  {"", episode.Quota, false, runtree.ProviderGate, false},
+		"it is no limit":          {"", episode.Network, true, runtree.ProviderGate, false},
+		"the gate is another one": {"", episode.Quota, true, runtree.QuestionGate, false},
+	} {
+		s := runtree.NewState(runtree.Spec{ID: "me", Queue: &runtree.Ticket{}})
+		hold := runtree.Hold{Agent: "a", From: c.from, Failure: episode.Failure{Kind: c.failure}, Until: reset, Exhausted: true}
+		for _, event := range []runtree.Event{
+			runtree.Dequeued{Slots: 1}, runtree.Held{Hold: hold}, runtree.GateOpened{Gate: runtree.Gate{ID: "g1", Kind: c.gate, Deadline: reset}},
+		} {
+			s.Apply(runtree.Record{At: now, Event: event})
+		}
+		settle := func(limits []runtree.SharedLimit, others ...runtree.Summary) {
+			for s.Gate != nil {
+				crowded := s.Crowded(now, func() ([]runtree.Summary, error) { return others, nil })
+				record, ok := atGate(s, World{Now: now, Limits: limits, Sharing: c.sharing, Crowded: crowded}).(Record)
+				if !ok {
+					return
+				}
+				s.Apply(runtree.Record{At: now, Event: record.Event})
+			}
+		}
+		if settle([]runtree.SharedLimit{{Account: s.Account("a"), Until: reset}}); s.Gate == nil {
+			t.Errorf("%s: the gate lapsed while the limit stood", name)
+		}
+		if settle(nil, runtree.Summary{ID: "other", Status: runtree.Running, Alive: true}); s.Gate == nil {
+			t.Errorf("%s: the gate lapsed with no slot free", name)
+		}
+		if settle(nil); (s.Gate == nil) != c.lapses || (len(s.Holds) == 0) != c.lapses {
+			t.Errorf("%s: left with the gate %+v and the holds %+v", name, s.Gate, s.Holds)
+		}
+	}
+}
+
+func TestARunsOwnBackoffOutlastsTheSharedLimit(t *testing.T) {
+	now := time.Date(2030, 1, 31, 23, 0, 0, 0, time.UTC)
+	s := runtree.NewState(runtree.Spec{ID: "me"})
+	hold := runtree.Hold{Agent: "a", Failure: episode.Failure{Kind: episode.RateLimit}, Attempt: 3, Until: now.Add(time.Minute)}
+	s.Apply(runtree.Record{At: now, Event: runtree.Held{Hold: hold}})
+	if lift, ok := lifted(s, World{Now: now, Sharing: true}); ok {
+		t.Errorf("got %+v", lift)
+	}
+}
+
 func TestAGateLapsesOnlyIntoAFreeSlot(t *testing.T) {
 	now := time.Date(2030, 1, 31, 23, 0, 0, 0, time.UTC)
 	deadline := now.Add(-time.Minute)
