@@ -40,6 +40,9 @@ func alarm(at, now time.Time) <-chan time.Time {
 
 // takeCommands journals what the operator has sent, a termination signal included.
 func (w *worker) takeCommands() error {
+	if w.run.Gone() {
+		return runtree.ErrGone
+	}
 	select {
 	case <-w.terminate:
 		w.terminate = nil

@@ -73,6 +73,15 @@ func (r *Run) Home() *Home { return r.home }
 // Path is the run's directory.
 func (r *Run) Path() string { return r.dir.Path() }
 
+// ErrGone is why the processes of a run that is Gone end.
+var ErrGone = errors.New("the run's directory was deleted or moved")
+
+// Gone reports a run whose directory was deleted, emptied or moved since it was opened. No command can reach it.
+func (r *Run) Gone() bool {
+	_, err := os.Lstat(r.pathOf(specFile))
+	return errors.Is(err, fs.ErrNotExist) || r.dir.Displaced()
+}
+
 // Close releases the directory.
 func (r *Run) Close() error { return r.dir.Close() }
 
@@ -101,6 +110,9 @@ func (r *Run) NoteProcess(root proc.Identity) error {
 // Sweep ends every process that an earlier worker of this run left behind.
 // The caller must know that no other worker of the run is alive.
 func (r *Run) Sweep() error {
+	if r.dir.Displaced() && r.home.has(r.id) {
+		return nil // The marker is now that of a new run with the same id.
+	}
 	var root proc.Identity
 	if r.readJSON(processFile, &root) != nil {
 		return proc.Sweep(r.Marker())

@@ -27,7 +27,7 @@ type Launcher struct {
 const adoptedPoll = 200 * time.Millisecond
 
 // Supervise is the supervisor process. It returns when the run has come to
-// rest, or at once if the run has a supervisor. Cancelling ctx interrupts the run.
+// rest or is gone, or at once if the run has a supervisor. Cancelling ctx interrupts the run.
 func (l Launcher) Supervise(ctx context.Context, run *runtree.Run) error {
 	lock, err := run.LockSupervisor()
 	if errors.Is(err, nofollow.ErrLocked) {
@@ -43,10 +43,13 @@ func (l Launcher) Supervise(ctx context.Context, run *runtree.Run) error {
 
 	reader := run.NewReader()
 	var crashes restarts
-	for ctx.Err() == nil {
+	for ctx.Err() == nil && !run.Gone() {
 		exit, err := l.runWorker(ctx, run)
 		if err != nil {
 			return fail(run, "cannot start a worker: "+err.Error())
+		}
+		if run.Gone() {
+			break
 		}
 		progress := false
 		view, unreadable := reader.Observe(func(r runtree.Record) { progress = progress || isProgress(r.Event) })

@@ -33,6 +33,9 @@ func NewNarrator(screen *Screen, run *runtree.Run) *Narrator {
 
 // CatchUp tells whatever is new.
 func (n *Narrator) CatchUp() (runtree.View, error) {
+	if n.run.Gone() {
+		return runtree.View{}, runtree.ErrGone
+	}
 	view, err := n.reader.Observe(n.record)
 	if err != nil {
 		return view, err

@@ -43,6 +43,16 @@ func OpenRoot(path string) (*Dir, error) {
 // Path returns the path by which the directory was opened.
 func (d *Dir) Path() string { return d.path }
 
+// Displaced reports whether the path is known to lead nowhere now, or to another directory.
+func (d *Dir) Displaced() bool {
+	there, err := os.Stat(d.path)
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	opened, err := d.file.Stat()
+	return err == nil && !os.SameFile(opened, there)
+}
+
 // Close releases the directory. Files, locks and subdirectories opened through it stay usable.
 func (d *Dir) Close() error { return d.file.Close() }
 

@@ -53,7 +53,7 @@ func (s sender) follow(ctx context.Context, run *runtree.Run, log io.Writer) err
 	defer watch.Close()
 	reader, picker, told := run.NewReader(), sieve{longWait: s.target().LongWait}, run.Notified(s.n)
 	var supervised time.Time
-	for {
+	for !run.Gone() {
 		var due []notice
 		view, err := reader.Observe(func(record runtree.Record) {
 			if n, ok := picker.take(record, reader.State()); ok && n.seq > told && slices.Contains(s.target().On, n.Occasion) {
@@ -97,6 +97,7 @@ func (s sender) follow(ctx context.Context, run *runtree.Run, log io.Writer) err
 			return nil
 		}
 	}
+	return nil
 }
 
 func served(run *runtree.Run) bool {
