@@ -17,8 +17,11 @@ const (
 	// reads also stands for an argument that may or may not be a path.
 	reads access = iota
 	searches
-	// alters changes a file's attributes, or what a directory holds.
+	// alters changes a file's times, or what a directory holds.
 	alters
+	// permits changes who may use a file.
+	permits
+	permitsTree
 	writes
 	removes
 	removesTree
@@ -34,7 +37,10 @@ type effect struct {
 
 func (e effect) changes() bool { return e.how >= alters }
 
-func (e effect) onTree() bool { return e.how == searches || e.how == removesTree }
+func (e effect) onTree() bool { return e.how == searches || e.sweeps() }
+
+// sweeps reports a change to all that lies below the path.
+func (e effect) sweeps() bool { return e.how == permitsTree || e.how == removesTree }
 
 func (e effect) spellings() []string {
 	if e.real == e.path {
@@ -51,6 +57,8 @@ func on(c script.Call, how access, names ...string) (effects []effect) {
 		e := effect{how: how, path: script.Abs(c.Dir, name, c.Dialect), slash: strings.HasSuffix(name, "/")}
 		if how == removes && strings.HasSuffix(name, script.Everything) {
 			e.how = removesTree
+		} else if how == permits && strings.HasSuffix(name, script.Everything) {
+			e.how = permitsTree
 		}
 		effects = append(effects, e)
 	}
@@ -69,7 +77,7 @@ func effectsOf(c script.Call) []effect {
 	if c.Dialect != Posix {
 		effects = append(effects, windowsChanges(c)...)
 	}
-	effects = slices.Concat(effects, changes(c), gitChanges(c))
+	effects = slices.Concat(effects, changes(c), permissionChanges(c), gitChanges(c))
 	how, named := reads, c.Args
 	switch options := argv.Parse(c.Args, "-e --regexp -m -A -B -C -g --glob -t --type --include --exclude"); {
 	case argv.In(c.Name, "grep egrep fgrep rg ag"):
@@ -117,8 +125,6 @@ func changes(c script.Call) []effect {
 		return on(c, writes, argv.Parse(c.Args, "-s --size -r --reference -n --iterations -l --length --random-source").Operands...)
 	case "touch", "mkdir":
 		return on(c, alters, argv.Parse(c.Args, "-r --reference -d --date -t -m --mode").Operands...)
-	case "chmod", "chown", "chgrp":
-		return on(c, alters, argv.From(options.Operands, min(1, max(len(options.Operands)-1, 0)))...)
 	case "cp", "mv", "ln", "install", "rsync", "scp":
 		return copies(c)
 	case "sed", "perl", "ruby", "awk", "gawk", "yq":

@@ -25,6 +25,8 @@ func (j *judge) floor(a action) Verdict {
 			switch {
 			case e.how == removesTree && j.isVital(name):
 				return hardline("recursive-delete", "This would delete "+shown(name)+", a system or home directory")
+			case e.how == permitsTree && j.isVital(name):
+				return hardline("recursive-permissions", "This would change who may use everything in "+shown(name)+", a system or home directory")
 			case e.how == writes && isDevice(name):
 				return writesDevice("Writing " + name)
 			case e.how == writes && name == "/proc/sysrq-trigger":
@@ -67,7 +69,7 @@ func writesDevice(what string) Verdict {
 	return hardline("raw-device-write", shown(what)+" would overwrite a disk")
 }
 
-// isVital reports whether removing a tree would take a system root or a home, or all that is in one.
+// isVital reports whether a tree takes in a system root or a home, or all that is in one.
 func (j *judge) isVital(name string) bool {
 	for name != "/" && path.IsAbs(name) && (strings.Trim(path.Base(name), "*?") == "" && strings.Contains(path.Base(name), "*") ||
 		argv.In(path.Base(name), ".* *.* .[!.]* .[^.]* .??*")) {

@@ -30,6 +30,8 @@ var guarded = []struct {
 	{"vigil-config-write", "is vigil's own configuration", []string{".config/vigil", "Library/Application Support/vigil/config.toml", "AppData/Roaming/vigil"}},
 }
 
+var sharedTemp = []string{"/tmp", "/var/tmp", "/private/tmp"}
+
 func (j *judge) preset(a action) Verdict {
 	v := j.toolPreset()
 	if j.Mode != settings.FullAccess {
@@ -59,7 +61,7 @@ func (j *judge) restraint(a action) (v Verdict) {
 		if v = cmp.Or(v, j.guardedWrite(e)); j.removesHistory(e) {
 			v = cmp.Or(v, unrecoverable("Deleting "+shown(e.path)+" destroys git history"))
 		}
-		v = cmp.Or(v, j.strayWrite(e))
+		v = cmp.Or(v, j.strayWrite(e), j.strayPermissions(e))
 		if j.Mode == settings.ReadOnly && (v.decided() || j.reaches(e, j.Workspace)) {
 			return readOnly("This would change " + shown(e.path))
 		}
@@ -112,7 +114,7 @@ func (j *judge) removesHistory(e effect) bool {
 	if j.reaches(e, j.Workspace+"/.git/objects") && !strings.Contains(e.path, "/.git/objects/") {
 		return true
 	}
-	temporary := slices.ContainsFunc([]string{"/tmp", "/var/tmp", "/private/tmp", cmp.Or(j.Env["TMPDIR"], "/tmp")}, func(dir string) bool { return liesIn(e.path, rooted(dir)) })
+	temporary := slices.ContainsFunc(append([]string{cmp.Or(j.Env["TMPDIR"], "/tmp")}, sharedTemp...), func(dir string) bool { return liesIn(e.path, rooted(dir)) })
 	if temporary && !j.reaches(e, j.Workspace) {
 		return false
 	}

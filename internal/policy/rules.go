@@ -98,7 +98,7 @@ func (j *judge) applies(r settings.Rule, a action) bool {
 	}
 	return slices.ContainsFunc(effects, func(e effect) bool {
 		return covers(e.path) || covers(e.real) || slices.ContainsFunc(j.matches(e.path), covers) ||
-			e.how == removesTree && slices.ContainsFunc(globs, func(glob []string) bool { return holds(e.path, fixedPart(glob)) })
+			e.sweeps() && slices.ContainsFunc(globs, func(glob []string) bool { return holds(e.path, fixedPart(glob)) })
 	})
 }
 
