@@ -5,6 +5,7 @@
 package adapters
 
 import (
+	"slices"
 	"time"
 
 	"github.com/vigil/vigil/internal/episode"
@@ -133,6 +134,8 @@ type Hook struct {
 
 // Launch is the process that serves a Request.
 type Launch struct {
+	// Under, if set, is a sandbox's command line, which comes before the agent's Argv.
+	Under []string
 	// Args follow the agent's Argv.
 	Args []string
 	// Env is added to Request.Env.
@@ -153,6 +156,9 @@ type Launch struct {
 	// first file to match it, as it grows, and not from stdout.
 	Log string
 }
+
+// Argv is the whole command line, given the agent's own.
+func (l Launch) Argv(agent []string) []string { return slices.Concat(l.Under, agent, l.Args) }
 
 // File is something a CLI needs under Request.Home or Request.Temp. Exactly one
 // of Content, CopyOf, LinkTo and Dir is set.

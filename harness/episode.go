@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/vigil/vigil/adapters"
@@ -135,7 +134,7 @@ func (w *worker) createFiles(n int, text string, job *runner.Job) (map[runtree.E
 	job.Stream, job.Stderr, job.Steps = files[runtree.StreamFile], files[runtree.StderrFile], files[runtree.StepsFile]
 	job.KeepImage = func(name string, data []byte) error { return w.run.KeepImage(n, name, data) }
 	_, err := files[runtree.PromptFile].WriteString(text)
-	return files, errors.Join(err, json.NewEncoder(files[runtree.ArgvFile]).Encode(slices.Concat(job.Request.Agent.Argv, job.Launch.Args)))
+	return files, errors.Join(err, json.NewEncoder(files[runtree.ArgvFile]).Encode(job.Launch.Argv(job.Request.Agent.Argv)))
 }
 
 func closeAll(files map[runtree.EpisodeFile]*os.File) {

@@ -57,6 +57,7 @@ func newPlan(req adapters.Request) *plan {
 		s.Context.Directories = []string{req.Shown}
 	}
 	p.withholdKeys()
+	p.confine()
 	if !req.Agent.Isolation.On {
 		p.loadAccount()
 	}

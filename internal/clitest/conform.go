@@ -195,7 +195,7 @@ func (b Backend) checkEveryEpisode(t *testing.T, r Result) {
 
 func checkKeyIsNotKept(t *testing.T, r Result) {
 	t.Helper()
-	if strings.Contains(strings.Join(r.Launch.Args, " ")+r.Stream+r.Stderr, Key) {
+	if strings.Contains(strings.Join(r.Launch.Argv(nil), " ")+r.Stream+r.Stderr, Key) {
 		t.Error("the key is in the arguments or the output")
 	}
 	for _, root := range []string{r.Request.Home, r.Request.Temp} {

@@ -41,7 +41,7 @@ func (a *Account) newGate(t *testing.T) (*gate, *adapters.Hook) {
 	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
-	g := &gate{socket: filepath.Join(a.dir(t, "state", "runs"), rand.Text()[:8])}
+	g := &gate{socket: filepath.Join(a.dir(t, "state", "work", "run"), rand.Text()[:8])}
 	ask, loaded := relay.Argv(g.socket, hookTimeout-time.Minute)
 	program := []string{self, hookArgument}
 	return g, &adapters.Hook{Argv: slices.Concat(program, ask), Loaded: slices.Concat(program, loaded), Timeout: hookTimeout}

@@ -9,6 +9,6 @@ import (
 
 // linkAlias is the short alias where there is no /proc. It is not in $TMPDIR, which is itself too long on macOS.
 func linkAlias(dir string) (alias string, release func(), err error) {
-	alias = "/tmp/vigil-" + rand.Text()
+	alias = AliasPrefix + rand.Text()
 	return alias, func() { _ = os.Remove(alias) }, os.Symlink(dir, alias)
 }

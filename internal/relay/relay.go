@@ -28,6 +28,9 @@ const (
 	maxAsking = 16
 )
 
+// AliasPrefix starts the name of the link that the hook makes on macOS, if its socket's path is too long.
+const AliasPrefix = "/tmp/vigil-"
+
 // line is the hook's end of a connection.
 type line interface {
 	io.ReadWriteCloser

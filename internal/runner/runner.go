@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/vigil/vigil/adapters"
@@ -125,7 +124,7 @@ func (t tuning) perform(job Job) (Result, error) {
 	out := newCapture(job, t)
 	records, diagnostics := masked(job, out.record), masked(job, out.diagnostic)
 	spec := proc.Spec{
-		Argv:   slices.Concat(job.Request.Agent.Argv, job.Launch.Args),
+		Argv:   job.Launch.Argv(job.Request.Agent.Argv),
 		Dir:    job.Request.Workspace,
 		Env:    environment(job),
 		Stdin:  job.Launch.Stdin,

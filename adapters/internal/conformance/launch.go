@@ -76,6 +76,7 @@ func (s Suite) checkLaunch(t *testing.T) {
 		"shell":      func(r *adapters.Request) { r.Access = adapters.Shell },
 		"edit":       func(r *adapters.Request) { r.Access = adapters.Edit },
 		"unconfined": func(r *adapters.Request) { r.Unconfined = true },
+		"macOS":      func(r *adapters.Request) { r.System = "darwin" },
 		"isolated":   func(r *adapters.Request) { r.Agent.Isolation.On = true },
 		"everything": func(r *adapters.Request) {
 			r.Agent.BaseURL, r.MaxCostUSD = "http://127.0.0.1:8099", 1.5
@@ -108,7 +109,7 @@ func (s Suite) checkLaunch(t *testing.T) {
 
 func (s Suite) launchFaults(req adapters.Request, launch adapters.Launch) (faults []string) {
 	fault := func(format string, args ...any) { faults = append(faults, fmt.Sprintf(format, args...)) }
-	for _, arg := range launch.Args {
+	for _, arg := range launch.Argv(nil) {
 		for _, banned := range []string{promptMark, secretMark, "yolo", "bypass", "dangerously"} {
 			if strings.Contains(strings.ToLower(arg), banned) {
 				fault("an argument holds %q: %.80s", banned, arg)

@@ -88,3 +88,16 @@ func TestDeniedCommandsLeaveToAHookWhatItMayAllow(t *testing.T) {
 		}
 	}
 }
+
+func TestScratchIsClosedIfItHoldsWhatIsGuarded(t *testing.T) {
+	req := conformance.Request(t)
+	above := req.Workspace
+	req.Workspace = filepath.Join(above, "project")
+	for _, req.Access = range []adapters.Access{adapters.Read, adapters.Edit} {
+		for scratch, want := range map[string]bool{req.Home: true, above: false, req.Env["HOME"]: false, req.Private[0]: false} {
+			if got := ProcessDirs(req, scratch); slices.Contains(got, scratch) != want {
+				t.Errorf("access %d with the scratch directory %s: got %q", req.Access, scratch, got)
+			}
+		}
+	}
+}
