@@ -3,7 +3,6 @@ package opencode
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -53,7 +52,7 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 func (f fault) classify(now time.Time) *episode.Failure {
 	report := diagnose.Report{
 		Status: f.Data.StatusCode, Message: cmp.Or(f.Data.Message, f.Name), Detail: f.Data.ResponseBody,
-		RetryAfter: f.retryAfter(now),
+		RetryAfter: diagnose.RetryAfter(f.Data.ResponseHeaders, now),
 	}
 	switch {
 	case f.Name == contextOverflow:
@@ -64,20 +63,6 @@ func (f fault) classify(now time.Time) *episode.Failure {
 		report.Fallback = episode.Network
 	}
 	return diagnose.Classify(report, now)
-}
-
-func (f fault) retryAfter(now time.Time) time.Duration {
-	headers := f.Data.ResponseHeaders
-	if wait, err := time.ParseDuration(headers["retry-after-ms"] + "ms"); err == nil {
-		return wait
-	}
-	if wait, err := time.ParseDuration(headers["retry-after"] + "s"); err == nil {
-		return wait
-	}
-	if at, err := http.ParseTime(headers["retry-after"]); err == nil {
-		return at.Sub(now)
-	}
-	return 0
 }
 
 var loggedError = lazy.Regexp(`message=failed ref=\S+ error=("(?:[^"\\\n]|\\.)*")`)

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 	"strings"
@@ -87,6 +88,11 @@ func delayUnit(name string) time.Duration {
 		return 24 * time.Hour
 	}
 	return 0
+}
+
+// RetryAfter is the wait that a response's headers ask for, or zero. Their names are in lower case.
+func RetryAfter(headers map[string]string, now time.Time) time.Duration {
+	return cmp.Or(parseDelay(headers["retry-after-ms"]+"ms"), parseRetryAfter(headers["retry-after"], now))
 }
 
 // parseRetryAfter reads a Retry-After header: seconds, or an HTTP date. It is zero

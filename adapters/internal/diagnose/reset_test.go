@@ -82,6 +82,16 @@ func TestRetryAfter(t *testing.T) {
 	}
 }
 
+func TestRetryAfterPrefersMilliseconds(t *testing.T) {
+	for milliseconds, want := range map[string]time.Duration{
+		"1500": 1500 * time.Millisecond, "99999999999999999999": maxDelay, "": time.Minute, "-5": time.Minute, "soon": time.Minute,
+	} {
+		if got := RetryAfter(map[string]string{"retry-after-ms": milliseconds, "retry-after": "60"}, now); got != want {
+			t.Errorf("%q gives %v, want %v", milliseconds, got, want)
+		}
+	}
+}
+
 // A reset time can be stored, and is the same whatever the letter case of the cue. Only a date puts it far from now.
 func FuzzResetTime(f *testing.F) {
 	for _, text := range []string{
