@@ -108,7 +108,7 @@ func (s *server) getCheckpointFile(w http.ResponseWriter, r *http.Request, c *ch
 	}
 	file, err := store.Find(r.Context(), trees[0], r.URL.Query().Get("path"))
 	if err != nil {
-		return err
+		return lacking(err, c.run, "file %q in checkpoint %d", r.URL.Query().Get("path"), n)
 	}
 	begun := false
 	err = store.Read(r.Context(), file, func(content io.Reader) error {

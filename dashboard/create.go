@@ -29,7 +29,7 @@ func (s *server) describeOptions(w http.ResponseWriter, r *http.Request) error {
 	}
 	var err error
 	if options.Defaults, options.Warnings, err = s.defaults(r.URL.Query().Get("workspace")); err != nil {
-		options.Problem = err.Error()
+		options.Problem = inFields(err.Error())
 	}
 	return reply(w, options)
 }
@@ -126,7 +126,7 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 		status = http.StatusCreated
 	}
 	w.Header().Set("Location", apiRoot+"/runs/"+run.ID())
-	return send(w, status, encode(createdJSON{runJSON: describeRun(view), Notes: launch.Notes, Warnings: launch.Warnings}))
+	return send(w, status, encode(createdJSON{runJSON: describeRun(view), Notes: allInFields(launch.Notes), Warnings: allInFields(launch.Warnings)}))
 }
 
 func (b settingsRequest) flags() (config.Flags, error) {

@@ -68,7 +68,7 @@ func getEpisodeFile(w http.ResponseWriter, r *http.Request, c *chronicle) error 
 	}
 	file, err := c.run.OpenEpisodeFile(n, name)
 	if err != nil {
-		return err
+		return lacking(err, c.run, "%s for episode %d", name, n)
 	}
 	return sendOpenFile(w, r, file)
 }
@@ -80,7 +80,7 @@ func getImage(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 	}
 	file, err := c.run.OpenImage(n, chi.URLParam(r, "name"))
 	if err != nil {
-		return err
+		return lacking(err, c.run, "image %q in episode %d", chi.URLParam(r, "name"), n)
 	}
 	return sendOpenFile(w, r, file)
 }
@@ -88,7 +88,7 @@ func getImage(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 func getCheckLog(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 	file, err := c.run.OpenCheckLog(chi.URLParam(r, "name"))
 	if err != nil {
-		return err
+		return lacking(err, c.run, "check log %q", chi.URLParam(r, "name"))
 	}
 	return sendOpenFile(w, r, file)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -58,8 +59,22 @@ func problemOf(err error) *problem {
 		status = http.StatusForbidden
 	case errors.Is(err, runtree.ErrNotFound), errors.Is(err, fs.ErrNotExist):
 		status = http.StatusNotFound
+		if file, ok := errors.AsType[*fs.PathError](err); ok {
+			return problemf(status, "the file %s is missing", filepath.Base(file.Path))
+		}
+	}
+	if is[operator.InvalidError](err) {
+		return problemf(status, "%s", inFields(err.Error()))
 	}
 	return problemf(status, "%v", err)
+}
+
+// lacking says what a run does not have, if that is why a file could not be opened.
+func lacking(err error, run *runtree.Run, format string, args ...any) error {
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return problemf(http.StatusNotFound, "run %s has no %s", run.ID(), fmt.Sprintf(format, args...))
 }
 
 func (p *problem) encode() []byte {

@@ -25,7 +25,7 @@ func describeServices(view runtree.View) []serviceJSON {
 func getServiceLog(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 	file, err := c.run.ReadServiceLog(chi.URLParam(r, "name"))
 	if err != nil {
-		return err
+		return lacking(err, c.run, "log of a service %q", chi.URLParam(r, "name"))
 	}
 	return sendOpenFile(w, r, file)
 }

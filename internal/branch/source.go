@@ -116,11 +116,11 @@ func (g Git) VetClone(ctx context.Context, s *Source) error {
 		return fmt.Errorf("it works on a whole repository; add --workspace %s, and name %s in the task", s.Repository, s.Prefix)
 	}
 	if repo.ask(ctx, "config", "--get-regexp", `^(extensions\.partialclone|remote\..*\.promisor)$`) != "" {
-		return errors.New("this is a partial clone, which lacks objects; use a full one, or leave the flag out")
+		return errors.New("this is a partial clone, which lacks objects; use a full one, or work in the checkout")
 	}
 	modes, err := repo.run(ctx, "ls-tree", "-r", "-z", s.Base)
 	if slices.ContainsFunc(records(modes), func(entry string) bool { return strings.HasPrefix(entry, gitlink) }) {
-		return errors.New("the repository has submodules, which the clone would lack; leave the flag out")
+		return errors.New("the repository has submodules, which the clone would lack; work in the checkout")
 	}
 	for _, name := range []string{s.Branch, "vigil"} {
 		if repo.ask(ctx, "rev-parse", "-q", "--verify", "refs/heads/"+name) != "" {

@@ -62,6 +62,11 @@ test("a long run shows one page of rounds, and a link reaches any of them", asyn
 
   await visit("/runs/long/rounds/1");
   await shows(group(page, "Changes"), /log\s*added/);
+  assert.equal(await page.getByRole("alert").count(), 0);
+
+  await visit("/runs/long/rounds/23");
+  await shows(page.getByRole("alert"), "Run long has no round 23.");
+  await shows(numbers, "Round 22");
 });
 
 test("a run is queued from the page, listed in its turn, and started ahead of it", async (t) => {

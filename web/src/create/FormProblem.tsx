@@ -2,14 +2,14 @@ import { useEffect, useRef } from "preact/hooks";
 import { Problem } from "../ui/Problem";
 
 const labels: Partial<Record<string, string>> = {
-  "--after": "After run",
-  "--at": "Not before",
-  "--max-cost": "Cost in USD",
-  "--max-duration": "Working time",
-  "--max-rounds": "Rounds",
-  "--max-tokens": "Tokens",
-  "--until": "Stop at",
-  "--workspace": "Workspace",
+  after: "After run",
+  at: "Not before",
+  max_cost_usd: "Cost in USD",
+  max_duration: "Working time",
+  max_rounds: "Rounds",
+  max_tokens: "Tokens",
+  until: "Stop at",
+  workspace: "Workspace",
 };
 
 /** Why a long form was refused, in the form's own words, and in sight from whichever field it was sent. */
@@ -21,7 +21,7 @@ export function FormProblem({ message }: { message: string | undefined }) {
   if (!message) return null;
   return (
     <div ref={box}>
-      <Problem message={message.replace(/^--[a-z-]+|--[a-z-]+$/g, (flag) => labels[flag] ?? flag)} />
+      <Problem message={message.replace(/`([a-z_]+)`/g, (mention, field: string) => labels[field] ?? mention)} />
     </div>
   );
 }

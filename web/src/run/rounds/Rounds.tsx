@@ -9,6 +9,7 @@ import { Icon } from "../../ui/Icon";
 import { Line } from "../../ui/Line";
 import { Pending } from "../../ui/Pending";
 import { Price } from "../../ui/Price";
+import { Problem } from "../../ui/Problem";
 import { RoundDetail } from "./RoundDetail";
 
 const pageSize = 20;
@@ -39,9 +40,15 @@ export function Rounds({ run, steps, linked }: Props) {
       </div>
     );
 
+  const missing = linked !== undefined && linked > run.round;
   const oldest = data.at(-1)?.n ?? 0;
   return (
     <>
+      {missing && (
+        <div class="padded">
+          <Problem message={`Run ${run.id} has no round ${linked}.`} />
+        </div>
+      )}
       {top !== undefined && (
         <button type="button" class="more" onClick={() => setTop(top + pageSize < run.round ? top + pageSize : undefined)}>
           Newer rounds
@@ -50,7 +57,7 @@ export function Rounds({ run, steps, linked }: Props) {
       {data.length === 0 && <p class="empty">The first round has not begun.</p>}
       <ol class="rows" aria-label="Rounds">
         {data.map((head) => (
-          <RoundRow key={head.n} head={head} run={run} steps={steps} linked={linked} />
+          <RoundRow key={head.n} head={head} run={run} steps={steps} linked={missing ? undefined : linked} />
         ))}
       </ol>
       {oldest > 0 && (
