@@ -13,7 +13,7 @@ var examples = map[string][]example{
 		{"In a script: safe to repeat, and never waits for a person", `vigil run --id nightly-42 --no-wait - < task.md`},
 	},
 	"resume": {
-		{"Go on with a run that was stopped or interrupted", `vigil resume k3f`},
+		{"Go on with a run that was stopped or interrupted; it keeps every setting that no flag changes", `vigil resume k3f`},
 		{"Give one that ran out of budget some more", `vigil resume k3f --rounds 10 --max-cost 40`},
 		{"Give a finished run more to do", `vigil resume k3f "now document the new flag"`},
 	},

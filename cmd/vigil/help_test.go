@@ -94,6 +94,20 @@ func TestGroupsNameWhatExistsAndHideNothing(t *testing.T) {
 	}
 }
 
+func TestOnlyANewRunHasDefaults(t *testing.T) {
+	help := func(name string) string {
+		c, _ := findCommand(name)
+		flags, _ := c.declare(&app{})
+		return c.help(flags)
+	}
+	if resume := help("resume"); strings.Contains(resume, "default") || !strings.Contains(resume, "keeps every setting") {
+		t.Errorf("the help of resume:\n%s", resume)
+	}
+	if run := help("run"); !strings.Contains(run, "(default 25)") {
+		t.Errorf("the help of run:\n%s", run)
+	}
+}
+
 func TestTheReferenceHasEveryFlag(t *testing.T) {
 	page, err := os.ReadFile("../../docs/configuration.md")
 	must(t, err)

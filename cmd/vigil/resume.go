@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/vigil/vigil/internal/lazy"
 	"github.com/vigil/vigil/internal/operator"
 	"github.com/vigil/vigil/runtree"
 )
@@ -14,6 +15,7 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	rounds := flags.Int("rounds", 0, "allow at most `N` more rounds, whatever the limit was")
 	flags.BoolVar(&o.flags.RereadServices, "reread-services", false, "replace the run's services by those that the config files now declare")
 	o.register(flags)
+	describeAsAmendments(flags)
 	return a.onRun(true, func(run *runtree.Run, words []string) error {
 		followUp, err := a.readText("follow-up", words)
 		if err != nil {
@@ -35,4 +37,13 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		a.announce(run, launch)
 		return a.follow(run, launch.After, o, signals)
 	})
+}
+
+var newRunDefault = lazy.Regexp(` \((the )?default[^)]*\)`)
+
+// describeAsAmendments rewords the flags that resume shares with run: left out, they change nothing.
+func describeAsAmendments(flags *pflag.FlagSet) {
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Usage = newRunDefault().ReplaceAllString(flag.Usage, "") })
+	flags.Lookup("check").Usage = "replace the run's checks by the shell command `CMD` (repeatable)"
+	flags.Lookup("max-rounds").Usage = "stop after `N` rounds in all"
 }

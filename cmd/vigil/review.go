@@ -122,7 +122,7 @@ func (a *app) showPlan(plan operator.Publication) {
 		}
 		a.out.Items(console.Warning, "Your own uncommitted changes to these files are included:", plan.Included)
 		a.out.Items(console.Warning, "Your other uncommitted changes are left out, though the checks and the audit ran with them:", plan.LeftOut)
-		if plan.Unpushed > 0 {
+		if plan.Unpushed > 0 && plan.Done.Commit == "" {
 			a.out.Say(console.Warning, "The run began on commits of yours that were on no remote (%d). They are pushed too.", plan.Unpushed)
 		}
 	}

@@ -135,7 +135,7 @@ func TestBranchThatTheUserHasTakenIsLeftAlone(t *testing.T) {
 	f.must(err)
 	f.git("branch", "-f", source.Branch, f.git("commit-tree", "-m", "Mine", "-p", second, second+"^{tree}"))
 	f.refuses(repo.Deliver(t.Context(), third, first), "moved")
-	if c, err := repo.Contents(t.Context(), third, ""); err != nil || c.Yours != 1 {
+	if c, err := repo.Contents(t.Context(), third, "", ""); err != nil || c.Yours != 1 {
 		t.Errorf("the user has %d commits of their own (%v), want 1", c.Yours, err)
 	}
 	f.git("branch", "-f", source.Branch, second)
@@ -155,7 +155,7 @@ func TestWhatOnlyHistoryHoldsIsShownAndVetted(t *testing.T) {
 	}
 	addedAndRemoved := func(name string) (Contents, error) {
 		added := f.git("commit-tree", "-m", "Add", "-p", source.Base, f.stage(name, "secret"))
-		return repo.Contents(t.Context(), f.git("commit-tree", "-m", "Remove", "-p", added, before), "")
+		return repo.Contents(t.Context(), f.git("commit-tree", "-m", "Remove", "-p", added, before), "", "")
 	}
 	if c, err := addedAndRemoved("a.env"); err != nil || c.Files != nil || strings.Join(c.Passing, " ") != "a.env" {
 		t.Errorf("got %+v (%v), want only a.env in passing", c, err)
@@ -210,7 +210,7 @@ func TestCheckoutRunCommitsOnlyWhatItChanged(t *testing.T) {
 	f.must(err)
 	commit, err := repo.Commit(t.Context(), tree, []string{source.Base}, "Work", time.Now())
 	f.must(err)
-	c, err := repo.Contents(t.Context(), commit, origin)
+	c, err := repo.Contents(t.Context(), commit, origin, "")
 	f.must(err)
 	got := strings.Join(c.Files, " ") + "; " + strings.Join(c.Included, " ") + "; " + strings.Join(c.LeftOut, " ")
 	if want := "sub/both sub/new; sub/both; sub/mine"; got != want {
@@ -220,7 +220,7 @@ func TestCheckoutRunCommitsOnlyWhatItChanged(t *testing.T) {
 	f.must(err)
 	commit, err = repo.Commit(t.Context(), tree, []string{commit}, "More", time.Now())
 	f.must(err)
-	_, err = repo.Contents(t.Context(), commit, origin)
+	_, err = repo.Contents(t.Context(), commit, origin, "")
 	f.refuses(err, "needs the git filter crypt")
 }
 

@@ -1,6 +1,7 @@
 package branch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -12,11 +13,11 @@ import (
 	"github.com/vigil/vigil/internal/paths"
 )
 
-// Contents is what a commit adds to the base.
+// Contents is what a commit adds to what was last pushed, or else to the base.
 type Contents struct {
 	// Commits has a line for each, oldest first.
 	Commits, Files []string
-	// Passing are files that some commit on the way holds, though the last leaves them as the base has them.
+	// Passing are files that some commit on the way holds, though the last leaves them as they were.
 	Passing []string
 	// Yours counts the commits that the user has put on the branch in their repository.
 	Yours int
@@ -24,18 +25,20 @@ type Contents struct {
 	Included, LeftOut []string
 }
 
-// Contents describes a commit, and refuses one that is unfit to push. Origin is the tree of checkpoint 0.
-func (r *Repo) Contents(ctx context.Context, commit, origin string) (c Contents, _ error) {
-	log, err := r.own.run(ctx, "log", "-z", "--reverse", "--no-show-signature", "--no-color", "--format=%h %s", r.source.Base+".."+commit)
+// Contents describes a commit, and refuses one that is unfit to push. Origin is the
+// tree of checkpoint 0, and pushed the commit that was last published, if any.
+func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c Contents, _ error) {
+	since := cmp.Or(pushed, r.source.Base)
+	log, err := r.own.run(ctx, "log", "-z", "--reverse", "--no-show-signature", "--no-color", "--format=%h %s", since+".."+commit)
 	if err != nil {
 		return c, err
 	}
 	c.Commits = records(log)
-	if c.Files, err = r.Differences(ctx, commit); err != nil {
+	if c.Files, err = r.between(ctx, since, commit); err != nil {
 		return c, err
 	}
 	log, err = r.own.run(ctx, "log", "-z", "--no-show-signature", "--format=", "--name-only", "--no-renames", "--diff-filter=d",
-		"--root", "-m", r.source.Base+".."+commit)
+		"--root", "-m", since+".."+commit)
 	if err != nil {
 		return c, err
 	}
@@ -43,11 +46,10 @@ func (r *Repo) Contents(ctx context.Context, commit, origin string) (c Contents,
 	if err := r.vetFilters(ctx, written); err != nil {
 		return c, err
 	}
-	isShown := func(name string) bool {
+	c.Passing = slices.DeleteFunc(written, func(name string) bool {
 		_, found := slices.BinarySearch(shown, name)
 		return found
-	}
-	c.Passing = slices.DeleteFunc(written, isShown)
+	})
 	if r.source.Worktree {
 		if theirs := r.git.in(r.source.Repository).ask(ctx, "rev-parse", "-q", "--verify", r.ref()+"^{commit}"); theirs != "" {
 			c.Yours, _ = strconv.Atoi(r.own.ask(ctx, "rev-list", "--count", commit+".."+theirs))
@@ -63,11 +65,17 @@ func (r *Repo) Contents(ctx context.Context, commit, origin string) (c Contents,
 	if err != nil {
 		return c, err
 	}
+	onBranch, err := r.Differences(ctx, commit)
+	if err != nil {
+		return c, err
+	}
+	slices.Sort(onBranch)
 	changes, err := r.changes(ctx, committed, origin)
 	for _, change := range changes {
-		switch name := r.source.Prefix + change.path; {
+		name := r.source.Prefix + change.path
+		switch _, carried := slices.BinarySearch(onBranch, name); {
 		case inAny(name, modules):
-		case isShown(name):
+		case carried:
 			c.Included = append(c.Included, name)
 		default:
 			c.LeftOut = append(c.LeftOut, name)

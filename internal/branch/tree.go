@@ -87,8 +87,12 @@ func (r *Repo) vetFilters(ctx context.Context, names []string) error {
 }
 
 // Differences lists the paths in which a tree differs from the base.
-func (r *Repo) Differences(ctx context.Context, tree string) (paths []string, _ error) {
-	changes, err := r.changes(ctx, r.source.Base, tree)
+func (r *Repo) Differences(ctx context.Context, tree string) ([]string, error) {
+	return r.between(ctx, r.source.Base, tree)
+}
+
+func (r *Repo) between(ctx context.Context, from, to string) (paths []string, _ error) {
+	changes, err := r.changes(ctx, from, to)
 	for _, change := range changes {
 		paths = append(paths, change.path)
 	}

@@ -124,6 +124,26 @@ func TestCheckoutRunIsRestoredAndPublishedWithoutItsConfig(t *testing.T) {
 	equal(t, "the checkout", r.git("status", "--porcelain"), "?? done.txt\n?? late.txt\n?? mine.txt\n")
 }
 
+func TestAFollowUpsPlanLeavesOutWhatWasPushed(t *testing.T) {
+	for name, flags := range map[string][]string{"in a clone": {"--worktree"}, "in the checkout": nil} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			remote := r.committed()
+			tip := func() string { return r.git("--git-dir="+remote, "rev-parse", ownBranch)[:7] }
+			r.run(exitOK, flags...)
+			contains(t, r.vigil(exitOK, "publish", runID), "done.txt", "on no remote (1)")
+			first := tip()
+
+			r.script(rule{Role: executor, Steps: steps{writes("more.txt", "more\n")}, Answer: "Done."})
+			r.resume(exitOK, "Add more.")
+			plan := r.vigil(exitOK, "publish", runID, "--dry-run")
+			lacks(t, plan, first, "  done.txt", "on no remote")
+			r.vigil(exitOK, "publish", runID)
+			contains(t, plan, "  "+tip(), "  more.txt")
+		})
+	}
+}
+
 func TestRunsInASubdirectoryShareAStoreUntilOneIsRemoved(t *testing.T) {
 	r := newRig(t)
 	r.committed()

@@ -68,7 +68,7 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 			why = "was restored or told more after its proof"
 		}
 		return plan, invalidf("run %s %s, so its work is not proven; resume it, or publish it as it is with --force", s.ID, why)
-	case len(plan.Commits) == 0:
+	case plan.Done.Commit == "" && len(plan.Commits) == 0:
 		return plan, invalidf("run %s changed no file, so there is nothing to publish", s.ID)
 	case plan.Open:
 		if plan.gh, err = proc.LookPath("gh", o.Env["PATH"]); err != nil {
@@ -102,7 +102,7 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *runtree.State,
 			return err
 		}
 	}
-	plan.Contents, err = plan.repo.Contents(ctx, plan.Commit.Commit, s.Origin.Tree)
+	plan.Contents, err = plan.repo.Contents(ctx, plan.Commit.Commit, s.Origin.Tree, plan.Done.Commit)
 	return err
 }
 
