@@ -73,11 +73,7 @@ func (a *app) offerDashboard(id string) error {
 	case <-time.After(offerPatience):
 		return nil
 	}
-	op, err := a.newOperator("")
-	if err != nil {
-		return err
-	}
-	home, err := a.openHome()
+	op, home, err := a.openOperatorAndHome()
 	if err != nil {
 		return err
 	}

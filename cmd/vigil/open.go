@@ -33,6 +33,16 @@ func (a *app) openHome() (*runtree.Home, error) {
 	return home, nil
 }
 
+// openOperatorAndHome is for a command that has nothing to refuse before the state directory is made. The caller closes it.
+func (a *app) openOperatorAndHome() (operator.Operator, *runtree.Home, error) {
+	op, err := a.newOperator("")
+	if err != nil {
+		return op, nil, err
+	}
+	home, err := a.openHome()
+	return op, home, err
+}
+
 // onRun makes a command out of one that takes a run, and then text if it says so.
 func (a *app) onRun(takesText bool, do func(run *runtree.Run, words []string) error) func([]string) error {
 	return func(args []string) error {

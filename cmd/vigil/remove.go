@@ -17,11 +17,7 @@ const forceUsage = "remove unpublished worktree work too; a live run is never re
 
 // withRemover gives use every run, and a way to remove one and say so.
 func (a *app) withRemover(request operator.Removal, use func(home *runtree.Home, runs []runtree.Summary, remove func(id string) error) error) error {
-	op, err := a.newOperator("")
-	if err != nil {
-		return err
-	}
-	home, err := a.openHome()
+	op, home, err := a.openOperatorAndHome()
 	if err != nil {
 		return err
 	}

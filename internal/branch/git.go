@@ -107,8 +107,3 @@ func (p place) start(ctx context.Context, out io.Writer, name, program string, a
 	}
 	return fmt.Errorf("%s: %s (%w)", name, clip.Middle(strings.TrimSpace(stderr.String()), 2000), err)
 }
-
-// records splits git's NUL-terminated output.
-func records(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
-}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vigil/vigil/internal/nulsep"
 	"github.com/vigil/vigil/internal/paths"
 )
 
@@ -33,7 +34,7 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 	if err != nil {
 		return c, err
 	}
-	c.Commits = records(log)
+	c.Commits = nulsep.Split(log)
 	if c.Files, err = r.between(ctx, since, commit); err != nil {
 		return c, err
 	}
@@ -42,7 +43,7 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 	if err != nil {
 		return c, err
 	}
-	written, shown := slices.Compact(slices.Sorted(slices.Values(records(log)))), slices.Sorted(slices.Values(c.Files))
+	written, shown := slices.Compact(slices.Sorted(slices.Values(nulsep.Split(log)))), slices.Sorted(slices.Values(c.Files))
 	if err := r.vetFilters(ctx, written); err != nil {
 		return c, err
 	}

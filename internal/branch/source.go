@@ -12,6 +12,7 @@ import (
 
 	"github.com/vigil/vigil/internal/checkout"
 	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/nulsep"
 )
 
 // Source is the user's repository as it was when a run was asked for. Its JSON
@@ -59,7 +60,7 @@ func (g Git) Survey(ctx context.Context, workspace, runID string) (*Source, erro
 	}
 	s.BaseBranch = strings.TrimPrefix(repo.ask(ctx, "symbolic-ref", "-q", "HEAD"), "refs/heads/")
 	config := map[string]string{}
-	for _, entry := range records(repo.ask(ctx, "config", "-z", "--list")) {
+	for _, entry := range nulsep.Split(repo.ask(ctx, "config", "-z", "--list")) {
 		key, value, _ := strings.Cut(entry, "\n")
 		config[key] = value
 	}
@@ -119,7 +120,7 @@ func (g Git) VetClone(ctx context.Context, s *Source) error {
 		return errors.New("this is a partial clone, which lacks objects; use a full one, or work in the checkout")
 	}
 	modes, err := repo.run(ctx, "ls-tree", "-r", "-z", s.Base)
-	if slices.ContainsFunc(records(modes), func(entry string) bool { return strings.HasPrefix(entry, gitlink) }) {
+	if slices.ContainsFunc(nulsep.Split(modes), func(entry string) bool { return strings.HasPrefix(entry, gitlink) }) {
 		return errors.New("the repository has submodules, which the clone would lack; work in the checkout")
 	}
 	for _, name := range []string{s.Branch, "vigil"} {
@@ -154,10 +155,10 @@ func (g Git) Taken(ctx context.Context, s *Source, commit string) bool {
 // The project's config file is not among them, as a run reads it from the checkout.
 func (g Git) uncommitted(ctx context.Context, s *Source) (int, error) {
 	repo := g.in(s.Repository)
-	for _, key := range records(repo.ask(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)) {
+	for _, key := range nulsep.Split(repo.ask(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)) {
 		repo = repo.without(key)
 	}
 	out, err := repo.run(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all",
 		"--", ":(exclude).vigil/config.toml")
-	return len(records(out)), err
+	return len(nulsep.Split(out)), err
 }

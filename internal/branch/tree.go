@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vigil/vigil/internal/nulsep"
 )
 
 // gitlink is the mode of a submodule in a tree.
@@ -18,7 +20,7 @@ type change struct{ path, mode, id string }
 func (r *Repo) changes(ctx context.Context, from, to string) ([]change, error) {
 	out, err := r.own.run(ctx, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", from, to)
 	var changes []change
-	for pair := range slices.Chunk(records(out), 2) {
+	for pair := range slices.Chunk(nulsep.Split(out), 2) {
 		if meta := strings.Fields(pair[0][1:]); len(pair) == 2 && len(meta) == 5 {
 			changes = append(changes, change{path: pair[1], mode: meta[1], id: meta[3]})
 		}
@@ -77,7 +79,7 @@ func (r *Repo) Tree(ctx context.Context, origin, checkpoint string) (tree string
 func (r *Repo) vetFilters(ctx context.Context, names []string) error {
 	return r.indexed(ctx, r.source.Base, func(index place) error {
 		filters, err := index.reading(strings.NewReader(strings.Join(names, "\x00"))).run(ctx, "check-attr", "--cached", "-z", "--stdin", "filter")
-		for answer := range slices.Chunk(records(filters), 3) {
+		for answer := range slices.Chunk(nulsep.Split(filters), 3) {
 			if filter := answer[len(answer)-1]; filter != "unspecified" && filter != "unset" {
 				return fmt.Errorf("the run wrote %s, which needs the git filter %s, and vigil runs none; commit and push this work by hand", answer[0], filter)
 			}
@@ -101,7 +103,7 @@ func (r *Repo) between(ctx context.Context, from, to string) (paths []string, _ 
 
 func (r *Repo) submodules(ctx context.Context) (paths []string, _ error) {
 	out, err := r.own.run(ctx, "ls-tree", "-r", "-z", r.source.Base)
-	for _, entry := range records(out) {
+	for _, entry := range nulsep.Split(out) {
 		if meta, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(meta, gitlink) {
 			paths = append(paths, name)
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/vigil/vigil/internal/nulsep"
 )
 
 // Change is one path that differs between two snapshots.
@@ -48,7 +50,7 @@ func (s *Store) differences(ctx context.Context, from, to string) ([]difference,
 		return nil, err
 	}
 	var differences []difference
-	for rest := records(out); len(rest) > 0; rest = rest[2:] {
+	for rest := nulsep.Split(out); len(rest) > 0; rest = rest[2:] {
 		meta := strings.Fields(strings.TrimPrefix(rest[0], ":"))
 		if len(rest) < 2 || len(meta) != 5 {
 			return nil, fmt.Errorf("git diff-tree gave the unexpected record %q", rest[0])

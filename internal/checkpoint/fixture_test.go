@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vigil/vigil/internal/nulsep"
 	"github.com/vigil/vigil/internal/ostest"
 )
 
@@ -146,7 +147,7 @@ func (f *fixture) snap() string {
 
 func (f *fixture) listed(tree string) []string {
 	f.Helper()
-	return slices.Sorted(slices.Values(records(f.inStore("ls-tree", "-r", "-z", "--name-only", tree))))
+	return slices.Sorted(slices.Values(nulsep.Split(f.inStore("ls-tree", "-r", "-z", "--name-only", tree))))
 }
 
 func (f *fixture) wantCaptured(want ...string) {

@@ -95,8 +95,3 @@ func (p *process) stream(ctx context.Context, read func(*bufio.Reader) error) er
 	_, _ = io.Copy(io.Discard, out) // Wait reports whatever broke the pipe.
 	return errors.Join(p.explain(ctx, p.Wait()), readErr)
 }
-
-// records splits git's NUL-terminated output.
-func records(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
-}

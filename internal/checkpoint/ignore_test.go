@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vigil/vigil/internal/nulsep"
 	"github.com/vigil/vigil/internal/ostest"
 )
 
@@ -45,7 +46,7 @@ func TestPatternsAgreeWithGit(t *testing.T) {
 		f.put(content)
 	}
 	f.initRepo(".")
-	got, want := f.listed(f.snap()), records(f.run(".", "ls-files", "-z", "--others", "--exclude-standard"))
+	got, want := f.listed(f.snap()), nulsep.Split(f.run(".", "ls-files", "-z", "--others", "--exclude-standard"))
 	for i, text := range rules {
 		elsewhere := func(name string) bool { return !strings.HasPrefix(name, fmt.Sprint(i, "/")) }
 		if got, want := slices.DeleteFunc(slices.Clone(got), elsewhere), slices.DeleteFunc(slices.Clone(want), elsewhere); !slices.Equal(got, want) {
@@ -88,7 +89,7 @@ func FuzzPatterns(f *testing.F) {
 		if code := check.ProcessState.ExitCode(); code != 0 && code != 1 {
 			t.Fatal(err)
 		}
-		if want := records(string(out)); !slices.Equal(got, want) {
+		if want := nulsep.Split(string(out)); !slices.Equal(got, want) {
 			t.Errorf("%q ignores\n%q, but for git\n%q", rules, got, want)
 		}
 	})

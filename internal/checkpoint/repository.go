@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/vigil/vigil/internal/nulsep"
 )
 
 const (
@@ -121,7 +123,7 @@ func (s *Store) ignoreSettings(ctx context.Context, paths repoPaths) ignoreSetti
 		settings.excludesFile = filepath.Join(configHome, "git", "ignore")
 	}
 	out, err := query.lookup(ctx)
-	for _, record := range records(out) {
+	for _, record := range nulsep.Split(out) {
 		key, value, hasValue := strings.Cut(record, "\n")
 		if key == "core.ignorecase" {
 			settings.foldCase = !hasValue || slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(value))
@@ -191,7 +193,7 @@ func (r *repository) readIndex(ctx context.Context) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		cache.indexSum, cache.tracked = sum, records(r.fold(out))
+		cache.indexSum, cache.tracked = sum, nulsep.Split(r.fold(out))
 		slices.Sort(cache.tracked)
 	}
 	return cache.tracked, nil

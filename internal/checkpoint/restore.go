@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/internal/nofollow"
+	"github.com/vigil/vigil/internal/nulsep"
 )
 
 // restorer is one call of Restore. Its paths are relative to the workspace.
@@ -67,7 +68,7 @@ func (s *Store) leftOutOf(tree string) (map[string]bool, error) {
 	paths := map[string]bool{}
 	return paths, withDir(s.opts.Dir, func(d *nofollow.Dir) error {
 		data, err := d.ReadFile(leftOutDir+"/"+tree, math.MaxInt64)
-		for _, name := range records(string(data)) {
+		for _, name := range nulsep.Split(string(data)) {
 			paths[name] = true
 		}
 		return unlessMissing(err)

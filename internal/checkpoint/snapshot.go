@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/vigil/vigil/internal/nulsep"
 )
 
 const (
@@ -100,7 +102,7 @@ func (s *Store) loadLatest(ctx context.Context) *state {
 		return &state{}
 	}
 	root := &node{mode: modeDir}
-	for _, record := range records(out) {
+	for _, record := range nulsep.Split(out) {
 		meta, path, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(meta)
 		if len(fields) != 4 || fields[3] == "BAD" {
