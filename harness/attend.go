@@ -38,9 +38,13 @@ func alarm(at, now time.Time) <-chan time.Time {
 	return time.After(min(at.Sub(now), wakeInterval))
 }
 
+// deletionGrace lets a deletion finish. A file written on the way out would make it fail.
+const deletionGrace = time.Second
+
 // takeCommands journals what the operator has sent, a termination signal included.
 func (w *worker) takeCommands() error {
 	if w.run.Gone() {
+		time.Sleep(deletionGrace)
 		return runtree.ErrGone
 	}
 	select {

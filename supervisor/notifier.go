@@ -15,7 +15,7 @@ const (
 // the run's: it holds neither the workspace nor a slot, and outlasts the others.
 // One that finds another at work waits its turn.
 func (l Launcher) notify(run *runtree.Run) {
-	if len(run.Spec().Settings.Notify.Targets) == 0 {
+	if len(run.Spec().Settings.Notify.Targets) == 0 || run.Gone() {
 		return
 	}
 	child, err := spawn(l.Notifier, run)
