@@ -38,14 +38,14 @@ func alarm(at, now time.Time) <-chan time.Time {
 	return time.After(min(at.Sub(now), wakeInterval))
 }
 
-// deletionGrace lets a deletion finish. A file written on the way out would make it fail.
+// deletionGrace lets a deletion finish, so that nobody takes half a run for an interrupted one.
 const deletionGrace = time.Second
 
 // takeCommands journals what the operator has sent, a termination signal included.
 func (w *worker) takeCommands() error {
-	if w.run.Gone() {
+	if err := w.journal.Intact(); err != nil {
 		time.Sleep(deletionGrace)
-		return runtree.ErrGone
+		return err
 	}
 	select {
 	case <-w.terminate:

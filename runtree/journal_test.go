@@ -88,7 +88,7 @@ func TestALostJournalIsDamageOnceTheRunHasWorked(t *testing.T) {
 		t.Errorf("a run that never began reads as %s", view.Status)
 	}
 	check(t, must(run.CreateEpisodeFile(1, PromptFile)).Close())
-	if _, err := run.OpenWriter(t.Context()); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "journal.jsonl: it is missing") {
+	if _, err := run.OpenWriter(t.Context()); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "journal.jsonl: it is missing or cut short") {
 		t.Errorf("got %v", err)
 	}
 	if _, err := os.Stat(run.pathOf(journalFile)); err == nil || must(home.List())[0].Status != Damaged {

@@ -109,10 +109,14 @@ func (r *Reader) View(live Liveness) View {
 }
 
 func (r *Reader) catchUp(each func(Record)) error {
+	fromStart := r.offset == 0
 	err := r.readOn(each)
 	if errors.Is(err, ErrDamaged) {
 		// A writer may have replaced a torn record in the middle of the read.
 		err = r.readOn(each)
+	}
+	if err == nil && fromStart {
+		return r.requireWhole(each)
 	}
 	return err
 }
@@ -120,10 +124,6 @@ func (r *Reader) catchUp(each func(Record)) error {
 func (r *Reader) readOn(each func(Record)) error {
 	file, err := r.run.dir.Open(journalFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		// Taken for a new run, it would forget what it has spent and write over its checkpoints.
-		if episodes, _ := r.run.dir.List(episodesDir); len(episodes) > 0 {
-			return r.run.damaged(journalFile, "it is missing, though the run has episodes")
-		}
 		return nil
 	} else if err != nil {
 		return err

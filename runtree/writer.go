@@ -25,7 +25,11 @@ type Writer struct {
 	reader *Reader
 	lock   *Lock
 	file   *os.File
-	wrote  bool
+	// opened and stamp are the file and its state as this writer left them.
+	opened os.FileInfo
+	stamp  Stamp
+	// tidy is set once nothing follows the last record.
+	wrote, tidy bool
 }
 
 // OpenWriter waits for the worker lock and folds the journal.
@@ -39,7 +43,7 @@ func (r *Reader) OpenWriter(ctx context.Context) (*Writer, error) {
 	}
 	w := &Writer{reader: r, lock: lock}
 	if err = r.catchUp(nil); err == nil {
-		w.file, err = r.run.dir.OpenAppend(journalFile)
+		err = w.openFile()
 	}
 	if err != nil {
 		return nil, errors.Join(err, lock.Release())
@@ -72,17 +76,21 @@ func (w *Writer) append(event Event) error {
 	if err != nil {
 		return err
 	}
+	if err := w.Intact(); err != nil {
+		return err
+	}
+	defer func() { w.stamp = w.reader.run.Stamp() }()
 	if err := w.write(line); err != nil {
 		return fmt.Errorf("append to the journal: %w", errors.Join(err, w.cutTail()))
 	}
-	w.wrote = true
+	w.wrote, w.tidy = true, true
 	w.reader.offset += int64(len(line))
 	w.State().Apply(record)
 	return nil
 }
 
 func (w *Writer) write(line []byte) error {
-	if !w.wrote {
+	if !w.tidy {
 		if err := w.cutTail(); err != nil {
 			return err
 		}
@@ -113,7 +121,9 @@ func (w *Writer) Close() error {
 	run := w.reader.run
 	if w.wrote {
 		_ = run.dir.Remove(ballastFile)
-		run.cacheSummary(w.State(), run.Stamp())
+		if w.Intact() == nil {
+			run.cacheSummary(w.State(), w.stamp)
+		}
 	}
 	return errors.Join(w.file.Close(), w.lock.Release())
 }

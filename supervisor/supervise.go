@@ -23,6 +23,9 @@ type Launcher struct {
 	AtRest func(*runtree.Run)
 }
 
+// ExitUnreadable is the exit code of a worker whose run is damaged or gone, which another could not mend.
+const ExitUnreadable = 65
+
 // adoptedPoll is how often the lock of a worker that is not our child is looked at.
 const adoptedPoll = 200 * time.Millisecond
 
@@ -48,7 +51,7 @@ func (l Launcher) Supervise(ctx context.Context, run *runtree.Run) error {
 		if err != nil {
 			return fail(run, "cannot start a worker: "+err.Error())
 		}
-		if run.Gone() {
+		if run.Gone() || exit.Code == ExitUnreadable {
 			break
 		}
 		progress := false

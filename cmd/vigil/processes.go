@@ -7,6 +7,7 @@ import (
 	"github.com/vigil/vigil/dashboard"
 	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/harness"
+	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/internal/notify"
 	"github.com/vigil/vigil/internal/proc"
 	"github.com/vigil/vigil/runtree"
@@ -59,7 +60,12 @@ func (a *app) runOwnProcess(name string, args []string) error {
 		return notify.Follow(ctx, run, a.env, os.Stderr)
 	}
 	if name == workName {
-		return harness.Work(ctx, run, harness.Options{Registry: registry, Env: a.env})
+		err := harness.Work(ctx, run, harness.Options{Registry: registry, Env: a.env})
+		if errors.Is(err, runtree.ErrDamaged) || errors.Is(err, runtree.ErrGone) {
+			a.log.Say(console.Plain, "vigil: %v", err)
+			return exitCode(supervisor.ExitUnreadable)
+		}
+		return err
 	}
 	launcher, err := newLauncher()
 	if err != nil {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -82,4 +83,19 @@ func TestADeletedRunLeavesItsNamesakeAlone(t *testing.T) {
 	r.release()
 	r.runBecomes(runID, runtree.Completed)
 	r.played(manager, manager, executor, auditor, reporter)
+}
+
+func TestALiveRunEndsWhenItsJournalIsDamaged(t *testing.T) {
+	r := newRig(t)
+	r.script(r.heldExecutor())
+	following := r.startRun()
+	r.call(executor, 1)
+	journal, err := os.OpenFile(r.runFile("journal.jsonl"), os.O_WRONLY, 0)
+	must(t, err)
+	_, err = journal.WriteAt([]byte("X"), 300)
+	must(t, errors.Join(err, journal.Close()))
+	contains(t, following.exits(exitFailed), "is damaged", "journal.jsonl")
+	r.requireNoProcess()
+	contains(t, r.vigil(exitOK, "list"), "damaged")
+	r.played(manager, executor)
 }
