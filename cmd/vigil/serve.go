@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"net"
 	"net/url"
@@ -29,6 +30,7 @@ import (
 const (
 	defaultListen = "127.0.0.1:7420"
 	anyLocalPort  = "127.0.0.1:0"
+	leastToken    = 16
 )
 
 func serveCommand(a *app, flags *pflag.FlagSet) func([]string) error {
@@ -165,6 +167,9 @@ func (a *app) openSite(op operator.Operator, home *runtree.Home, serve config.Se
 	if strings.ContainsFunc(s.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, usagef("the token in %s cannot be sent in a header; use printable ASCII with no spaces", s.tokenPlace)
 	}
+	if len(s.Token) < leastToken {
+		return nil, usagef("the token in %s could be guessed, by an agent too; use at least %d characters, or remove it and vigil makes one", s.tokenPlace, leastToken)
+	}
 	if serve.TLSCert != "" || serve.TLSKey != "" {
 		certificate, err := tls.LoadX509KeyPair(serve.TLSCert, serve.TLSKey)
 		if err != nil {
@@ -191,7 +196,9 @@ func (s *site) listen(address string) error {
 		return usagef("%w; choose another address with --listen, where port 0 picks a free one", err)
 	}
 	if host == "" || resolved.IP.IsUnspecified() {
-		host = "localhost"
+		if host = "localhost"; s.Certificate != nil {
+			host = certifiedHost(s.Certificate.Leaf)
+		}
 	}
 	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
 	link := url.URL{Scheme: "http", Host: net.JoinHostPort(host, port)}
@@ -200,6 +207,21 @@ func (s *site) listen(address string) error {
 	}
 	s.url, s.Hosts = link.String(), append(s.Hosts, host)
 	return nil
+}
+
+// certifiedHost is a name that another machine can use, if the certificate has one.
+func certifiedHost(leaf *x509.Certificate) string {
+	for _, name := range leaf.DNSNames {
+		if name != "localhost" && !strings.HasPrefix(name, "*") {
+			return name
+		}
+	}
+	for _, ip := range leaf.IPAddresses {
+		if !ip.IsLoopback() {
+			return ip.String()
+		}
+	}
+	return "localhost"
 }
 
 // announce shows the token only on a terminal: anything else may be a log.

@@ -207,6 +207,10 @@ func TestServeRefusesAnUnsafeOrUnusableStart(t *testing.T) {
 	r.start("serve", "--workspace-root", "missing").refuses("missing", "not a directory")
 	r.start("run", "--dashboard", "--detach", task).refuses("vigil serve")
 
+	r.env["VIGIL_TOKEN"] = "abc"
+	r.start("serve").refuses("VIGIL_TOKEN", "16 characters")
+	delete(r.env, "VIGIL_TOKEN")
+
 	r.env["HOME"] = r.workspace
 	inHome := r.startServer()
 	inHome.create(http.StatusForbidden)
