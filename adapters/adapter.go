@@ -52,6 +52,8 @@ type Traits struct {
 	// Variables are the provider variables that this CLI alone gets; a trailing *
 	// matches any ending. Keys are those among them that bill by use.
 	Variables, Keys []string
+	// Efforts are the only levels that the CLI takes. With none, any word is passed on.
+	Efforts []string
 	// ReportsTokens and ReportsCost say which budgets can be enforced.
 	ReportsTokens, ReportsCost bool
 	// ShowsOpenTools is set when a tool call appears as it starts. Without it,

@@ -61,7 +61,10 @@ func (s *server) getDiff(w http.ResponseWriter, r *http.Request, c *chronicle) e
 	}
 	diff.Omitted = omitted
 	for _, p := range patches {
-		change := changeJSON{Path: p.Path, Status: p.Status, Added: p.Added, Removed: p.Removed, Binary: p.Binary, Patch: p.Hunks, Cut: p.Cut}
+		change := changeJSON{
+			Path: p.Path, Status: p.Status, OldMode: p.OldMode, Mode: p.Mode, RenamedFrom: p.RenamedFrom,
+			Added: p.Added, Removed: p.Removed, Binary: p.Binary, Patch: p.Hunks, Cut: p.Cut,
+		}
 		if p.Status != "deleted" {
 			change.Image, change.URL = p.Binary && namedAsImage(p.Path), checkpointFileURL(c.run, diff.To, p.Path)
 		}

@@ -82,7 +82,7 @@ func (s *server) admit(dir string) (string, error) {
 	if len(s.Roots) == 0 {
 		return "", problemf(http.StatusForbidden, "this server creates no runs; start vigil serve with --workspace-root DIR")
 	}
-	if !filepath.IsAbs(dir) {
+	if dir = config.ExpandHome(dir, s.Operator.Env); !filepath.IsAbs(dir) {
 		return "", problemf(http.StatusBadRequest, "the workspace must be an absolute path, such as %s", s.Roots[0])
 	}
 	resolved, err := paths.Resolve(dir)

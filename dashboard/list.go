@@ -37,7 +37,7 @@ func (s *server) listRuns(w http.ResponseWriter, r *http.Request) error {
 	switch order := parameters.Get("sort"); order {
 	case "", "newest":
 	case "attention":
-		slices.SortStableFunc(rows, func(a, b *row) int { return cmp.Compare(urgency(a.Status), urgency(b.Status)) })
+		slices.SortStableFunc(rows, byAttention)
 	default:
 		return problemf(http.StatusBadRequest, "sort is newest or attention, not %q", order)
 	}
@@ -57,16 +57,26 @@ func matching(rows []*row, wanted []string, search string) []*row {
 	})
 }
 
+// byAttention is the order of the page's list.
+func byAttention(a, b *row) int {
+	if a.Status == runtree.Queued && b.Status == runtree.Queued {
+		return a.CreatedAt.Compare(b.CreatedAt)
+	}
+	return cmp.Compare(urgency(a.Status), urgency(b.Status))
+}
+
 func urgency(status runtree.Status) int {
 	switch status {
 	case runtree.Waiting:
 		return 0
-	case runtree.Failed, runtree.Interrupted, runtree.Incomplete:
+	case runtree.Failed, runtree.Interrupted, runtree.Incomplete, runtree.Damaged:
 		return 1
-	case runtree.Running, runtree.Retrying, runtree.Queued:
+	case runtree.Running, runtree.Retrying:
 		return 2
+	case runtree.Queued:
+		return 3
 	}
-	return 3
+	return 4
 }
 
 func pageOf[T any](w http.ResponseWriter, r *http.Request, items []T, offset, limit int) []T {

@@ -16,11 +16,17 @@ func describeRun(view runtree.View) runJSON {
 	run := runJSON{
 		Detail: view.Detail(), Seq: view.Seq, Activity: activity(view), Actions: actions(view), Amended: view.Amended(),
 		Mode: view.Settings.Mode, Roles: cast(view.Settings), Budget: describeBudget(view.Settings.Budget),
-		MaxAttempts: view.Settings.Retry.MaxAttempts, WorkedSeconds: view.Worked.Seconds(),
+		MaxAttempts: view.Settings.Retry.MaxAttempts, WorkedSeconds: view.Worked.Seconds(), ProviderSeconds: view.Retried.Seconds(),
+		NoCheckpoint:  view.Checkpoints == 0,
 		CheckCommands: orEmpty(view.Settings.Checks), Instructions: []instructionJSON{}, Services: describeServices(view),
 	}
 	if view.Status == runtree.Incomplete {
 		run.Limit = view.Limit
+	}
+	if view.Status.Ended() {
+		for _, spent := range view.Spent(view.UpdatedAt) {
+			run.Spent = append(run.Spent, spent.Limit)
+		}
 	}
 	if open := view.Episode; open != nil && !view.Status.Ended() {
 		run.Episode = new(describeEpisode(open.EpisodeStarted, open.At))
@@ -61,8 +67,7 @@ func actions(view runtree.View) []runtree.Verb {
 	case !view.Status.Ended() || view.Status == runtree.Interrupted:
 		verbs = append(verbs, runtree.Stop, runtree.Abort)
 	}
-	heldByAnother := view.Wait != nil && view.Wait.From != ""
-	if view.Status.Ended() || view.Status == runtree.Queued || heldByAnother || view.Gate != nil && !view.AtToolGate() {
+	if view.Status.Ended() || view.Status == runtree.Queued || view.Wait != nil || view.Gate != nil && !view.AtToolGate() {
 		verbs = append(verbs, runtree.Resume)
 	}
 	return verbs

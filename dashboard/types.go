@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/vigil/vigil/internal/checkpoint"
 	"github.com/vigil/vigil/internal/episode"
 	"github.com/vigil/vigil/internal/settings"
 	"github.com/vigil/vigil/runtree"
@@ -13,20 +14,23 @@ import (
 type (
 	runJSON struct {
 		runtree.Detail
-		Seq           int64                            `json:"seq"`
-		Activity      string                           `json:"activity,omitempty"`
-		Episode       *episodeJSON                     `json:"episode,omitempty"`
-		Actions       []runtree.Verb                   `json:"actions"`
-		Limit         runtree.Limit                    `json:"limit,omitempty"`
-		Amended       bool                             `json:"amended,omitempty"`
-		Mode          settings.Mode                    `json:"mode"`
-		Roles         map[episode.Role]settings.Choice `json:"roles"`
-		Budget        budgetJSON                       `json:"budget"`
-		MaxAttempts   int                              `json:"max_attempts"`
-		WorkedSeconds float64                          `json:"worked_seconds"`
-		CheckCommands []string                         `json:"check_commands"`
-		Instructions  []instructionJSON                `json:"instructions"`
-		Services      []serviceJSON                    `json:"services,omitempty"`
+		Seq             int64                            `json:"seq"`
+		Activity        string                           `json:"activity,omitempty"`
+		Episode         *episodeJSON                     `json:"episode,omitempty"`
+		Actions         []runtree.Verb                   `json:"actions"`
+		Limit           runtree.Limit                    `json:"limit,omitempty"`
+		Spent           []runtree.Limit                  `json:"spent,omitempty"`
+		NoCheckpoint    bool                             `json:"no_checkpoint,omitempty"`
+		Amended         bool                             `json:"amended,omitempty"`
+		Mode            settings.Mode                    `json:"mode"`
+		Roles           map[episode.Role]settings.Choice `json:"roles"`
+		Budget          budgetJSON                       `json:"budget"`
+		MaxAttempts     int                              `json:"max_attempts"`
+		WorkedSeconds   float64                          `json:"worked_seconds"`
+		ProviderSeconds float64                          `json:"provider_seconds"`
+		CheckCommands   []string                         `json:"check_commands"`
+		Instructions    []instructionJSON                `json:"instructions"`
+		Services        []serviceJSON                    `json:"services,omitempty"`
 	}
 	serviceJSON struct {
 		Name    string `json:"name"`
@@ -149,15 +153,18 @@ type (
 		Omitted int          `json:"omitted,omitempty"`
 	}
 	changeJSON struct {
-		Path    string `json:"path"`
-		Status  string `json:"status"`
-		Added   int    `json:"added"`
-		Removed int    `json:"removed"`
-		Binary  bool   `json:"binary,omitempty"`
-		Image   bool   `json:"image,omitempty"`
-		Patch   string `json:"patch"`
-		Cut     bool   `json:"cut,omitempty"`
-		URL     string `json:"url,omitempty"`
+		Path        string          `json:"path"`
+		Status      string          `json:"status"`
+		OldMode     checkpoint.Mode `json:"old_mode,omitempty"`
+		Mode        checkpoint.Mode `json:"mode,omitempty"`
+		RenamedFrom string          `json:"renamed_from,omitempty"`
+		Added       int             `json:"added"`
+		Removed     int             `json:"removed"`
+		Binary      bool            `json:"binary,omitempty"`
+		Image       bool            `json:"image,omitempty"`
+		Patch       string          `json:"patch"`
+		Cut         bool            `json:"cut,omitempty"`
+		URL         string          `json:"url,omitempty"`
 	}
 	fileJSON struct {
 		Name  string `json:"name"`
@@ -189,9 +196,10 @@ type (
 		Warnings   []string      `json:"warnings,omitempty"`
 	}
 	agentJSON struct {
-		Name      string `json:"name"`
-		Installed bool   `json:"installed"`
-		Install   string `json:"install,omitempty"`
+		Name      string   `json:"name"`
+		Installed bool     `json:"installed"`
+		Install   string   `json:"install,omitempty"`
+		Efforts   []string `json:"efforts,omitempty"`
 	}
 	defaultsJSON struct {
 		Mode   settings.Mode                    `json:"mode"`

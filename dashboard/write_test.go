@@ -10,8 +10,10 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/settings"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -118,6 +120,43 @@ func TestCompletedRunResumesOnlyWithMoreToDo(t *testing.T) {
 	s.post("runs/a/stop", `{}`).is(http.StatusOK, `"status":"completed"`)
 	s.post("runs/a/resume", `{"text": "More."}`).is(http.StatusOK)
 	s.equal("the run", []any{must(run.Observe()).State.Status, instructions(run)}, []any{runtree.Running, []string{"More."}})
+}
+
+func TestFollowUpIsRefusedUntilEverySpentLimitIsRaised(t *testing.T) {
+	s := newSite(t).serve()
+	for name, c := range map[string]struct {
+		budget      settings.Budget
+		spent, more string
+		fields      []string
+	}{
+		"rounds":   {settings.Budget{Rounds: 1}, `["rounds"]`, `"rounds": 1`, []string{"`max_rounds`", "vigil resume rounds --rounds 10"}},
+		"duration": {settings.Budget{Rounds: 9, Duration: time.Nanosecond}, `["duration"]`, `"max_duration": "1h"`, []string{"`max_duration`"}},
+		"until":    {settings.Budget{Rounds: 9, Until: time.Unix(1, 0)}, `["until"]`, `"until": "2999-01-01T00:00:00Z"`, []string{"`until`"}},
+		"several": {settings.Budget{Rounds: 1, CostUSD: 0.75, Tokens: 3000}, `["cost","tokens","rounds"]`, `"rounds": 1, "max_cost_usd": 0, "max_tokens": 0`,
+			[]string{"`max_cost_usd` and `max_tokens` and `max_rounds`", "--max-cost 1.5 --max-tokens 6000 --rounds 10"}},
+	} {
+		run, path := s.newRun(name, wholeRound(1, true, "Done.")...), "runs/"+name
+		limited := run.Spec().Settings
+		limited.Budget = c.budget
+		s.write(run, runtree.Commanded{Command: runtree.Command{ID: "limit", Verb: runtree.Resume, Settings: &limited}}, completed)
+		before := s.get(path).is(http.StatusOK, `"spent":`+c.spent).body
+		for _, asked := range []string{`{"text": "More."}`, `{"text": "More.", "model": "other"}`} {
+			s.post(path+"/resume", asked).is(http.StatusBadRequest)
+		}
+		s.post(path+"/resume", `{"text": "More."}`).is(http.StatusBadRequest, c.fields...)
+		s.equal("the refused run", s.get(path).body, before)
+		s.post(path+"/resume", `{"text": "More.", `+c.more+`}`).is(http.StatusOK)
+		s.equal("its instructions", instructions(run), []string{"More."})
+	}
+}
+
+func TestAWorkspaceMayBeginWithATilde(t *testing.T) {
+	s := newSite(t)
+	s.Operator.Env["HOME"] = filepath.Dir(s.root)
+	s.put(filepath.Join(s.root, "shop", "main.go"), "")
+	created := decode[runJSON](s.serve().post("runs", `{"task": "Work.", "workspace": "~/root/shop"}`))
+	s.equal("the workspace", created.Workspace, filepath.Join(s.root, "shop"))
+	s.post("runs", `{"task": "Work.", "workspace": "~/"}`).is(http.StatusForbidden)
 }
 
 func TestOptionsDescribeTheNewRunForm(t *testing.T) {

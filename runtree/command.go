@@ -37,6 +37,8 @@ type Command struct {
 	Settings *settings.Settings `json:"settings,omitempty"`
 	// NoWait is, on a resume, whether the worker exits at a gate from now on.
 	NoWait bool `json:"no_wait,omitempty"`
+	// TryNow is, on a resume, whether a wait for a provider ends before its time.
+	TryNow bool `json:"try_now,omitempty"`
 }
 
 // RevivalPrefix begins the id of a resume that a server sent by itself.
@@ -217,6 +219,9 @@ func (s *State) resume(e Commanded, at time.Time) {
 		s.overrideLimits()
 	}
 	s.Holds = slices.DeleteFunc(s.Holds, func(h Hold) bool { return h.Until.IsZero() })
+	if e.TryNow {
+		s.expireHolds(at)
+	}
 	if gate := s.Gate; gate != nil && gate.Kind != ConfirmGate && gate.Kind != ToolGate {
 		if e.Text != "" || e.Settings != nil && gate.Kind != QuestionGate || was == Waiting && gate.Kind != QuestionGate {
 			question = gate.asked()

@@ -81,6 +81,15 @@ func (p *Providers) hold(next Hold) {
 	}), next)
 }
 
+// expireHolds frees every agent, but keeps count of the attempts.
+func (p *Providers) expireHolds(at time.Time) {
+	for i, hold := range p.Holds {
+		if hold.Until.After(at) {
+			p.Holds[i].Until = at
+		}
+	}
+}
+
 // forgive gives every agent a fresh chance.
 func (p *Providers) forgive() {
 	p.Holds, p.Wait = nil, nil

@@ -87,8 +87,8 @@ type State struct {
 	KeyCostUSD float64
 	// Unpriced counts episodes whose cost is unknown.
 	Unpriced int
-	// Worked is the time spent running and retrying.
-	Worked time.Duration
+	// Worked is the time spent running and retrying, and Retried the part of it spent retrying.
+	Worked, Retried time.Duration
 }
 
 // Halt is a request to end the run with this status.
@@ -116,7 +116,7 @@ func NewState(spec Spec) *State {
 // Apply folds one record into the state.
 func (s *State) Apply(record Record) {
 	if !record.AfterGap {
-		s.Worked = s.WorkedAt(record.At)
+		s.Worked, s.Retried = s.WorkedAt(record.At), s.RetriedAt(record.At)
 	}
 	s.Seq, s.UpdatedAt = record.Seq, record.At
 	record.Event.apply(s, record.At)
@@ -139,6 +139,14 @@ func (s *State) WorkedAt(now time.Time) time.Duration {
 		return s.Worked
 	}
 	return s.Worked + max(0, now.Sub(s.UpdatedAt))
+}
+
+// RetriedAt is Retried as of now, for a run whose worker is alive.
+func (s *State) RetriedAt(now time.Time) time.Duration {
+	if s.Status != Retrying {
+		return s.Retried
+	}
+	return s.Retried + max(0, now.Sub(s.UpdatedAt))
 }
 
 // NeedsWorker reports whether a worker would have anything to do, if only to wait.

@@ -31,6 +31,9 @@ type Summary struct {
 	CreatedAt time.Time   `json:"created_at,omitzero"`
 	UpdatedAt time.Time   `json:"updated_at,omitzero"`
 
+	// Unspent is set while no episode has cost anything, known or not.
+	Unspent bool `json:"unspent,omitempty"`
+
 	// Alive is whether any process is looking after the run, and Supervised
 	// whether one of them is a supervisor or about to start one.
 	Alive      bool `json:"-"`
@@ -115,7 +118,7 @@ func summaryOf(s *State, live Liveness) Summary {
 	summary := Summary{
 		ID: s.ID, Task: clip.Line(s.Task, 200), Workspace: s.Workspace, Project: s.Project(),
 		Round: s.Round.N, Met: s.MetCount(), Total: len(s.Requirements), CostUSD: s.Usage.CostUSD,
-		CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt,
+		CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt, Unspent: s.Usage.CostUSD == nil && s.Unpriced == 0,
 		Alive: live.Alive(), Supervised: live.Starter.Held || live.Supervisor.Held,
 	}
 	summary.Status, summary.Reason = observed(s, summary.Alive)

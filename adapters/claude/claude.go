@@ -37,6 +37,7 @@ func (adapter) Traits() adapters.Traits {
 		Name:           "claude",
 		Aliases:        []string{"claude_code"},
 		Program:        "claude",
+		Efforts:        efforts,
 		Install:        "npm install -g @anthropic-ai/claude-code",
 		Login:          "run `claude` and type /login, or set ANTHROPIC_API_KEY",
 		TestedVersion:  "2.1.358",

@@ -21,6 +21,7 @@ func (adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		Name:          "codex",
 		Program:       "codex",
+		Efforts:       efforts,
 		Install:       "npm install -g @openai/codex",
 		Login:         "run `codex login`, or set OPENAI_API_KEY",
 		TestedVersion: "0.177.3",

@@ -21,6 +21,7 @@ func (adapter) Traits() adapters.Traits {
 		Name:           "dsh",
 		Aliases:        []string{"deepseek_harness"},
 		Program:        "dsh",
+		Efforts:        efforts,
 		Install:        "npm install -g @deepseek-ai/dsh@" + testedVersion,
 		Login:          "set DEEPSEEK_API_KEY, or store it on the Models page of `dsh web`",
 		TestedVersion:  testedVersion,

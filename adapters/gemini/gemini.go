@@ -20,6 +20,7 @@ func (adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		Name:          "gemini",
 		Program:       "gemini",
+		Efforts:       efforts,
 		Install:       "npm install -g @google/gemini-cli",
 		Login:         "run `gemini` and sign in with Google, or set GEMINI_API_KEY",
 		TestedVersion: "0.72.0",

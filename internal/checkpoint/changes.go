@@ -30,15 +30,35 @@ func (s *Store) Changes(ctx context.Context, from, to string) ([]Change, error) 
 	differences, err := s.differences(ctx, from, to)
 	var changes []Change
 	for _, d := range differences {
-		status := "modified"
-		if d.from.mode == modeNone {
-			status = "added"
-		} else if d.to.mode == modeNone {
-			status = "deleted"
-		}
-		changes = append(changes, Change{Path: d.path, Status: status, ModeOnly: d.from.id == d.to.id})
+		changes = append(changes, d.change())
 	}
 	return changes, err
+}
+
+func (d difference) change() Change {
+	status := "modified"
+	if d.from.mode == modeNone {
+		status = "added"
+	} else if d.to.mode == modeNone {
+		status = "deleted"
+	}
+	return Change{Path: d.path, Status: status, ModeOnly: d.from.id == d.to.id}
+}
+
+// renames maps each added path that holds just what a deleted one held to that path.
+func renames(differences []difference) map[string]string {
+	deleted, sources := map[version][]string{}, map[string]string{}
+	for _, d := range differences {
+		if d.to.mode == modeNone {
+			deleted[d.from] = append(deleted[d.from], d.path)
+		}
+	}
+	for _, d := range differences {
+		if paths := deleted[d.to]; d.from.mode == modeNone && len(paths) > 0 {
+			sources[d.path], deleted[d.to] = paths[0], paths[1:]
+		}
+	}
+	return sources
 }
 
 func (s *Store) differences(ctx context.Context, from, to string) ([]difference, error) {

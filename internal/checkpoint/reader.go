@@ -19,9 +19,17 @@ type Reader struct{ store *Store }
 // OpenReader takes the absolute paths of git and of the store.
 func OpenReader(git, dir string) Reader { return Reader{&Store{opts: Options{Git: git, Dir: dir}}} }
 
+// Mode is what a snapshot holds at a path: "file", "executable", "link", or "" for nothing.
+type Mode string
+
+var modeNames = map[string]Mode{modeFile: "file", modeExec: "executable", modeLink: "link"}
+
 // Patch is one changed file, for a person to read.
 type Patch struct {
 	Change
+	OldMode, Mode Mode
+	// RenamedFrom is the deleted path that held exactly what this added one holds.
+	RenamedFrom string
 	// Added and Removed count lines in all of the patch, even if Hunks is Cut.
 	Added, Removed int
 	Binary         bool
@@ -34,15 +42,16 @@ type Room struct{ Files, BytesPerFile, Bytes int }
 
 // Patches compares two snapshots, or with a path only that file. It also counts the files that found no room.
 func (r Reader) Patches(ctx context.Context, from, to, path string, room Room) (patches []Patch, omitted int, err error) {
-	changes, err := r.store.Changes(ctx, from, to)
+	differences, err := r.store.differences(ctx, from, to)
+	sources := renames(differences)
 	args := []string{"diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv", from, to, "--"}
-	for _, change := range changes {
+	for _, d := range differences {
 		switch {
-		case path != "" && change.Path != path:
+		case path != "" && d.path != path:
 		case len(patches) == room.Files:
 			omitted++
 		default:
-			patches = append(patches, Patch{Change: change})
+			patches = append(patches, Patch{Change: d.change(), OldMode: modeNames[d.from.mode], Mode: modeNames[d.to.mode], RenamedFrom: sources[d.path]})
 		}
 	}
 	if err != nil || len(patches) == 0 {

@@ -108,7 +108,7 @@ func setArgv(d *draft, e entry) error {
 		return errors.New(`names no program; write it like ["/usr/local/bin/my-agent", "--quiet"]`)
 	}
 	// A relative path must not come to mean a file in whichever project is open.
-	argv[0] = expandHome(argv[0], d.in.Env)
+	argv[0] = ExpandHome(argv[0], d.in.Env)
 	if filepath.Base(argv[0]) != argv[0] && !filepath.IsAbs(argv[0]) {
 		argv[0], err = filepath.Abs(filepath.Join(filepath.Dir(d.top().file), argv[0]))
 	}

@@ -9,7 +9,7 @@ import (
 // UserFile is the path of the user's config file, whether or not it exists.
 func UserFile(env map[string]string) (string, error) {
 	if path := env["VIGIL_CONFIG"]; path != "" {
-		return filepath.Abs(expandHome(path, env))
+		return filepath.Abs(ExpandHome(path, env))
 	}
 	if dir, ok := userDir(env, "XDG_CONFIG_HOME", configUnderHome); ok {
 		return filepath.Join(dir, "config.toml"), nil
@@ -23,7 +23,7 @@ func ProjectFile(workspace string) string { return filepath.Join(workspace, ".vi
 // StateDir is the absolute path of the directory that holds the runs.
 func StateDir(env map[string]string) (string, error) {
 	if path := env["VIGIL_HOME"]; path != "" {
-		return filepath.Abs(expandHome(path, env))
+		return filepath.Abs(ExpandHome(path, env))
 	}
 	if dir, ok := userDir(env, "XDG_STATE_HOME", stateUnderHome); ok {
 		return dir, nil
@@ -39,8 +39,8 @@ func userDir(env map[string]string, variable, underHome string) (string, bool) {
 	return filepath.Join(env["HOME"], underHome), filepath.IsAbs(env["HOME"])
 }
 
-// expandHome does for a file or a service's environment what a shell would have done.
-func expandHome(path string, env map[string]string) string {
+// ExpandHome does for a file or a service's environment what a shell would have done.
+func ExpandHome(path string, env map[string]string) string {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok && filepath.IsAbs(env["HOME"]) {
 		return filepath.Join(env["HOME"], rest)
 	}

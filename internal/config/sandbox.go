@@ -47,7 +47,7 @@ func (d *draft) path(v any) (string, error) {
 	if written == "~" {
 		written = "~/"
 	}
-	switch path := expandHome(written, d.in.Env); {
+	switch path := ExpandHome(written, d.in.Env); {
 	case strings.TrimSpace(path) == "":
 		return "", errors.New("a path is empty; write one, or leave it out")
 	case strings.HasPrefix(path, "~"), strings.HasPrefix(path, "$"):

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/vigil/vigil/runtree"
 )
@@ -28,11 +29,11 @@ func Advise(view runtree.View) []Advice {
 	case runtree.Waiting:
 		return gateAdvice(view.ID, view.Gate)
 	case runtree.Incomplete:
-		return append(review(view), Advice{"To go on", resume + " " + raise(view.State)})
+		return append(review(view), Advice{"To go on", Resume(view.State, limitsMet(view))})
 	case runtree.Interrupted, runtree.Stopped, runtree.Failed:
 		return append(review(view), Advice{"To go on", resume})
 	case runtree.Completed:
-		return adviseCompleted(view, resume)
+		return adviseCompleted(view, Resume(view.State, view.Spent(view.UpdatedAt)))
 	}
 	return nil
 }
@@ -67,8 +68,23 @@ func review(view runtree.View) []Advice {
 	return []Advice{{"To review", "vigil diff " + view.ID}}
 }
 
-func raise(s *runtree.State) string {
-	switch s.Limit {
+// limitsMet is what an incomplete run ran into, and whatever else it has spent.
+func limitsMet(view runtree.View) []runtree.Overrun {
+	others := slices.DeleteFunc(view.Spent(view.UpdatedAt), func(spent runtree.Overrun) bool { return spent.Limit == view.Limit })
+	return append([]runtree.Overrun{{Limit: view.Limit}}, others...)
+}
+
+// Resume is the command that goes on with a run, and raises these limits.
+func Resume(s *runtree.State, spent []runtree.Overrun) string {
+	command := "vigil resume " + s.ID
+	for _, overrun := range spent {
+		command += " " + raise(s, overrun.Limit)
+	}
+	return command
+}
+
+func raise(s *runtree.State, limit runtree.Limit) string {
+	switch limit {
 	case runtree.CostLimit:
 		return fmt.Sprintf("--max-cost %.4g", max(s.Settings.Budget.CostUSD, s.Usage.KnownCost())*2)
 	case runtree.TokenLimit:

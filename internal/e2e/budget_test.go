@@ -23,6 +23,15 @@ func TestRoundLimitAndRaisingIt(t *testing.T) {
 	contains(t, r.resume(exitOK, "--rounds", "3", "Say it again."), "round 3 of 5")
 }
 
+func TestARunProvenInItsLastRoundKeepsItsProofUntilItIsGivenMore(t *testing.T) {
+	r := newRig(t)
+	r.run(exitOK, "--max-rounds", "1")
+	r.start("resume", runID, "Say it again.").refuses("the round limit of 1 was reached")
+	r.start("resume", runID, "--check", "true").refuses("vigil resume " + runID + " --rounds 10")
+	contains(t, r.is("completed").Reply, report)
+	contains(t, r.resume(exitOK, "--rounds", "1", "Say it again."), "round 2 of 2")
+}
+
 func TestSpendingLimitMidEditKeepsTheWork(t *testing.T) {
 	t.Parallel()
 	edits := steps{writes("half.txt", "half\n"), writes("done.txt", "")}

@@ -15,6 +15,8 @@ type Agent struct {
 	Installed bool
 	// Install is the command that installs it, if one is known.
 	Install string
+	// Efforts is empty if the agent takes any.
+	Efforts []string
 }
 
 // Agents lists the built-in agents and then the user's own.
@@ -41,7 +43,7 @@ func (o Operator) Agents() []Agent {
 			}
 			traits := adapter.Traits()
 			_, missing := proc.LookPath(append(agent.Argv, traits.Program)[0], o.Env["PATH"])
-			agents = append(agents, Agent{Name: name, Installed: missing == nil, Install: traits.Install})
+			agents = append(agents, Agent{Name: name, Installed: missing == nil, Install: traits.Install, Efforts: traits.Efforts})
 		}
 	}
 	return agents

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/vigil/vigil/internal/config"
+	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/internal/settings"
 	"github.com/vigil/vigil/internal/setup"
 	"github.com/vigil/vigil/runtree"
@@ -41,11 +43,40 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 	if command.Settings, err = o.amendedSettings(run, view, request.Flags); err != nil {
 		return Launch{}, invalid(err)
 	}
+	// A resume that brings something else may be meant only to bring that.
+	command.TryNow = view.Status == runtree.Retrying && command.Text == "" && command.Settings == nil
 	newChecks := command.Settings != nil && !command.Settings.ChecksAlike(view.Settings)
 	if view.Status == runtree.Completed && request.FollowUp == "" && !newChecks && !view.Amended() {
 		return Launch{After: view.Seq}, nil
 	}
+	if view.Status == runtree.Completed || view.Status.Ended() && request.FollowUp != "" {
+		if err := refuseSpent(*view.State, command.Settings); err != nil {
+			return Launch{}, err
+		}
+	}
 	return o.resume(ctx, run, view, command)
+}
+
+var limitFlags = map[runtree.Limit]string{
+	runtree.RoundLimit: "--max-rounds", runtree.CostLimit: "--max-cost", runtree.TokenLimit: "--max-tokens",
+	runtree.DurationLimit: "--max-duration", runtree.UntilLimit: "--until",
+}
+
+// refuseSpent keeps a run from giving up its proof and its reply for work that its budget would not let begin.
+func refuseSpent(s runtree.State, amended *settings.Settings) error {
+	if amended != nil {
+		s.Settings = *amended
+	}
+	spent := s.Spent(time.Now())
+	if len(spent) == 0 {
+		return nil
+	}
+	var reasons, flags []string
+	for _, overrun := range spent {
+		reasons, flags = append(reasons, overrun.Reason), append(flags, limitFlags[overrun.Limit])
+	}
+	return invalidf("run %s could do no more work, so it is left as it was: %s; ask again with more for %s, as in: %s",
+		s.ID, strings.Join(reasons, ", and "), strings.Join(flags, " and "), console.Resume(&s, spent))
 }
 
 // amendedSettings is nil when the flags change nothing.

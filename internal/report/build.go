@@ -28,12 +28,12 @@ func (p Reporter) Run(ctx context.Context, run *runtree.Run) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	worked := view.Worked
+	worked, retried := view.Worked, view.Retried
 	if !view.Status.Ended() {
 		tally.waitUntil(p.Now)
-		worked = view.WorkedAt(p.Now)
+		worked, retried = view.WorkedAt(p.Now), view.RetriedAt(p.Now)
 	}
-	r.Time.Working = max(worked.Seconds()-r.Time.Provider, 0)
+	r.Time.Working, r.Time.Provider = (worked - retried).Seconds(), retried.Seconds()
 	r.Why, r.Next = console.Why(view, p.Now), append(r.Next, console.Advise(view)...)
 	r.takeOutcome(view)
 	r.takeCaveats(*view.State)

@@ -26,10 +26,7 @@ func newTally(r *Report, state *runtree.State) *tally {
 }
 
 func (t *tally) add(record runtree.Record) {
-	// A gate or a place in the queue lasts with no process; a wait for a provider does not.
-	if t.status != runtree.Retrying || !record.AfterGap {
-		t.waitUntil(record.At)
-	}
+	t.waitUntil(record.At)
 	switch e := record.Event.(type) {
 	case runtree.EpisodeStarted:
 		t.playing = e.Choice
@@ -51,8 +48,6 @@ func (t *tally) add(record runtree.Record) {
 
 func (t *tally) waitUntil(at time.Time) {
 	switch waited := max(at.Sub(t.at), 0).Seconds(); t.status {
-	case runtree.Retrying:
-		t.Time.Provider += waited
 	case runtree.Waiting:
 		t.Time.Gate += waited
 	case runtree.Queued:

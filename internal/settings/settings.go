@@ -106,6 +106,11 @@ type Budget struct {
 	Until         time.Time     `json:"until,omitzero"`
 }
 
+// Caps reports whether what this payer spends counts against a cost cap.
+func (b Budget) Caps(payer Payer) bool {
+	return b.CostUSD > 0 && (!b.CostByDefault || payer == APIKey)
+}
+
 // ChecksAlike reports whether what passed the checks under s would pass them under other.
 func (s Settings) ChecksAlike(other Settings) bool {
 	return slices.Equal(s.Checks, other.Checks) && slices.Equal(s.Services, other.Services)

@@ -18,7 +18,7 @@ func withHooks(s *runtree.State, w World, next Action) Action {
 	case End:
 		urgent := action.Status == runtree.Interrupted || s.Halt != nil && s.Halt.Now
 		if settings.HasHook(s.Settings.Hooks, settings.StopHook) && !s.StopFired && !urgent {
-			spent := Overspent(s, w.Now, episode.Usage{}) || roundsSpent(s)
+			spent := Overspent(s, w.Now, episode.Usage{}) || s.RoundsSpent()
 			return FireStop{End: action, MayObject: action.Status == runtree.Completed && s.SentBack < maxSentBack && !spent}
 		}
 	case Launch:

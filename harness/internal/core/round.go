@@ -22,8 +22,8 @@ func NearStall(s *runtree.State) bool {
 
 func betweenRounds(s *runtree.State) Action {
 	switch change := escalation(s); {
-	case roundsSpent(s):
-		return End{Status: runtree.Incomplete, Limit: runtree.RoundLimit, Reason: fmt.Sprintf("the round limit of %d was reached", s.Settings.Budget.Rounds)}
+	case s.RoundsSpent():
+		return End{Status: runtree.Incomplete, Limit: runtree.RoundLimit, Reason: s.RoundOverrun().Reason}
 	case change != nil:
 		return Record{change}
 	case justEscalated(s):
