@@ -31,6 +31,20 @@ test("a missing or wrong token brings a form, and the deep link survives it", as
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "New run" }).waitFor();
 
+  await button(page, "Forget the token").click();
   await page.goto(`${stage.url}/#token=stale`);
   await shows(page.getByRole("alert"), "did not accept");
+});
+
+test("a link replaces the stored token only if its own is good", async (t) => {
+  const { stage, page, visit } = await scene(t);
+  await visit("/");
+  await Promise.all([page.waitForResponse((response) => response.status() === 401), page.goto(`${stage.url}/#token=stale`)]);
+  await page.reload();
+  await page.getByText("No runs yet").waitFor();
+
+  await page.evaluate(() => localStorage.setItem("vigil.token", "stale"));
+  await page.goto("about:blank");
+  await page.goto(`${stage.url}/#token=${token}`);
+  await page.getByText("No runs yet").waitFor();
 });

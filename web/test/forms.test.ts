@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, card, reaches, scene, shows } from "./support/browser";
+import type { Run } from "../src/api/types";
+import { assertUsable, button, card, group, reaches, scene, shows } from "./support/browser";
 import { manager, success } from "./support/script";
 
 test("unsent words outlast another page, a reload and their own gate", async (t) => {
@@ -46,6 +47,8 @@ test("a new run's times are the device's, and a refusal is shown in the form's w
   await page.getByLabel("Begin").selectOption("from the queue");
   await page.getByLabel("Not before").fill("23:00");
   await page.getByLabel("Stop at").fill("07:00");
+  await page.getByLabel("Working time").fill("8");
+  await page.getByLabel("Working time").and(page.locator(":invalid")).waitFor();
   await page.getByLabel("Working time").fill("a while");
   await page.getByLabel("Task").fill("Work late");
   await page.keyboard.press("Control+Enter");
@@ -64,4 +67,61 @@ test("a new run's times are the device's, and a refusal is shown in the form's w
   );
   await visit("/new");
   assert.equal(await page.getByLabel("Task").inputValue(), "");
+});
+
+test("the whole new-run form outlasts a reload, and starts the run that it shows", async (t) => {
+  const { stage, page, visit } = await scene(t);
+  stage.workspace("kept", success);
+  await visit("/new");
+  await page.getByLabel("Cost in USD").and(page.getByPlaceholder("no cap")).waitFor();
+  const typed = { Task: "Greet", Workspace: "~/../src/kept", "Cost in USD": "3", "Working time": "8h", "Executor model": "big" };
+  const chosen = { Access: "read-only", "Work in": "yes", Begin: "yes", "Manager effort": "high", "Reporter agent": "unpriced" };
+  const field = (label: string) =>
+    page
+      .getByRole("textbox", { name: label })
+      .or(page.getByRole("combobox", { name: label }))
+      .or(page.getByRole("spinbutton", { name: label }));
+  for (const [label, value] of Object.entries(typed)) await field(label).fill(value);
+  for (const [label, value] of Object.entries(chosen)) await field(label).selectOption(value);
+  await page.reload();
+  for (const [label, value] of Object.entries({ ...typed, ...chosen }))
+    assert.equal(await field(label).inputValue(), value, label);
+
+  await field("Work in").selectOption("");
+  await field("Reporter agent").selectOption("");
+  const answered = page.waitForResponse((response) => response.request().method() === "POST");
+  await button(page, "Queue run").click();
+  const { workspace, mode, budget, roles } = (await (await answered).json()) as Run;
+  assert.deepEqual(
+    [workspace, mode, budget.cost_usd, budget.duration_seconds, roles.executor.model, roles.manager.effort],
+    [stage.path("src/kept"), "read-only", 3, 8 * 3600, "big", "high"],
+  );
+  await page.getByRole("heading", { name: "Greet" }).waitFor();
+  await visit("/new");
+  assert.deepEqual([await field("Cost in USD").inputValue(), await field("Access").inputValue()], ["", ""]);
+});
+
+test("a follow-up to a run with a spent budget takes more with it", async (t) => {
+  const { stage, page, visit } = await scene(t);
+  const rules = [{ role: "reporter", answer: "It is done.", times: 1, cost_usd: 2 } as const, ...success];
+  await stage.start("spent", "Greet", rules, "--max-rounds", "1", "--max-cost", "1");
+  await visit("/runs/spent");
+  await reaches(page, "Completed");
+  const cap = page.getByLabel("Cost in USD, in all");
+  assert.deepEqual([await page.getByLabel("More rounds").inputValue(), await cap.inputValue()], ["10", "4"]);
+  await page.getByLabel("Follow-up").fill("sign it too");
+  await cap.fill("1.5");
+  await button(page, "Follow up").click();
+  await shows(page.getByRole("alert"), /left as it was: the cost limit of 1\.5 USD.*more for Cost in USD/);
+  await reaches(page, "Completed");
+  await assertUsable(page);
+
+  await cap.fill("5");
+  await page.getByLabel("More rounds").fill("2");
+  await button(page, "Follow up").click();
+  await shows(group(page, "Round"), "2 of 3");
+  await reaches(page, "Completed");
+  await shows(group(page, "Cost"), "of $5.00");
+  await shows(card(page, "Your instructions").getByRole("listitem"), "sign it too");
+  assert.equal(await cap.count(), 0);
 });

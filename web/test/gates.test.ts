@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
-import { assertUsable, button, card, reaches, scene, shows } from "./support/browser";
+import { assertUsable, button, card, group, inSight, reaches, scene, shows } from "./support/browser";
 import { auditor, executor, greet, manager, success } from "./support/script";
 
 test("a question raises the count and a notification, and is answered by a click or in words", async (t) => {
@@ -71,28 +71,76 @@ test("a stall offers to waive each open requirement, and a proof can wait for co
   await visit("/runs/stall");
   await button(page, "Waive R2").waitFor();
   assert.equal(await button(page, "Waive R1").count(), 0);
+  const words = page.getByRole("textbox", { name: "Answer" });
+  await words.fill("R2 was a mistake");
   await button(page, "Waive R2").click();
+  await shows(card(page, "Your instructions").getByRole("listitem"), "R2 was a mistake");
+  await button(page, "Complete the run").waitFor();
+  await words.fill("One more thing");
+  await page.getByText("Send what you wrote, or clear it").waitFor();
+  assert.ok(await button(page, "Complete the run").isDisabled());
+  await words.clear();
   await button(page, "Complete the run").click();
   await reaches(page, "Completed");
   await shows(card(page, "Worth knowing"), "R2 was waived");
 });
 
-test("a retry shows the provider's words and counts down", async (t) => {
+test("words in a gate's box go with whichever button is pressed", async (t) => {
+  const { stage, page, visit } = await scene(t);
+  await stage.start("words", "Greet", [
+    manager({ next: "ask", question: "Which language?", choices: ["English", "Welsh"] }, { times: 1 }),
+    manager({ next: "blocked", reason: "There is no dictionary." }, { times: 1 }),
+    auditor(false, {}, { times: 3 }),
+    ...success,
+  ]);
+  await visit("/runs/words");
+  for (const [label, words] of [
+    ["Welsh", "as in the north"],
+    ["It is seen to, go on", "see the shelf"],
+    ["Keep going", "try harder"],
+  ] as const) {
+    await button(page, label).waitFor();
+    await page.getByRole("textbox", { name: "Answer" }).fill(words);
+    await button(page, label).click();
+  }
+  await reaches(page, "Completed");
+  const sent = await card(page, "Your instructions").locator("li .plain").allTextContents();
+  assert.deepEqual(sent, ["Welsh\n\nas in the north", "see the shelf", "try harder"]);
+  assert.equal(await page.getByLabel("Follow-up").inputValue(), "");
+});
+
+test("a retry shows the provider's words, counts down, is no work, and can be cut short", async (t) => {
   const { stage, page, visit } = await scene(t, `[retry]\nbase = "10m"`);
-  await stage.start("retry", "Greet", [manager({}, { fault: { kind: "rate_limit", message: "Slow down, please" } })]);
+  await stage.start("retry", "Greet", [
+    manager({}, { times: 1, fault: { kind: "rate_limit", message: "Slow down, please" } }),
+    ...success,
+  ]);
   await visit("/runs/retry");
   const retry = card(page, "Waiting for scripted");
   await shows(retry, /Slow down, please.*attempt 1 of 8/s);
   const first = await retry.getByRole("timer").innerText();
   assert.match(first, /^\d+m \d+s$/);
   await retry.getByRole("timer").filter({ hasNotText: first }).waitFor();
+  await shows(group(page, "Round"), /[1-9]s waiting for providers/);
+  await button(retry, "Resume with changes…").waitFor();
+  await assertUsable(page);
+  await button(retry, "Try now").click();
+  await reaches(page, "Completed");
+  await page.getByRole("link", { name: "Report" }).click();
+  const figures = async (name: string) => (await group(page, name).innerText()).match(/\d+s (working|waiting for providers)/g);
+  const reported = await figures("Time and cost");
+  assert.equal(reported?.length, 2);
+  assert.deepEqual(await figures("Round"), reported);
 });
 
 test("a failed provider is replaced from its gate", async (t) => {
   const { stage, page, visit } = await scene(t);
   await stage.start("key", "Greet", [manager({}, { times: 1, fault: { kind: "bad_key" } }), ...success]);
+  await page.setViewportSize({ width: 390, height: 660 });
   await visit("/runs/key");
   await button(page, "Use another agent or model…").click();
+  await page.getByLabel("Manager agent").and(page.locator(":focus")).waitFor();
+  await inSight(button(page, "Resume"));
   await page.getByLabel("Manager agent").selectOption("unpriced");
   await button(page, "Resume").click();
   await reaches(page, "Completed");

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertUsable, button, card, group, reaches, scene, shows } from "./support/browser";
 import { auditor, executor, manager, success } from "./support/script";
+import { token } from "./support/stage";
 
 test("the list puts what needs the operator first, and survives a damaged run", async (t) => {
   const { stage, page, visit } = await scene(t);
@@ -16,10 +17,17 @@ test("the list puts what needs the operator first, and survives a damaged run", 
   await shows(list("Ended early"), "Damaged");
   assert.deepEqual(await page.locator(".run-row-task").allTextContents(), [
     "Pick a database",
-    "Port the parser",
     "broken",
+    "Port the parser",
     "Write the greeting",
   ]);
+  const sorted = await page.request.get(`${stage.url}/api/v1/runs?sort=attention`, {
+    headers: { Authorization: `Bearer ${token}` },
+  });
+  assert.deepEqual(
+    ((await sorted.json()) as { id: string }[]).map(({ id }) => id),
+    ["asks", "broken", "works", "done"],
+  );
   await assertUsable(page);
 
   await page.keyboard.press("/");
@@ -80,11 +88,18 @@ test("a run is queued from the page, listed in its turn, and started ahead of it
   await assertUsable(page);
   await button(page, "Queue run").click();
   await shows(card(page, "Queued"), "once run first has completed");
+  await shows(group(page, "Cost"), "Nothing yet");
+  await page.getByRole("link", { name: "Report" }).click();
+  await shows(group(page, "Time and cost"), "Cost: nothing");
+  await page.getByRole("link", { name: "Files" }).click();
+  await page.getByText("The files appear once the run has begun").waitFor();
+  assert.doesNotMatch(await page.locator("body").innerText(), /\$\?|unknown/);
 
   await visit("/");
   await shows(page.getByRole("list", { name: "In the queue" }), /far future.*Follow on/);
-  await visit("/runs/first");
+  await visit("/runs/first/files");
   await button(page, "Start now").click();
+  await button(page, /hello\.txt/).waitFor();
   await reaches(page, "Completed");
   await visit("/");
   await shows(page.getByRole("list", { name: "Finished" }), /Follow on.*Completed.*far future.*Completed/);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { button, card, group, reaches, scene, shows } from "./support/browser";
+import { assertUsable, button, card, group, reaches, scene, shows } from "./support/browser";
 import { executor, greet, success } from "./support/script";
 
 test("the page carries on across a server restart, with nothing lost or doubled", async (t) => {
@@ -29,6 +29,7 @@ test("the page carries on across a server restart, with nothing lost or doubled"
 
   await stage.serve();
   await page.getByText("Reconnecting").waitFor({ state: "detached" });
+  await page.getByRole("alert").waitFor({ state: "detached" });
   await button(page, "Send").click();
   stage.release("up");
   await shows(calls, "echo 5");
@@ -57,4 +58,19 @@ test("a command whose answer was lost takes effect once", async (t) => {
   await shows(page.getByRole("alert"), "cannot be reached");
   await Promise.all([page.waitForResponse("**/tell"), button(page, "Send").click()]);
   assert.equal(stage.journal("twice").filter(({ data }) => data.verb === "tell").length, 1);
+});
+
+test("the page of one run says so when its server ends with the run, and offers no command", async (t) => {
+  const { stage, page, visit } = await scene(t);
+  const workspace = stage.workspace("only", [executor([{ shell: "echo begun" }, stage.hold("never")]), ...success]);
+  await stage.killServer();
+  await stage.serve("run", "--dashboard", "--id", "only", "--workspace", workspace, "Greet");
+  await visit("/runs/only");
+  await shows(group(page, "Now"), "echo begun");
+  await button(page, "Stop").click();
+  await page.getByText("This dashboard has closed").waitFor();
+  await shows(card(page, "Stopped"), "vigil resume only");
+  assert.equal(await button(page, /Resume|Send|Stop|Abort/).count(), 0);
+  assert.equal(await page.getByText("Reconnecting").count(), 0);
+  await assertUsable(page);
 });

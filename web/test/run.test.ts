@@ -42,6 +42,7 @@ test("a run is created, watched live, steered, and followed up", async (t) => {
   await shows(card(page, "Requirements"), "looked at R1");
   await shows(group(page, "Cost"), "$1.25");
   await page.getByRole("img", { name: "Cost over time, rising to $1.25" }).waitFor();
+  await shows(card(page, "Timeline"), /\$1\.25\s*\$0/);
   await page.getByRole("link", { name: "Changes" }).click();
   await shows(page.locator("[data-kind=added]"), "hello, world");
   await page.getByRole("link", { name: "Report" }).click();

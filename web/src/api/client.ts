@@ -6,6 +6,9 @@ export const token = remembered("vigil.token");
 /** Whether the server turned down the last token. */
 export const tokenRefused = new Store(false);
 
+/** Whether the stream of runs is open, or still being opened for the first time. */
+export const connected = new Store(true);
+
 /** The server's own refusal. Any other error may pass if the request is repeated. */
 export class Refusal extends Error {}
 
@@ -25,6 +28,25 @@ function refuseToken(sent: string): Refusal {
   return new Refusal("The token was refused.");
 }
 
+/** Takes a token from a link. One that is already stored gives way only to one that the server accepts. */
+export async function offerToken(offered: string): Promise<void> {
+  if (token.value && token.value !== offered && !(await accepts(offered))) return;
+  tokenRefused.set(false);
+  token.set(offered);
+}
+
+async function accepts(offered: string): Promise<boolean> {
+  while (sendable(offered)) {
+    const response = await fetchWith(offered, "server").catch(() => undefined);
+    if (response && response.status < 500) return response.ok;
+    await pause(1000);
+  }
+  return false;
+}
+
+// Fetch would report a token that no header can carry as a network failure.
+const sendable = (text: string) => !/[^\x20-\x7e]/.test(text);
+
 interface Request {
   method?: string;
   headers?: Record<string, string>;
@@ -32,16 +54,19 @@ interface Request {
   signal?: AbortSignal;
 }
 
+function fetchWith(bearer: string, path: string, init: Request = {}): Promise<Response> {
+  return fetch(`api/v1/${path.replace(/^\/api\/v1\//, "")}`, {
+    ...init,
+    headers: { ...init.headers, Authorization: `Bearer ${bearer}` },
+    cache: "no-store",
+  });
+}
+
 /** Fetches a path below /api/v1, or a url that the API gave. */
 export async function request(path: string, init: Request = {}): Promise<Response> {
   const sent = token.value;
-  // No header can carry such a token, and fetch would report it as a network failure.
-  if (/[^\x20-\x7e]/.test(sent)) throw refuseToken(sent);
-  const response = await fetch(`api/v1/${path.replace(/^\/api\/v1\//, "")}`, {
-    ...init,
-    headers: { ...init.headers, Authorization: `Bearer ${sent}` },
-    cache: "no-store",
-  });
+  if (!sendable(sent)) throw refuseToken(sent);
+  const response = await fetchWith(sent, path, init);
   if (response.ok) return response;
   if (response.status === 401) throw refuseToken(sent);
   const body = (await response.json().catch(() => ({}))) as ErrorBody;

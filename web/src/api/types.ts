@@ -33,6 +33,7 @@ export interface Agent {
   name: string;
   installed: boolean;
   install?: string;
+  efforts?: string[];
 }
 export interface Defaults {
   mode: string;
@@ -60,6 +61,7 @@ export interface Summary {
   requirements_met: number;
   requirements_total: number;
   cost_usd: number | null;
+  unspent?: boolean;
   gate?: { id: string; kind: GateKind };
   created_at?: string;
   updated_at?: string;
@@ -120,12 +122,15 @@ export interface Run {
   episode?: Episode;
   actions: Verb[];
   limit?: Limit;
+  spent?: Limit[];
+  no_checkpoint?: boolean;
   amended?: boolean;
   mode: string;
   roles: Record<Role, Choice>;
   budget: Budget;
   max_attempts: number;
   worked_seconds: number;
+  provider_seconds: number;
   check_commands: string[];
   services?: { name: string; command: string; ready: string; problem?: string }[];
   instructions: { at: string; question?: string; text: string }[];
@@ -230,9 +235,13 @@ export interface Timeline {
   spans: Span[];
 }
 
+export type FileMode = "file" | "executable" | "link";
 export interface Change {
   path: string;
   status: "added" | "modified" | "deleted";
+  old_mode?: FileMode;
+  mode?: FileMode;
+  renamed_from?: string;
   added: number;
   removed: number;
   binary?: boolean;
@@ -267,6 +276,11 @@ export interface Settings {
   max_tokens?: number;
   max_duration?: string;
   until?: string;
+}
+
+export interface Resumption extends Settings {
+  text?: string;
+  rounds?: number;
 }
 
 export interface ErrorBody {

@@ -1,11 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
+import { connected } from "./client";
 import { follow } from "./stream";
 import type { Summary } from "./types";
 
 /** Every run, kept up to date. */
-export function useRuns(): { runs?: Summary[]; connected: boolean } {
+export function useRuns(): Summary[] | undefined {
   const [runs, setRuns] = useState<Summary[]>();
-  const [connected, setConnected] = useState(true);
   useEffect(() => {
     function onEvent(name: string, data: unknown) {
       const changed = data as Summary;
@@ -14,7 +14,8 @@ export function useRuns(): { runs?: Summary[]; connected: boolean } {
       else if (name === "summary") setRuns((all) => [changed, ...others(all)]);
       else if (name === "removed") setRuns(others);
     }
-    return follow({ path: "stream", background: true, onEvent, onConnected: setConnected });
+    connected.set(true);
+    return follow({ path: "stream", background: true, onEvent, onConnected: (open) => connected.set(open) });
   }, []);
-  return { runs, connected };
+  return runs;
 }

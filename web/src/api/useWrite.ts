@@ -1,5 +1,5 @@
-import { useRef, useState } from "preact/hooks";
-import { explain, Refusal, request } from "./client";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { connected, explain, Refusal, request } from "./client";
 
 export interface Writer<T> {
   /** Gives the server's answer, or undefined once error is set. */
@@ -12,6 +12,9 @@ export interface Writer<T> {
 export function useWrite<T = object>(): Writer<T> {
   const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
   const unanswered = useRef<{ content: string; key: string }>(undefined);
+
+  // That the server cannot be reached is untrue once it is back.
+  useEffect(() => connected.subscribe((back) => back && unanswered.current && setState(({ busy }) => ({ busy }))), []);
 
   async function send(path: string, fields: object) {
     const body = JSON.stringify(fields);

@@ -1,29 +1,41 @@
-import type { Budget } from "../api/types";
+import { type Budget, roles } from "../api/types";
+import type { DraftForm } from "../lib/drafts";
 import { span } from "../lib/format";
 import { Field } from "../ui/Field";
 
-export function BudgetFields({ budget }: { budget: Budget | undefined }) {
+/** The server would take a bare number for seconds. */
+export const withUnit = {
+  pattern: String.raw`\s*0\s*|.*[a-zA-Z]\s*`,
+  title: "Give a unit, as in 8h or 90m.",
+  autocapitalize: "off",
+} as const;
+
+export function BudgetFields({ form: { field }, budget }: { form: DraftForm; budget: Budget | undefined }) {
   const duration = budget?.duration_seconds ? span(budget.duration_seconds * 1000).replace(" ", "") : "such as 8h";
+  // Who pays for another agent is known only once the run is bound to it.
+  const capMayCome = !budget?.cost_usd && roles.some((role) => field(`${role}.agent`).value);
+  const cap = budget && !capMayCome ? (budget.cost_usd?.toString() ?? "no cap") : undefined;
   return (
     <fieldset>
       <legend>Budget</legend>
       <div class="field-row">
         <Field label="Rounds">
-          <input name="max_rounds" type="number" min="1" placeholder={budget?.rounds.toString()} />
+          <input {...field("max_rounds")} type="number" min="1" placeholder={budget?.rounds.toString()} />
         </Field>
         <Field label="Cost in USD">
-          <input name="max_cost_usd" type="number" min="0" step="any" placeholder={budget?.cost_usd?.toString() ?? "default"} />
+          <input {...field("max_cost_usd")} type="number" min="0" step="any" placeholder={cap} />
         </Field>
         <Field label="Tokens">
-          <input name="max_tokens" type="number" min="1" placeholder={budget?.tokens?.toString() ?? "no limit"} />
+          <input {...field("max_tokens")} type="number" min="1" placeholder={budget?.tokens?.toString() ?? "no limit"} />
         </Field>
         <Field label="Working time">
-          <input name="max_duration" placeholder={duration} autocapitalize="off" />
+          <input {...field("max_duration")} {...withUnit} placeholder={duration} />
         </Field>
         <Field label="Stop at">
-          <input name="until" type="time" />
+          <input {...field("until")} type="time" />
         </Field>
       </div>
+      {capMayCome && !field("max_cost_usd").value && <small>With no cost given, only what an API key pays is capped.</small>}
     </fieldset>
   );
 }

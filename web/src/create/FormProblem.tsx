@@ -8,6 +8,7 @@ const labels: Partial<Record<string, string>> = {
   max_duration: "Working time",
   max_rounds: "Rounds",
   max_tokens: "Tokens",
+  rounds: "More rounds",
   until: "Stop at",
   workspace: "Workspace",
 };

@@ -2,10 +2,11 @@ import { useState } from "preact/hooks";
 import type { Created, Options } from "../api/types";
 import { useResource } from "../api/useResource";
 import { useWrite } from "../api/useWrite";
-import { drafted, setDrafts, useDrafts } from "../lib/drafts";
+import { useDraftForm } from "../lib/drafts";
 import { submitOnCtrlEnter, submitted } from "../lib/forms";
 import { justCreated } from "../run/StartNotes";
 import { runLink } from "../shell/route";
+import { Choose } from "../ui/Choose";
 import { Field } from "../ui/Field";
 import { Problem } from "../ui/Problem";
 import { BudgetFields } from "./BudgetFields";
@@ -14,7 +15,7 @@ import { RoleFields } from "./RoleFields";
 import { lines, readSettings } from "./settings";
 import { readStart, StartFields } from "./StartFields";
 
-const modes = ["read-only", "workspace-write", "full-access"];
+const modes = ["read-only", "workspace-write", "full-access"].map((value) => ({ value }));
 
 function checksHint(configured: string[] = []): string {
   const always = configured.length
@@ -24,9 +25,9 @@ function checksHint(configured: string[] = []): string {
 }
 
 export function NewRun() {
-  const drafts = useDrafts();
-  const [workspace, setWorkspace] = useState(drafts.workspace?.trim() ?? "");
-  const [queued, setQueued] = useState(false);
+  const form = useDraftForm("new");
+  const [workspace, setWorkspace] = useState(form.field("workspace").value.trim());
+  const queued = form.field("queue").value !== "";
   const general = useResource<Options>("options");
   const local = useResource<Options>(`options?workspace=${encodeURIComponent(workspace)}`);
   const options = local.data ?? general.data;
@@ -43,7 +44,7 @@ export function NewRun() {
     };
     const run = await send("runs", body);
     if (!run) return;
-    setDrafts({ task: "", workspace: "", checks: "" });
+    form.clear();
     justCreated.set(run);
     location.hash = runLink(run.id);
   });
@@ -53,18 +54,17 @@ export function NewRun() {
       <h1>New run</h1>
       <div class="card stack">
         <Field label="Task" hint="Say what must be true when it is done.">
-          <textarea name="task" rows={5} required {...drafted(drafts, "task")} />
+          <textarea {...form.field("task")} rows={5} required />
         </Field>
         <Field label="Workspace" hint={options && `A directory in or below ${options.roots.join(", ")}`}>
           <input
-            name="workspace"
+            {...form.field("workspace")}
             class="mono"
             list="workspaces"
             required
             autocomplete="off"
             autocapitalize="off"
             spellcheck={false}
-            {...drafted(drafts, "workspace")}
             onChange={(event) => setWorkspace(event.currentTarget.value.trim())}
           />
         </Field>
@@ -74,18 +74,15 @@ export function NewRun() {
           ))}
         </datalist>
         <Field label="Checks" hint={checksHint(defaults?.checks)}>
-          <textarea name="checks" class="mono" rows={2} {...drafted(drafts, "checks")} autocapitalize="off" spellcheck={false} />
+          <textarea {...form.field("checks")} class="mono" rows={2} autocapitalize="off" spellcheck={false} />
         </Field>
       </div>
       <div class="card stack">
-        <StartFields queued={queued} onQueue={setQueued} />
-        <BudgetFields budget={defaults?.budget} />
-        <RoleFields agents={options?.agents ?? []} present={defaults?.roles} />
+        <StartFields form={form} />
+        <BudgetFields form={form} budget={defaults?.budget} />
+        <RoleFields form={form} agents={options?.agents ?? []} present={defaults?.roles} />
         <Field label="Access">
-          <select name="mode">
-            <option value="">{defaults?.mode ?? "default"}</option>
-            {modes.map((mode) => mode !== defaults?.mode && <option key={mode}>{mode}</option>)}
-          </select>
+          <Choose {...form.field("mode")} unset={defaults?.mode ?? "default"} options={modes} />
         </Field>
       </div>
       {options?.warnings?.map((warning) => (

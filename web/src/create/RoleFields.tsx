@@ -1,13 +1,15 @@
-import { useState } from "preact/hooks";
 import { type Agent, type Choice, type Role, roles } from "../api/types";
+import type { DraftForm } from "../lib/drafts";
 import { capital } from "../lib/format";
+import { Choose } from "../ui/Choose";
 
 interface Props {
+  form: DraftForm;
   agents: Agent[];
   present: Record<Role, Choice> | undefined;
 }
 
-export function RoleFields({ agents, present }: Props) {
+export function RoleFields({ form, agents, present }: Props) {
   return (
     <fieldset>
       <legend>Agents</legend>
@@ -19,43 +21,44 @@ export function RoleFields({ agents, present }: Props) {
           <span>Effort</span>
         </div>
         {roles.map((role) => (
-          <RoleRow key={role} role={role} agents={agents} present={present?.[role]} />
+          <RoleRow key={role} role={role} form={form} agents={agents} present={present} />
         ))}
       </div>
     </fieldset>
   );
 }
 
-function RoleRow({ role, agents, present }: { role: Role; agents: Agent[]; present: Choice | undefined }) {
-  const [agent, setAgent] = useState("");
+function RoleRow({ role, form: { field }, agents, present }: Props & { role: Role }) {
+  const agent = field(`${role}.agent`);
   // A model is never inherited across agents.
-  const inherited = agent ? undefined : present;
+  const inherited = agent.value ? undefined : present?.[role];
+  const efforts = agents.find(({ name }) => name === (inherited?.agent ?? agent.value))?.efforts;
   const title = capital(role);
+  const effort = { ...field(`${role}.effort`), "aria-label": `${title} effort` };
   return (
     <div class="role-row">
       <span>{title}</span>
-      <select name={`${role}.agent`} aria-label={`${title} agent`} onChange={(event) => setAgent(event.currentTarget.value)}>
-        <option value="">{present?.agent ?? "default"}</option>
-        {agents
-          .filter(({ name }) => name !== present?.agent || name === agent)
-          .map(({ name, installed }) => (
-            <option key={name} value={name} disabled={!installed}>
-              {installed ? name : `${name} (not installed)`}
-            </option>
-          ))}
-      </select>
+      <Choose
+        {...agent}
+        aria-label={`${title} agent`}
+        unset={present?.[role].agent ?? "default"}
+        options={agents.map(({ name, installed }) => ({
+          value: name,
+          label: installed ? name : `${name} (not installed)`,
+          disabled: !installed,
+        }))}
+      />
       <input
-        name={`${role}.model`}
+        {...field(`${role}.model`)}
         aria-label={`${title} model`}
         placeholder={inherited?.model ?? "default"}
         autocapitalize="off"
       />
-      <input
-        name={`${role}.effort`}
-        aria-label={`${title} effort`}
-        placeholder={inherited?.effort ?? "default"}
-        autocapitalize="off"
-      />
+      {efforts ? (
+        <Choose {...effort} unset={inherited?.effort ?? "default"} options={efforts.map((value) => ({ value }))} />
+      ) : (
+        <input {...effort} placeholder={inherited?.effort ?? "default"} autocapitalize="off" />
+      )}
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import type { DraftForm } from "../lib/drafts";
 import type { Fields } from "../lib/forms";
 import { Field } from "../ui/Field";
 import { nextOccurrence } from "./settings";
@@ -11,30 +12,30 @@ export function readStart(field: Fields) {
   };
 }
 
-export function StartFields({ queued, onQueue }: { queued: boolean; onQueue: (queued: boolean) => void }) {
+export function StartFields({ form: { field } }: { form: DraftForm }) {
   return (
     <fieldset>
       <legend>Where and when</legend>
       <div class="field-row">
         <Field label="Work in">
-          <select name="worktree">
+          <select {...field("worktree")}>
             <option value="">this checkout</option>
             <option value="yes">its own branch</option>
           </select>
         </Field>
         <Field label="Begin">
-          <select name="queue" onChange={(event) => onQueue(event.currentTarget.value !== "")}>
+          <select {...field("queue")}>
             <option value="">now</option>
             <option value="yes">from the queue</option>
           </select>
         </Field>
-        {queued && (
+        {field("queue").value && (
           <>
             <Field label="Not before">
-              <input name="at" type="time" />
+              <input {...field("at")} type="time" />
             </Field>
             <Field label="After run">
-              <input name="after" class="mono" placeholder="its id" autocapitalize="off" spellcheck={false} />
+              <input {...field("after")} class="mono" placeholder="its id" autocapitalize="off" spellcheck={false} />
             </Field>
           </>
         )}

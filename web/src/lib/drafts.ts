@@ -27,3 +27,25 @@ export function drafted(drafts: Drafts, name: string) {
     onInput: (event: { currentTarget: { value: string } }) => setDrafts({ [name]: event.currentTarget.value }),
   };
 }
+
+/** Text on its way is no draft, as its gate may close before the answer comes. It is one again if it is not taken. */
+export async function sendDraft(name: string, send: (text: string) => Promise<object | undefined>): Promise<void> {
+  const text = parse(stored.value)[name] ?? "";
+  setDrafts({ [name]: "" });
+  if (!(await send(text.trim()))) setDrafts({ [name]: text });
+}
+
+/** A form whose every field is a draft. */
+export interface DraftForm {
+  field: (name: string) => ReturnType<typeof drafted> & { name: string };
+  clear: () => void;
+}
+
+export function useDraftForm(form: string): DraftForm {
+  const drafts = useDrafts();
+  const own = Object.keys(drafts).filter((key) => key.startsWith(`${form}/`));
+  return {
+    field: (name) => ({ name, ...drafted(drafts, `${form}/${name}`) }),
+    clear: () => setDrafts(Object.fromEntries(own.map((key) => [key, ""]))),
+  };
+}

@@ -37,8 +37,6 @@ export function Glance({ run, steps }: Props) {
   const met = run.requirements.filter(({ status }) => status === "met").length;
   const total = run.requirements.length;
   const failing = run.checks.filter(({ passed }) => !passed).length;
-  const worked = run.worked_seconds * 1000;
-  const moving = run.status === "running" || run.status === "retrying";
   return (
     <div class="glance card flush">
       <Tile label="Proven" value={total ? met : "Nothing yet"} aside={total > 0 && `of ${count(total, "requirement")}`}>
@@ -51,10 +49,25 @@ export function Glance({ run, steps }: Props) {
       </Tile>
       <Now run={run} steps={steps} />
       <Tile label="Round" value={run.round} aside={`of ${run.max_rounds}`}>
-        {moving ? <Elapsed since={Date.parse(run.updated_at) - worked} /> : span(worked)} of work
+        <TimeSpent run={run} />
       </Tile>
       <Cost run={run} steps={steps} />
     </div>
+  );
+}
+
+/** In the report's words, and by its reckoning. */
+function TimeSpent({ run }: { run: Run }) {
+  const clock = (seconds: number, moving: boolean) =>
+    moving ? <Elapsed since={Date.parse(run.updated_at) - seconds * 1000} /> : span(seconds * 1000);
+  const retrying = run.status === "retrying";
+  return (
+    <>
+      {clock(run.worked_seconds - run.provider_seconds, run.status === "running")} working
+      {(retrying || run.provider_seconds > 0) && (
+        <span class="further">{clock(run.provider_seconds, retrying)} waiting for providers</span>
+      )}
+    </>
   );
 }
 
@@ -85,8 +98,10 @@ function Cost({ run, steps }: Props) {
   const known = spent != null;
   const partial = known && Boolean(usage.unpriced_episodes);
   const qualifier = partial ? "at least " : known && usage.estimated ? "about " : "";
+  const unspent = !known && !usage.unpriced_episodes;
+  const value = unspent ? (run.episode ? "Not yet known" : "Nothing yet") : qualifier + cost(spent);
   return (
-    <Tile label="Cost" value={qualifier + cost(spent)} aside={budget.cost_usd ? `of ${dollars(budget.cost_usd)}` : undefined}>
+    <Tile label="Cost" value={value} aside={budget.cost_usd ? `of ${dollars(budget.cost_usd)}` : undefined}>
       {pending ? `and ${dollars(pending)} under way` : tokens ? `${roughly(tokens)} tokens` : "no tokens reported"}
       {partial && `, ${count(usage.unpriced_episodes ?? 0, "episode")} unpriced`}
     </Tile>

@@ -1,27 +1,30 @@
 import { useRun } from "../api/useRun";
-import { capital } from "../lib/format";
-import { runLink, type Tab } from "../shell/route";
+import type { Tab } from "../shell/route";
 import { Icon } from "../ui/Icon";
 import { Pending } from "../ui/Pending";
 import { GateCard } from "./control/GateCard";
 import { Instructions } from "./control/Instructions";
-import { Changes } from "./files/Changes";
-import { WorkspaceFiles } from "./files/WorkspaceFiles";
 import { Glance } from "./Glance";
 import { Proof } from "./Proof";
-import { ReportView } from "./report/ReportView";
-import { Rounds } from "./rounds/Rounds";
 import { RunHeader } from "./RunHeader";
 import { Services } from "./Services";
 import { Setup } from "./Setup";
 import { Caveats, Ending, Escalation, Reply, Retry } from "./Standing";
 import { StartNotes } from "./StartNotes";
 import { TimelineCard } from "./timeline/TimelineCard";
+import { Views } from "./Views";
 
-const tabs: Tab[] = ["rounds", "report", "changes", "files"];
+interface Props {
+  id: string;
+  tab: Tab;
+  round?: number;
+  /** No command could reach the run. */
+  readOnly: boolean;
+}
 
-export function RunPage({ id, tab, round }: { id: string; tab: Tab; round?: number }) {
-  const { run, steps, error } = useRun(id);
+export function RunPage({ id, tab, round, readOnly }: Props) {
+  const { run: latest, steps, error } = useRun(id);
+  const run = latest && readOnly ? { ...latest, actions: [] } : latest;
   const back = (
     <a class="back" href="#/">
       <Icon name="back" /> All runs
@@ -59,27 +62,7 @@ export function RunPage({ id, tab, round }: { id: string; tab: Tab; round?: numb
         </div>
         <div class="column-main stack">
           <TimelineCard run={run} />
-          <div class="views card flush">
-            <nav class="tabs" aria-label="Views of this run">
-              {tabs.map((name) => (
-                <a key={name} href={runLink(id, name)} aria-current={name === tab ? "page" : undefined}>
-                  {capital(name)}
-                </a>
-              ))}
-            </nav>
-            {tab === "rounds" && <Rounds run={run} steps={steps} linked={round} />}
-            {tab === "report" && (
-              <div class="padded">
-                <ReportView run={run} />
-              </div>
-            )}
-            {tab === "changes" && (
-              <div class="padded">
-                {run.round > 0 ? <Changes id={id} from={0} to={run.checkpoint} /> : <p class="empty">No file has changed.</p>}
-              </div>
-            )}
-            {tab === "files" && <WorkspaceFiles run={run} />}
-          </div>
+          <Views run={run} steps={steps} tab={tab} round={round} />
         </div>
       </div>
     </div>

@@ -43,13 +43,19 @@ export function Escalation({ run }: { run: Run }) {
 
 /** Why a run is queued or ended short of its proof, and how to go on. */
 export function Ending({ run }: { run: Run }) {
-  if (["completed", "waiting", "retrying"].includes(run.status) || !run.actions.includes("resume")) return null;
+  if (["completed", "running", "waiting", "retrying"].includes(run.status)) return null;
   const { name, tone, label } = statuses[run.status];
   return (
     <Card title={label} icon={name} tone={tone}>
       <p class="plain">{capital(run.reason)}</p>
       {run.failure && <blockquote class="plain">{run.failure.message}</blockquote>}
-      <ResumeChoices run={run} />
+      {run.actions.includes("resume") ? (
+        <ResumeChoices run={run} />
+      ) : (
+        <p>
+          To go on: <code>vigil resume {run.id}</code>
+        </p>
+      )}
     </Card>
   );
 }

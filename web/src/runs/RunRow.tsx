@@ -27,7 +27,7 @@ export function RunRow({ run, selected }: { run: Summary; selected: boolean }) {
               <Meter parts={Array.from({ length: total }, (_, i) => (i < met ? "good" : "quiet"))} />
               {total > 0 && `${met}/${total} met`}
             </span>
-            <Price usd={run.cost_usd} />
+            {run.unspent ? <span /> : <Price usd={run.cost_usd} />}
             <span>{run.created_at && <Ago at={run.created_at} />}</span>
           </>
         )}

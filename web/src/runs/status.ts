@@ -7,7 +7,7 @@ export interface Look {
   label: string;
 }
 
-export const groups = ["Needs you", "At work", "In the queue", "Ended early", "Finished"] as const;
+export const groups = ["Needs you", "Ended early", "At work", "In the queue", "Finished"] as const;
 
 export const statuses: Record<Status, Look & { group: (typeof groups)[number] }> = {
   waiting: { name: "attention", tone: "warn", label: "Waiting for you", group: "Needs you" },

@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { get, token } from "../api/client";
+import { connected, get, token } from "../api/client";
 import type { Server } from "../api/types";
 import { useResource } from "../api/useResource";
 import { useRuns } from "../api/useRuns";
@@ -39,7 +39,10 @@ function Connect() {
 
 function Dashboard({ server }: { server: Server }) {
   const at = useStore(route);
-  const { runs, connected } = useRuns();
+  const runs = useRuns();
+  const online = useStore(connected);
+  // The server of one run is not restarted, as `vigil serve` may be.
+  const gone = !online && server.only_run !== undefined;
   const selected = at.page === "run" ? at.id : undefined;
   const main = useRef<HTMLElement>(null);
   useAttention(runs, selected);
@@ -58,7 +61,14 @@ function Dashboard({ server }: { server: Server }) {
     <>
       <TopBar server={server} />
       <div class="offline" role="status">
-        {!connected && (
+        {gone && (
+          <p>
+            <span>
+              This dashboard has closed with its <code>vigil run</code>. To see the run again, use <code>vigil serve</code>.
+            </span>
+          </p>
+        )}
+        {!online && !gone && (
           <p>
             <Icon name="working" /> Reconnecting to the server. Runs go on without it.
           </p>
@@ -71,7 +81,7 @@ function Dashboard({ server }: { server: Server }) {
           </nav>
         )}
         <main ref={main} tabIndex={-1}>
-          {at.page === "run" && <RunPage key={at.id} id={at.id} tab={at.tab} round={at.round} />}
+          {at.page === "run" && <RunPage key={at.id} id={at.id} tab={at.tab} round={at.round} readOnly={gone} />}
           {at.page === "new" && <NewRun />}
           {at.page === "night" && <NightPage runs={runs} />}
           {at.page === "runs" && (

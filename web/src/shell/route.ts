@@ -1,4 +1,4 @@
-import { token, tokenRefused } from "../api/client";
+import { offerToken } from "../api/client";
 import { Store } from "../lib/store";
 
 export type Tab = "rounds" | "changes" | "files" | "report";
@@ -20,8 +20,7 @@ function takeToken(): void {
   const given = /^#token=(.*)$/.exec(location.hash)?.[1];
   if (given === undefined) return;
   history.replaceState(null, "", `${location.pathname}#/`);
-  tokenRefused.set(false);
-  token.set(decode(given));
+  void offerToken(decode(given));
 }
 
 function read(): Route {

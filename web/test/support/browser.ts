@@ -75,6 +75,17 @@ export async function loaded(page: Page): Promise<void> {
   await page.locator(".loading").first().waitFor({ state: "detached" });
 }
 
+/** Waits until the whole element is on the screen. */
+export async function inSight(element: Locator): Promise<void> {
+  await element.page().waitForFunction(
+    (found) => {
+      const { top, bottom } = found.getBoundingClientRect();
+      return top >= 0 && bottom <= innerHeight;
+    },
+    await element.elementHandle(),
+  );
+}
+
 /** Opens every fold, and those inside them. */
 export async function unfold(page: Page): Promise<void> {
   const openAll = (folds: HTMLElement[]) => folds.map((fold) => fold.dispatchEvent(new Event("click"))).length;

@@ -93,10 +93,10 @@ export class Stage {
     return lines.slice(0, -1).map((line) => JSON.parse(line) as ReturnType<Stage["journal"]>[number]);
   }
 
-  /** Starts the server, at its earlier address if it had one. */
-  async serve(): Promise<void> {
+  /** Starts the server, at its earlier address if it had one, or else another command that serves. */
+  async serve(...command: string[]): Promise<void> {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const server = spawn(binary, ["serve", "--listen", listen], {
+    const server = spawn(binary, command.length ? command : ["serve", "--listen", listen], {
       env: this.env,
       cwd: this.dir,
       stdio: ["ignore", "pipe", "pipe"],

@@ -1,6 +1,7 @@
 import { runPath } from "../../api/client";
 import type { Gate, Run } from "../../api/types";
 import { useWrite } from "../../api/useWrite";
+import { sendDraft, useDrafts } from "../../lib/drafts";
 import { gateTitles } from "../../runs/status";
 import { Card } from "../../ui/Card";
 import { Markdown } from "../../ui/Markdown";
@@ -16,8 +17,22 @@ export function GateCard({ run, gate }: { run: Run; gate: Gate }) {
   const { prompt, correct, lapse = "Goes on by itself in" } = gateForms[gate.kind];
   const choices = choicesFor(run, gate);
   const answer = (body: object) => send(`${runPath(run.id)}/answer`, { gate: gate.id, ...body });
+  const tell = (text: string) => send(`${runPath(run.id)}/tell`, { text });
+  const draft = answerDraft(run, gate.id);
+  const typed = Boolean(useDrafts()[draft]?.trim());
+  // Words in the box go with any button: in its answer if that can carry them, or else just ahead of it.
+  const press = (act: () => ReturnType<typeof send>, worded?: (text: string) => string) =>
+    sendDraft(draft, async (text) => {
+      if (!text) return act();
+      if (worded) return answer({ text: worded(text) });
+      const told = await tell(text);
+      if (told) await act();
+      return told;
+    });
+  // Completing would pass the words over, and sending them withdraws the proof.
+  const torn = gate.kind === "confirm" && typed;
   // Any answer accepts a proof, so asking for more is an instruction.
-  const onSend = (text: string) => (gate.kind === "confirm" ? send(`${runPath(run.id)}/tell`, { text }) : answer({ text }));
+  const onSend = (text: string) => (gate.kind === "confirm" ? tell(text) : answer({ text }));
   const deadline = gate.deadline && (
     <>
       {lapse} <Countdown to={gate.deadline} />
@@ -34,10 +49,10 @@ export function GateCard({ run, gate }: { run: Run; gate: Gate }) {
             type="button"
             class={choice.primary ? "button primary" : "button"}
             title={choice.title}
-            disabled={busy}
+            disabled={busy || torn}
             onClick={(event) => {
               // The second half of a double click could land on the next gate.
-              if (event.detail < 2) void answer(choice.answer);
+              if (event.detail < 2) void press(() => answer(choice.answer), choice.worded);
             }}
           >
             {choice.label}
@@ -49,23 +64,15 @@ export function GateCard({ run, gate }: { run: Run; gate: Gate }) {
             class="button"
             title="Once you have corrected the config file"
             disabled={busy}
-            onClick={() => void send(`${runPath(run.id)}/resume`, { reread_services: true })}
+            onClick={() => void press(() => send(`${runPath(run.id)}/resume`, { reread_services: true }))}
           >
             Read the services again
           </button>
         )}
         {correct && <ResumeWithChanges run={run} label={correct} />}
-        {prompt && (
-          <TextForm
-            draft={answerDraft(run, gate.id)}
-            label="Answer"
-            placeholder={prompt}
-            action="Answer"
-            busy={busy}
-            onSend={onSend}
-          />
-        )}
+        {prompt && <TextForm draft={draft} label="Answer" placeholder={prompt} action="Answer" busy={busy} onSend={onSend} />}
       </div>
+      {torn && <small>Send what you wrote, or clear it to complete the run as it is.</small>}
       <Problem message={error} />
     </Card>
   );

@@ -1,21 +1,28 @@
 import { runPath } from "../../api/client";
 import type { Run } from "../../api/types";
 import { useWrite } from "../../api/useWrite";
+import { FormProblem } from "../../create/FormProblem";
+import { useNow } from "../../lib/useNow";
 import { Card } from "../../ui/Card";
-import { Problem } from "../../ui/Problem";
 import { Ago } from "../../ui/Time";
+import { spentLimits } from "./limits";
+import { MoreBudget, readMoreBudget } from "./MoreBudget";
 import { TextForm } from "./TextForm";
 import { useInstructionDraft } from "./useInstructionDraft";
 
 const tell = { verb: "tell", label: "Instruction", placeholder: "Steer the run…", action: "Send" };
 const followUp = { verb: "resume", label: "Follow-up", placeholder: "Ask for more…", action: "Follow up" };
+const carryOut = { ...followUp, placeholder: "Add to it, if you like…", action: "Carry out the last instruction" };
 
 export function Instructions({ run }: { run: Run }) {
   const { send, busy, error } = useWrite();
   const draft = useInstructionDraft(run);
   const completed = run.status === "completed";
-  const { verb, ...form } = completed ? followUp : tell;
-  const post = (body: object) => send(`${runPath(run.id)}/${verb}`, body);
+  const now = useNow(30_000);
+  const pending = completed && run.amended === true;
+  const { verb, ...form } = pending ? carryOut : completed ? followUp : tell;
+  const open = run.actions.includes("tell");
+  if (!open && run.instructions.length === 0) return null;
   return (
     <Card title="Your instructions">
       {run.instructions.length > 0 && (
@@ -31,13 +38,18 @@ export function Instructions({ run }: { run: Run }) {
           ))}
         </ul>
       )}
-      {completed && run.amended && (
-        <button type="button" class="button primary" disabled={busy} onClick={() => void post({})}>
-          Carry out the last instruction
-        </button>
+      {open && (
+        <TextForm
+          {...form}
+          draft={draft}
+          busy={busy}
+          optional={pending}
+          onSend={(text, field) => send(`${runPath(run.id)}/${verb}`, { text, ...readMoreBudget(field) })}
+        >
+          {completed && <MoreBudget run={run} spent={spentLimits(run, now)} />}
+        </TextForm>
       )}
-      <TextForm {...form} draft={draft} busy={busy} onSend={(text) => post({ text })} />
-      <Problem message={error} />
+      <FormProblem message={error} />
     </Card>
   );
 }

@@ -1,38 +1,27 @@
 import { runPath } from "../../api/client";
-import type { Run, Settings } from "../../api/types";
+import type { Resumption, Run } from "../../api/types";
 import { useWrite } from "../../api/useWrite";
-import { dollars, roughly, span, tokensOf } from "../../lib/format";
+import { useNow } from "../../lib/useNow";
 import { Problem } from "../../ui/Problem";
+import { raise, spentLimits } from "./limits";
 import { ResumeWithChanges } from "./ResumeWithChanges";
 
 /** The obvious way on, which says on its face any limit that it raises. */
-function quickResume({ status, limit, budget, usage }: Run): { label: string; body: Settings & { rounds?: number } } | undefined {
-  if (status === "queued") return { label: "Start now", body: {} };
-  if (status === "retrying") return { label: "Try now", body: {} };
-  if (status !== "incomplete") return { label: "Resume", body: {} };
-  switch (limit) {
-    case "cost": {
-      const cap = Math.ceil(Math.max(budget.cost_usd ?? 0, usage.cost_usd ?? 0) * 200) / 100;
-      return { label: `Resume up to ${dollars(cap)}`, body: { max_cost_usd: cap } };
-    }
-    case "tokens": {
-      const cap = Math.max(budget.tokens ?? 0, tokensOf(usage)) * 2;
-      return { label: `Resume up to ${roughly(cap)} tokens`, body: { max_tokens: cap } };
-    }
-    case "duration": {
-      const seconds = Math.ceil((budget.duration_seconds ?? 0) * 2);
-      return { label: `Resume up to ${span(seconds * 1000)}`, body: { max_duration: `${seconds}s` } };
-    }
-    case "until":
-      return undefined;
-    default:
-      return { label: "Resume for 10 more rounds", body: { rounds: 10 } };
-  }
+function quickResume(run: Run, now: number): { label: string; body: Resumption } | undefined {
+  if (run.status === "queued") return { label: "Start now", body: {} };
+  if (run.status === "retrying") return { label: "Try now", body: {} };
+  if (run.status !== "incomplete") return { label: "Resume", body: {} };
+  const raises = spentLimits(run, now).map((limit) => raise(run, limit));
+  if (!raises.every((more) => more !== undefined)) return undefined;
+  return {
+    label: `Resume ${raises.map(({ words }) => words).join(", ")}`,
+    body: raises.reduce((all, { body }) => ({ ...all, ...body }), {}),
+  };
 }
 
 export function ResumeChoices({ run }: { run: Run }) {
   const { send, busy, error } = useWrite();
-  const quick = quickResume(run);
+  const quick = quickResume(run, useNow(30_000));
   return (
     <>
       <div class="actions">

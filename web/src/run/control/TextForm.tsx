@@ -1,6 +1,7 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { drafted, setDrafts, useDrafts } from "../../lib/drafts";
-import { submitOnCtrlEnter, submitted } from "../../lib/forms";
+import { drafted, sendDraft, useDrafts } from "../../lib/drafts";
+import { type Fields, submitOnCtrlEnter, submitted } from "../../lib/forms";
 
 interface Props {
   /** The name that unsent text is kept under. */
@@ -10,18 +11,20 @@ interface Props {
   action: string;
   busy: boolean;
   /** The text is cleared only if this gives an answer, so a failure loses nothing. */
-  onSend: (text: string) => Promise<object | undefined>;
+  onSend: (text: string, field: Fields) => Promise<object | undefined>;
+  /** Whether there is something to send even with no text. */
+  optional?: boolean;
+  /** More fields, which go with the text. */
+  children?: ComponentChildren;
 }
 
-export function TextForm({ draft, label, placeholder, action, busy, onSend }: Props) {
+export function TextForm({ draft, label, placeholder, action, busy, onSend, optional = false, children }: Props) {
   const { value, onInput } = drafted(useDrafts(), draft);
   const [sending, setSending] = useState<string>();
   const onSubmit = submitted(async (field) => {
-    if (!field("text")) return;
-    // Text on its way is no draft: its gate may close before the answer comes.
+    if (!field("text") && !optional) return;
     setSending(value);
-    setDrafts({ [draft]: "" });
-    if (!(await onSend(field("text")))) setDrafts({ [draft]: value });
+    await sendDraft(draft, (text) => onSend(text, field));
     setSending(undefined);
   });
   return (
@@ -35,8 +38,9 @@ export function TextForm({ draft, label, placeholder, action, busy, onSend }: Pr
         value={sending ?? value}
         onInput={onInput}
         readOnly={busy}
-        required
+        required={!optional}
       />
+      {children}
       <button type="submit" class="button" disabled={busy}>
         {action}
       </button>

@@ -5,6 +5,7 @@ import { FileList } from "./FileList";
 
 export function WorkspaceFiles({ run }: { run: Run }) {
   const [filter, setFilter] = useState("");
+  if (run.no_checkpoint) return <p class="empty">The files appear once the run has begun and taken its first checkpoint.</p>;
   return (
     <div class="padded stack">
       <input

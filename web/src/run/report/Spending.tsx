@@ -3,7 +3,7 @@ import { capital, cost, count, player, roughly, span } from "../../lib/format";
 import { Part } from "./Part";
 
 export function spent({ usd, estimated, unpriced_episodes: unpriced }: ReportCost): string {
-  if (usd === null) return cost(usd);
+  if (usd === null) return unpriced ? cost(usd) : "nothing";
   return (unpriced ? "at least " : estimated ? "about " : "") + cost(usd);
 }
 
@@ -28,7 +28,7 @@ export function Spending({ report }: { report: Report }) {
           <div key={role.role}>
             <dt>{capital(role.role)}</dt>
             <dd>
-              {role.cost.usd === null ? "Cost unknown" : spent(role.cost)},{" "}
+              {role.cost.usd === null ? `Cost ${spent(role.cost)}` : spent(role.cost)},{" "}
               <span class="muted">
                 {span(role.seconds * 1000)} in {count(role.episodes, "episode")}, on {role.played_by.map(player).join(" and ")}
               </span>

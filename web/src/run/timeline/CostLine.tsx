@@ -13,7 +13,13 @@ export function CostLine({ placed }: { placed: Placed[] }) {
   line += "H100";
   return (
     <>
-      <span class="cost-label">Cost</span>
+      <span class="cost-label">
+        Cost
+        <span class="cost-scale">
+          <span>{dollars(total)}</span>
+          <span>$0</span>
+        </span>
+      </span>
       <svg
         class="cost-line"
         viewBox="0 0 100 100"
@@ -21,6 +27,7 @@ export function CostLine({ placed }: { placed: Placed[] }) {
         role="img"
         aria-label={`Cost over time, rising to ${dollars(total)}`}
       >
+        <path class="rule" d="M0 0H100M0 100H100" />
         <path class="area" d={`${line}V100Z`} />
         <path class="edge" d={line} />
       </svg>

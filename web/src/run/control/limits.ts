@@ -1,0 +1,34 @@
+import type { Limit, Resumption, Run } from "../../api/types";
+import { dollars, roughly, span, tokensOf } from "../../lib/format";
+
+/** The limits that leave an ended run no room for work. */
+export function spentLimits({ spent = [], limit, budget }: Run, now: number): Limit[] {
+  const late: Limit[] = budget.until && Date.parse(budget.until) <= now ? ["until"] : [];
+  return [...new Set([...(limit ? [limit] : []), ...spent, ...late])];
+}
+
+/** A fair amount more of a limit, and how a button says it. Only the operator can name a new time to stop at. */
+export function raise(
+  { budget, usage, worked_seconds: worked }: Run,
+  limit: Limit,
+): { words: string; body: Resumption } | undefined {
+  switch (limit) {
+    case "rounds":
+      return { words: "for 10 more rounds", body: { rounds: 10 } };
+    case "cost": {
+      const cap = Math.ceil(Math.max(budget.cost_usd ?? 0, usage.cost_usd ?? 0) * 200) / 100;
+      return { words: `up to ${dollars(cap)}`, body: { max_cost_usd: cap } };
+    }
+    case "tokens": {
+      const cap = Math.max(budget.tokens ?? 0, tokensOf(usage)) * 2;
+      return { words: `up to ${roughly(cap)} tokens`, body: { max_tokens: cap } };
+    }
+    case "duration": {
+      const minutes = Math.max(1, Math.round(Math.max(budget.duration_seconds ?? 0, worked) / 30));
+      const length = minutes % 60 ? `${minutes}m` : `${minutes / 60}h`;
+      return { words: `up to ${span(minutes * 60_000)}`, body: { max_duration: length } };
+    }
+    case "until":
+      return undefined;
+  }
+}
