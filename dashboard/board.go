@@ -207,6 +207,8 @@ func (b *board) put(id string, summary *runtree.Summary) {
 		if summary.Alive {
 			b.watch(id)
 		}
+	} else {
+		b.shelf.forget(id)
 	}
 	b.wakers.wake(listTopic)
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/internal/checkpoint"
+	"github.com/vigil/vigil/internal/episode"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -63,7 +64,7 @@ func TestDiffsAndCheckpointFiles(t *testing.T) {
 func TestLongFileIsShownByItsEndsAndDownloadedWhole(t *testing.T) {
 	s := newSite(t).serve()
 	content := "first" + strings.Repeat("\x1b", 2*maxShownText) + "last"
-	s.put(filepath.Join(s.newRun("a").Path(), "episodes", "1", "stream.log"), content)
+	s.put(filepath.Join(s.newRun("a", started(1, episode.Manager)).Path(), "episodes", "1", "stream.log"), content)
 	file := decode[[]fileJSON](s.get("runs/a/episodes/1/files"))[0]
 	s.equal("the download is exact", s.get(file.URL).body == content, true)
 	shown := decode[textJSON](s.get(file.URL+"?view=text").is(http.StatusOK, `first\\x1b`, "bytes left out", `\\x1blast`))

@@ -51,7 +51,7 @@ func (s *shelf) find(id string) (*chronicle, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var c *chronicle
-	if i := slices.IndexFunc(s.kept, func(c *chronicle) bool { return c.run.ID() == id }); i >= 0 {
+	if i := s.index(id); i >= 0 {
 		c = s.kept[i]
 		s.kept = slices.Delete(s.kept, i, i+1)
 	} else {
@@ -83,6 +83,19 @@ func (s *shelf) discard(c *chronicle) {
 	defer s.mu.Unlock()
 	c.users--
 	s.drop(c)
+}
+
+// forget lets go of a run that was removed.
+func (s *shelf) forget(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := s.index(id); i >= 0 {
+		s.drop(s.kept[i])
+	}
+}
+
+func (s *shelf) index(id string) int {
+	return slices.IndexFunc(s.kept, func(c *chronicle) bool { return c.run.ID() == id })
 }
 
 // drop leaves the closing to the last user, if there is one.
