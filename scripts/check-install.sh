@@ -19,6 +19,7 @@ from_archive() {
 	scripts/release.sh "$version" "$scratch/dist" "$(go env GOOS)/$(go env GOARCH)" >/dev/null
 	(cd "$scratch/dist" && shasum -a 256 --check --quiet checksums.txt)
 	tar -C "$1" --strip-components 1 -xzf "$scratch"/dist/*.tar.gz
+	grep -qx github.com/go-chi/chi/v5 "$1/third-party-licenses.txt"
 }
 
 from_git() {

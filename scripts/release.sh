@@ -24,6 +24,19 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
+# licences prints those of all that is compiled into the binary for $GOOS.
+licences() {
+	local module dir file
+	printf 'Go\n\n' && cat "$(go env GOROOT)/LICENSE" 2>/dev/null || echo 'https://go.dev/LICENSE'
+	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/vigil | sort -u | while read -r module dir; do
+		printf '\n\n%s\n\n' "$module"
+		file=$(find "$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cat {} +)
+		[[ $file ]] || die "$module has no licence file"
+		echo "$file"
+	done
+	printf '\n\nThe dashboard\n\n' && cat web/dist/licenses.txt
+}
+
 archives=()
 for target; do
 	os=${target%/*} arch=${target#*/}
@@ -31,6 +44,7 @@ for target; do
 	mkdir "$stage/$name"
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -buildvcs=false -ldflags "-s -w -X main.released=$version" -o "$stage/$name/" ./cmd/vigil
 	cp -R README.md config.example.toml docs "$stage/$name"
+	CGO_ENABLED=0 GOOS=$os GOARCH=$arch licences >"$stage/$name/third-party-licenses.txt"
 	if [[ $os == windows ]]; then
 		archive=$name.zip
 		(cd "$stage" && zip -qrX "$archive" "$name")
