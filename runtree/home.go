@@ -31,6 +31,7 @@ var (
 	ErrNotFound  = errors.New("no such run")
 	ErrAmbiguous = errors.New("more than one run")
 	ErrExists    = errors.New("run exists")
+	ErrOtherCase = errors.New("differs only in letter case from that of")
 )
 
 // Home is the state directory that holds every run.
@@ -41,7 +42,7 @@ func OpenHome(path string) (*Home, error) {
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return nil, fmt.Errorf("make the state directory: %w", err)
 	}
-	resolved, err := filepath.EvalSymlinks(path)
+	resolved, err := paths.Resolve(path)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +115,12 @@ func (h *Home) Open(id string) (*Run, error) {
 	}
 	run, err := h.openDir(id)
 	if err == nil {
-		if err = run.readSpec(); err == nil {
+		err = run.decodeSpec()
+		// Some file systems ignore case. The run's own word spares a look at all the others.
+		if run.spec.ID != id && h.otherCase(id) != "" {
+			err = fs.ErrNotExist
+		}
+		if run.spec.ID = id; err == nil {
 			return run, nil
 		}
 		_ = run.Close()
@@ -123,6 +129,15 @@ func (h *Home) Open(id string) (*Run, error) {
 		return nil, notFound
 	}
 	return nil, err
+}
+
+// otherCase is the run that has this id in other letter case, if none has it exactly.
+func (h *Home) otherCase(id string) string {
+	ids, _ := h.dir.List(runsDir)
+	if i := slices.IndexFunc(ids, func(other string) bool { return strings.EqualFold(other, id) }); i >= 0 && !slices.Contains(ids, id) {
+		return ids[i]
+	}
+	return ""
 }
 
 func (h *Home) openDir(id string) (*Run, error) {

@@ -2,10 +2,13 @@ package runtree
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/vigil/vigil/internal/ostest"
+	"github.com/vigil/vigil/internal/paths"
 )
 
 func TestOneRunAtATimeHoldsAWorkspace(t *testing.T) {
@@ -92,5 +95,38 @@ func TestARunThatHasBeenUsedCanBeRemoved(t *testing.T) {
 	check(t, home.Remove(t.Context(), "run", func(_ *Run, _ *State, unreadable error) error { return unreadable }))
 	if left := must(home.dir.List(runsDir)); len(left) > 0 {
 		t.Errorf("%q is left", left)
+	}
+}
+
+func TestAWorkspaceIsHeldUnderEveryName(t *testing.T) {
+	home, root := newHome(t), t.TempDir()
+	app, alias := filepath.Join(root, "projects", "app"), filepath.Join(root, "alias")
+	check(t, os.MkdirAll(filepath.Join(app, "sub"), 0o700))
+	// A link that nobody resolves stands for a second mount or drive letter.
+	if os.Symlink(filepath.Dir(app), alias) != nil || !paths.Exists(alias) {
+		t.Skip("needs symbolic links")
+	}
+	first, start, err := home.Reserve(t.Context(), Spec{ID: "first", Task: "task", Workspace: app})
+	check(t, err)
+	defer func() { check(t, errors.Join(start.Release(), first.Close())) }()
+	for _, below := range []string{".", "app", "app/sub"} {
+		_, _, err := home.Reserve(t.Context(), Spec{ID: "second", Task: "task", Workspace: filepath.Join(alias, below)})
+		if _, busy := errors.AsType[*BusyError](err); !busy {
+			t.Errorf("%s: got %v", below, err)
+		}
+	}
+}
+
+func TestAnIDKeepsItsLetterCase(t *testing.T) {
+	home := newHome(t)
+	newRun(t, home, "night")
+	if _, err := home.FindID("NIGHT"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("find: %v", err)
+	}
+	if err := home.Remove(t.Context(), "NIGHT", func(*Run, *State, error) error { return nil }); !errors.Is(err, ErrNotFound) {
+		t.Errorf("remove: %v", err)
+	}
+	if _, _, err := home.Reserve(t.Context(), Spec{ID: "Night", Task: "task", Workspace: ostest.Abs("/other")}); !errors.Is(err, ErrOtherCase) {
+		t.Errorf("reserve: %v", err)
 	}
 }

@@ -2,6 +2,7 @@ package runtree
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,7 +24,7 @@ const shrinkFile = "shrink"
 // any store that no other run uses. It first asks vet, with the run's state or why
 // that cannot be read. The run goes last, so a removal that was cut off can be repeated.
 func (h *Home) Remove(ctx context.Context, id string, vet func(*Run, *State, error) error) error {
-	if CheckID(id) != nil {
+	if CheckID(id) != nil || h.otherCase(id) != "" {
 		return fmt.Errorf("%w: %q", ErrNotFound, id)
 	}
 	run, err := h.openDir(id)
@@ -119,12 +120,15 @@ func (h *Home) has(id string) bool {
 
 // discard needs the claim lock.
 func (h *Home) discard(name string) error {
-	if err := h.dir.RemoveAll(trashDir); err != nil {
+	// On Windows a deleted directory may keep its name for as long as someone has it open.
+	defer func() { _ = h.dir.RemoveAll(trashDir) }()
+	if err := h.dir.MkdirCache(trashDir); err != nil {
 		return err
 	}
-	from, to := filepath.Join(h.Path(), name), filepath.Join(h.Path(), trashDir)
+	bin := trashDir + "/" + rand.Text()
+	from, to := filepath.Join(h.Path(), name), filepath.Join(h.Path(), bin)
 	if err := nofollow.Replacing(func() error { return os.Rename(from, to) }); err != nil {
 		return err
 	}
-	return h.dir.RemoveAll(trashDir)
+	return h.dir.RemoveAll(bin)
 }

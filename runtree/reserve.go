@@ -51,6 +51,9 @@ func (h *Home) Reserve(ctx context.Context, spec Spec) (*Run, *Lock, error) {
 	} else if !errors.Is(err, ErrNotFound) {
 		return nil, nil, err
 	}
+	if other := h.otherCase(spec.ID); other != "" {
+		return nil, nil, fmt.Errorf("the id %s %w run %s; choose another", spec.ID, ErrOtherCase, other)
+	}
 	if spec.Queue == nil {
 		if err := h.takeWorkspace(owner{Run: spec.ID, Workspace: spec.Workspace}); err != nil {
 			return nil, nil, err
@@ -106,8 +109,7 @@ func (h *Home) takeWorkspace(next owner) error {
 		if !owned {
 			continue
 		}
-		overlaps := paths.Within(last.Workspace, next.Workspace) || paths.Within(next.Workspace, last.Workspace)
-		if !overlaps || last.Run == next.Run {
+		if last.Run == next.Run || !h.overlaps(last, next.Workspace) {
 			continue
 		}
 		if err := h.evict(last); err != nil {
@@ -126,6 +128,20 @@ func (h *Home) takeWorkspace(next owner) error {
 		return err
 	}
 	return h.dir.WriteCache(dir+"/"+ownerFile, data)
+}
+
+func (h *Home) overlaps(last owner, workspace string) bool {
+	if paths.Within(last.Workspace, workspace) || paths.Within(workspace, last.Workspace) {
+		return true
+	}
+	// Only a live run's workspace is looked at, as an old one may be on a mount that hangs.
+	run, err := h.openDir(last.Run)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = run.Close() }()
+	live, err := run.Liveness()
+	return err == nil && live.Alive() && (paths.Inside(last.Workspace, workspace) || paths.Inside(workspace, last.Workspace))
 }
 
 // evict refuses if the last owner is alive, and otherwise ends any agent of

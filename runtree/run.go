@@ -120,7 +120,14 @@ func (r *Run) Sweep() error {
 	return proc.Sweep(r.Marker(), root)
 }
 
+// readSpec takes the id from the directory, which may be a copy of another run.
 func (r *Run) readSpec() error {
+	err := r.decodeSpec()
+	r.spec.ID = r.id
+	return err
+}
+
+func (r *Run) decodeSpec() error {
 	data, err := r.dir.ReadFile(specFile, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) && r.Stamp().Size > 0 {
 		return r.damaged(specFile, "the file is missing")
@@ -142,7 +149,6 @@ func (r *Run) readSpec() error {
 	if r.spec.Format < 1 || r.spec.Task == "" || !filepath.IsAbs(r.spec.Workspace) {
 		return r.damaged(specFile, "its format, task or workspace is missing")
 	}
-	r.spec.ID = r.id
 	return nil
 }
 

@@ -118,6 +118,8 @@ func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun)
 	run, start, err := home.Reserve(ctx, spec)
 	if errors.Is(err, runtree.ErrExists) {
 		return o.repeat(ctx, home, spec, request)
+	} else if errors.Is(err, runtree.ErrOtherCase) {
+		return nil, Launch{}, invalid(err)
 	} else if err != nil {
 		return nil, Launch{}, err
 	}

@@ -75,9 +75,9 @@ func (o Operator) Workspace(dir string) (string, error) {
 	switch {
 	case err != nil:
 		return "", invalid(err)
-	case paths.Within(state, workspace):
+	case paths.Inside(state, workspace):
 		return "", invalidf("the workspace %s contains vigil's state directory %s; work in a project's own directory, or set VIGIL_HOME to a place outside it", workspace, state)
-	case paths.Within(workspace, state):
+	case paths.Inside(workspace, state):
 		return "", invalidf("the workspace %s is inside vigil's state directory %s; work elsewhere, or set VIGIL_HOME to a directory of its own", workspace, state)
 	}
 	return workspace, nil

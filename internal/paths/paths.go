@@ -16,8 +16,25 @@ func Within(path, dir string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
+// Inside is Within by the files themselves, so it sees through a second mount or drive letter.
+func Inside(path, dir string) bool {
+	if Within(path, dir) {
+		return true
+	}
+	outer, err := os.Stat(dir)
+	for below := ""; err == nil && path != below; below, path = path, filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, outer) {
+			return true
+		}
+	}
+	return false
+}
+
 // Resolve makes a path absolute and follows its links, as far as it exists.
 func Resolve(path string) (string, error) {
+	if runtime.GOOS == "windows" {
+		path = withoutDevicePrefix(path)
+	}
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", err

@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/vigil/vigil/internal/lazy"
@@ -13,4 +14,15 @@ var deviceName = lazy.Regexp(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1
 func ReservedOnWindows(name string) bool {
 	return deviceName().MatchString(name) || strings.HasSuffix(name, ".") || strings.HasSuffix(name, " ") ||
 		strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || strings.ContainsRune(`<>:"/\|?*`, r) })
+}
+
+var devicePrefix = lazy.Regexp(`(?i)^[\\/]{2}[?.][\\/](?:([a-z]:[\\/])|unc[\\/])`)
+
+// withoutDevicePrefix turns \\?\C:\x into C:\x, and \\?\UNC\host\x into \\host\x.
+func withoutDevicePrefix(path string) string {
+	found := devicePrefix().FindStringSubmatch(path)
+	if found == nil {
+		return path
+	}
+	return cmp.Or(found[1], `\\`) + path[len(found[0]):]
 }

@@ -14,3 +14,14 @@ func TestReservedOnWindows(t *testing.T) {
 		}
 	}
 }
+
+func TestADevicePrefixIsDropped(t *testing.T) {
+	for given, want := range map[string]string{
+		`\\?\C:\t\app`: `C:\t\app`, `//./c:/t`: `c:/t`, `\\?\UNC\host\share\x`: `\\host\share\x`,
+		`C:\t`: `C:\t`, `\\host\share`: `\\host\share`, `\\?\Volume{1}\x`: `\\?\Volume{1}\x`,
+	} {
+		if got := withoutDevicePrefix(given); got != want {
+			t.Errorf("%s: got %s", given, got)
+		}
+	}
+}
