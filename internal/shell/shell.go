@@ -26,6 +26,9 @@ func Prepare(choice settings.Shell, env map[string]string, name, text string) (C
 	if err != nil {
 		return Command{}, err
 	}
+	if err := checkLength(text, found.Dialect, runtime.GOOS); err != nil {
+		return Command{}, err
+	}
 	c := Command{dialect: found.Dialect, name: name, text: text}
 	switch c.dialect {
 	case settings.Cmd:

@@ -75,7 +75,7 @@ func TestPowerShellGetsTheCommandEncoded(t *testing.T) {
 	last := len(command.Argv) - 1
 	raw, _ := base64.StdEncoding.DecodeString(command.Argv[last])
 	script, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().Bytes(raw)
-	if command.Argv[last-1] != "-EncodedCommand" || !strings.Contains(string(script), "\n"+text+"\n") {
+	if command.Argv[last-1] != "-EncodedCommand" || !strings.Contains(string(script), `= 'echo "it''s 100% é 🌙" # note'`+"\n") {
 		t.Errorf("got %q with the script %q", command.Argv[:last], script)
 	}
 }
