@@ -42,6 +42,8 @@ type Result struct {
 	ExitCode int           `json:"exit_code"`
 	TimedOut bool          `json:"timed_out,omitempty"`
 	Took     time.Duration `json:"took_ns"`
+	// Exception is the code of a crash on Windows, such as 0xC0000005.
+	Exception string `json:"exception,omitempty"`
 	// Output is shortened; Log is the path of a fuller copy.
 	Output string `json:"output,omitempty"`
 	Log    string `json:"log,omitempty"`
@@ -101,7 +103,7 @@ func Run(job Job) (Result, error) {
 	result.Took = time.Since(began)
 	exit, err := tree.End(grace, job.Abort)
 	err = errors.Join(err, printed.Close())
-	result.ExitCode, result.Output = exit.Code, output.String()
+	result.ExitCode, result.Exception, result.Output = exit.Code, exceptionOf(exit), output.String()
 	if !result.TimedOut && job.Argv == nil {
 		complaint, program := command.Complaint(result.ExitCode, result.Output)
 		result.NotStarted, result.InWorkspace = complaint, isInWorkspace(program, job.Workspace)

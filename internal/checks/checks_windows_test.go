@@ -19,6 +19,8 @@ func TestChecksRunInCmd(t *testing.T) {
 		{`echo "a & b"`, "passed", `"a & b"`},
 		{`echo %TEMP%`, "passed", temp},
 		{`".\my check.cmd" "x y"`, "failed (exit 3)", "[x y]"},
+		{"echo café& exit 1", "failed (exit 1)", "café"},
+		{"exit -1073741819", "failed (exception 0xC0000005)", ""},
 		{"no-such-tool --all", "could not start", ""},
 		{"exit 0\nexit 1", "could not start", ""},
 	} {

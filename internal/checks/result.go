@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 	"time"
+
+	"github.com/vigil/vigil/internal/proc"
 )
 
 // Passed reports whether the check ran and succeeded.
@@ -17,12 +19,21 @@ func (r Result) Verdict() string {
 		return "could not start (" + r.NotStarted + ")"
 	case r.TimedOut:
 		return "timed out after " + r.Took.Round(time.Second).String()
+	case r.Exception != "":
+		return "failed (exception " + r.Exception + ")"
 	case r.ExitCode < 0:
 		return "failed (killed by a signal)"
 	case r.ExitCode > 0:
 		return fmt.Sprintf("failed (exit %d)", r.ExitCode)
 	}
 	return "passed"
+}
+
+func exceptionOf(exit proc.Exit) string {
+	if code, crashed := strings.CutPrefix(exit.Signal, "exception "); crashed {
+		return code
+	}
+	return ""
 }
 
 const (

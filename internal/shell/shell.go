@@ -45,8 +45,12 @@ func Prepare(choice settings.Shell, env map[string]string, name, text string) (C
 
 // Plain puts in front of w whatever turns this shell's output into plain text. Closing it closes w.
 func (c Command) Plain(w io.WriteCloser) io.WriteCloser {
-	if c.dialect == settings.PowerShell {
+	switch c.dialect {
+	case settings.PowerShell:
 		return &unwrapper{next: w}
+	case settings.Cmd:
+		return &recoder{next: w, decode: fromCodePage}
+	default:
+		return w
 	}
-	return w
 }
