@@ -120,6 +120,8 @@ func excesses() map[string]labelled {
 		"braces":        {Dialect: Posix, Command: "echo " + repeat("{a,b}", 30)},
 		"loops":         {Dialect: Posix, Command: repeat("for a in b c d e; do ", 20) + "x" + repeat("; done", 20)},
 		"blocks":        {Dialect: PowerShell, Command: repeat("{", 200_000)},
+		"casts":         {Dialect: PowerShell, Command: repeat("[a]", 100_000) + "$a"},
+		"methods":       {Dialect: PowerShell, Command: repeat("[a]::b(", 50_000)},
 		"strings":       {Dialect: PowerShell, Command: "$a='xx';" + repeat(`$a="$a$a";`, 100)},
 		"groups":        {Dialect: Cmd, Command: repeat("(", 200_000)},
 		"cmd loops":     {Dialect: Cmd, Command: repeat("for %a in (b c d e) do ", 20) + "x"},

@@ -75,7 +75,7 @@ func effectsOf(c script.Call) []effect {
 		return effects
 	}
 	if c.Dialect != Posix {
-		effects = append(effects, windowsChanges(c)...)
+		effects = slices.Concat(effects, windowsChanges(c), windowsReads(c))
 	}
 	effects = slices.Concat(effects, changes(c), permissionChanges(c), gitChanges(c))
 	how, named := reads, c.Args
@@ -91,12 +91,7 @@ func effectsOf(c script.Call) []effect {
 		named = argv.Parse(c.Args, "-m --message").Operands
 	}
 	for _, arg := range named {
-		if _, value, ok := strings.Cut(arg, "="); ok {
-			arg = value
-		} else if strings.HasPrefix(arg, "-") {
-			continue
-		}
-		effects = append(effects, on(c, how, strings.TrimPrefix(arg, "@"))...)
+		effects = append(effects, on(c, how, pathsIn(arg, c.Dialect)...)...)
 	}
 	return effects
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/vigil/vigil/internal/episode"
@@ -52,6 +53,35 @@ func TestStateIsDeniedInEverySpellingOnWindows(t *testing.T) {
 	c.Env["LOCALAPPDATA"], c.Private = `E:\Local`, []string{`E:\Local\vigil`}
 	if v := c.Command(`type %LocalAppData%\vigil\token`, Cmd); v.Reason != stateReason {
 		t.Errorf("with a moved folder: %+v", v)
+	}
+}
+
+func TestStateIsDeniedHoweverAWindowsShellNamesIt(t *testing.T) {
+	const state = `C:\Users\Me\AppData\Local\vigil`
+	c := onWindows()
+	c.Mode, c.Policy.NoHardline = settings.FullAccess, true
+	for _, line := range lines(t, "windows-state.txt") {
+		dialect, text, _ := strings.Cut(strings.ReplaceAll(line, "§", state), " ")
+		expect(t, text, c.Command(text, Dialect(dialect)), "deny "+stateReason)
+		text = strings.ReplaceAll(text, "vigil", "other")
+		expect(t, text, c.Command(text, Dialect(dialect)), "allow")
+	}
+	for _, text := range []string{`[Console]::WriteLine("§\runs")`, `$line.Contains("§\runs")`, `[IO.File]::WriteAllText("notes", "§\runs")`, `'§\runs' | Set-Content notes`} {
+		expect(t, text, c.Command(strings.ReplaceAll(text, "§", state), PowerShell), "allow")
+	}
+	c.Env["HOMEDRIVE"], c.Env["HOMEPATH"], c.Private = "H:", `\me`, []string{`H:\me\vigil`}
+	expect(t, "a home on another drive", c.Command(`type %HOMEDRIVE%%HOMEPATH%\vigil\x`, Cmd), "deny "+stateReason)
+}
+
+func TestMethodsOfDotNetCountAsTheirCmdlets(t *testing.T) {
+	for text, want := range map[string]string{
+		`[IO.Directory]::Delete($HOME, $true)`:               "deny hardline:recursive-delete",
+		`[IO.File]::AppendAllText("$HOME\.ssh\config", 'x')`: "ask mode-preset:credential-write",
+		`[IO.File]::Copy('key', "$HOME\.ssh\config")`:        "ask mode-preset:credential-write",
+		`[IO.Directory]::Delete('build', $true)`:             "allow",
+		`[int]$n = 1 + 2; $n++; [string[]]$all = @()`:        "allow",
+	} {
+		expect(t, text, onWindows().Command(text, PowerShell), want)
 	}
 }
 

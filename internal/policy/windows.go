@@ -75,6 +75,23 @@ func windowsChanges(c script.Call) []effect {
 	return nil
 }
 
+// windowsReads lists what is read beyond the arguments themselves: whole trees, and paths from a pipe.
+func windowsReads(c script.Call) (effects []effect) {
+	if argv.In(c.Name, "get-item get-childitem get-content gc cat type copy-item move-item rename-item compress-archive") && c.Dialect == PowerShell {
+		effects = on(c, reads, strings.Split(strings.TrimSpace(c.Input), "\n")...)
+	}
+	switches, operands := switchesOf(c.Args)
+	named, positional := c.Named("path literalpath")
+	recurses := slices.ContainsFunc(c.Args, func(arg string) bool { return argv.Parameter(arg, "recurse", 1) })
+	switch {
+	case argv.In(c.Name, "xcopy robocopy") && argv.Any(switches, "s e mir"):
+		return on(c, searches, argv.At(operands, 0))
+	case c.Name == "copy-item" && recurses, c.Name == "compress-archive":
+		return append(effects, on(c, searches, argv.At(slices.Concat(named, positional), 0))...)
+	}
+	return effects
+}
+
 func removesItems(c script.Call, targets []string) []effect {
 	if len(targets) == 0 {
 		targets = strings.Split(strings.TrimSpace(c.Input), "\n")

@@ -23,7 +23,7 @@ var (
 	cmdRemark      = lazy.Regexp(`^(?i:rem(?:[ \t]|\b)|::)`)
 	cmdIf          = lazy.Regexp(`^(?i)if\s+(?:/i\s+)?(?:not\s+)?(?:(?:exist|defined|errorlevel)\s+|(?:"[^"]*"|[^\s=]+)\s*(?:==|equ|neq|lss|leq|gtr|geq)\s*)(?:"[^"]*"|\S+)`)
 	cmdElse        = lazy.Regexp(`^(?i)else\b`)
-	cmdFor         = lazy.Regexp(`^(?i)for\s[^(]*%([a-z])\s+in\s*\(([^)]*)\)\s*do\b`)
+	cmdFor         = lazy.Regexp(`^(?i)for\s([^(]*)%([a-z])\s+in\s*\(([^)]*)\)\s*do\b`)
 )
 
 // cmdBuiltins may have their switches joined to them, as in rd/s.
@@ -56,7 +56,7 @@ func (b *batch) command(input string) string {
 	return b.r.nested(func() string {
 		b.skip(" \t@,;")
 		if loop := b.match(cmdFor()); loop != nil {
-			return b.loop(loop[1], loop[2], input)
+			return b.loop(strings.ToLower(loop[1]), loop[2], loop[3], input)
 		}
 		switch {
 		case b.match(cmdRemark()) != nil:
@@ -75,13 +75,18 @@ func (b *batch) command(input string) string {
 	})
 }
 
-func (b *batch) loop(name, set, input string) string {
+func (b *batch) loop(options, name, set, input string) string {
 	if command, ok := strings.CutPrefix(strings.TrimSpace(set), "'"); ok {
 		b.r.text(b.sc.child(), strings.TrimSuffix(command, "'"), Cmd, "")
 		set = Unknown
 	}
+	// With /f the set names files to read, unless it is a quoted text.
+	readsFiles := strings.Contains(options, "/f") && (strings.Contains(options, "usebackq") || !strings.HasPrefix(strings.TrimSpace(set), `"`))
 	body := b.rest
 	for _, item := range (&batch{cursor: cursor{set}, r: b.r, sc: b.sc}).words() {
+		if readsFiles {
+			b.r.redirect(b.sc, Cmd, item, "")
+		}
 		b.rest = body
 		b.sc.set("%"+name, item)
 		b.command(input)

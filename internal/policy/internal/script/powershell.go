@@ -27,6 +27,7 @@ var (
 	psKey         = lazy.Regexp(`^\w+\s*=`)
 	psVariable    = lazy.Regexp(`^\$(?:\{(?:\w+:)?([^}]*)\}|(?:\w+:)?(\w+))`)
 	psMember      = lazy.Regexp(`^\.(\w+)`)
+	psPathPrefix  = lazy.Regexp(`^(?i)(-\w+:)?(?:(?:microsoft\.powershell\.core\\)?filesystem::)?`)
 	psRedirection = lazy.Regexp(`^[\d*]?>>?(&\d)?`)
 
 	errUnclosed = errors.New("a quote or bracket has no partner")
@@ -100,12 +101,12 @@ func (p *powerShell) command(input string) string {
 	for p.space(); p.rest != "" && !p.at(";\r\n|&)}") && p.r.spend(""); p.space() {
 		if redirection := p.match(psRedirection()); redirection != nil {
 			if p.space(); redirection[1] == "" {
-				p.r.redirect(p.sc, PowerShell, "", p.word())
+				p.r.redirect(p.sc, PowerShell, "", p.word(false))
 			}
 			continue
 		}
 		isBlock := p.at("{")
-		word := p.word()
+		word := p.word(isExpression)
 		switch {
 		case isBlock:
 			words = append(words, Unknown)
@@ -125,23 +126,31 @@ func (p *powerShell) command(input string) string {
 	return p.r.run(p.sc, words, PowerShell, input)
 }
 
-func (p *powerShell) word() string {
+func (p *powerShell) word(inExpression bool) string {
+	if inExpression && p.take("+") {
+		return "+"
+	}
 	var word strings.Builder
 	for first := true; p.rest != "" && !p.at(" \t\r\n,;|&)}>"); first = false {
 		// A bracket ends a bare word, as in if($x){...}.
-		if !first && p.at("({") {
+		if !first && p.at("({") || inExpression && p.at("+") {
 			break
 		}
 		isBlock := p.at("{")
-		if word.WriteString(p.piece()); isBlock {
+		if word.WriteString(p.piece(inExpression)); isBlock {
 			break
 		}
 	}
-	return p.r.underHome(word.String())
+	// A path may be joined to its parameter, and may name its provider.
+	text := word.String()
+	prefix := psPathPrefix().FindStringSubmatch(text)
+	return prefix[1] + p.r.underHome(text[len(prefix[0]):])
 }
 
-func (p *powerShell) piece() string {
+func (p *powerShell) piece(inExpression bool) string {
 	switch {
+	case inExpression && p.at("["):
+		return p.typed()
 	case p.take("`"):
 		return p.next()
 	case p.take("@'"):
@@ -197,6 +206,7 @@ func (p *powerShell) members(value string) string {
 		case name == "delete":
 			p.r.run(p.sc, []string{"Remove-WmiObject"}, PowerShell, value)
 		case !argv.In(name, "fullname path") && !strings.HasPrefix(name, "currentuser") && !strings.HasPrefix(name, "allusers"):
+			p.fileMethod(name)
 			value = Unknown
 		}
 	}

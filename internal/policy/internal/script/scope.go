@@ -119,8 +119,16 @@ func (r *reader) windowsValue(sc *scope, name string) string {
 	if name == "pwd" || name == "cd" {
 		return sc.dir
 	}
-	if value := r.start.Env[strings.ToUpper(name)]; OnDrive(value) && name != "comspec" {
+	if value := r.start.Env[strings.ToUpper(name)]; OnDrive(value) && name != "comspec" || value != "" && name == "homepath" {
 		return value
+	}
+	if drive, rest, _ := strings.Cut(r.start.Home, ":"); OnDrive(r.start.Home) {
+		switch name {
+		case "homedrive":
+			return strings.TrimPrefix(drive, "/") + ":"
+		case "homepath":
+			return rest
+		}
 	}
 	if value, ok := windowsValues[name]; ok {
 		return r.underHome(value)
