@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 
 func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	var o launchOptions
-	language := flags.String("dialect", string(policy.Posix), "the shell's `LANGUAGE`: posix, powershell or cmd")
+	language := flags.String("dialect", string(usualDialect(runtime.GOOS)), "the shell's `LANGUAGE`: posix, powershell or cmd")
 	flags.StringVar(&o.flags.Mode, "mode", "", "decide for `MODE`: read-only, workspace-write or full-access (default: as configured)")
 	workspace := flags.String("workspace", "", "decide for the workspace `DIR` (default: the current directory)")
 	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of the user's config file")
@@ -39,11 +40,22 @@ func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		}
 		verdict := context.Command(text, dialect)
 		if *asJSON {
-			return a.printJSON(verdict)
+			return a.printJSON(struct {
+				policy.Verdict
+				Dialect policy.Dialect `json:"dialect"`
+			}{verdict, dialect})
 		}
-		a.out.Say(console.Plain, "%s (%s)\n%s", verdict.Decision, verdict.Reason, verdict.Detail)
+		a.out.Say(console.Plain, "%s (%s), read as %s\n%s", verdict.Decision, verdict.Reason, dialect, verdict.Detail)
 		return nil
 	}
+}
+
+// usualDialect is the language of the system's terminal, and of most agents on it.
+func usualDialect(system string) policy.Dialect {
+	if system == "windows" {
+		return policy.PowerShell
+	}
+	return policy.Posix
 }
 
 func (a *app) policyContext(o launchOptions, dir string) (policy.Context, error) {

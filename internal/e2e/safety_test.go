@@ -313,5 +313,7 @@ func TestPolicyCheckShowsTheDecisionAndRunsNothing(t *testing.T) {
 		must(t, json.Unmarshal([]byte(r.vigil(exitOK, "policy", "check", "--json", "--", command)), &got))
 		equal(t, command, got.Decision+" "+got.Reason, want)
 	}
+	heading, _, _ := strings.Cut(r.vigil(exitOK, "policy", "check", "--dialect", "cmd", "--", "dir"), "\n")
+	equal(t, "the first line", heading, "allow (mode-preset:workspace-write), read as cmd")
 	equal(t, "files in the workspace", len(r.files(r.workspace)), 0)
 }
