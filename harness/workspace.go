@@ -168,11 +168,19 @@ func changedAfter(workspace string, changes []checkpoint.Change, since time.Time
 
 func (w *worker) putBack() error {
 	voided, wanted := w.state.Voided.Tree, w.state.Checkpoint.Tree
-	restoreErr, err := w.attendStore(false, func(ctx context.Context, store *checkpoint.Store) error {
-		return store.Restore(ctx, voided, wanted)
+	var outcome checkpoint.Outcome
+	restoreErr, err := w.attendStore(false, func(ctx context.Context, store *checkpoint.Store) (err error) {
+		outcome, err = store.Revert(ctx, voided, wanted)
+		return err
 	})
 	if err != nil {
 		return err
+	}
+	// A failure may have come before the store had looked.
+	if restoreErr == nil || len(outcome.SetAside) > 0 {
+		if err := w.journal.NoteSetAside(outcome.SetAside); err != nil {
+			return err
+		}
 	}
 	var event runtree.PutBack
 	if restoreErr != nil {

@@ -23,6 +23,9 @@ func (s *State) Caveats() []string {
 		caveats = append(caveats, fmt.Sprintf("The workspace changed while the %s ran in round %d (%s). That was undone, and kept as checkpoint %d.",
 			change.Role, change.Round, clip.Line(strings.Join(change.Paths, ", "), 200), change.Kept.N))
 	}
+	if s.SetAside.Count > 0 {
+		caveats = append(caveats, "Putting files back set aside "+s.SetAside.list())
+	}
 	if s.Unheeded != "" && s.Status == Completed {
 		caveats = append(caveats, "The run completed although a Stop hook still objects: "+clip.Line(s.Unheeded, 200))
 	}

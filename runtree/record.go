@@ -114,7 +114,7 @@ var decoders = func() map[string]decoder {
 		register[RoundStarted], register[RoundEnded], register[Escalated], register[Deescalated],
 		register[Dequeued], register[LimitHeeded], register[LimitLifted],
 		register[EpisodeStarted], register[EpisodeEnded], register[GaveUp],
-		register[Checkpointed], register[ScanFailed], register[PutBack],
+		register[Checkpointed], register[ScanFailed], register[PutBack], register[SetAside],
 		register[Cloned], register[SetUp], register[Committed], register[Fetched], register[Restored], register[Published],
 		register[ChecksStarted], register[Checked], register[ServicesTended], register[Screenshot],
 		register[Held], register[WaitStarted], register[WaitEnded],

@@ -32,6 +32,7 @@ type Tree struct {
 	Voided *Checkpoint
 	// Tampering lists the newest changes that the guard has undone.
 	Tampering []Tampering
+	SetAside  SetAside
 
 	// Baseline is the checks' result before any work; Checks is the latest.
 	Baseline, Checks []checks.Result

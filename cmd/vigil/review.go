@@ -60,17 +60,28 @@ func diffCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 func restoreCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	point := pointFlags(flags, "go back to the end of round `N`; 0 is the start", "go back to checkpoint `N`")
 	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
-		restored, err := op.Restore(ctx, run, *point)
+		done, err := op.Restore(ctx, run, *point)
 		switch workspace := run.Spec().Workspace; {
 		case err != nil:
-			return err
-		case restored == nil:
+		case done.Record == nil:
 			a.out.Say(console.Plain, "%s is in that state already.", workspace)
+		case len(done.Stayed) > 0:
+			a.out.Say(console.Plain, "%s has the files of checkpoint %d again. Run %s is unproven until it is resumed.", workspace, done.Record.To.N, run.ID())
+			a.out.Items(console.Warning, "These are not in that checkpoint, but stay, as it left them out or they have just changed:", done.Stayed)
 		default:
-			a.out.Say(console.Plain, "%s is back at checkpoint %d. Run %s is unproven until it is resumed.", workspace, restored.To.N, run.ID())
-			a.out.Say(console.Strong, "To undo: vigil restore %s --checkpoint %d", run.ID(), restored.Kept.N)
+			a.out.Say(console.Plain, "%s is back at checkpoint %d. Run %s is unproven until it is resumed.", workspace, done.Record.To.N, run.ID())
 		}
-		return nil
+		a.out.Items(console.Plain, "Brought back from where an earlier restore set them aside:", done.Returned)
+		if len(done.SetAside) > 0 {
+			a.out.Say(console.Warning, "Set aside, as they were in the way and no checkpoint holds them:")
+		}
+		for _, moved := range done.SetAside {
+			a.out.Say(console.Plain, "  %s", moved)
+		}
+		if err == nil && done.Record != nil {
+			a.out.Say(console.Strong, "To undo: vigil restore %s --checkpoint %d", run.ID(), done.Record.Kept.N)
+		}
+		return err
 	})
 }
 

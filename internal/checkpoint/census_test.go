@@ -42,18 +42,17 @@ func TestAnOversizedFileIsSkippedAndNeverWrittenOver(t *testing.T) {
 		t.Errorf("Snapshot = %+v, %v", got, err)
 	}
 
-	f.must(f.Restore(t.Context(), second, first))
-	entries, err := os.ReadDir(f.path("."))
-	f.must(err)
-	var sizes []int64
-	for _, entry := range entries {
-		info, err := entry.Info()
-		f.must(err)
-		sizes = append(sizes, info.Size())
+	wantSizes := func(sizes map[string]int64) {
+		for name, size := range sizes {
+			if info, err := os.Stat(f.path(name)); err != nil || info.Size() != size {
+				t.Errorf("%s is %v (%v), want the size %d", name, info, err, size)
+			}
+		}
 	}
-	if !slices.Equal(sizes, []int64{maxFileSize + 1, int64(len("small")), 50 << 30}) {
-		t.Errorf("after the restore, %v have the sizes %v", entries, sizes)
-	}
+	moved := f.restoreFrom(second, first).SetAside[0]
+	wantSizes(map[string]int64{moved.Now: maxFileSize + 1, "db": int64(len("small")), "disk.img": 50 << 30})
+	f.restore(second)
+	wantSizes(map[string]int64{"db": maxFileSize + 1, "disk.img": 50 << 30})
 }
 
 func TestAWorkspaceOverTheLimitIsRefusedUntilItIsIgnored(t *testing.T) {

@@ -165,9 +165,34 @@ func (f *fixture) wantChanges(from, to string, want ...Change) {
 	}
 }
 
-func (f *fixture) restore(to string) {
+func (f *fixture) restore(to string) Outcome {
 	f.Helper()
-	f.must(f.Restore(f.Context(), f.snap(), to))
+	return f.restoreFrom(f.snap(), to)
+}
+
+func (f *fixture) restoreFrom(from, to string) Outcome {
+	f.Helper()
+	outcome, err := f.Restore(f.Context(), from, to)
+	f.must(err)
+	return outcome
+}
+
+// wantShelved is wantOnDisk for a workspace in which these files, and no others, are where outcome says they went.
+func (f *fixture) wantShelved(outcome Outcome, shelved, rest files) {
+	f.Helper()
+	want := maps.Clone(rest)
+	for name, text := range shelved {
+		i := slices.IndexFunc(outcome.SetAside, func(d Displaced) bool { return strings.HasPrefix(name+"/", d.Path+"/") })
+		if i < 0 {
+			f.Fatalf("%s is not among %v", name, outcome.SetAside)
+		}
+		moved := outcome.SetAside[i]
+		want[moved.Now+name[len(moved.Path):]] = text
+		if shelf, onShelf := strings.CutSuffix(moved.Now, "/"+moved.Path); onShelf {
+			want[shelf+"/"+ignoreFile] = "*\n"
+		}
+	}
+	f.wantOnDisk(want)
 }
 
 // wrapGit reopens the store with a git that first runs some shell code.

@@ -2,82 +2,121 @@ package checkpoint
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/vigil/vigil/internal/nofollow"
-	"github.com/vigil/vigil/internal/nulsep"
 )
 
 // restorer is one call of Restore. Its paths are relative to the workspace.
 type restorer struct {
-	store     *Store
-	workspace string
-	tree      *worktree
-	leftOut   map[string]bool  // see scanner.leftOut
-	needed    map[string]bool  // directories about to be written into, which keep their permissions by staying
-	scopes    map[string]scope // by directory
+	store       *Store
+	workspace   string
+	tree        *worktree
+	from        string
+	differences map[string]difference // by path
+	leftOut     map[string]bool       // see scanner.leftOut
+	needed      map[string]bool       // directories about to be written into, which keep their permissions by staying
+	scopes      map[string]scope      // by directory
+	returning   map[string]string     // where each path that is to be brought back has been set aside
+	shelf       string                // where this call sets things aside, once it has
+	stayed      []string
+}
+
+// Outcome is what a restore did beyond making two trees alike. Its paths are relative to the workspace.
+type Outcome struct {
+	// SetAside is all that this restore or an earlier one moved out of the way and that is still there, newest first.
+	SetAside []Displaced
+	// Returned is what an earlier restore had set aside, and this one brought back.
+	Returned []string
+	// Stayed is the files that the restored tree lacks, and that were not deleted.
+	Stayed []string
 }
 
 // Restore durably turns the workspace, known to be at tree from, into tree to, touching only the paths that differ.
 //
-// It deletes a file only if from holds those very bytes, the restored ignore rules do not cover it, and it was not
-// already there, left out, when to was taken. A directory with uncaptured content, or a file too large to capture,
-// that stands where a file belongs is renamed to .vigil-displaced-*, which snapshots ignore. After a kill, take a
-// snapshot and call Restore again.
-func (s *Store) Restore(ctx context.Context, from, to string) error {
+// It overwrites or deletes a file only if from holds those very bytes. Whatever else is in the way is moved to
+// .vigil-displaced-*, which snapshots ignore, and comes back with a restore to from. A file is not deleted if the
+// restored ignore rules cover it, or if it was already there, left out, when to was taken.
+//
+// The Outcome holds after an error too. To finish then, or after a kill, take a snapshot and call Restore again.
+func (s *Store) Restore(ctx context.Context, from, to string) (Outcome, error) {
+	return s.restore(ctx, from, to, true)
+}
+
+// Revert is Restore for undoing a change that has just been made. It brings back nothing that was set aside.
+func (s *Store) Revert(ctx context.Context, from, to string) (Outcome, error) {
+	return s.restore(ctx, from, to, false)
+}
+
+func (s *Store) restore(ctx context.Context, from, to string, bringBack bool) (outcome Outcome, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	workspace, err := s.workspace()
 	if err != nil {
-		return err
-	}
-	differences, err := s.differences(ctx, from, to)
-	if err != nil || len(differences) == 0 {
-		return err
+		return outcome, err
 	}
 	root, err := os.OpenRoot(workspace)
 	if err != nil {
-		return err
+		return outcome, err
 	}
 	defer root.Close()
 	r := &restorer{
-		store:     s,
-		workspace: withSlash(workspace),
-		tree:      &worktree{root: root, touched: map[string]bool{}},
-		needed:    map[string]bool{},
-		scopes:    map[string]scope{},
+		store:       s,
+		workspace:   withSlash(workspace),
+		tree:        &worktree{root: root, touched: map[string]bool{}},
+		from:        from,
+		differences: map[string]difference{},
+		needed:      map[string]bool{},
+		scopes:      map[string]scope{},
+		returning:   map[string]string{},
 	}
-	if r.leftOut, err = s.leftOutOf(to); err == nil {
-		err = r.apply(ctx, differences)
+	outcome.Returned, err = r.run(ctx, to, bringBack)
+	displacements, listErr := r.displacements()
+	for _, d := range displacements {
+		outcome.SetAside = append(outcome.SetAside, d.Displaced)
 	}
-	if err != nil {
-		return fmt.Errorf("restore %s: %w", s.opts.Workspace, err)
+	outcome.Stayed = slices.DeleteFunc(r.stayed, func(name string) bool { return !r.tree.has(name) || r.needed[name] })
+	slices.Sort(outcome.Returned)
+	if err := cmp.Or(err, listErr); err != nil {
+		return outcome, fmt.Errorf("restore %s: %w", s.opts.Workspace, err)
 	}
-	return nil
+	return outcome, nil
 }
 
-func (s *Store) leftOutOf(tree string) (map[string]bool, error) {
-	paths := map[string]bool{}
-	return paths, withDir(s.opts.Dir, func(d *nofollow.Dir) error {
-		data, err := d.ReadFile(leftOutDir+"/"+tree, math.MaxInt64)
-		for _, name := range nulsep.Split(string(data)) {
-			paths[name] = true
+func (r *restorer) run(ctx context.Context, to string, bringBack bool) (returned []string, _ error) {
+	differences, err := r.store.differences(ctx, r.from, to)
+	if err != nil {
+		return nil, err
+	}
+	if r.leftOut, err = r.store.readSet(leftOutDir + "/" + to); err != nil {
+		return nil, err
+	}
+	displacements, err := r.displacements()
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range slices.Backward(displacements) {
+		if bringBack && d.tree == to {
+			r.returning[d.Path] = d.Now
 		}
-		return unlessMissing(err)
-	})
+	}
+	if err := r.apply(ctx, differences); err != nil {
+		return nil, err
+	}
+	returned, err = r.bringBack(ctx)
+	return returned, cmp.Or(err, r.tree.sync())
 }
 
 func (r *restorer) apply(ctx context.Context, differences []difference) error {
 	var ruleWrites, ruleRemovals, removals, writes []difference
 	for _, d := range differences {
+		r.differences[d.path] = d
 		switch isRule, gone := path.Base(d.path) == ignoreFile, d.to.mode == modeNone; {
 		case isRule && gone:
 			ruleRemovals = append(ruleRemovals, d)
@@ -106,22 +145,16 @@ func (r *restorer) apply(ctx context.Context, differences []difference) error {
 			clear(r.scopes)
 		}
 	}
-	if err := r.writeAll(ctx, writes); err != nil {
-		return err
-	}
-	return r.tree.sync()
+	return r.writeAll(ctx, writes)
 }
 
 func (r *restorer) remove(ctx context.Context, d difference) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	for p := d.path; p != "."; p = path.Dir(p) {
-		if r.leftOut[p] {
-			return nil
-		}
-	}
-	if !r.tree.holds(ctx, d.path, d.from) || r.scopeOf(ctx, path.Dir(d.path)).ignores(r.workspace+d.path, path.Base(d.path), false) {
+	makesRoom := atOrAbove(d.path, func(p string) bool { return r.returning[p] != "" })
+	if !r.tree.holds(ctx, d.path, d.from) || !makesRoom && r.spares(ctx, d.path) {
+		r.stayed = append(r.stayed, d.path)
 		return ctx.Err()
 	}
 	if err := r.tree.remove(d.path); err != nil {
@@ -129,6 +162,16 @@ func (r *restorer) remove(ctx context.Context, d difference) error {
 	}
 	r.prune(path.Dir(d.path))
 	return nil
+}
+
+// spares reports a file that the restored tree would lack even if it had been there.
+func (r *restorer) spares(ctx context.Context, name string) bool {
+	return atOrAbove(name, func(p string) bool { return r.leftOut[p] }) ||
+		r.scopeOf(ctx, path.Dir(name)).ignores(r.workspace+name, path.Base(name), false)
+}
+
+func atOrAbove(name string, is func(string) bool) bool {
+	return name != "." && (is(name) || atOrAbove(path.Dir(name), is))
 }
 
 // prune removes dir and its parents as far as they are empty and have no place in the restored workspace.
@@ -167,7 +210,7 @@ func (r *restorer) writeAll(ctx context.Context, writes []difference) error {
 	blobs.Stdin = strings.NewReader(ids.String())
 	return blobs.stream(ctx, func(out *bufio.Reader) error {
 		for _, d := range writes {
-			if err := r.write(d, out); err != nil {
+			if err := r.write(ctx, d, out); err != nil {
 				return fmt.Errorf("write %q: %w", d.path, err)
 			}
 		}
@@ -175,7 +218,10 @@ func (r *restorer) writeAll(ctx context.Context, writes []difference) error {
 	})
 }
 
-func (r *restorer) write(d difference, out *bufio.Reader) error {
+func (r *restorer) write(ctx context.Context, d difference, out *bufio.Reader) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	header, err := out.ReadString('\n')
 	if err != nil {
 		return err
@@ -184,10 +230,15 @@ func (r *restorer) write(d difference, out *bufio.Reader) error {
 	if err != nil {
 		return fmt.Errorf("the store has lost its content: git said %q", header)
 	}
-	if err := r.tree.put(d.path, d.to.mode, io.LimitReader(out, size), size); err != nil {
-		return err
+	content := &io.LimitedReader{R: out, N: size}
+	// A file that has only come to be ignored may be right as it is.
+	if !r.tree.holds(ctx, d.path, d.to) {
+		vacate := func(name string) error { return r.vacate(ctx, name) }
+		if err := r.tree.put(d.path, d.to.mode, content, size, vacate); err != nil {
+			return err
+		}
 	}
-	_, err = out.Discard(len("\n"))
+	_, err = io.CopyN(io.Discard, out, content.N+int64(len("\n")))
 	return err
 }
 

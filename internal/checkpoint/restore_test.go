@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -74,8 +73,7 @@ func TestRestoreDistrustsAWorkspaceThatMovedOn(t *testing.T) {
 	f.remove("a", "b")
 	f.put(files{"a": "->target", "b": "->target", "added": "newer than the snapshot"})
 	f.must(os.Link(f.path("shared"), f.path("twin")))
-	f.must(f.Restore(t.Context(), after, before))
-	f.wantOnDisk(files{"a/edited": "1", "b": "->target", "target/added": "2", "added": "newer than the snapshot", "shared": "1", "twin": "2"})
+	f.wantShelved(f.restoreFrom(after, before), files{"a": "->target"}, files{"a/edited": "1", "b": "->target", "target/added": "2", "added": "newer than the snapshot", "shared": "1", "twin": "2"})
 }
 
 func TestEditHiddenByANewRuleIsNoticedAndUndone(t *testing.T) {
@@ -84,8 +82,7 @@ func TestEditHiddenByANewRuleIsNoticedAndUndone(t *testing.T) {
 	before := f.snap()
 	f.put(files{"src/a": "2", "b": "2", ".gitignore": "b\n"})
 	f.wantChanges(before, f.snap(), Change{Path: ".gitignore", Status: "added"}, Change{Path: "b", Status: "deleted"}, Change{Path: "src/a", Status: "modified"})
-	f.restore(before)
-	f.wantOnDisk(start)
+	f.wantShelved(f.restore(before), files{"b": "2"}, start)
 }
 
 func TestUnignoredFilesSurviveRestore(t *testing.T) {
@@ -126,12 +123,7 @@ func TestRestoreKeepsWhatItNeverCaptured(t *testing.T) {
 	f.remove("swap")
 	f.put(files{"swap/a": "", "swap/.git/precious": "1", "clone/a": "", "clone/.git/precious": "2", "empty/a": "", "new/deep/a": ""})
 	f.must(os.Chmod(f.path("new/deep"), 0o500))
-	f.restore(before)
-	displaced, _ := filepath.Glob(f.path(displacedPrefix + "*"))
-	if len(displaced) != 1 {
-		t.Fatalf("displaced %q", displaced)
-	}
-	f.wantOnDisk(files{"swap": "file", filepath.Base(displaced[0]) + "/.git/precious": "1", "clone/.git/precious": "2"})
+	f.wantShelved(f.restore(before), files{"swap/.git/precious": "1"}, files{"swap": "file", "clone/.git/precious": "2"})
 	_, emptyErr := os.Stat(f.path("empty"))
 	_, newErr := os.Stat(f.path("new"))
 	if emptyErr != nil || newErr == nil || f.snap() != before {
@@ -145,7 +137,7 @@ func TestRestoreCutShortCanBeRepeated(t *testing.T) {
 	before, opts := f.snap(), f.opts
 	f.put(files{"a": "2", "dir/big": "2", "z": "2", "added": "2"})
 	f.wrapGit(`if [ "$1" = cat-file ]; then '` + opts.Git + `' "$@" | head -c 5000; exit 1; fi`)
-	if f.Restore(t.Context(), f.snap(), before) == nil {
+	if _, err := f.Restore(t.Context(), f.snap(), before); err == nil {
 		t.Fatal("a restore that was cut short succeeded")
 	}
 	f.wantOnDisk(files{"a": "1", "dir/big": "2", "z": "2"})

@@ -285,7 +285,7 @@ func TestKeep(t *testing.T) {
 		}
 	}
 	for _, tree := range []string{"", "--all", strings.Repeat("1", 40)} {
-		if f.Keep(t.Context(), "run", 0, tree) == nil || f.Restore(t.Context(), first, tree) == nil {
+		if _, err := f.Restore(t.Context(), first, tree); err == nil || f.Keep(t.Context(), "run", 0, tree) == nil {
 			t.Errorf("tree %q was accepted", tree)
 		}
 	}
@@ -306,7 +306,8 @@ func TestWorkspaceGoneOrHoldingTheStore(t *testing.T) {
 	f.open(f.opts)
 	_, snapshotErr := f.Snapshot(t.Context())
 	_, refsErr := f.UserRefs(t.Context())
-	for _, err := range []error{snapshotErr, refsErr, f.Restore(t.Context(), emptyTree, tree)} {
+	_, restoreErr := f.Restore(t.Context(), emptyTree, tree)
+	for _, err := range []error{snapshotErr, refsErr, restoreErr} {
 		if !errors.Is(err, errWorkspaceGone) {
 			t.Errorf("got %v", err)
 		}

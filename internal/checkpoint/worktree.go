@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -17,9 +16,8 @@ import (
 
 const (
 	// restoreTemp has one fixed name, so that repeating a killed restore clears away what it left.
-	restoreTemp     = ".vigil-restore.tmp"
-	displacedPrefix = ".vigil-displaced-"
-	ownerWrite      = 0o200
+	restoreTemp = ".vigil-restore.tmp"
+	ownerWrite  = 0o200
 )
 
 // worktree changes the workspace. It checks that every parent is a real directory, so it follows no link; should one
@@ -40,6 +38,20 @@ func (w *worktree) isRealDir(dir string) bool {
 	return err == nil && info.IsDir()
 }
 
+func (w *worktree) has(name string) bool {
+	_, err := w.root.Lstat(name)
+	return err == nil && w.isRealDir(path.Dir(name))
+}
+
+// isFree reports whether name can be made with nothing in the way.
+func (w *worktree) isFree(name string) bool {
+	if dir := path.Dir(name); !w.isRealDir(dir) {
+		return w.isFree(dir)
+	}
+	_, err := w.root.Lstat(name)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // holds reports whether name can be read and has the content of v.
 func (w *worktree) holds(ctx context.Context, name string, v version) bool {
 	if !w.isRealDir(path.Dir(name)) {
@@ -51,7 +63,7 @@ func (w *worktree) holds(ctx context.Context, name string, v version) bool {
 	}
 	defer dir.Close()
 	mode, now, err := statAt(dir, path.Base(name))
-	if err != nil || mode != v.mode {
+	if err != nil || mode != v.mode || mode == modeNone || now.size > maxFileSize {
 		return false
 	}
 	content, size, release, err := openContent(dir, path.Base(name), mode, now.size)
@@ -79,12 +91,32 @@ func (w *worktree) remove(name string) error {
 	return w.inDir(path.Dir(name), func() error { return unlessMissing(w.root.Remove(name)) })
 }
 
-// makeDir makes dir and its parents real directories, in place of any file or link.
-func (w *worktree) makeDir(dir string) error {
+// move renames name, and makes the parents that to lacks.
+func (w *worktree) move(name, to string) error {
+	if err := w.makeDir(path.Dir(to), w.requireFree); err != nil {
+		return err
+	}
+	return w.inDir(path.Dir(name), func() error {
+		return w.inDir(path.Dir(to), func() error { return w.root.Rename(name, to) })
+	})
+}
+
+func (w *worktree) requireFree(name string) error {
+	if !w.isFree(name) {
+		return &fs.PathError{Op: "make", Path: name, Err: fs.ErrExist}
+	}
+	return nil
+}
+
+// makeDir makes dir and its parents real directories, in place of any file or link that vacate leaves.
+func (w *worktree) makeDir(dir string, vacate func(name string) error) error {
 	if w.isRealDir(dir) {
 		return nil
 	}
-	if err := w.makeDir(path.Dir(dir)); err != nil {
+	if err := w.makeDir(path.Dir(dir), vacate); err != nil {
+		return err
+	}
+	if err := vacate(dir); err != nil {
 		return err
 	}
 	if err := w.remove(dir); err != nil {
@@ -94,9 +126,10 @@ func (w *worktree) makeDir(dir string) error {
 }
 
 // put replaces name in one step, so neither a kill nor another hard link to the old file sees part of the new one.
-func (w *worktree) put(name, mode string, content io.Reader, size int64) error {
+// It calls vacate at the last moment, with each path that it is about to replace.
+func (w *worktree) put(name, mode string, content io.Reader, size int64, vacate func(name string) error) error {
 	dir := path.Dir(name)
-	if err := w.makeDir(dir); err != nil {
+	if err := w.makeDir(dir, vacate); err != nil {
 		return err
 	}
 	old, err := w.root.Lstat(name)
@@ -111,8 +144,8 @@ func (w *worktree) put(name, mode string, content io.Reader, size int64) error {
 		} else if err == nil {
 			err = w.createFile(temp, mode == modeExec, old, content, size)
 		}
-		if err == nil && old != nil && (old.IsDir() && w.root.Remove(name) != nil || !old.IsDir() && old.Size() > maxFileSize) {
-			err = w.root.Rename(name, path.Join(dir, displacedPrefix+rand.Text()[:8]))
+		if err == nil {
+			err = vacate(name)
 		}
 		if err == nil {
 			err = w.replace(temp, name, old)

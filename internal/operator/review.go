@@ -59,15 +59,21 @@ func (o Operator) Diff(ctx context.Context, run *runtree.Run, point Point, exact
 	return checkpoint.OpenReader(git, run.StorePath()).WholePatch(ctx, from.Tree, to.Tree, prefix, exact, read)
 }
 
-// Restore checkpoints the workspace and then takes it back to a point. If it is
-// there already, nothing is recorded and the result is nil.
-func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (restored *runtree.Restored, _ error) {
+// Restoration is what a restore did, whether or not it finished.
+type Restoration struct {
+	// Record is nil if the workspace was at the point already, or if the restore never began.
+	Record *runtree.Restored
+	checkpoint.Outcome
+}
+
+// Restore checkpoints the workspace and then takes it back to a point.
+func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (done Restoration, _ error) {
 	if point == (Point{}) {
-		return nil, invalidf("say what to restore: --round N (0 is the start), or --checkpoint N")
+		return done, invalidf("say what to restore: --round N (0 is the start), or --checkpoint N")
 	}
 	git, err := o.Git()
 	if err := errors.Join(err, o.outside(run)); err != nil {
-		return nil, err
+		return done, err
 	}
 	err = run.WhileDown(ctx, func(journal *runtree.Writer) error {
 		s := journal.State()
@@ -86,26 +92,29 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (r
 			return err
 		}
 		present, err := store.Snapshot(ctx)
-		if err != nil || present.Tree == to.Tree && s.Checkpoint.Tree == to.Tree {
+		if err != nil {
 			return err
 		}
-		event := runtree.Restored{Kept: s.Checkpoint, To: to}
-		if present.Tree != s.Checkpoint.Tree {
-			event.Kept = runtree.Checkpoint{N: s.Checkpoints, Tree: present.Tree}
-			if err := store.Keep(ctx, run.ID(), event.Kept.N, present.Tree); err != nil {
+		if present.Tree != to.Tree || s.Checkpoint.Tree != to.Tree {
+			event := runtree.Restored{Kept: s.Checkpoint, To: to}
+			if present.Tree != s.Checkpoint.Tree {
+				event.Kept = runtree.Checkpoint{N: s.Checkpoints, Tree: present.Tree}
+				if err := store.Keep(ctx, run.ID(), event.Kept.N, present.Tree); err != nil {
+					return err
+				}
+			}
+			if err := journal.Append(event); err != nil {
 				return err
 			}
+			done.Record = &event
 		}
-		if err := journal.Append(event); err != nil {
-			return err
-		}
-		if err := store.Restore(ctx, present.Tree, to.Tree); err != nil {
-			return fmt.Errorf("%w; repeat the command, or undo it with: vigil restore %s --checkpoint %d", err, run.ID(), event.Kept.N)
-		}
-		restored = &event
-		return nil
+		done.Outcome, err = store.Restore(ctx, present.Tree, to.Tree)
+		return errors.Join(err, journal.NoteSetAside(done.SetAside))
 	})
-	return restored, err
+	if err != nil && done.Record != nil {
+		err = fmt.Errorf("%w; repeat the command, or undo it with: vigil restore %s --checkpoint %d", err, run.ID(), done.Record.Kept.N)
+	}
+	return done, err
 }
 
 // openStore is for a run that is down and has its workspace.
