@@ -47,13 +47,15 @@ func diffCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	point := pointFlags(flags, "show only what round `N` changed", "compare the start with checkpoint `N`, not with the latest")
 	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
 		forPerson := isTerminal(a.stdout)
-		return op.Diff(ctx, run, *point, !forPerson, func(patch *bufio.Reader) error {
+		ignored, err := op.Diff(ctx, run, *point, !forPerson, func(patch *bufio.Reader) error {
 			if forPerson {
 				return a.out.Patch(patch)
 			}
 			_, err := io.Copy(a.stdout, patch)
 			return err
 		})
+		a.log.Items(console.Warning, "These became ignored, so the patch says nothing of them:", ignored)
+		return err
 	})
 }
 

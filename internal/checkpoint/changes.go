@@ -8,10 +8,13 @@ import (
 	"github.com/vigil/vigil/internal/nulsep"
 )
 
+// Ignored is the status of a file that was not deleted, but that an ignore rule has come to cover.
+const Ignored = "ignored"
+
 // Change is one path that differs between two snapshots.
 type Change struct {
 	Path   string
-	Status string // added, modified or deleted
+	Status string // added, modified, deleted or Ignored
 	// ModeOnly marks a modification that left the bytes as they were.
 	ModeOnly bool
 }
@@ -22,10 +25,11 @@ type version struct{ mode, id string }
 type difference struct {
 	path     string
 	from, to version
+	hidden   bool // see markHidden
 }
 
 // Changes lists the files and links that differ between two snapshots, sorted by path. A rename is a deletion and an
-// addition. A file that an ignore rule has come to cover counts as deleted.
+// addition.
 func (s *Store) Changes(ctx context.Context, from, to string) ([]Change, error) {
 	differences, err := s.differences(ctx, from, to)
 	var changes []Change
@@ -37,9 +41,12 @@ func (s *Store) Changes(ctx context.Context, from, to string) ([]Change, error) 
 
 func (d difference) change() Change {
 	status := "modified"
-	if d.from.mode == modeNone {
+	switch {
+	case d.from.mode == modeNone:
 		status = "added"
-	} else if d.to.mode == modeNone {
+	case d.hidden:
+		status = Ignored
+	case d.to.mode == modeNone:
 		status = "deleted"
 	}
 	return Change{Path: d.path, Status: status, ModeOnly: d.from.id == d.to.id}
@@ -49,7 +56,7 @@ func (d difference) change() Change {
 func renames(differences []difference) map[string]string {
 	deleted, sources := map[version][]string{}, map[string]string{}
 	for _, d := range differences {
-		if d.to.mode == modeNone {
+		if d.to.mode == modeNone && !d.hidden {
 			deleted[d.from] = append(deleted[d.from], d.path)
 		}
 	}
@@ -77,5 +84,5 @@ func (s *Store) differences(ctx context.Context, from, to string) ([]difference,
 		}
 		differences = append(differences, difference{path: rest[1], from: version{meta[0], meta[2]}, to: version{meta[1], meta[3]}})
 	}
-	return differences, nil
+	return differences, s.markHidden(differences, to)
 }

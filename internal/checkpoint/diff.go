@@ -77,8 +77,7 @@ func (s *Store) Diff(ctx context.Context, from, to string, limit int) (patch str
 
 // readPatch calls visit with each line of the patch, a long one in pieces, and the number of the file it belongs to.
 func (s *Store) readPatch(ctx context.Context, from, to string, visit func(i int, piece []byte, inHeader bool)) error {
-	diff := s.git(ctx, "diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv", from, to)
-	return diff.stream(ctx, func(out *bufio.Reader) error {
+	return s.streamPatch(ctx, from, to, true, nil, func(out *bufio.Reader) error {
 		for i, lineStart, inHeader := -1, true, false; ; {
 			piece, err := out.ReadSlice('\n')
 			if lineStart && bytes.HasPrefix(piece, []byte("diff --git ")) {

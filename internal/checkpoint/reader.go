@@ -87,7 +87,7 @@ func (s *splitter) read(out *bufio.Reader) error {
 		}
 		if s.file >= len(s.patches) {
 			return nil
-		} else if s.file >= 0 && len(piece) > 0 {
+		} else if s.file >= 0 && len(piece) > 0 && s.patches[s.file].Status != Ignored {
 			s.add(piece, lineStart)
 		}
 		switch lineStart = err == nil; {

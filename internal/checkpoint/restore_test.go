@@ -81,7 +81,7 @@ func TestEditHiddenByANewRuleIsNoticedAndUndone(t *testing.T) {
 	f := newFixture(t, start)
 	before := f.snap()
 	f.put(files{"src/a": "2", "b": "2", ".gitignore": "b\n"})
-	f.wantChanges(before, f.snap(), Change{Path: ".gitignore", Status: "added"}, Change{Path: "b", Status: "deleted"}, Change{Path: "src/a", Status: "modified"})
+	f.wantChanges(before, f.snap(), Change{Path: ".gitignore", Status: "added"}, Change{Path: "b", Status: Ignored}, Change{Path: "src/a", Status: "modified"})
 	f.wantShelved(f.restore(before), files{"b": "2"}, start)
 }
 

@@ -40,6 +40,7 @@ type scanner struct {
 	bytesRead atomic.Int64
 	mu        sync.Mutex
 	skipped   []string
+	hidden    []string // see hiddenList
 	leftOut   []string // ignored and unreadable paths; with a final slash, directories that hold nothing captured
 }
 
@@ -97,6 +98,9 @@ func (sc *scanner) directory(ctx, failed context.Context, dir *os.File, path str
 		case name == gitEntry:
 		case ignored && !sc.tracked(ctx, in, child, old):
 			sc.note(&sc.leftOut, child)
+			if old != nil {
+				sc.noteHidden(child, old)
+			}
 		case strings.EqualFold(name, gitEntry), entry.Type() == fs.ModeSymlink && strings.EqualFold(name, ".gitmodules"):
 			sc.skip(child) // Git refuses to store these.
 		case unrestorable(name):

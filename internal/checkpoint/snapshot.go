@@ -64,6 +64,9 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 		}
 		_ = s.compact(ctx) // It only saves time, so its failure is not the snapshot's.
 	}
+	if err := s.extendList(hiddenList, found.hidden...); err != nil {
+		return Snapshot{}, err
+	}
 	if err := s.write(latestRef, []byte(next.commit+"\n")); err != nil {
 		return Snapshot{}, err
 	}
@@ -80,12 +83,15 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 
 func (s *Store) scanUntilSettled(ctx context.Context, im *importer) (*scanner, error) {
 	previous := s.latest.root
+	var hidden []string
 	for attempt := 1; ; attempt++ {
 		found, err := s.scan(ctx, im, previous, attempt == scanAttempts)
+		// Only the first scan to leave a file out sees that it was captured before.
+		found.hidden = append(found.hidden, hidden...)
 		if err != nil || !found.unsettled.Load() || attempt == scanAttempts {
 			return found, err
 		}
-		previous = found.root
+		previous, hidden = found.root, found.hidden
 	}
 }
 

@@ -16,6 +16,10 @@ func TestRestoreNamesWhatItSetsAsideAndItsUndoIsExact(t *testing.T) {
 		writes(".gitignore", ".env\nout/\n"), r.runs("mv out done.txt; mkdir out"), writes("out/built", "built\n"),
 	}})
 	r.run(exitOK)
+	contains(t, r.vigil(exitOK, "report", runID), "ignored  .env", "deleted  out")
+	diff := r.vigil(exitOK, "diff", runID)
+	contains(t, diff, "became ignored", "done.txt")
+	lacks(t, diff, "KEY=old")
 	r.write(".env", "KEY=new\n")
 	before := toJSON(r.files(r.workspace))
 

@@ -40,14 +40,15 @@ func (p Point) span(run *runtree.Run) (from, to runtree.Checkpoint, _ error) {
 
 // Diff hands read the patch of one round, or from the start to a checkpoint or
 // to the latest. It reads only the journal and the store, so the run may be live.
-func (o Operator) Diff(ctx context.Context, run *runtree.Run, point Point, exact bool, read func(*bufio.Reader) error) error {
+// It returns the files that have come to be ignored, which the patch leaves out.
+func (o Operator) Diff(ctx context.Context, run *runtree.Run, point Point, exact bool, read func(*bufio.Reader) error) (ignored []string, _ error) {
 	git, err := o.Git()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	from, to, err := point.span(run)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// git apply takes paths from the top of the repository, and passes over the rest in silence.
 	prefix := ""
@@ -56,7 +57,17 @@ func (o Operator) Diff(ctx context.Context, run *runtree.Run, point Point, exact
 			prefix = filepath.ToSlash(rel) + "/"
 		}
 	}
-	return checkpoint.OpenReader(git, run.StorePath()).WholePatch(ctx, from.Tree, to.Tree, prefix, exact, read)
+	store := checkpoint.OpenReader(git, run.StorePath())
+	changes, err := store.Changes(ctx, from.Tree, to.Tree)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
+		if change.Status == checkpoint.Ignored {
+			ignored = append(ignored, change.Path)
+		}
+	}
+	return ignored, store.WholePatch(ctx, from.Tree, to.Tree, prefix, exact, read)
 }
 
 // Restoration is what a restore did, whether or not it finished.

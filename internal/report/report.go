@@ -81,7 +81,7 @@ type (
 		ModeOnly  bool           `json:"mode_only,omitempty"`
 		Sensitive sensitive.Kind `json:"sensitive,omitempty"`
 	}
-	// FileStatus is added, modified or deleted.
+	// FileStatus is added, modified, deleted, or ignored for a file that checkpoints have come to leave out.
 	FileStatus string
 	// Dropped is a requirement as it stood before it was reworded, dropped or waived.
 	Dropped struct {

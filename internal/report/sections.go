@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vigil/vigil/internal/checkpoint"
 	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/internal/sensitive"
 	"github.com/vigil/vigil/runtree"
@@ -151,9 +152,12 @@ func (r Report) files() section {
 
 func (f File) line() line {
 	l := line{lead: fmt.Sprintf("%-8s", f.Status), text: f.Path, tail: fmt.Sprintf("+%d -%d", f.Added, f.Removed)}
-	if f.ModeOnly {
+	switch {
+	case f.Status == checkpoint.Ignored:
+		l.tail = "no longer in checkpoints"
+	case f.ModeOnly:
 		l.tail = "mode only"
-	} else if f.Binary {
+	case f.Binary:
 		l.tail = "binary"
 	}
 	return l

@@ -9,7 +9,7 @@ export interface ReportCost {
 
 export interface ReportFile {
   path: string;
-  status: "added" | "modified" | "deleted";
+  status: "added" | "modified" | "deleted" | "ignored";
   added: number;
   removed: number;
   binary?: boolean;

@@ -238,7 +238,7 @@ export interface Timeline {
 export type FileMode = "file" | "executable" | "link";
 export interface Change {
   path: string;
-  status: "added" | "modified" | "deleted";
+  status: "added" | "modified" | "deleted" | "ignored";
   old_mode?: FileMode;
   mode?: FileMode;
   renamed_from?: string;
