@@ -202,3 +202,16 @@ func TestSubscriberIsToldWhoPaysAndCanWithholdTheKey(t *testing.T) {
 	contains(t, r.vigil(exitOK, "run", "--no-wait", task), "paid for by a subscription", "Cost cap: none")
 	lacks(t, r.read(seen), "dummy-provider-key")
 }
+
+func TestResumeEndsTheRunsOwnWaitAndKeepsCount(t *testing.T) {
+	r := newRig(t)
+	r.env[retryBase], r.env[retryCap] = "600", "3600"
+	r.script(rule{Role: manager, Times: 2, Fault: fault(fakecli.RateLimit)})
+	run := r.startRun()
+	r.reaches("retrying")
+	r.vigil(exitOK, "resume", runID, "--detach")
+	r.waitFor("a second wait", func() bool { return len(events[runtree.WaitStarted](r)) == 2 })
+	equal(t, "the attempt", r.is("retrying").Retry.Attempt, 2)
+	r.vigil(exitOK, "resume", runID, "--detach")
+	run.exits(exitOK)
+}

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Span } from "../src/api/types";
 import { parsePatch } from "../src/lib/diff";
+import { tokenize } from "../src/lib/syntax";
 import { cost } from "../src/lib/format";
 import { place } from "../src/run/timeline/layout";
 
@@ -43,4 +44,10 @@ test("neither a day's pause nor a long wait inside an episode squeezes the work"
       [120, 140, 3600],
     ],
   );
+});
+
+test("a long file is coloured to its end, and one that is slow to read is given up", () => {
+  const coloured = (line: string) => tokenize("a.ts", parsePatch(`@@ -0,0 +1,499 @@\n${`+${line}\n`.repeat(499)}`)).size;
+  assert.equal(coloured("const answer = 42;"), 499);
+  assert.ok(coloured("<".repeat(999)) < 499);
 });

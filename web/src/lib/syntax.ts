@@ -3,9 +3,10 @@ import { lang, languages } from "sugar-high/lang";
 import type { DiffLine } from "./diff";
 import { baseName } from "./format";
 
-// Colour is not worth a frozen tab, and text this dense is generated.
+// Colour is not worth a frozen tab. Some text takes time by the square of its length, so it is read in pieces.
 const longestLine = 1000;
-const longestSide = 100_000;
+const longestPiece = 8000;
+const patienceMs = 500;
 
 const alike = new Map(Object.entries({ h: "c", hpp: "cpp", mjs: "js", cjs: "js", mts: "ts", pyi: "py" }));
 
@@ -15,11 +16,11 @@ export function tokenize(path: string, lines: DiffLine[]): Map<DiffLine, readonl
   const extension = baseName(path).split(".").at(-1) ?? "";
   const language = languages.find(({ id }) => id === lang(alike.get(extension) ?? extension));
   if (!language || language.id === "plaintext") return tokens;
-  for (const side of sides(lines)) {
-    const code = side.map(({ text }) => (text.length > longestLine ? "" : text)).join("\n");
-    if (code.length > longestSide) continue;
-    const parsed = parse(code, language.config).lines;
-    side.forEach((line, i) => {
+  const deadline = performance.now() + patienceMs;
+  for (const piece of sides(lines).flatMap(pieces)) {
+    if (performance.now() > deadline) break;
+    const parsed = parse(piece.map(({ text }) => text).join("\n"), language.config).lines;
+    piece.forEach((line, i) => {
       const found = parsed[i]?.tokens;
       if (found?.map(({ value }) => value).join("") === line.text) tokens.set(line, found);
     });
@@ -35,4 +36,18 @@ function sides(lines: DiffLine[]): DiffLine[][] {
     else if (line.text.startsWith("@@")) hunks.push([]);
   }
   return hunks.flatMap((hunk) => ["added", "removed"].map((other) => hunk.filter(({ kind }) => kind !== other)));
+}
+
+function pieces(side: DiffLine[]): DiffLine[][] {
+  const all: DiffLine[][] = [];
+  let room = 0;
+  for (const line of side.filter(({ text }) => text.length <= longestLine)) {
+    if (line.text.length >= room) {
+      all.push([]);
+      room = longestPiece;
+    }
+    all.at(-1)?.push(line);
+    room -= line.text.length + 1;
+  }
+  return all;
 }
