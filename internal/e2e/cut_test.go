@@ -3,16 +3,30 @@
 package e2e
 
 import (
+	"os"
+	"strconv"
 	"strings"
 	"testing"
 )
+
+// crashAt leaves the run as a kill would that came when this much of the journal was written.
+func (r *rig) crashAt(journal string) {
+	r.write(r.runFile("journal.jsonl"), journal)
+	begun := strings.Count(journal[:strings.LastIndex(journal, "\n")+1], `"type":"episode_started"`)
+	episodes, _ := os.ReadDir(r.runFile("episodes"))
+	for _, episode := range episodes {
+		if n, _ := strconv.Atoi(episode.Name()); n > begun {
+			must(r.t, os.RemoveAll(r.runFile("episodes/"+episode.Name())))
+		}
+	}
+}
 
 func TestAWorkerResumesFromEveryRecord(t *testing.T) {
 	r := newRig(t)
 	r.run(exitOK, "--check", doneCheck)
 	lines := strings.SplitAfter(r.read(r.runFile("journal.jsonl")), "\n")
 	for kept := len(lines) - 2; kept >= 0; kept-- {
-		r.write(r.runFile("journal.jsonl"), strings.Join(lines[:kept], "")+lines[kept][:len(lines[kept])/2])
+		r.crashAt(strings.Join(lines[:kept], "") + lines[kept][:len(lines[kept])/2])
 		r.is("interrupted")
 		r.resume(exitOK)
 	}
