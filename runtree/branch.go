@@ -30,6 +30,8 @@ type Branch struct {
 	Proposal  *Proposal
 	Restored  *Restored
 	Published Published
+	// EditsKept is the checkpoints that restores made of the operator's own edits.
+	EditsKept []int
 }
 
 // InWorktree reports whether the run works in a clone of its own.

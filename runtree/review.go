@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -104,6 +105,10 @@ type Restored struct {
 
 func (Restored) name() string { return "restored" }
 func (e Restored) apply(s *State, at time.Time) {
+	if e.Kept.N >= s.Checkpoints {
+		s.Branch.EditsKept = append(s.Branch.EditsKept, e.Kept.N)
+	}
+	s.Branch.EditsKept = slices.DeleteFunc(s.Branch.EditsKept, func(n int) bool { return n == e.To.N })
 	s.Checkpoint, s.Checkpoints = e.To, max(s.Checkpoints, e.Kept.N+1)
 	s.Guard, s.Unguarded, s.Voided = nil, nil, nil
 	s.Checks, s.ChecksStale, s.Dirty = nil, true, false

@@ -15,7 +15,7 @@ const exactBytes = "* -text -ident -filter !eol !working-tree-encoding\n"
 // Clone fills an empty directory with the base commit on the run's branch. The
 // clone has its own copy of every object, no remote, and the user's identity.
 func (g Git) Clone(ctx context.Context, s *Source, dir string) error {
-	clone := g.in(dir).with("GIT_ALLOW_PROTOCOL=file")
+	clone := g.in(dir).with("GIT_ALLOW_PROTOCOL=file", "GIT_DEFAULT_REF_FORMAT=files")
 	if _, err := clone.run(ctx, "init", "-q", "--template=", "--initial-branch="+s.Branch); err != nil {
 		return err
 	}

@@ -151,6 +151,11 @@ func (g Git) Taken(ctx context.Context, s *Source, commit string) bool {
 	return slices.ContainsFunc(strings.Fields(holders), func(ref string) bool { return !strings.HasPrefix(ref, "refs/heads/vigil/") })
 }
 
+// OnBranch reports whether the run's branch in the user's repository has a commit.
+func (g Git) OnBranch(ctx context.Context, s *Source, commit string) bool {
+	return g.in(s.Repository).ask(ctx, "for-each-ref", "--contains", commit, "refs/heads/"+s.Branch) != ""
+}
+
 // uncommitted counts the paths in which the user's checkout differs from its commit.
 // The project's config file is not among them, as a run reads it from the checkout.
 func (g Git) uncommitted(ctx context.Context, s *Source) (int, error) {

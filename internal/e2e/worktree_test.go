@@ -41,7 +41,7 @@ func TestWorktreeRunIsReviewedPublishedAndRemoved(t *testing.T) {
 	tip := r.git("rev-parse", ownBranch)
 	for _, record := range []string{`"fetched"`, `"committed"`} {
 		journal := r.read(r.runFile("journal.jsonl"))
-		r.write(r.runFile("journal.jsonl"), journal[:strings.LastIndex(journal, record)])
+		r.crashAt(journal[:strings.LastIndex(journal, record)])
 		r.git("branch", "-f", ownBranch, ownBranch+"~")
 		r.resume(exitOK)
 		equal(t, "the branch after losing "+record, r.git("rev-parse", ownBranch), tip)
@@ -95,6 +95,34 @@ func TestWorktreeRunIsReviewedPublishedAndRemoved(t *testing.T) {
 	contains(t, r.vigil(exitOK, "prune", "--older-than", "0s", "--force"), "Removed run night")
 	equal(t, "what is left", toJSON(r.files(r.state)), `{"workspaces/claim.lock":""}`)
 	equal(t, "the checkout", r.read("old.txt"), "uncommitted\n")
+}
+
+func TestRemovalKeepsWorkThatExistsNowhereElse(t *testing.T) {
+	r := newRig(t)
+	r.committed()
+	r.run(exitOK, "--worktree")
+	clone := filepath.Join(r.state, "work", runID, "tree")
+	inClone := func(args ...string) { r.git(append([]string{"-C", clone}, args...)...) }
+	tip := strings.TrimSpace(r.git("rev-parse", ownBranch))
+	r.git("branch", "-D", ownBranch)
+	r.start("rm", runID).refuses("the branch "+ownBranch+" lacks", "git merge "+tip[:12])
+	r.git("merge", "-q", tip)
+
+	inClone("checkout", "-qb", "side/line")
+	inClone("commit", "-qm", "Mine", "--allow-empty")
+	inClone("checkout", "-q", "-")
+	r.start("rm", runID).refuses("only in its clone", "on: side/line;")
+	r.write(filepath.Join(clone, "done.txt"), "stashed\n")
+	inClone("stash", "-q")
+	inClone("pack-refs", "--all")
+	r.start("rm", runID).refuses("on: side/line, stash;")
+	inClone("stash", "drop", "-q")
+	r.git("fetch", "-q", clone, "side/line:side")
+	contains(t, r.vigil(exitOK, "prune", "--older-than", "0s", "--dry-run"), "Would remove")
+
+	r.write(filepath.Join(clone, "done.txt"), "edited\n")
+	r.vigil(exitOK, "restore", runID, "--round", "1")
+	r.start("rm", runID).refuses("edits that a restore kept", "--checkpoint 2")
 }
 
 func TestCheckoutRunIsRestoredAndPublishedWithoutItsConfig(t *testing.T) {

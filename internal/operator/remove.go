@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/vigil/vigil/internal/checkpoint"
+	"github.com/vigil/vigil/internal/clip"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -80,10 +82,13 @@ func (o Operator) vetGivingUp(ctx context.Context, run *runtree.Run, s *runtree.
 	case s.Uncommitted():
 		return invalidf("run %s has unpublished work that is on no branch; vigil diff %s shows it, and --force gives it up", id, id)
 	case !s.Unpublished() || git.Taken(ctx, s.Source, s.Head()):
-	case s.Branch.Delivered != s.Head():
+	case !git.OnBranch(ctx, s.Source, s.Head()):
 		return invalidf("run %s has unpublished work that the branch %s lacks; take it with git merge %.12s, or give it up with --force", id, s.Source.Branch, s.Head())
 	default:
 		return invalidf("run %s has unpublished work; publish or merge it, or add --force, which keeps the branch %s", id, s.Source.Branch)
+	}
+	if edits := s.Branch.EditsKept; len(edits) > 0 {
+		return invalidf("run %s holds edits that a restore kept, and no branch has; vigil restore %[1]s --checkpoint %d brings them back, and --force gives them up", s.ID, edits[0])
 	}
 	if _, err := os.Stat(s.Workspace); s.Checkpoints == 0 || errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -95,8 +100,18 @@ func (o Operator) vetGivingUp(ctx context.Context, run *runtree.Run, s *runtree.
 	present, err := store.Snapshot(ctx)
 	if err == nil && present.Tree != s.Checkpoint.Tree {
 		return invalidf("run %s has files in %s that were changed after its last checkpoint; copy them out, and add --force", s.ID, s.Workspace)
+	} else if err != nil {
+		return err
 	}
-	return err
+	repo, err := run.OpenBranch(git)
+	if err != nil {
+		return err
+	}
+	if strays := repo.Strays(ctx, s.Workspace, s.Head()); len(strays) > 0 {
+		return invalidf("run %s has commits that are only in its clone, %s, on: %s; fetch them from there, or give them up with --force",
+			s.ID, s.Workspace, clip.Line(strings.Join(strays, ", "), 200))
+	}
+	return nil
 }
 
 // Finish frees the space that the removed runs took in stores which other runs still use.
