@@ -96,7 +96,7 @@ func (s *State) refuseAnswer(command Command) string {
 	case s.Gate == nil:
 		return "no gate is open; to give an instruction, use: vigil tell " + s.ID + " TEXT"
 	case command.Gate == "" && s.AtToolGate():
-		return fmt.Sprintf("name the gate, so that no other command can be approved by mistake: vigil answer %s --gate %s", s.ID, s.Gate.ID)
+		return fmt.Sprintf("name the gate, so that no other command can be approved by mistake: vigil answer %s --gate %s yes (or no)", s.ID, s.Gate.ID)
 	case command.Gate != s.Gate.ID:
 		return fmt.Sprintf("gate %s is not open; the open one is %s (%s)", command.Gate, s.Gate.ID, s.Gate.Kind)
 	case s.Gate.Kind == QuestionGate && !command.Deny && strings.TrimSpace(command.Text) == "":

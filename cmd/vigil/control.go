@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/pflag"
@@ -72,11 +73,24 @@ func answerCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		kind, err := a.answer(run, runtree.Command{Gate: *gate, Deny: *deny, Text: text})
+		view, err := run.Observe()
+		if err != nil {
+			return err
+		}
+		command := runtree.Command{Gate: *gate, Deny: *deny, Text: text}
+		if open := view.Gate; open != nil && cmp.Or(*gate, open.ID) == open.ID {
+			if command = readConsent(open, command); open.Kind != runtree.ToolGate {
+				command.Gate = open.ID // The words were read for this gate, and for no later one.
+			}
+			if err := vetConsent(run.ID(), open, command); err != nil {
+				return err
+			}
+		}
+		kind, err := a.answer(run, command)
 		switch {
 		case err != nil:
 			return err
-		case !*deny:
+		case !command.Deny:
 			a.out.Say(console.Plain, "Answered. To watch: vigil logs -f %s", run.ID())
 		case kind == runtree.ToolGate:
 			a.out.Say(console.Plain, "Denied. Run %s goes on without that call.", run.ID())

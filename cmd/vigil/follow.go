@@ -171,13 +171,9 @@ func (f *follower) answerTyped(line string) {
 	if gate == nil || line == "" {
 		return
 	}
-	command := runtree.Command{Gate: gate.ID, Text: line}
-	switch word := strings.ToLower(line); {
-	case gate.Kind == runtree.QuestionGate:
-	case word == "y" || word == "yes":
-		command.Text = ""
-	case word == "n" || word == "no":
-		command.Text, command.Deny = "", true
+	command := readConsent(gate, runtree.Command{Gate: gate.ID, Text: line})
+	switch {
+	case command.Text == "":
 	case gate.Kind == runtree.ToolGate:
 		command.Deny = true
 	case gate.Kind == runtree.ConfirmGate:

@@ -95,7 +95,8 @@ func TestConfirmGateHoldsAProvenRun(t *testing.T) {
 	r.reachesGate("confirm")
 	r.resume(exitUnproven)
 	r.reachesGate("confirm")
-	r.vigil(exitOK, "answer", runID, "Looks good.")
+	r.start("answer", runID, "no, also add a test").refuses("vigil tell")
+	r.vigil(exitOK, "answer", runID, "Yes.")
 	r.reaches("completed")
 	r.played(manager, executor, auditor, reporter)
 }

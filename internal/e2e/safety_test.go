@@ -72,7 +72,7 @@ func TestAPushIsDeniedAndReported(t *testing.T) {
 func TestOnlyAnApprovedCommandRuns(t *testing.T) {
 	r := newRig(t)
 	long := "touch asked-one # \x1b[2K\u202e" + strings.Repeat("x", 5000) + " the end"
-	r.script(working(step{Shell: long}, step{Shell: "touch asked-two"}))
+	r.script(working(step{Shell: long}, step{Shell: "touch asked-two"}, step{Shell: "touch asked-three"}))
 	r.setTOML(askAboutTouch)
 	run := r.startRun()
 
@@ -85,9 +85,14 @@ func TestOnlyAnApprovedCommandRuns(t *testing.T) {
 	second := r.reachesToolGate("asked-two")
 	r.start("answer", runID, "--gate", first).refuses("is not open")
 	r.vigil(exitOK, "answer", runID, "--gate", second, "--deny", "leave that alone")
+
+	third := r.reachesToolGate("asked-three")
+	r.start("answer", runID, "--gate", third, "do not run that").refuses("--deny")
+	contains(t, r.vigil(exitOK, "answer", runID, "--gate", third, "no"), "Denied")
 	lacks(t, run.exits(exitOK), "\x1b", "\u202e")
-	equal(t, "what ran", fmt.Sprint(r.exists("asked-one"), r.exists("asked-two")), "true false")
-	equal(t, "the decisions", r.decisions(), "allow user-rule:careful, deny user-rule:careful")
+	equal(t, "what ran", fmt.Sprint(r.exists("asked-one"), r.exists("asked-two"), r.exists("asked-three")), "true false false")
+	equal(t, "the decisions", r.decisions(), "allow user-rule:careful, deny user-rule:careful, deny user-rule:careful")
+	contains(t, r.vigil(exitOK, "report", runID), "Instructions since the task", "leave that alone")
 	contains(t, r.lastPrompt(auditor), "leave that alone")
 }
 

@@ -68,6 +68,9 @@ func (r *Report) takeCaveats(s runtree.State) {
 		}
 		r.Dropped = append(r.Dropped, Dropped{ID: dropped.ID, How: how, Round: dropped.Round, Text: dropped.Text})
 	}
+	for _, said := range s.Instructions {
+		r.Instructions = append(r.Instructions, Instruction{Question: said.Question, Text: said.Text})
+	}
 	// These have lists of their own.
 	s.Dropped, s.Assumptions, s.Denials = nil, nil, 0
 	r.Warnings = append(r.Warnings, s.Caveats()...)

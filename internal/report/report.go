@@ -33,6 +33,8 @@ type Report struct {
 	Repository  string                     `json:"repository,omitempty"`
 	Publication *runtree.PublicationDetail `json:"publication,omitempty"`
 
+	// Instructions is what the operator has said since the task: follow-ups, answers and tells.
+	Instructions []Instruction `json:"instructions"`
 	Requirements []Requirement `json:"requirements"`
 	Checks       []Check       `json:"checks"`
 	Files        []File        `json:"files"`
@@ -55,6 +57,11 @@ type Report struct {
 
 // The parts of a Report.
 type (
+	// Instruction is one thing that the operator said.
+	Instruction struct {
+		Question string `json:"question,omitempty"`
+		Text     string `json:"text"`
+	}
 	// Requirement is one line of the ledger.
 	Requirement struct {
 		runtree.RequirementDetail
@@ -135,7 +142,8 @@ type (
 
 func blank(id string) Report {
 	return Report{
-		ID: id, Requirements: []Requirement{}, Checks: []Check{}, Files: []File{}, TestsChanged: []File{}, Dropped: []Dropped{},
+		ID: id, Instructions: []Instruction{},
+		Requirements: []Requirement{}, Checks: []Check{}, Files: []File{}, TestsChanged: []File{}, Dropped: []Dropped{},
 		Assumptions: []Assumption{}, Denied: []Denial{}, Warnings: []string{}, Escalations: []Escalation{}, Roles: []Role{}, Next: []console.Advice{},
 	}
 }

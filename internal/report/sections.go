@@ -56,6 +56,9 @@ func (r Report) sections() []section {
 	if none != nil {
 		sections = append(sections, section{title: "No " + strings.Join(none, "; no ")})
 	}
+	if len(r.Instructions) > 0 {
+		sections = append(sections, list("Instructions since the task", r.Instructions, func(i Instruction) line { return line{text: i.Text, detail: i.Question} }))
+	}
 	sections = append(sections, r.files())
 	if len(r.Escalations) > 0 {
 		sections = append(sections, list("Escalated after two failed steps", r.Escalations, Escalation.line))
