@@ -63,6 +63,9 @@ func run(args []string) int {
 	env := proc.Variables(os.Environ())
 	a := &app{env: env, stdin: os.Stdin, stdout: os.Stdout, out: console.NewScreen(os.Stdout, env), log: console.NewScreen(os.Stderr, env)}
 	err := a.dispatch(args)
+	if err == nil && nofollow.IsDiskFull(a.out.Err()) {
+		err = a.out.Err()
+	}
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return int(code)
 	}
@@ -120,6 +123,9 @@ func (a *app) execute(c command, args []string) error {
 		return usagef("%w; see vigil %s --help (text that starts with a dash goes after --)", err, c.name)
 	case c.arguments == "" && flags.NArg() > 0:
 		return usagef("%s takes no arguments", c.name)
+	}
+	if err := pastedFlag(flags); err != nil {
+		return err
 	}
 	return do(flags.Args())
 }

@@ -59,6 +59,9 @@ func runCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if o.dashboard && o.detach {
 			return usagef("--dashboard needs this command to stay, so it does not go with --detach; use vigil serve")
 		}
+		if err := bareFile(args); err != nil {
+			return err
+		}
 		task, err := a.readText("task", args)
 		if err != nil {
 			return err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -32,4 +33,30 @@ func nearestFlag(flags *pflag.FlagSet, err error) string {
 	var names []string
 	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
 	return spelling.Nearest(unknown.GetSpecifiedName(), names)
+}
+
+// pastedFlag finds a flag whose hyphens a word processor made into a dash, so that it would pass for text.
+func pastedFlag(flags *pflag.FlagSet) error {
+	words := flags.Args()
+	if end := flags.ArgsLenAtDash(); end >= 0 {
+		words = words[:end]
+	}
+	for _, word := range words {
+		written, _, _ := strings.Cut(word, "=")
+		if name := strings.TrimLeft(written, "—–-"); name != written && flags.Lookup(name) != nil {
+			return usagef("%s begins with a dash; type --%s with two hyphens, or put -- before it if it is text", written, name)
+		}
+	}
+	return nil
+}
+
+// bareFile refuses a task that is only the name of a file.
+func bareFile(words []string) error {
+	if len(words) != 1 {
+		return nil
+	}
+	if info, err := os.Stat(words[0]); err != nil || !info.Mode().IsRegular() {
+		return nil //nolint:nilerr // It is a task.
+	}
+	return usagef("the task is only a file's name; to read the task from that file, write @%s", words[0])
 }

@@ -157,6 +157,8 @@ func TestErrorsNameThePlaceAndTheFix(t *testing.T) {
 		"[run]\nmodel = “m”":                            {":2:", "curly"},
 		"[run]\n# caf\xe9":                              {"config.toml: line 2", "UTF-8"},
 		"a = " + strings.Repeat("{a=", 100_000):         {"more than 5000"},
+		"a = ['''\n#''', " + strings.Repeat("[", 9999):  {"more than 5000"},
+		strings.Repeat("# ==========\n", 999) + "a = 1": {":1000:"},
 		"#" + strings.Repeat(" ", maxFileBytes) + "end": {"larger than 1 MB"},
 	} {
 		_, err := Load(sources{user: user}.input(t))

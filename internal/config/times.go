@@ -111,7 +111,7 @@ func deadline(v any, now time.Time) (time.Time, error) {
 	for _, layout := range dated {
 		if t, err := time.ParseInLocation(layout, s, now.Location()); err == nil {
 			if !t.After(now) {
-				return time.Time{}, fmt.Errorf("%s has passed; give a later time", quote(written))
+				return time.Time{}, fmt.Errorf("%s has passed by %s; give a later time", quote(written), now.Format("2006-01-02 15:04"))
 			}
 			return t, nil
 		}

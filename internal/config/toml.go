@@ -46,8 +46,14 @@ type document struct {
 
 func fileEntries(path, text string) ([]entry, error) {
 	marks := 0
-	for _, mark := range []string{"=", ".", "[", "{"} {
-		marks += strings.Count(text, mark)
+	for line := range strings.Lines(text) {
+		// With a quote, it could be the end of a long string and no comment.
+		if strings.HasPrefix(strings.TrimSpace(line), "#") && !strings.ContainsAny(line, `"'`) {
+			continue
+		}
+		for _, mark := range []string{"=", ".", "[", "{"} {
+			marks += strings.Count(line, mark)
+		}
 	}
 	if marks > maxMarks {
 		return nil, oneLineError("%s: has more than %d of the characters = . [ and {; move long commands into scripts", path, maxMarks)

@@ -34,6 +34,7 @@ type Screen struct {
 	terminal *os.File
 	colour   bool
 	live     string
+	err      error
 }
 
 // NewScreen honours NO_COLOR and TERM=dumb.
@@ -54,8 +55,13 @@ func (s *Screen) Say(tone Tone, format string, args ...any) {
 func (s *Screen) say(margin string, tone Tone, text string) {
 	s.showLive("")
 	text = strings.ReplaceAll(inert.Text(text), "\n", "\n"+strings.Repeat(" ", len(margin)))
-	fmt.Fprintln(s.out, s.paint(Faint, margin)+s.paint(tone, text))
+	if _, err := fmt.Fprintln(s.out, s.paint(Faint, margin)+s.paint(tone, text)); err != nil {
+		s.err = err
+	}
 }
+
+// Err is why a line could not be written, if one could not.
+func (s *Screen) Err() error { return s.err }
 
 // showLive replaces the line at the bottom of a terminal. Elsewhere it does nothing.
 func (s *Screen) showLive(text string) {

@@ -124,6 +124,9 @@ func (e *exam) findWorkspace() []Finding {
 	for _, warning := range checkout.Warnings(e.workspace) {
 		findings = append(findings, quoted(Warning, warning, "take it out, and keep it in a git credential helper"))
 	}
+	for _, warning := range config.Overlooked(e.workspace) {
+		findings = append(findings, quoted(Warning, warning, ""))
+	}
 	return about("workspace", "", findings...)
 }
 

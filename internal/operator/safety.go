@@ -9,6 +9,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/internal/checkout"
+	"github.com/vigil/vigil/internal/config"
 	"github.com/vigil/vigil/internal/dispatch"
 	"github.com/vigil/vigil/internal/sandbox"
 	"github.com/vigil/vigil/internal/settings"
@@ -29,7 +30,7 @@ func (o Operator) site(s settings.Settings, workspace string, home *runtree.Home
 
 // hazards are the things on this machine that weaken a new run's protection.
 func (o Operator) hazards(spec runtree.Spec, home *runtree.Home) []string {
-	return append(checkout.Warnings(spec.Project()), o.Exposed(o.site(spec.Settings, spec.Workspace, home))...)
+	return slices.Concat(config.Overlooked(spec.Project()), checkout.Warnings(spec.Project()), o.Exposed(o.site(spec.Settings, spec.Workspace, home)))
 }
 
 // Exposed warns of the files through which an agent could act outside the sandbox later.
