@@ -1,8 +1,12 @@
 package runtree
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"path/filepath"
+
+	"github.com/vigil/vigil/internal/checkpoint"
 )
 
 // storeDir holds a workspace's checkpoints, in that workspace's directory.
@@ -14,7 +18,9 @@ func (r *Run) StorePath() string { return filepath.Join(r.home.Path(), r.storeNa
 // CheckStore refuses a checkpoint store that is missing, or that is reached through a link.
 func (r *Run) CheckStore() error {
 	store, err := r.home.dir.Sub(r.storeName())
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return checkpoint.Lost(r.StorePath())
+	} else if err != nil {
 		return err
 	}
 	return store.Close()

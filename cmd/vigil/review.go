@@ -6,8 +6,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"os/signal"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -62,6 +65,8 @@ func diffCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 func restoreCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	point := pointFlags(flags, "go back to the end of round `N`; 0 is the start", "go back to checkpoint `N`")
 	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
 		done, err := op.Restore(ctx, run, *point)
 		switch workspace := run.Spec().Workspace; {
 		case err != nil:

@@ -12,20 +12,33 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/clip"
+	"github.com/vigil/vigil/internal/lazy"
 )
 
 const maxStderr = 2000
+
+// ErrLost is wrapped by the error of a call that needs something which the store no longer has.
+var ErrLost = errors.New("checkpoints are lost")
+
+// lostObject is how git says so.
+var lostObject = lazy.Regexp(`(?i)bad (tree )?object|bad file|not a tree object|not a valid object|unable to read (tree|[0-9a-f]{40})|not a git repository`)
+
+// Lost is the error for the store in dir, when it is missing or lacks part of a snapshot.
+func Lost(dir string) error {
+	return fmt.Errorf("%w: their store %s was deleted or damaged; only a backup of it can bring them back", ErrLost, dir)
+}
 
 // process is one git command.
 type process struct {
 	*exec.Cmd
 	name   string
+	store  string // its directory, if the command is on it
 	stderr clip.Opening
 }
 
 // git prepares a command on the store.
 func (s *Store) git(ctx context.Context, args ...string) *process {
-	p := &process{Cmd: exec.CommandContext(ctx, s.opts.Git, args...), name: args[0], stderr: clip.Opening{Limit: maxStderr}}
+	p := &process{Cmd: exec.CommandContext(ctx, s.opts.Git, args...), name: args[0], store: s.opts.Dir, stderr: clip.Opening{Limit: maxStderr}}
 	p.Dir = s.opts.Dir
 	p.Stderr = &p.stderr
 	p.WaitDelay = 10 * time.Second
@@ -49,7 +62,7 @@ func (s *Store) git(ctx context.Context, args ...string) *process {
 func (s *Store) userGit(ctx context.Context, repo repoPaths, args ...string) *process {
 	p := s.git(ctx, args...)
 	p.Args = append([]string{s.opts.Git, "-c", "core.fsmonitor="}, args...)
-	p.Dir = repo.top
+	p.Dir, p.store = repo.top, ""
 	p.Env = append(p.Env, "GIT_DIR="+repo.gitDir, "GIT_WORK_TREE="+repo.top, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
 	return p
 }
@@ -61,6 +74,9 @@ func (p *process) explain(ctx context.Context, err error) error {
 	}
 	if ctx.Err() != nil {
 		return fmt.Errorf("git %s: %w", p.name, ctx.Err())
+	}
+	if p.store != "" && lostObject().MatchString(p.stderr.String()) {
+		return Lost(p.store)
 	}
 	if said := strings.Join(strings.Fields(p.stderr.String()), " "); said != "" {
 		return fmt.Errorf("git %s: %s (%w)", p.name, said, err)

@@ -228,7 +228,7 @@ func (r *restorer) write(ctx context.Context, d difference, out *bufio.Reader) e
 	}
 	size, err := strconv.ParseInt(strings.TrimSpace(strings.TrimPrefix(header, d.to.id+" blob ")), 10, 64)
 	if err != nil {
-		return fmt.Errorf("the store has lost its content: git said %q", header)
+		return Lost(r.store.opts.Dir)
 	}
 	content := &io.LimitedReader{R: out, N: size}
 	// A file that has only come to be ignored may be right as it is.

@@ -37,7 +37,7 @@ func (s *Store) Snapshot(ctx context.Context) (Snapshot, error) {
 	snapshot, err := s.snapshot(ctx)
 	if err != nil {
 		s.latest = nil // The store may be what failed, so the next call trusts nothing remembered about it.
-		if _, gone := s.workspace(); errors.Is(gone, errWorkspaceGone) {
+		if _, gone := s.workspace(); errors.Is(gone, ErrWorkspaceGone) {
 			return Snapshot{}, gone
 		}
 		return Snapshot{}, fmt.Errorf("snapshot %s: %w", s.opts.Workspace, err)

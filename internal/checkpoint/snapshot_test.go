@@ -308,7 +308,7 @@ func TestWorkspaceGoneOrHoldingTheStore(t *testing.T) {
 	_, refsErr := f.UserRefs(t.Context())
 	_, restoreErr := f.Restore(t.Context(), emptyTree, tree)
 	for _, err := range []error{snapshotErr, refsErr, restoreErr} {
-		if !errors.Is(err, errWorkspaceGone) {
+		if !errors.Is(err, ErrWorkspaceGone) {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -26,8 +26,8 @@ import (
 	"github.com/vigil/vigil/internal/paths"
 )
 
-// errWorkspaceGone is wrapped by the error of a call that needs the workspace when it no longer exists.
-var errWorkspaceGone = errors.New("the workspace is gone")
+// ErrWorkspaceGone is wrapped by the error of a call that needs the workspace when it no longer exists.
+var ErrWorkspaceGone = errors.New("the workspace is gone")
 
 // Options says where a Store lives and what it captures.
 type Options struct {
@@ -218,7 +218,7 @@ func (s *Store) workspace() (string, error) {
 	dir := resolve(s.opts.Workspace)
 	info, err := os.Stat(dir)
 	if isMissing(err) || (err == nil && !info.IsDir()) {
-		return "", fmt.Errorf("%w: %s", errWorkspaceGone, s.opts.Workspace)
+		return "", fmt.Errorf("%w: %s", ErrWorkspaceGone, s.opts.Workspace)
 	}
 	return dir, err
 }

@@ -3,6 +3,11 @@
 package e2e
 
 import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/vigil/vigil/runtree"
@@ -42,4 +47,43 @@ func TestGuardSetsAsideAnEditThatANewRuleHides(t *testing.T) {
 	equal(t, "the file and its copy", r.read(".env")+r.read(moved.Now), "KEY=old\nKEY=precious\n")
 	contains(t, log, moved.String())
 	contains(t, r.vigil(exitOK, "report", runID), moved.String())
+}
+
+func TestRestoreSaysTheWayOnFromEachMishap(t *testing.T) {
+	r := newRig(t)
+	r.write("notes.txt", "mine\n")
+	r.run(exitOK)
+	var store string
+	r.withRun(func(run *runtree.Run) { store = run.StorePath() })
+
+	for _, lost := range []string{store, filepath.Join(store, "objects")} {
+		must(t, os.Rename(lost, r.root+"/backup"))
+		for _, said := range []string{
+			r.vigil(exitFailed, "diff", runID), r.vigil(exitOK, "report", runID), r.vigil(exitFailed, "restore", runID, "--round", "0"),
+		} {
+			contains(t, said, "checkpoints are lost", "deleted or damaged")
+			lacks(t, said, "fatal", "epeat the command")
+		}
+		equal(t, "the proof stands", r.observe(nil).ProofStands(), true)
+		must(t, os.RemoveAll(lost))
+		must(t, os.Rename(r.root+"/backup", lost))
+	}
+
+	must(t, os.Rename(r.workspace, r.workspace+"-moved"))
+	gone := r.prepare("restore", runID, "--round", "1")
+	gone.Dir = r.home
+	contains(t, gone.begin().exits(exitFailed), "is gone", "make that directory again")
+	must(t, os.Mkdir(r.workspace, 0o755))
+
+	git, err := exec.LookPath("git")
+	must(t, err)
+	wrapper, stalled := filepath.Join(r.root, "bin", "git"), filepath.Join(r.side, "stalled")
+	must(t, os.Remove(wrapper))
+	r.write(wrapper, fmt.Sprintf("#!/bin/sh\nif [ $1 = cat-file ] && [ ! -f '%[1]s' ]; then : >'%[1]s'; exec /bin/sleep 60; fi\nexec '%s' \"$@\"\n", stalled, git))
+	restore := r.start("restore", runID, "--round", "1")
+	r.waitForFile(stalled)
+	restore.signal(syscall.SIGINT)
+	contains(t, restore.exits(exitFailed), "interrupted", "Repeat the command to finish", "vigil restore night --checkpoint 2")
+	r.vigil(exitOK, "restore", runID, "--round", "1")
+	equal(t, "the workspace", toJSON(r.files(r.workspace)), `{"done.txt":"done\n","notes.txt":"mine\n"}`)
 }

@@ -106,6 +106,10 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (d
 		if err != nil {
 			return err
 		}
+		// A checkpoint that is lost must not cost the run its proof.
+		if _, err := store.Changes(ctx, present.Tree, to.Tree); err != nil {
+			return err
+		}
 		if present.Tree != to.Tree || s.Checkpoint.Tree != to.Tree {
 			event := runtree.Restored{Kept: s.Checkpoint, To: to}
 			if present.Tree != s.Checkpoint.Tree {
@@ -122,10 +126,29 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (d
 		done.Outcome, err = store.Restore(ctx, present.Tree, to.Tree)
 		return errors.Join(err, journal.NoteSetAside(done.SetAside))
 	})
-	if err != nil && done.Record != nil {
-		err = fmt.Errorf("%w; repeat the command, or undo it with: vigil restore %s --checkpoint %d", err, run.ID(), done.Record.Kept.N)
+	return done, done.explain(ctx, run, err)
+}
+
+// explain adds to a restore's error what state the workspace is in, and the way on.
+func (r Restoration) explain(ctx context.Context, run *runtree.Run, err error) error {
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("the restore was interrupted")
 	}
-	return done, err
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, checkpoint.ErrWorkspaceGone):
+		return fmt.Errorf("%w; if it was moved, move it back, and otherwise make that directory again and repeat the command, which fills it with the checkpoint's files (but not .git)", err)
+	case r.Record == nil && ctx.Err() != nil:
+		return fmt.Errorf("%w before it changed any file", err)
+	case r.Record == nil:
+		return err
+	}
+	onward := "Repeat the command to finish. "
+	if errors.Is(err, checkpoint.ErrLost) {
+		onward = ""
+	}
+	return fmt.Errorf("%w\nThe workspace may be half restored. %sCheckpoint %d holds its earlier state: vigil restore %s --checkpoint %[3]d", err, onward, r.Record.Kept.N, run.ID())
 }
 
 // openStore is for a run that is down and has its workspace.
