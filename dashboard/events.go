@@ -160,6 +160,8 @@ func describeEnded(e runtree.EpisodeEnded) (string, tone) {
 func describeCheckpoint(e runtree.Checkpointed) (string, tone) {
 	paths := strings.Join(e.Paths, ", ")
 	switch {
+	case e.Void && e.HeadMoved != nil:
+		return fmt.Sprintf("HEAD moved from %s to %s under an agent that was to change nothing; %s are put back, and kept as checkpoint %d", e.HeadMoved.From, e.HeadMoved.To, paths, e.N), bad
 	case e.Void:
 		return fmt.Sprintf("%s changed while an agent that was to change nothing ran; that is undone, and kept as checkpoint %d", paths, e.N), bad
 	case e.Changed > 0:

@@ -106,6 +106,9 @@ func (w *worker) prepareCall(call *dispatch.Call, started runtree.EpisodeStarted
 	if err := w.requireWorkspace(); err != nil {
 		return err
 	}
+	if started.Guarded {
+		w.guardedHead = w.head()
+	}
 	var errs [4]error
 	call.Temp, errs[2] = w.run.FreshTemp()
 	call.Prompt, errs[0] = prompt.Render(w.state, prompt.Input{

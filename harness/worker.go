@@ -41,10 +41,12 @@ type worker struct {
 	// terminate is nil once it has been acted on.
 	terminate <-chan struct{}
 	store     *checkpoint.Store
-	drift     []string
-	masker    *mask.Masker
-	approvals approvals
-	services  []*services.Service
+	// guardedHead is where the user's HEAD was when the last guarded episode began, if known.
+	guardedHead string
+	drift       []string
+	masker      *mask.Masker
+	approvals   approvals
+	services    []*services.Service
 	// unshared means that a limit could not be left for the other runs.
 	unshared bool
 }

@@ -21,6 +21,7 @@ import (
 const (
 	storeAttempts = 3
 	maxPaths      = 20
+	headPatience  = 5 * time.Second
 	// agentLag is how long after its last output an agent may still have been writing.
 	agentLag = 5 * time.Second
 )
@@ -141,7 +142,27 @@ func (w *worker) takeCheckpoint() error {
 		return errors.Join(w.requireWorkspace(), fmt.Errorf("checkpoint the workspace: %w", scanErr))
 	}
 	found.Void = guard != nil && len(found.changes) > 0 && !byAPerson(w.state.Workspace, found.changes, guard)
+	if found.Void && w.guardedHead != "" {
+		if now := w.head(); now != "" && now != w.guardedHead {
+			found.HeadMoved = &runtree.HeadMove{From: w.guardedHead, To: now}
+		}
+	}
 	return w.journal.Append(found.record())
+}
+
+// head is where the user's HEAD is, or empty. It is only for a notice, so it fails nothing.
+func (w *worker) head() (position string) {
+	ctx, cancel := context.WithTimeout(context.Background(), headPatience)
+	defer cancel()
+	if options, err := w.storeOptions(); err == nil {
+		_ = w.useStore(ctx, options, func(store *checkpoint.Store) error {
+			if refs, err := store.UserRefs(ctx); err == nil {
+				position = refs.Position()
+			}
+			return nil
+		})
+	}
+	return position
 }
 
 // byAPerson reports changes that the guarded agent cannot have made, and that must not be undone.

@@ -1,6 +1,7 @@
 package runtree
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -65,10 +66,26 @@ type Guard struct {
 
 // Tampering is a change made by an agent that was to make none.
 type Tampering struct {
-	Round int
-	Role  episode.Role
-	Kept  Checkpoint
-	Paths []string
+	Round     int
+	Role      episode.Role
+	Kept      Checkpoint
+	Paths     []string
+	HeadMoved *HeadMove
+}
+
+// HeadMove is the user's HEAD moving under a guarded agent, most likely by a person's checkout or pull.
+type HeadMove struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Notice says what that means for a run whose guard kept the changed tree as this checkpoint. Of nil it is empty.
+func (m *HeadMove) Notice(run string, kept int) string {
+	if m == nil {
+		return ""
+	}
+	return fmt.Sprintf(" Git's HEAD also moved, from %s to %s. It stays there, so the files no longer match it. "+
+		"If that was you, get your files back with: vigil stop %s; vigil restore %[3]s --checkpoint %d", m.From, m.To, run, kept)
 }
 
 // Checkpointed is a look at the workspace. An unchanged tree keeps its number.
@@ -79,7 +96,8 @@ type Checkpointed struct {
 	Changed int      `json:"changed,omitempty"`
 	Skipped []string `json:"skipped,omitempty"`
 	// Void marks a change caught by the guard: it is kept, but does not become current.
-	Void bool `json:"void,omitempty"`
+	Void      bool      `json:"void,omitempty"`
+	HeadMoved *HeadMove `json:"head_moved,omitempty"`
 	// Controls is as in Tree. Checkpoint 0 has their hashes instead.
 	Controls       []string          `json:"controls,omitempty"`
 	OriginControls map[string]string `json:"origin_controls,omitempty"`
@@ -95,7 +113,7 @@ func (e Checkpointed) apply(s *State, _ time.Time) {
 	if e.Void && s.Guard != nil {
 		s.Checkpoints = max(s.Checkpoints, e.N+1)
 		s.Voided = &e.Checkpoint
-		s.Tampering = appendBounded(s.Tampering, Tampering{Round: s.Round.N, Role: s.Guard.Role, Kept: e.Checkpoint, Paths: e.Paths}, maxTampering)
+		s.Tampering = appendBounded(s.Tampering, Tampering{Round: s.Round.N, Role: s.Guard.Role, Kept: e.Checkpoint, Paths: e.Paths, HeadMoved: e.HeadMoved}, maxTampering)
 		return
 	}
 	s.Guard = nil

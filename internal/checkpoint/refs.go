@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"strings"
 )
 
@@ -13,6 +14,14 @@ type Refs struct {
 	Head   string            `json:"head,omitempty"`   // commit id; empty before the first commit
 	Branch string            `json:"branch,omitempty"` // such as "main"; empty if HEAD is detached
 	Refs   map[string]string `json:"refs,omitempty"`   // full name, such as "refs/heads/main", to object id
+}
+
+// Position names where HEAD is, such as "main at 1a2b3c4d5e6f". It is empty outside a repository.
+func (r Refs) Position() string {
+	if r.Branch == "" || r.Head == "" {
+		return fmt.Sprintf("%s%.12s", r.Branch, r.Head)
+	}
+	return fmt.Sprintf("%s at %.12s", r.Branch, r.Head)
 }
 
 // UserRefs reports HEAD, the stash, the current branch and the first 500 other branches and tags of the repository

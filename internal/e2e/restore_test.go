@@ -87,3 +87,24 @@ func TestRestoreSaysTheWayOnFromEachMishap(t *testing.T) {
 	r.vigil(exitOK, "restore", runID, "--round", "1")
 	equal(t, "the workspace", toJSON(r.files(r.workspace)), `{"done.txt":"done\n","notes.txt":"mine\n"}`)
 }
+
+func TestGuardSaysThatHeadMovedAndHowToGetTheFilesBack(t *testing.T) {
+	r := newRig(t)
+	r.git("init", "--quiet", "--initial-branch=other")
+	for _, branch := range []string{"other", "main"} {
+		r.git("checkout", "--quiet", "-B", branch)
+		r.write("notes.txt", branch)
+		r.git("add", ".")
+		r.git("commit", "--quiet", "--message="+branch)
+	}
+	r.script(rule{Role: auditor, Steps: steps{r.untilReleased()}, Answer: verdict("pass", "met")})
+	run := r.startRun("--no-wait")
+	r.call(auditor, 1)
+	r.git("checkout", "--quiet", "other")
+	r.release()
+	for _, said := range []string{run.exits(exitOK), r.vigil(exitOK, "report", runID)} {
+		contains(t, said, "HEAD also moved, from main at ", " to other at ", "vigil restore night --checkpoint 2")
+	}
+	r.vigil(exitOK, "restore", runID, "--checkpoint", "2")
+	equal(t, "the status", r.git("status", "--porcelain"), "?? done.txt\n")
+}
