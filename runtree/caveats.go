@@ -20,12 +20,13 @@ func (s *State) Caveats() []string {
 		caveats = append(caveats, fmt.Sprintf("The audit in round %d was not clean (%s): %s", doubt.Round, doubt.Integrity, doubt.Summary))
 	}
 	for _, change := range s.Tampering {
-		caveats = append(caveats, fmt.Sprintf("The workspace changed while the %s ran in round %d (%s). That was undone, and kept as checkpoint %d.%s",
-			change.Role, change.Round, clip.Line(strings.Join(change.Paths, ", "), 200), change.Kept.N, change.HeadMoved.Notice(s.ID, change.Kept.N)))
+		caveats = append(caveats, fmt.Sprintf("The workspace changed while the %s ran in round %d (%s). That was undone, and kept as checkpoint %d.",
+			change.Role, change.Round, clip.Line(strings.Join(change.Paths, ", "), 200), change.Kept.N))
+		if change.HeadMoved != nil {
+			caveats = append(caveats, change.HeadMoved.Notice(s.ID, change.Kept.N))
+		}
 	}
-	if s.SetAside.Count > 0 {
-		caveats = append(caveats, "Putting files back set aside "+s.SetAside.list())
-	}
+	caveats = append(caveats, s.SetAside.caveats()...)
 	if s.Unheeded != "" && s.Status == Completed {
 		caveats = append(caveats, "The run completed although a Stop hook still objects: "+clip.Line(s.Unheeded, 200))
 	}

@@ -35,10 +35,6 @@ func (e SetAside) Words() (string, bool) {
 	if e.Count == 0 {
 		return "nothing is set aside any more", false
 	}
-	return "set aside " + e.list(), true
-}
-
-func (e SetAside) list() string {
 	var moves []string
 	for _, moved := range e.Moved {
 		moves = append(moves, moved.String())
@@ -46,5 +42,21 @@ func (e SetAside) list() string {
 	if more := e.Count - len(e.Moved); more > 0 {
 		moves = append(moves, fmt.Sprintf("and %d more are in .vigil-displaced-*", more))
 	}
-	return "what no checkpoint holds: " + strings.Join(moves, "; ")
+	return "set aside what no checkpoint holds: " + strings.Join(moves, "; "), true
+}
+
+// caveats has one line for each place, which it names first, as a long line is cut.
+func (e SetAside) caveats() (lines []string) {
+	last := ""
+	for _, moved := range e.Moved {
+		if place := strings.TrimSuffix(moved.Now, "/"+moved.Path); lines != nil && place == last {
+			lines[len(lines)-1] += ", " + moved.Path
+		} else {
+			lines, last = append(lines, "Putting files back set aside, in "+place+", what no checkpoint holds: "+moved.Path), place
+		}
+	}
+	if more := e.Count - len(e.Moved); more > 0 {
+		lines = append(lines, fmt.Sprintf("%d more paths are set aside in .vigil-displaced-*", more))
+	}
+	return lines
 }

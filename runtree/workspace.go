@@ -79,12 +79,9 @@ type HeadMove struct {
 	To   string `json:"to"`
 }
 
-// Notice says what that means for a run whose guard kept the changed tree as this checkpoint. Of nil it is empty.
-func (m *HeadMove) Notice(run string, kept int) string {
-	if m == nil {
-		return ""
-	}
-	return fmt.Sprintf(" Git's HEAD also moved, from %s to %s. It stays there, so the files no longer match it. "+
+// Notice says what that means for a run whose guard kept the changed tree as this checkpoint.
+func (m HeadMove) Notice(run string, kept int) string {
+	return fmt.Sprintf("Git's HEAD also moved, from %s to %s. It stays there, so the files no longer match it. "+
 		"If that was you, get your files back with: vigil stop %s; vigil restore %[3]s --checkpoint %d", m.From, m.To, run, kept)
 }
 

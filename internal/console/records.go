@@ -170,7 +170,7 @@ func (n *Narrator) checkpointed(e runtree.Checkpointed, s *runtree.State) {
 			"The changed tree is kept as checkpoint %d. To see it: vigil diff %s --checkpoint %d",
 			s.Guard.Role, paths, e.N, s.ID, e.N)
 		if e.HeadMoved != nil {
-			n.say(Bad, "%s", strings.TrimSpace(e.HeadMoved.Notice(s.ID, e.N)))
+			n.say(Bad, "%s", e.HeadMoved.Notice(s.ID, e.N))
 		}
 	case e.Refs != nil:
 		n.say(Faint, "checkpoint 0 holds the workspace as it was")

@@ -30,9 +30,10 @@ func TestRestoreNamesWhatItSetsAsideAndItsUndoIsExact(t *testing.T) {
 
 	said := r.vigil(exitOK, "restore", runID, "--round", "0")
 	equal(t, "the restored files", r.read(".env")+r.read("out"), "KEY=old\na file\n")
-	for _, text := range []string{said, r.vigil(exitOK, "logs", runID), r.vigil(exitOK, "report", runID)} {
+	for _, text := range []string{said, r.vigil(exitOK, "logs", runID)} {
 		contains(t, text, ".env is now .vigil-displaced-", "out is now .vigil-displaced-")
 	}
+	contains(t, r.vigil(exitOK, "report", runID), "set aside, in .vigil-displaced-", "holds: out, .env")
 	contains(t, r.vigil(exitOK, "restore", runID, "--checkpoint", "1"), "is back at checkpoint 1", "Brought back")
 	equal(t, "the workspace", toJSON(r.files(r.workspace)), before)
 	lacks(t, r.vigil(exitOK, "report", runID), "set aside")
@@ -46,7 +47,7 @@ func TestGuardSetsAsideAnEditThatANewRuleHides(t *testing.T) {
 	moved := events[runtree.SetAside](r)[0].Moved[0]
 	equal(t, "the file and its copy", r.read(".env")+r.read(moved.Now), "KEY=old\nKEY=precious\n")
 	contains(t, log, moved.String())
-	contains(t, r.vigil(exitOK, "report", runID), moved.String())
+	contains(t, r.vigil(exitOK, "report", runID), "set aside, in "+filepath.Dir(moved.Now), "holds: .env")
 }
 
 func TestRestoreSaysTheWayOnFromEachMishap(t *testing.T) {
