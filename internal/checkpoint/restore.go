@@ -97,6 +97,9 @@ func (r *restorer) run(ctx context.Context, to string, bringBack bool) (returned
 	if r.leftOut, err = r.store.readSet(leftOutDir + "/" + to); err != nil {
 		return nil, err
 	}
+	if r.tree.private, err = r.store.readSet(privateList); err != nil {
+		return nil, err
+	}
 	displacements, err := r.displacements()
 	if err != nil {
 		return nil, err
@@ -234,7 +237,7 @@ func (r *restorer) write(ctx context.Context, d difference, out *bufio.Reader) e
 	// A file that has only come to be ignored may be right as it is.
 	if !r.tree.holds(ctx, d.path, d.to) {
 		vacate := func(name string) error { return r.vacate(ctx, name) }
-		if err := r.tree.put(d.path, d.to.mode, content, size, vacate); err != nil {
+		if err := r.tree.put(d.path, d.to, content, size, vacate); err != nil {
 			return err
 		}
 	}

@@ -65,6 +65,32 @@ func TestRestoreBothWays(t *testing.T) {
 	}
 }
 
+func TestWhatWasPrivateComesBackPrivate(t *testing.T) {
+	ostest.NeedUnix(t, "modes")
+	f := newFixture(t, files{"keys/id": "secret", "keys/run": "#!", "token": "secret", "open/a": ""})
+	f.snap()
+	modes := map[string]os.FileMode{"keys": 0o700, "keys/id": 0o600, "keys/run": 0o700, "token": 0o600}
+	for name, mode := range modes {
+		f.must(os.Chmod(f.path(name), mode))
+	}
+	for _, name := range []string{"open", "open/a"} {
+		info, err := os.Stat(f.path(name))
+		f.must(err)
+		modes[name] = info.Mode().Perm()
+	}
+	before := f.snap()
+	f.remove("keys", "open")
+	f.put(files{"token": "a placeholder that all may read"})
+	f.open(f.opts)
+	f.restore(before)
+	for name, want := range modes {
+		// The umask decides whether the group may write to what is not private.
+		if info, err := os.Stat(f.path(name)); err != nil || info.Mode().Perm()&^0o022 != want {
+			t.Errorf("%s is %v (%v), want %v", name, info, err, want)
+		}
+	}
+}
+
 func TestRestoreDistrustsAWorkspaceThatMovedOn(t *testing.T) {
 	f := newFixture(t, files{"a/edited": "1", "target/added": "2", "shared": "1"})
 	before := f.snap()

@@ -41,6 +41,7 @@ type scanner struct {
 	mu        sync.Mutex
 	skipped   []string
 	hidden    []string // see hiddenList
+	private   []string // see privateList
 	leftOut   []string // ignored and unreadable paths; with a final slash, directories that hold nothing captured
 }
 
@@ -115,7 +116,7 @@ func (sc *scanner) directory(ctx, failed context.Context, dir *os.File, path str
 		case sc.census != nil:
 			sc.settle(child, nil, nil, sc.census.add(dir, name, child[len(sc.workspace):], old))
 		default:
-			found, err := sc.leaf(ctx, dir, name, old)
+			found, err := sc.leaf(ctx, dir, name, child, old)
 			children[i] = sc.settle(child, found, old, err)
 		}
 	}
@@ -147,6 +148,7 @@ func (sc *scanner) subdirectory(ctx, failed context.Context, parent *os.File, na
 		sc.note(&sc.leftOut, path)
 		return nil, err
 	}
+	sc.notePrivateDir(dir, path)
 	return &node{name: name, mode: modeDir, children: children}, nil
 }
 
@@ -195,7 +197,7 @@ func (sc *scanner) note(list *[]string, path string) {
 }
 
 // leaf captures a file or link. For a special file it returns nothing.
-func (sc *scanner) leaf(ctx context.Context, dir *os.File, name string, old *node) (*node, error) {
+func (sc *scanner) leaf(ctx context.Context, dir *os.File, name, path string, old *node) (*node, error) {
 	mode, before, err := statAt(dir, name)
 	switch {
 	case err != nil || mode == modeNone:
@@ -237,6 +239,9 @@ func (sc *scanner) leaf(ctx context.Context, dir *os.File, name string, old *nod
 		if !unchanged() {
 			return nil, errUnsettled
 		}
+	}
+	if before.private {
+		sc.note(&sc.private, privateFile(path, found.id))
 	}
 	if before.changed < sc.trustBefore {
 		found.stamp = before

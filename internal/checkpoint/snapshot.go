@@ -36,7 +36,7 @@ func (s *Store) Snapshot(ctx context.Context) (Snapshot, error) {
 	defer s.mu.Unlock()
 	snapshot, err := s.snapshot(ctx)
 	if err != nil {
-		s.latest = nil // The store may be what failed, so the next call trusts nothing remembered about it.
+		s.latest, s.private = nil, nil // The store may be what failed, so the next call trusts nothing remembered about it.
 		if _, gone := s.workspace(); errors.Is(gone, ErrWorkspaceGone) {
 			return Snapshot{}, gone
 		}
@@ -64,7 +64,7 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 		}
 		_ = s.compact(ctx) // It only saves time, so its failure is not the snapshot's.
 	}
-	if err := s.extendList(hiddenList, found.hidden...); err != nil {
+	if err := errors.Join(s.extendList(hiddenList, found.hidden...), s.rememberPrivate(found.private)); err != nil {
 		return Snapshot{}, err
 	}
 	if err := s.write(latestRef, []byte(next.commit+"\n")); err != nil {
@@ -83,15 +83,15 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 
 func (s *Store) scanUntilSettled(ctx context.Context, im *importer) (*scanner, error) {
 	previous := s.latest.root
-	var hidden []string
+	var hidden, private []string
 	for attempt := 1; ; attempt++ {
 		found, err := s.scan(ctx, im, previous, attempt == scanAttempts)
-		// Only the first scan to leave a file out sees that it was captured before.
-		found.hidden = append(found.hidden, hidden...)
+		// These are noted only by the first scan that sees a change.
+		found.hidden, found.private = append(found.hidden, hidden...), append(found.private, private...)
 		if err != nil || !found.unsettled.Load() || attempt == scanAttempts {
 			return found, err
 		}
-		previous, hidden = found.root, found.hidden
+		previous, hidden, private = found.root, found.hidden, found.private
 	}
 }
 

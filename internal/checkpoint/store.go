@@ -44,8 +44,9 @@ type Store struct {
 	capacity capacity
 	repos    sync.Map // repoPaths to *repoCache
 
-	mu     sync.Mutex // serialises whatever writes to the store or the workspace
-	latest *state     // nil until the first snapshot, and again after a failed one
+	mu      sync.Mutex      // serialises whatever writes to the store or the workspace
+	latest  *state          // nil until the first snapshot, and again after a failed one
+	private map[string]bool // privateList, once it has been needed
 }
 
 const (

@@ -77,7 +77,7 @@ func statAt(dir *os.File, name string) (string, stamp, error) {
 	case kind == unix.S_IFREG:
 		mode = modeFile
 	}
-	return mode, stamp{inode: stat.Ino, size: stat.Size, modified: stat.Mtim.Nano(), changed: stat.Ctim.Nano()}, err
+	return mode, stamp{inode: stat.Ino, size: stat.Size, modified: stat.Mtim.Nano(), changed: stat.Ctim.Nano(), private: stat.Mode&othersBits == 0}, err
 }
 
 func readlinkAt(dir *os.File, name string) (string, error) {

@@ -36,6 +36,7 @@ type stamp struct {
 	inode             uint64
 	size              int64
 	modified, changed int64 // in Unix nanoseconds
+	private           bool  // closed to other users
 }
 
 func (n *node) entries() []*node {

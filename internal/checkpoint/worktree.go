@@ -25,6 +25,7 @@ const (
 type worktree struct {
 	root    *os.Root
 	touched map[string]bool // directories whose entries changed
+	private map[string]bool // see privateList
 }
 
 func (w *worktree) isRealDir(dir string) bool {
@@ -122,12 +123,12 @@ func (w *worktree) makeDir(dir string, vacate func(name string) error) error {
 	if err := w.remove(dir); err != nil {
 		return err
 	}
-	return w.inDir(path.Dir(dir), func() error { return w.root.Mkdir(dir, 0o777) })
+	return w.inDir(path.Dir(dir), func() error { return w.root.Mkdir(dir, 0o777&^w.withheld(dir, "")) })
 }
 
 // put replaces name in one step, so neither a kill nor another hard link to the old file sees part of the new one.
 // It calls vacate at the last moment, with each path that it is about to replace.
-func (w *worktree) put(name, mode string, content io.Reader, size int64, vacate func(name string) error) error {
+func (w *worktree) put(name string, v version, content io.Reader, size int64, vacate func(name string) error) error {
 	dir := path.Dir(name)
 	if err := w.makeDir(dir, vacate); err != nil {
 		return err
@@ -139,10 +140,10 @@ func (w *worktree) put(name, mode string, content io.Reader, size int64, vacate 
 	return w.inDir(dir, func() error {
 		temp := path.Join(dir, restoreTemp)
 		err := unlessMissing(w.root.Remove(temp))
-		if err == nil && mode == modeLink {
+		if err == nil && v.mode == modeLink {
 			err = w.createLink(temp, content, size)
 		} else if err == nil {
-			err = w.createFile(temp, mode == modeExec, old, content, size)
+			err = w.createFile(temp, v.mode == modeExec, w.withheld(name, v.id), old, content, size)
 		}
 		if err == nil {
 			err = vacate(name)
@@ -173,8 +174,8 @@ func (w *worktree) createLink(name string, content io.Reader, size int64) error 
 	return w.root.Symlink(filepath.FromSlash(target.String()), name)
 }
 
-// createFile gives the file the permissions and, where allowed, the owner of the one it will replace.
-func (w *worktree) createFile(name string, executable bool, old fs.FileInfo, content io.Reader, size int64) error {
+// createFile gives the file the permissions and, where allowed, the owner of the one it will replace, less those withheld.
+func (w *worktree) createFile(name string, executable bool, withheld fs.FileMode, old fs.FileInfo, content io.Reader, size int64) error {
 	const readBits, execBits, ownerExec = 0o444, 0o111, 0o100
 	replaces := old != nil && old.Mode().IsRegular()
 	perm := fs.FileMode(0o666)
@@ -186,6 +187,7 @@ func (w *worktree) createFile(name string, executable bool, old fs.FileInfo, con
 	} else if wasExecutable && !executable {
 		perm &^= execBits
 	}
+	perm &^= withheld
 	file, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
