@@ -73,7 +73,8 @@ function modeNote({ old_mode: before, mode: after }: Change): string | undefined
   return mode === "link" || (mode === "executable" && !before) ? modeNames[mode] : undefined;
 }
 
-function withoutLines({ renamed_from: renamed, old_mode: before, mode: after, binary }: Change): string {
+function withoutLines({ status, renamed_from: renamed, old_mode: before, mode: after, binary }: Change): string {
+  if (status === "ignored") return "It became ignored, so checkpoints no longer hold it.";
   if (renamed) return "Its content is the same.";
   if (before && after && before !== after)
     return `It is ${after === "executable" ? "now" : "no longer"} executable. Its content is the same.`;

@@ -15,7 +15,7 @@ const whySensitive = { test: "", check_config: "It can change what a check does.
 
 function fileEntry({ path, status, added, removed, binary, mode_only: modeOnly }: ReportFile): Entry {
   const size = modeOnly ? "mode only" : binary ? "binary" : `+${added} −${removed}`;
-  return { text: <span class="mono">{path}</span>, note: `${status}, ${size}` };
+  return { text: <span class="mono">{path}</span>, note: status === "ignored" ? status : `${status}, ${size}` };
 }
 
 function Publication({ commit, remote, pull_request: request, behind }: NonNullable<Report["publication"]>) {
