@@ -117,6 +117,7 @@ func TestToolCallsAreApprovedAndDeniedThroughTheAPI(t *testing.T) {
 	server.create(http.StatusCreated)
 	first := r.reachesToolGate("asked-one")
 	contains(t, server.call(http.StatusOK, "runs/night", ""), `"message":"touch asked-one"`, `"why":`)
+	server.call(http.StatusBadRequest, "runs/night/answer", `{"gate": "`+first+`", "text": "no"}`)
 	server.call(http.StatusOK, "runs/night/answer", `{"gate": "`+first+`"}`)
 	second := r.reachesToolGate("asked-two")
 	server.call(http.StatusConflict, "runs/night/answer", `{"gate": "`+first+`"}`)

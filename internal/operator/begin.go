@@ -116,11 +116,12 @@ func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun)
 	spec.Task = o.masked(spec.Settings, spec.Task)
 	launch.Warnings = append(launch.Warnings, o.hazards(spec, home)...)
 	run, start, err := home.Reserve(ctx, spec)
-	if errors.Is(err, runtree.ErrExists) {
+	switch {
+	case errors.Is(err, runtree.ErrExists):
 		return o.repeat(ctx, home, spec, request)
-	} else if errors.Is(err, runtree.ErrOtherCase) {
+	case errors.Is(err, runtree.ErrOtherCase):
 		return nil, Launch{}, invalid(err)
-	} else if err != nil {
+	case err != nil:
 		return nil, Launch{}, err
 	}
 	if spec.Queue == nil {

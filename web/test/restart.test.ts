@@ -58,6 +58,8 @@ test("a command whose answer was lost takes effect once", async (t) => {
   await shows(page.getByRole("alert"), "cannot be reached");
   await Promise.all([page.waitForResponse("**/tell"), button(page, "Send").click()]);
   assert.equal(stage.journal("twice").filter(({ data }) => data.verb === "tell").length, 1);
+  await page.getByRole("link", { name: "Report" }).click();
+  await shows(group(page, "Instructions since the task"), "only once");
 });
 
 test("the page of one run says so when its server ends with the run, and offers no command", async (t) => {

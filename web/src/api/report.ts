@@ -34,6 +34,7 @@ export interface Report {
   tests_changed: ReportFile[];
   files_error?: string;
   dropped: { id: string; how: string; round: number; text: string }[];
+  instructions: { question?: string; text: string }[];
   assumptions: { question?: string; assumed: string }[];
   denied: { call: string; reason: string; times: number }[];
   warnings: string[];

@@ -130,6 +130,12 @@ export function ReportBody({ report }: { report: Report }) {
           }))}
         />
       </div>
+      {report.instructions.length > 0 && (
+        <ListPart
+          title="Instructions since the task"
+          entries={report.instructions.map(({ text, question }) => ({ text, detail: question }))}
+        />
+      )}
       <ListPart title="Files changed" none={unknown} entries={largestFirst.map(fileEntry)} />
       {report.escalations.length > 0 && (
         <Part title="Escalated after two failed steps">
