@@ -6,8 +6,10 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/vigil/vigil/internal/nofollow"
 	"github.com/vigil/vigil/internal/paths"
 	"github.com/vigil/vigil/internal/proc"
 	"github.com/vigil/vigil/internal/settings"
@@ -107,6 +109,9 @@ func Run(job Job) (Result, error) {
 	if !result.TimedOut && job.Argv == nil {
 		complaint, program := command.Complaint(result.ExitCode, result.Output)
 		result.NotStarted, result.InWorkspace = complaint, isInWorkspace(program, job.Workspace)
+		if result.InWorkspace && hasCRLFShebang(program, job.Workspace) {
+			result.NotStarted += "; it has Windows line endings, so save it with LF"
+		}
 	}
 	if err != nil {
 		return result, err
@@ -124,4 +129,16 @@ func (job Job) prepare() (shell.Command, error) {
 // isInWorkspace reports whether a program is given by a path that leads into the workspace.
 func isInWorkspace(program, workspace string) bool {
 	return program != filepath.Base(program) && program != "" && (!filepath.IsAbs(program) || paths.Within(program, workspace))
+}
+
+// hasCRLFShebang finds a script whose interpreter's name would end in a carriage return.
+func hasCRLFShebang(program, workspace string) bool {
+	dir, err := nofollow.OpenRoot(workspace)
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	text, _ := dir.ReadFile(filepath.ToSlash(filepath.Clean(strings.TrimPrefix(program, workspace+"/"))), 1<<20)
+	first, _, _ := strings.Cut(string(text), "\n")
+	return strings.HasPrefix(first, "#!") && strings.HasSuffix(first, "\r")
 }

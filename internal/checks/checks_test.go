@@ -79,6 +79,18 @@ func TestFailingIsToldFromNotStarting(t *testing.T) {
 	}
 }
 
+func TestAScriptsWindowsLineEndingsAreNamed(t *testing.T) {
+	for text, want := range map[string]bool{"#!/bin/sh\r\ntrue\r\n": true, "#!/no/such/shell\n": false} {
+		job := newJob(t, "./check.sh")
+		if err := os.WriteFile(filepath.Join(job.Workspace, "check.sh"), []byte(text), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if got := mustRun(t, job); got.NotStarted == "" || strings.Contains(got.NotStarted, "line endings") != want {
+			t.Errorf("%q: %s", text, got.Verdict())
+		}
+	}
+}
+
 func TestCheckGetsOnlyWhatItIsGiven(t *testing.T) {
 	t.Setenv("INHERITED", "leaked")
 	job := newJob(t, `echo "$PWD $TMPDIR $GIVEN [$INHERITED] [$(cat)]"; echo complaint >&2`)
