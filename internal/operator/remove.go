@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/vigil/vigil/internal/checkpoint"
 	"github.com/vigil/vigil/internal/clip"
+	"github.com/vigil/vigil/internal/paths"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -96,6 +98,11 @@ func (o Operator) vetGivingUp(ctx context.Context, run *runtree.Run, s *runtree.
 	store, err := openStore(git.Path, run, s)
 	if err != nil {
 		return err
+	}
+	for _, moved := range s.SetAside.Moved {
+		if path := filepath.Join(s.Workspace, moved.Now); paths.Exists(path) {
+			return invalidf("run %s has files that were set aside, such as %s; copy them out, and add --force", s.ID, path)
+		}
 	}
 	present, err := store.Snapshot(ctx)
 	if err == nil && present.Tree != s.Checkpoint.Tree {
