@@ -31,6 +31,8 @@ type Summary struct {
 	CreatedAt time.Time   `json:"created_at,omitzero"`
 	UpdatedAt time.Time   `json:"updated_at,omitzero"`
 
+	// Overtaken marks a completed run that has since been restored or told more.
+	Overtaken bool `json:"no_longer_proven,omitempty"`
 	// Unspent is set while no episode has cost anything, known or not.
 	Unspent bool `json:"unspent,omitempty"`
 
@@ -122,6 +124,7 @@ func summaryOf(s *State, live Liveness) Summary {
 		Alive: live.Alive(), Supervised: live.Starter.Held || live.Supervisor.Held,
 	}
 	summary.Status, summary.Reason = observed(s, summary.Alive)
+	summary.Overtaken = summary.Status == Completed && !s.ProofStands()
 	if summary.Status == Queued {
 		summary.Ticket = *s.Queue
 	}

@@ -126,13 +126,19 @@ func (s *Screen) List(runs []runtree.Summary) {
 		spent := "unknown"
 		if run.CostUSD != nil {
 			spent = dollars(*run.CostUSD)
+		} else if run.Unspent {
+			spent = dollars(0)
+		}
+		status := string(run.Status)
+		if run.Overtaken {
+			status = "no longer proven"
 		}
 		started := run.CreatedAt.Local().Format("Jan 2 15:04")
 		if run.Status == runtree.Queued {
 			started = "not yet"
 		}
 		fmt.Fprintf(columns, "%s\t%s\t%d\t%d/%d\t%s\t%s\t%s\n",
-			run.ID, run.Status, run.Round, run.Met, run.Total, spent, started, clip.Line(run.Task, 60))
+			run.ID, status, run.Round, run.Met, run.Total, spent, started, clip.Line(run.Task, 60))
 	}
 	_ = columns.Flush()
 	s.Say(Plain, "%s", strings.TrimSuffix(table.String(), "\n"))

@@ -83,6 +83,7 @@ func TestWorktreeRunIsReviewedPublishedAndRemoved(t *testing.T) {
 
 	contains(t, r.vigil(exitOK, "restore", runID, "--round", "1"), "vigil restore night --checkpoint 2")
 	contains(t, r.vigil(exitOK, "report", runID), "no longer proven", "Branch: "+ownBranch+" in "+r.workspace, "pull/1 (files have changed since)")
+	contains(t, r.vigil(exitOK, "list"), "no longer proven")
 	r.start("rm", runID).refuses("on no branch")
 	r.start("publish", runID).refuses("not proven", "--force")
 	r.vigil(exitOK, "publish", runID, "--force")
@@ -123,6 +124,17 @@ func TestRemovalKeepsWorkThatExistsNowhereElse(t *testing.T) {
 	r.write(filepath.Join(clone, "done.txt"), "edited\n")
 	r.vigil(exitOK, "restore", runID, "--round", "1")
 	r.start("rm", runID).refuses("edits that a restore kept", "--checkpoint 2")
+}
+
+func TestRemovalKeepsWhatARestoreSetAside(t *testing.T) {
+	r := newRig(t)
+	r.committed()
+	r.script(rule{Role: executor, Times: 1, Answer: "Done.", Steps: steps{r.runs("git rm -q old.txt && echo old.txt >.gitignore && echo done >done.txt")}})
+	r.run(exitOK, "--worktree")
+	r.write(filepath.Join(r.state, "work", runID, "tree", "old.txt"), "mine\n")
+	r.vigil(exitOK, "restore", runID, "--round", "0")
+	r.vigil(exitOK, "publish", runID, "--force")
+	r.start("rm", runID).refuses("set aside", ".vigil-displaced-")
 }
 
 func TestCheckoutRunIsRestoredAndPublishedWithoutItsConfig(t *testing.T) {

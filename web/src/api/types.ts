@@ -61,6 +61,7 @@ export interface Summary {
   requirements_met: number;
   requirements_total: number;
   cost_usd: number | null;
+  no_longer_proven?: boolean;
   unspent?: boolean;
   gate?: { id: string; kind: GateKind };
   created_at?: string;

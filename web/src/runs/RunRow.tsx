@@ -5,10 +5,10 @@ import { Icon } from "../ui/Icon";
 import { Meter } from "../ui/Meter";
 import { Price } from "../ui/Price";
 import { Ago } from "../ui/Time";
-import { statuses } from "./status";
+import { noLongerProven, statuses } from "./status";
 
 export function RunRow({ run, selected }: { run: Summary; selected: boolean }) {
-  const { name, tone, label } = statuses[run.status];
+  const { name, tone, label } = run.no_longer_proven ? noLongerProven : statuses[run.status];
   const { requirements_met: met, requirements_total: total } = run;
   const reason = run.status === "completed" ? undefined : run.reason;
   const names = run.task ? new Set([baseName(run.project ?? ""), run.id]) : [];

@@ -22,6 +22,8 @@ export const statuses: Record<Status, Look & { group: (typeof groups)[number] }>
   completed: { name: "met", tone: "good", label: "Completed", group: "Finished" },
 };
 
+export const noLongerProven: Look = { name: "warning", tone: "warn", label: "No longer proven" };
+
 export const verdicts: Record<Verdict, Look> = {
   met: { name: "met", tone: "good", label: "Met" },
   unmet: { name: "unmet", tone: "bad", label: "Unmet" },
