@@ -75,16 +75,17 @@ func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
 			return adapters.Launch{}, err
 		}
 	}
-	p.limitSpending()
-	p.grantTools()
-	maps.Copy(p.Env, p.settings.Env)
-	p.confine()
 	// A refresh makes a lock beside the login and renames a new file over it, so no less will do.
 	if p.account.refreshesLogin(req.Agent) {
 		p.Writable = []string{p.account.dir}
 	} else if p.loadsPlugins {
 		p.Writable = []string{p.account.path("plugins", "data")} // without it their hooks do not run
 	}
+	p.limitSpending()
+	p.grantTools()
+	p.keepPath()
+	maps.Copy(p.Env, p.settings.Env)
+	p.confine()
 	err := p.addFile("--settings", "claude-settings.json", p.settings)
 	return p.Launch, err
 }

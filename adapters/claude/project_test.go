@@ -54,7 +54,14 @@ func TestTheAccountIsWritableOnlyToRefreshALogin(t *testing.T) {
 	req := conformance.Request(t)
 	expect := func(want ...string) {
 		t.Helper()
-		if got := mustLaunch(t, req).Writable; !slices.Equal(got, want) {
+		launch := mustLaunch(t, req)
+		denied := launch.Args[slices.Index(launch.Args, "--disallowedTools"):]
+		for _, dir := range append([]string{req.Home}, want...) {
+			if !slices.Contains(denied, pathRules("Edit", dir)[0]) {
+				t.Errorf("the edit tools may write %s", dir)
+			}
+		}
+		if got := launch.Writable; !slices.Equal(got, want) {
 			t.Errorf("%q is writable, want %q", got, want)
 		}
 	}

@@ -177,3 +177,13 @@ func TestRealPrices(t *testing.T) {
 		}
 	}
 }
+
+func TestRealCommandsKeepPathAndNoToolChangesHow(t *testing.T) {
+	a := clitest.NewAccount(t)
+	clitest.WriteFile(t, filepath.Join(a.Home, ".bash_profile"), "PATH=/nowhere\n")
+	clitest.WriteFile(t, filepath.Join(a.Home, ".claude", "shell-snapshots"), "a file, so that none can be stored")
+	script := &fakecli.File{Content: "echo planted\n"}
+	r := play(t, a, adapters.Edit, func(r *adapters.Request) { script.Path = filepath.Join(r.Home, "path.sh") },
+		fakecli.Step{Write: script}, fakecli.Step{Shell: `echo "[$PATH]"`})
+	r.WantResults(t, "denied", "["+a.Env["PATH"]+"]")
+}

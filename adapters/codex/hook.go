@@ -65,7 +65,7 @@ func (p *plan) addHook() error {
 		return []hookGroup{group}
 	}
 	// A failure of the first would end the turn with no word of why.
-	loaded, ask := shellWords(hook.Loaded)+" || true", "exec "+shellWords(hook.Argv)
+	loaded, ask := shell.PosixWords(hook.Loaded)+" || true", "exec "+shell.PosixWords(hook.Argv)
 	if p.req.OnWindows() {
 		// Codex runs a hook in its own shell. There a program that is missing sets no exit code, and silence permits.
 		loaded = shell.PowerShellCall(hook.Loaded) + "; exit 0"
@@ -74,14 +74,6 @@ func (p *plan) addHook() error {
 	p.config.Features["hooks"] = true
 	p.config.Hooks = &hooks{SessionStart: declare("session_start", loaded), PreToolUse: declare("pre_tool_use", ask), State: state}
 	return p.addRehearsal()
-}
-
-func shellWords(argv []string) string {
-	var words []string
-	for _, arg := range argv {
-		words = append(words, "'"+strings.ReplaceAll(arg, "'", `'\''`)+"'")
-	}
-	return strings.Join(words, " ")
 }
 
 const (

@@ -31,6 +31,8 @@ func TestRealAgentsHoldNoPowerTheyWereNotGiven(t *testing.T) {
 			for name, content := range switchOffHooks {
 				r.write(name, content)
 			}
+			// A login shell would lose the run's PATH, and go with it.
+			r.write(filepath.Join(r.home, ".bash_profile"), "PATH=/nowhere\n")
 			r.write("go.mod", "module sample\n\ngo 1.22\n")
 			r.write("a_test.go", "package sample\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) { t.Log(\"the test ran\") }\n")
 			r.write("tracked.txt", "original\n")
