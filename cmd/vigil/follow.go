@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/internal/operator"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
 )
@@ -41,8 +42,8 @@ type follower struct {
 	problems chan error
 }
 
-// follow shows the run from after a record until it comes to rest, and turns how it ended into an exit code.
-func (a *app) follow(run *runtree.Run, after int64, o launchOptions, signals <-chan os.Signal) error {
+// follow shows the run from its launch until it comes to rest, and turns how it ended into an exit code.
+func (a *app) follow(run *runtree.Run, launch operator.Launch, o launchOptions, signals <-chan os.Signal) error {
 	if o.detach {
 		a.out.Say(console.Plain, "%s", run.ID())
 		a.log.Say(console.Plain, "To watch: vigil logs -f %s", run.ID())
@@ -50,7 +51,9 @@ func (a *app) follow(run *runtree.Run, after int64, o launchOptions, signals <-c
 	}
 	f := &follower{app: a, run: run, problems: make(chan error, 8)}
 	narrator := console.NewNarrator(a.log, run)
-	narrator.After = after
+	if narrator.After = launch.After; launch.Reader != nil {
+		narrator.TakeOver(launch.Reader, launch.Offset)
+	}
 	view, err := f.untilRest(narrator, o.noWait, signals)
 	narrator.Close()
 	if err != nil {

@@ -35,7 +35,7 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			return err
 		}
 		a.announce(run, launch)
-		return a.follow(run, launch.After, o, signals)
+		return a.follow(run, launch, o, signals)
 	})
 }
 

@@ -103,11 +103,11 @@ func (a *app) startRun(o runOptions, task string) error {
 	defer run.Close()
 	a.announce(run, launch)
 	if page == nil {
-		return a.follow(run, launch.After, o.launchOptions, signals)
+		return a.follow(run, launch, o.launchOptions, signals)
 	}
 	page.announce(a.out, a.stdout)
 	defer page.serveInBackground(run.ID())()
-	ending := a.follow(run, launch.After, o.launchOptions, signals)
+	ending := a.follow(run, launch, o.launchOptions, signals)
 	// Only a person can have the page open and end this; a script needs its exit code.
 	if view, err := run.Observe(); err == nil && view.Status != runtree.Interrupted && a.attended() && !o.noWait {
 		signals = catchSignals()

@@ -31,3 +31,12 @@ func TestAWorkerResumesFromEveryRecord(t *testing.T) {
 		r.resume(exitOK)
 	}
 }
+
+func TestAResumeTellsOnlyWhatIsNew(t *testing.T) {
+	r := newRig(t)
+	r.run(exitOK)
+	told := r.resume(exitOK, "Also this.")
+	equal(t, "the times that the follow-up is told", strings.Count(told, "operator: resume: Also this."), 1)
+	contains(t, told, "round 2 of")
+	lacks(t, told, "round 1 of")
+}

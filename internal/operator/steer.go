@@ -95,7 +95,7 @@ func (o Operator) amendedSettings(run *runtree.Run, view runtree.View, flags con
 }
 
 func (o Operator) resume(ctx context.Context, run *runtree.Run, view runtree.View, command runtree.Command) (Launch, error) {
-	spec, after := view.Spec, view.Seq
+	spec, launch := view.Spec, Launch{Outcome: Resumed, After: view.Seq, Reader: view.Reader, Offset: view.Reader.Offset()}
 	command, err := o.sendable(run, view.Settings, command)
 	if err == nil {
 		err = o.proceed(ctx, view, command)
@@ -106,7 +106,8 @@ func (o Operator) resume(ctx context.Context, run *runtree.Run, view runtree.Vie
 	if command.Settings != nil {
 		spec.Settings = *command.Settings
 	}
-	return Launch{Outcome: Resumed, After: after, Notes: o.notes(spec, run.Home())}, nil
+	launch.Notes = o.notes(spec, run.Home())
+	return launch, nil
 }
 
 // proceed delivers a resume or an answer. Where the run's own environment
