@@ -190,6 +190,7 @@ func BenchmarkIdleViewer(b *testing.B) {
 		idle := timed(func() { time.Sleep(scanEvery) })
 		return 100 * float64(idle.cpu) / float64(idle.wall)
 	}
+	share() // A server's start is no part of idling.
 	var alone, viewed float64
 	for b.Loop() {
 		alone += share()

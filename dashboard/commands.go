@@ -77,7 +77,7 @@ func (s *server) answer(ctx context.Context, o order, body answerRequest) (err e
 	case (gate.Kind == runtree.ToolGate || gate.Kind == runtree.ConfirmGate) && o.Text != "" && !o.Deny:
 		return problemf(http.StatusBadRequest, "text may say no, so it cannot approve a %s gate; leave it out, add deny, or send it to tell", gate.Kind)
 	}
-	_, err = s.Operator.Answer(ctx, o.run, o.Command)
+	_, err = s.Operator.Answer(ctx, view, o.Command)
 	return err
 }
 

@@ -79,14 +79,12 @@ func answerCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		}
 		command := runtree.Command{Gate: *gate, Deny: *deny, Text: text}
 		if open := view.Gate; open != nil && cmp.Or(*gate, open.ID) == open.ID {
-			if command = readConsent(open, command); open.Kind != runtree.ToolGate {
-				command.Gate = open.ID // The words were read for this gate, and for no later one.
-			}
+			command = readConsent(open, command)
 			if err := vetConsent(run.ID(), open, command); err != nil {
 				return err
 			}
 		}
-		kind, err := a.answer(run, command)
+		kind, err := a.answer(view, command)
 		switch {
 		case err != nil:
 			return err
@@ -101,10 +99,10 @@ func answerCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	})
 }
 
-func (a *app) answer(run *runtree.Run, command runtree.Command) (runtree.GateKind, error) {
+func (a *app) answer(view runtree.View, command runtree.Command) (runtree.GateKind, error) {
 	op, err := a.newOperator("")
 	if err != nil {
 		return "", err
 	}
-	return op.Answer(context.Background(), run, command)
+	return op.Answer(context.Background(), view, command)
 }

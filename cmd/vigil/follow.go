@@ -186,7 +186,10 @@ func (f *follower) answerTyped(line string) {
 		return
 	}
 	f.inBackground(func() error {
-		_, err := f.answer(f.run, command)
+		view, err := f.run.Observe()
+		if err == nil {
+			_, err = f.answer(view, command)
+		}
 		return err
 	})
 }

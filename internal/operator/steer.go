@@ -120,18 +120,14 @@ func (o Operator) proceed(ctx context.Context, view runtree.View, command runtre
 	return o.Launcher.Continue(ctx, view.Reader, command, suspect && len(setup.Drift(next, o.Registry, o.Env)) == 0)
 }
 
-// Answer answers the open gate, and says what kind it was. The text may be the
-// number of a choice. Only a tool gate has to be named.
-func (o Operator) Answer(ctx context.Context, run *runtree.Run, command runtree.Command) (runtree.GateKind, error) {
-	view, err := run.Observe()
-	if err != nil {
-		return "", err
-	}
+// Answer answers the gate that is open in the view, and says what kind it was. The
+// text may be the number of a choice. Only a tool gate has to be named.
+func (o Operator) Answer(ctx context.Context, view runtree.View, command runtree.Command) (kind runtree.GateKind, err error) {
+	run := view.Reader.Run()
 	command.Verb = runtree.Answer
 	if command, err = o.sendable(run, view.Settings, command); err != nil {
 		return "", err
 	}
-	var kind runtree.GateKind
 	if gate := view.Gate; gate != nil {
 		if kind = gate.Kind; kind != runtree.ToolGate {
 			command.Gate = cmp.Or(command.Gate, gate.ID)
