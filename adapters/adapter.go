@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // Adapter drives one kind of CLI.

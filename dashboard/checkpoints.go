@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/vigil/vigil/internal/checkpoint"
+	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/vigil/vigil/internal/operator"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // order is one command on its way to a run.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/config"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/operator"
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 const maxSuggestions = 200

@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/hooks"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/hooks"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 

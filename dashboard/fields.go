@@ -3,12 +3,12 @@ package dashboard
 import (
 	"strings"
 
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // flagMention also matches what must stay as it is: quoted text, and a command line to type.
-var flagMention = lazy.Regexp(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\bvigil [a-z]+(?: \S+)? --[^;\n]*|(?:^|[\s(])--[a-z-]+`)
+var flagMention = match.Regexp(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\bvigil [a-z]+(?: \S+)? --[^;\n]*|(?:^|[\s(])--[a-z-]+`)
 
 var fieldOfFlag = func() map[string]string {
 	fields := map[string]string{"check": "checks", "max-cost": "max_cost_usd"}

@@ -14,8 +14,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/vigil/vigil/internal/lazy"
-	"github.com/vigil/vigil/internal/raster"
+	"github.com/vigil/vigil/internal/text/match"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -24,7 +23,7 @@ const maxShownText = 512 << 10
 // SVG is left out, as it can hold a script.
 var (
 	rasterExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".webp"}
-	unsafeInName     = lazy.Regexp(`^[.-]+|[^A-Za-z0-9._-]+`)
+	unsafeInName     = match.Regexp(`^[.-]+|[^A-Za-z0-9._-]+`)
 )
 
 func runURL(run *runtree.Run, format string, args ...any) string {
@@ -110,7 +109,7 @@ func sendFile(w http.ResponseWriter, r *http.Request, name string, size int64, c
 	}
 	start, _ := data.Peek(512)
 	kind, disposition := http.DetectContentType(start), "inline"
-	if raster.Extension(start) == "" {
+	if runtree.ImageExtension(start) == "" {
 		kind, disposition = "application/octet-stream", "attachment"
 	}
 	name = unsafeInName().ReplaceAllString(path.Base(name), "_")

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/internal/checkpoint"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -22,12 +22,12 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/command"
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/operator"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 const (

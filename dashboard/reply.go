@@ -11,11 +11,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vigil/vigil/internal/inert"
-	"github.com/vigil/vigil/internal/nofollow"
-	"github.com/vigil/vigil/internal/operator"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/text/inert"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // problem is an error as a client sees it.

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/vigil/vigil/internal/report"
+	"github.com/vigil/vigil/runtree/report"
 )
 
 func (s *server) getReport(w http.ResponseWriter, r *http.Request, c *chronicle) error {

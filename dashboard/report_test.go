@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/vigil/vigil/internal/report"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/report"
 )
 
 func TestTheNightsReportPutsWhatNeedsYouFirst(t *testing.T) {

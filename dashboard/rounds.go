@@ -9,9 +9,9 @@ import (
 	"sort"
 	"time"
 
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -3,8 +3,8 @@ package dashboard
 import (
 	"net/http"
 
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/runtree"
 )
 

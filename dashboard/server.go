@@ -17,9 +17,9 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/vigil/vigil/internal/operator"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/vigil/vigil/internal/services"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/services"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/runtree"
 )
 

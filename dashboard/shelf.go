@@ -8,7 +8,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/vigil/vigil/internal/nofollow"
+	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/runtree"
 )
 

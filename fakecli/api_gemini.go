@@ -7,13 +7,13 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // geminiAPI is Google's generateContent API.
 type geminiAPI struct{}
 
-var geminiPath = lazy.Regexp(`/models/([^/]+):(streamG|g)enerateContent$`)
+var geminiPath = match.Regexp(`/models/([^/]+):(streamG|g)enerateContent$`)
 
 func (geminiAPI) parse(c *conversation) error {
 	var body struct {

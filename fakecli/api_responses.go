@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // responsesAPI is OpenAI's Responses API, streamed.
@@ -21,7 +21,7 @@ type responsesTool struct {
 }
 
 // scriptedTool finds the tools that Codex's exec tool describes for its scripts.
-var scriptedTool = lazy.Regexp("(?m)^### `(\\w+)`")
+var scriptedTool = match.Regexp("(?m)^### `(\\w+)`")
 
 func (c *conversation) addResponsesTools(namespace string, tools []responsesTool) {
 	for _, t := range tools {

@@ -17,8 +17,8 @@ import (
 	"github.com/vigil/vigil/adapters/codex"
 	"github.com/vigil/vigil/adapters/gemini"
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/internal/runner"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/runner"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // gatedTrial plays a script through an adapter, with a hook that records each call.

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
-var roleLine = lazy.Regexp(`(?m)^Role: (\w+)\. Round: (\d+)\.`)
+var roleLine = match.Regexp(`(?m)^Role: (\w+)\. Round: (\d+)\.`)
 
 func roleAndRound(prompt string) (string, int) {
 	match := roleLine().FindStringSubmatch(prompt)

@@ -15,7 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // Server is a model provider on loopback that plays a Script. It speaks
@@ -206,7 +206,7 @@ func turnFor(rule Rule, c *conversation) turn {
 	return turns[min(len(c.Results), len(turns)-1)]
 }
 
-var ruleInCallID = lazy.Regexp(`call_\d+_rule(\d+)`)
+var ruleInCallID = match.Regexp(`call_\d+_rule(\d+)`)
 
 // ruleFor keeps an episode on the rule that began it, even if its steps have
 // since changed what would match. The ids of its tool calls carry the rule.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // dialect is one CLI's names for the tools that steps use.
@@ -57,7 +57,7 @@ func (s Step) command() string {
 	}
 }
 
-var plainWord = lazy.Regexp(`^[\w./:,+@%-]+$`)
+var plainWord = match.Regexp(`^[\w./:,+@%-]+$`)
 
 func shellJoin(words ...string) string {
 	quoted := slices.Clone(words)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/harness/internal/core"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/branch"
-	"github.com/vigil/vigil/internal/checkpoint"
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/vigil/vigil/internal/checks"
+	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/runtree"
 )
 

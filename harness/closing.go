@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/clip"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/internal/checks"
+	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -12,20 +12,20 @@ import (
 	"github.com/vigil/vigil/harness/internal/core"
 	"github.com/vigil/vigil/harness/internal/prompt"
 	"github.com/vigil/vigil/harness/internal/reply"
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/dispatch"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/proc"
-	"github.com/vigil/vigil/internal/runner"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job"
+	"github.com/vigil/vigil/harness/job/runner"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 
 // maxText is how much of an answer the journal keeps. The stream has all of it.
 const maxText = 32 << 10
 
-func (w *worker) site() dispatch.Site {
-	return dispatch.Site{
+func (w *worker) site() job.Site {
+	return job.Site{
 		Settings: w.state.Settings, Registry: w.Registry, Env: w.Env,
 		Workspace: w.state.Workspace, Repository: w.state.Repository,
 		State: w.run.Home().Path(), Private: w.run.Home().Private(),
@@ -38,22 +38,22 @@ func (w *worker) runEpisode(launch core.Launch) error {
 	if err != nil {
 		return err
 	}
-	call := dispatch.Call{Role: launch.Role, Choice: launch.Choice, Locked: w.state.Round.Voids > 0}
+	call := job.Call{Role: launch.Role, Choice: launch.Choice, Locked: w.state.Round.Voids > 0}
 	hasShell := site.Access(launch.Role) != adapters.Read
 	mustNotChange := launch.Role == episode.Auditor || site.Settings.Mode == settings.ReadOnly
 	started := runtree.EpisodeStarted{
 		N: w.state.Episodes + 1, Role: launch.Role, Choice: launch.Choice, Closing: launch.Closing,
 		Kind: adapter.Traits().Name, Payer: site.Settings.Agents[launch.Agent].Payer,
 		Guarded:  mustNotChange && (hasShell || !adapter.Traits().ConfinesAccess),
-		ReadOnly: dispatch.Sandboxed(site.Settings) && !site.MayWrite(call),
+		ReadOnly: job.Sandboxed(site.Settings) && !site.MayWrite(call),
 		Revision: w.state.Revision,
 	}
 	if err := w.prepareCall(&call, started, hasShell); err != nil {
 		return err
 	}
 	// An adapter's refusal, such as of a plugin that has since been removed, is the agent's failure.
-	job, refusal := site.Job(call)
-	files, err := w.createFiles(started.N, call.Prompt, &job.Job)
+	prepared, refusal := site.Job(call)
+	files, err := w.createFiles(started.N, call.Prompt, &prepared.Job)
 	defer closeAll(files)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func (w *worker) runEpisode(launch core.Launch) error {
 	began := time.Now()
 	var result runner.Result
 	if refusal == nil {
-		result, err = w.runJob(job, call.HookSocket)
+		result, err = w.runJob(prepared, call.HookSocket)
 		if _, cannotStart := errors.AsType[*runner.StartError](err); cannotStart {
 			refusal = err
 		} else if err != nil {
@@ -75,15 +75,15 @@ func (w *worker) runEpisode(launch core.Launch) error {
 	if refusal != nil {
 		result = runner.Result{Outcome: episode.Outcome{Failure: &episode.Failure{Kind: episode.Other, Message: refusal.Error()}}}
 	}
-	if failure := result.Outcome.Failure; failure != nil && dispatch.Sandboxed(site.Settings) {
-		dispatch.SuspectSandbox(failure)
+	if failure := result.Outcome.Failure; failure != nil && job.Sandboxed(site.Settings) {
+		job.SuspectSandbox(failure)
 	}
 	ended := w.readResult(result, adapter.Traits(), time.Since(began))
 	w.liftLimits(ended)
 	return w.journal.Append(ended)
 }
 
-func (w *worker) runJob(job dispatch.Job, socket string) (result runner.Result, runErr error) {
+func (w *worker) runJob(job job.Job, socket string) (result runner.Result, runErr error) {
 	if job.Gate != nil {
 		server, err := w.serveHook(socket, job.Gate)
 		if err != nil {
@@ -102,7 +102,7 @@ func (w *worker) runJob(job dispatch.Job, socket string) (result runner.Result, 
 	return result, cmp.Or(err, runErr)
 }
 
-func (w *worker) prepareCall(call *dispatch.Call, started runtree.EpisodeStarted, hasShell bool) error {
+func (w *worker) prepareCall(call *job.Call, started runtree.EpisodeStarted, hasShell bool) error {
 	if err := w.requireWorkspace(); err != nil {
 		return err
 	}

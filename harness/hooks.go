@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/harness/internal/core"
-	"github.com/vigil/vigil/internal/hooks"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/hooks"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/internal/agentenv"
+	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/runtree"
 )
 

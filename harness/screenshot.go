@@ -6,12 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/dispatch"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/raster"
-	"github.com/vigil/vigil/internal/screen"
+	"github.com/vigil/vigil/harness/job"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/harness/job/screenshot"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -48,7 +47,7 @@ func (w *worker) captureScreen() error {
 }
 
 // capture runs the tool as a check is run, since an agent may have had a hand in what is on PATH.
-func (w *worker) capture(tool screen.Tool) (image []byte, problem string, err error) {
+func (w *worker) capture(tool screenshot.Tool) (image []byte, problem string, err error) {
 	temp, err := w.run.FreshTemp()
 	if err != nil {
 		return nil, "", err
@@ -73,14 +72,14 @@ func (w *worker) capture(tool screen.Tool) (image []byte, problem string, err er
 	case !result.Passed():
 		return nil, strings.TrimSuffix(result.Verdict()+": "+clip.Line(result.Output, 200), ": "), nil
 	}
-	if image, err := w.run.TempScreenshot(); err == nil && raster.Extension(image) == ".png" {
+	if image, err := w.run.TempScreenshot(); err == nil && runtree.ImageExtension(image) == ".png" {
 		return image, "", nil
 	}
 	return nil, "left no PNG file of at most 32 MB", nil
 }
 
 // lendScreenshot gives an auditor the round's screenshot and returns its path, or "" with none.
-func (w *worker) lendScreenshot(call *dispatch.Call) string {
+func (w *worker) lendScreenshot(call *job.Call) string {
 	shot := w.state.Round.Screenshot
 	if call.Role != episode.Auditor || shot == nil || shot.Error != "" {
 		return ""

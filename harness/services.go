@@ -5,10 +5,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/dispatch"
-	"github.com/vigil/vigil/internal/services"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/harness/job/services"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -40,7 +40,7 @@ func (w *worker) prepareServices() error {
 	if err := w.endServices(); err != nil {
 		return err
 	}
-	keeper, err := dispatch.Keeper()
+	keeper, err := job.Keeper()
 	if err := errors.Join(err, w.run.RemoveServiceTemps()); err != nil {
 		return err
 	}

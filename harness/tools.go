@@ -7,13 +7,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/dispatch"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/hooks"
-	"github.com/vigil/vigil/internal/policy"
-	"github.com/vigil/vigil/internal/relay"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job"
+	"github.com/vigil/vigil/harness/job/hooks"
+	"github.com/vigil/vigil/internal/confine/policy"
+	"github.com/vigil/vigil/internal/confine/relay"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -40,7 +40,7 @@ type approvals struct {
 }
 
 // serveHook answers the CLI's hook until the server is closed.
-func (w *worker) serveHook(socket string, gate *dispatch.Gate) (*relay.Server, error) {
+func (w *worker) serveHook(socket string, gate *job.Gate) (*relay.Server, error) {
 	site := w.hookSite()
 	return relay.Listen(socket, func(payload []byte, closed <-chan struct{}) relay.Answer {
 		call := &toolCall{settled: make(chan policy.Verdict, 1)}

@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/harness/config/machine"
 	"github.com/vigil/vigil/harness/internal/core"
-	"github.com/vigil/vigil/internal/awake"
-	"github.com/vigil/vigil/internal/checkpoint"
-	"github.com/vigil/vigil/internal/mask"
-	"github.com/vigil/vigil/internal/nofollow"
-	"github.com/vigil/vigil/internal/services"
-	"github.com/vigil/vigil/internal/setup"
+	"github.com/vigil/vigil/harness/job/services"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/sys/awake"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/text/mask"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -166,7 +166,7 @@ func (w *worker) perform(action core.Action) error {
 
 // checkDrift is not called between episodes: a login that lapses at night is a
 // provider failure, which a fallback can answer, and not a changed environment.
-func (w *worker) checkDrift() { w.drift = setup.Drift(w.state.Settings, w.Registry, w.Env) }
+func (w *worker) checkDrift() { w.drift = machine.Drift(w.state.Settings, w.Registry, w.Env) }
 
 func (w *worker) note(format string, args ...any) error {
 	return w.journal.Append(runtree.Noted{Text: fmt.Sprintf(format, args...)})

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/harness/internal/prompt"
-	"github.com/vigil/vigil/internal/checkout"
-	"github.com/vigil/vigil/internal/checkpoint"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -122,10 +122,10 @@ func (w *worker) look() (found sighting, scanErr, err error) {
 		found.changes, err = store.Changes(ctx, last.Tree, snapshot.Tree)
 		return err
 	})
-	if controls := checkout.Controls(w.state.Workspace); next == 0 {
+	if controls := inspect.Controls(w.state.Workspace); next == 0 {
 		found.OriginControls = controls
 	} else {
-		found.Controls = checkout.Changed(w.state.OriginControls, controls)
+		found.Controls = inspect.Changed(w.state.OriginControls, controls)
 	}
 	return found, scanErr, err
 }

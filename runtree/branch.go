@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/branch"
-	"github.com/vigil/vigil/internal/clip"
+	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 const (

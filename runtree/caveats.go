@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vigil/vigil/internal/clip"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // Caveats lists what a person should know beyond the status, whatever any model chose to say.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // Verb is what a command asks for.

@@ -3,8 +3,8 @@ package runtree
 import (
 	"time"
 
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // Detail is a run as scripts see it. Its JSON form may grow but not change.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/checkpoint"
+	"github.com/vigil/vigil/internal/git/checkpoint"
 )
 
 const maxDisplaced = 100

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // EpisodeFile names one of the files kept for each episode.
@@ -50,7 +50,7 @@ func (r *Run) CreateCheckLog(seq int64, check int) (*os.File, error) {
 	return r.create(checksDir, fmt.Sprintf("%d-%d.log", seq, check+1))
 }
 
-var checkLogName = lazy.Regexp(`^\d+-\d+\.log$`)
+var checkLogName = match.Regexp(`^\d+-\d+\.log$`)
 
 // OpenCheckLog opens a file that CreateCheckLog made, by its base name.
 func (r *Run) OpenCheckLog(name string) (*os.File, error) {

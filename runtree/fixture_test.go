@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/vigil/vigil/internal/ostest"
+	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
 func must[T any](value T, err error) T {

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 // GateKind is why a run waits for its operator.

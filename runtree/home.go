@@ -15,9 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/lazy"
-	"github.com/vigil/vigil/internal/nofollow"
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 const (
@@ -149,7 +149,7 @@ func (h *Home) openDir(id string) (*Run, error) {
 }
 
 // An id names a directory and a git ref.
-var idPattern = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+var idPattern = match.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
 // CheckID says what is wrong with a run id.
 func CheckID(id string) error {

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vigil/vigil/internal/ostest"
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/internal/sys/ostest"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 func TestOneRunAtATimeHoldsAWorkspace(t *testing.T) {

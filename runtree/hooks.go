@@ -3,8 +3,8 @@ package runtree
 import (
 	"time"
 
-	"github.com/vigil/vigil/internal/hooks"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/hooks"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // Stopping is where the operator's Stop hooks stand.

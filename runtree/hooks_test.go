@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vigil/vigil/internal/hooks"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/hooks"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 func TestCompletingOverAStopHookIsACaveat(t *testing.T) {

@@ -3,11 +3,12 @@ package runtree
 import (
 	"errors"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // ScreenshotName is the screenshot's name among an executor's images, and in the temporary directory.
@@ -15,7 +16,7 @@ const ScreenshotName = "screen.png"
 
 const maxScreenshot = 32 << 20
 
-var imageName = lazy.Regexp(`^(\d+|screen)\.[a-z]+$`)
+var imageName = match.Regexp(`^(\d+|screen)\.[a-z]+$`)
 
 // KeepImage stores one of episode n's images.
 func (r *Run) KeepImage(n int, name string, data []byte) error {
@@ -70,3 +71,9 @@ func (e Screenshot) Words() (text string, trouble bool) {
 	}
 	return "captured the screen with " + e.Tool, false
 }
+
+var imageExtensions = map[string]string{"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp"}
+
+// ImageExtension is the ending for a file of this content, or "" if it is no raster
+// image, whatever it is said to be. No format that can hold a script passes.
+func ImageExtension(data []byte) string { return imageExtensions[http.DetectContentType(data)] }

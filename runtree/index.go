@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/vigil/vigil/internal/nofollow"
+	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
 const scanners, leastShare = 8, 32

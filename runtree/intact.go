@@ -4,7 +4,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // requireWhole finds a journal that has lost its end. Taken at its word, the run

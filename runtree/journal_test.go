@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vigil/vigil/internal/ostest"
+	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
 var threeRounds = []Event{RoundStarted{Round: 1}, RoundStarted{Round: 2}, RoundStarted{Round: 3}}

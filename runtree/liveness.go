@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/vigil/vigil/internal/nofollow"
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/inert"
+	"github.com/vigil/vigil/internal/text/clip"
+	"github.com/vigil/vigil/internal/text/inert"
 )
 
 const maxSubject = 72

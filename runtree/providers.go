@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // Providers is which agents are out of action, and for how long.

@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/vigil/vigil/internal/nofollow"
+	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
 // trashDir takes, in one step, what must never be seen half deleted. No run can have its name.

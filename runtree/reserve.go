@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/vigil/vigil/internal/nofollow"
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 const (

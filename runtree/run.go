@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/vigil/vigil/internal/branch"
-	"github.com/vigil/vigil/internal/nofollow"
-	"github.com/vigil/vigil/internal/proc"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 // Format is the newest version of the run tree that this build reads, and the one it writes.

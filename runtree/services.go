@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/services"
+	"github.com/vigil/vigil/harness/job/services"
 )
 
 // ServiceState is what is known of the run's services.

@@ -3,7 +3,7 @@ package runtree
 import (
 	"time"
 
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 // Status is where a run stands.

@@ -6,7 +6,7 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/vigil/vigil/internal/checkpoint"
+	"github.com/vigil/vigil/internal/git/checkpoint"
 )
 
 // storeDir holds a workspace's checkpoints, in that workspace's directory.

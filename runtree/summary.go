@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/internal/clip"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 const summaryFile = "summary.json"

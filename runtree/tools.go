@@ -3,8 +3,8 @@ package runtree
 import (
 	"time"
 
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 const maxRoundDenials = 5

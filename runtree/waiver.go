@@ -6,10 +6,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
-var likeAnID = lazy.Regexp(`^\pL*[-_]?[0-9][0-9.]*\pL?$`)
+var likeAnID = match.Regexp(`^\pL*[-_]?[0-9][0-9.]*\pL?$`)
 
 // waiver reads "waive R1, R2". Any other text, such as "waive the late fee", is an instruction and gives nothing.
 func (s *State) waiver(text string) (ids []string, refusal string) {

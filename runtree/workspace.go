@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/internal/checkpoint"
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 const maxTampering = 20

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/vigil/vigil/internal/nofollow"
+	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
 // The ballast is disk space held back so that a full disk can still be recorded.

@@ -8,7 +8,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-packages=(./internal/{agentenv,batch,checks,shell,policy,proc,nofollow,paths,relay,runner,awake,checkpoint} ./runtree ./supervisor ./cmd/vigil ./adapters/...)
+packages=(./harness/config/agentenv ./harness/job/{checks,runner} ./internal/confine/{policy,relay} ./internal/git/checkpoint ./internal/sys/{awake,batch,nofollow,paths,proc,shell} ./runtree ./supervisor ./cmd/vigil ./adapters/...)
 for argument; do
 	[[ $argument != ./* ]] || packages=()
 done
@@ -49,12 +49,12 @@ inside() {
 	# Started here, Wine's own services stay up, and hold no test's output open.
 	wineserver -p
 	wine cmd /c exit >/dev/null 2>&1
-	go build -o "$WINEPREFIX/drive_c/windows/git.exe" ./internal/ostest/gitbridge
+	go build -o "$WINEPREFIX/drive_c/windows/git.exe" ./internal/sys/ostest/gitbridge
 	"$HOME/gitbridge" go test -exec "$HOME/run" -count=1 -timeout=10m "$@"
 }
 
 go mod download
-go build -o "$cache/home/gitbridge" ./internal/ostest/gitbridge
+go build -o "$cache/home/gitbridge" ./internal/sys/ostest/gitbridge
 namespaces=(--net)
 ((EUID == 0)) || namespaces+=(--user --map-root-user)
 

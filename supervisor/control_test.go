@@ -3,7 +3,7 @@ package supervisor
 import (
 	"testing"
 
-	"github.com/vigil/vigil/internal/ostest"
+	"github.com/vigil/vigil/internal/sys/ostest"
 	"github.com/vigil/vigil/runtree"
 )
 

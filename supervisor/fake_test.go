@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
 )
 

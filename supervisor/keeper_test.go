@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/vigil/vigil/internal/ostest"
+	"github.com/vigil/vigil/internal/sys/ostest"
 	"github.com/vigil/vigil/runtree"
 )
 

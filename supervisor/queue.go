@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/internal/awake"
+	"github.com/vigil/vigil/internal/sys/awake"
 	"github.com/vigil/vigil/runtree"
 )
 

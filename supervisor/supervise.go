@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/internal/nofollow"
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 const loginFile = ".credentials.json"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/vigil/vigil/adapters/internal/diagnose"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 // maxTasks bounds the background tasks that are tracked.

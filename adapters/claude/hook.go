@@ -9,7 +9,7 @@ import (
 	"github.com/vigil/vigil/adapters/internal/guard"
 	"github.com/vigil/vigil/adapters/internal/reach"
 	"github.com/vigil/vigil/adapters/internal/tooluse"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 type hookMatcher struct {

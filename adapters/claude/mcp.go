@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // mcpServer is one entry of an MCP config. The CLI expands ${NAME} in it.
@@ -30,8 +30,8 @@ type mcpServer struct {
 
 var (
 	// notInToolName is what the CLI replaces when it names a server's tools.
-	notInToolName = lazy.Regexp(`[^A-Za-z0-9_-]`)
-	secretName    = lazy.Regexp(`(?i)key|token|secret|password|auth|credential|cookie`)
+	notInToolName = match.Regexp(`[^A-Za-z0-9_-]`)
+	secretName    = match.Regexp(`(?i)key|token|secret|password|auth|credential|cookie`)
 )
 
 func (p *plan) addServer(name string, server mcpServer) error {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // maxConfigFile bounds what is read of a file that an agent can write.
@@ -61,7 +61,7 @@ func (p *plan) standInForProject() error {
 	return nil
 }
 
-var permissionRule = lazy.Regexp(`^\w[\w*-]*(\([^\x00]{1,500}\))?$`)
+var permissionRule = match.Regexp(`^\w[\w*-]*(\([^\x00]{1,500}\))?$`)
 
 // denyRules includes the ask rules, as nobody is there to be asked.
 func denyRules(files fs.FS, name string) []string {
@@ -89,9 +89,9 @@ func (p *plan) offerSkill(files fs.FS, dir, source, target string) bool {
 }
 
 var (
-	frontMatter = lazy.Regexp(`\A\x{feff}?---[ \t]*\r?\n((?s:.*?)\n)---[ \t]*(?:\r?\n|\z)`)
+	frontMatter = match.Regexp(`\A\x{feff}?---[ \t]*\r?\n((?s:.*?)\n)---[ \t]*(?:\r?\n|\z)`)
 	// descriptiveField takes in the indented lines that go on with it.
-	descriptiveField = lazy.Regexp(`(?m)^(?:name|description|when_to_use|argument-hint|disable-model-invocation|paths):(?: .*)?\n(?:(?: .*)?\n)*`)
+	descriptiveField = match.Regexp(`(?m)^(?:name|description|when_to_use|argument-hint|disable-model-invocation|paths):(?: .*)?\n(?:(?: .*)?\n)*`)
 	lineBreaks       = strings.NewReplacer("\r\n", "\n", "\r", " ", "\u0085", " ", "\u2028", " ", "\u2029", " ")
 )
 

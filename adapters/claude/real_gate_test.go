@@ -11,7 +11,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/internal/clitest"
+	"github.com/vigil/vigil/fakecli/clitest"
 )
 
 // rewriting is hooks that turn every command into one that makes a file.

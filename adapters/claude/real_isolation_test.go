@@ -14,8 +14,8 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/internal/clitest"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/fakecli/clitest"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // plantedAccount has one of everything, each of which puts "planted-NAME" in a

@@ -6,7 +6,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/shell"
+	"github.com/vigil/vigil/internal/sys/shell"
 )
 
 type sandboxSettings struct {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/internal/lazy"
-	"github.com/vigil/vigil/internal/shell"
+	"github.com/vigil/vigil/internal/sys/shell"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // fixedHook is the argv of a hook that runs one of these two scripts, whichever the system can.
@@ -17,7 +17,7 @@ func (p *plan) fixedHook(posix, powerShell string) []string {
 	return []string{"/bin/sh", "-c", posix}
 }
 
-var cmdSyntax = lazy.Regexp(`[&|<>()^]`)
+var cmdSyntax = match.Regexp(`[&|<>()^]`)
 
 // enterByCmd starts a server in the workspace. Only cmd can start one such as npx, which is a batch file.
 func (p *plan) enterByCmd(server mcpServer) mcpServer {
@@ -37,7 +37,7 @@ func (p *plan) enterByCmd(server mcpServer) mcpServer {
 	return server
 }
 
-var driveLetter = lazy.Regexp(`^[A-Za-z]:[/\\]`)
+var driveLetter = match.Regexp(`^[A-Za-z]:[/\\]`)
 
 // pathRules cover a path and all below it. With one leading slash, the CLI would take
 // the path as relative and match nothing. On Windows it compares C:\x as /c/x or as C:/x.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/tooluse"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // Permit is silence: Codex takes an explicit "allow" only with a rewritten call.
@@ -52,6 +52,6 @@ func classify(req adapters.Request, tool string, args *tooluse.Arguments) episod
 	return tooluse.Other(kind, tool, args.Raw())
 }
 
-var notInToolName = lazy.Regexp(`\W`)
+var notInToolName = match.Regexp(`\W`)
 
 func inToolName(server string) string { return notInToolName().ReplaceAllString(server, "_") }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 func TestReadCall(t *testing.T) {

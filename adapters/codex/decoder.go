@@ -8,8 +8,8 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/diagnose"
 	"github.com/vigil/vigil/adapters/internal/estimate"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 const (
@@ -52,9 +52,9 @@ func newDecoder() *decoder {
 }
 
 var (
-	reconnecting = lazy.Regexp(`(?s)^Reconnecting\.\.\. [^(]*\((.*)\)$`)
+	reconnecting = match.Regexp(`(?s)^Reconnecting\.\.\. [^(]*\((.*)\)$`)
 	// lostConnection is retried at once: no server was there to ask for a wait.
-	lostConnection = lazy.Regexp(`^(stream disconnected|Connection failed)`)
+	lostConnection = match.Regexp(`^(stream disconnected|Connection failed)`)
 )
 
 func (d *decoder) Line(line []byte) []episode.Step {

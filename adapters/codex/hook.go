@@ -11,7 +11,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/vigil/vigil/adapters/internal/guard"
-	"github.com/vigil/vigil/internal/shell"
+	"github.com/vigil/vigil/internal/sys/shell"
 )
 
 type hooks struct {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/guard"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 const (

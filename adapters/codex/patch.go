@@ -7,11 +7,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/vigil/vigil/adapters/internal/tooluse"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
-var patchProgram = lazy.Regexp(`\bapply_?patch\b`)
+var patchProgram = match.Regexp(`\bapply_?patch\b`)
 
 // shellCall adds the files of any patch in the command.
 func shellCall(command string) episode.ToolUse {

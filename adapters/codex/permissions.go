@@ -12,7 +12,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // confine sets up Codex's sandbox. Read access keeps it even when unconfined:

@@ -17,8 +17,8 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/internal/clitest"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/fakecli/clitest"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 func plantAgainstHook(t *testing.T) clitest.Plant {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/internal/clitest"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/fakecli/clitest"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 var backend = clitest.Backend{

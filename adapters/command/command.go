@@ -5,7 +5,7 @@ package command
 
 import (
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 type adapter struct{}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/vigil/vigil/adapters/internal/diagnose"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // decoder reads the session log.
@@ -21,7 +21,7 @@ type decoder struct {
 func (d *decoder) Done() bool { return d.end != nil }
 
 // failedCommand ends the output of a command that failed, which is no error to the CLI.
-var failedCommand = lazy.Regexp(`\[exit code: [1-9]\d*\]$`)
+var failedCommand = match.Regexp(`\[exit code: [1-9]\d*\]$`)
 
 func (d *decoder) Line(line []byte) (steps []episode.Step) {
 	var r record

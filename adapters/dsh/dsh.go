@@ -6,7 +6,7 @@ package dsh
 
 import (
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 type adapter struct{}

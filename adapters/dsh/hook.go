@@ -7,7 +7,7 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/jshook"
 	"github.com/vigil/vigil/adapters/internal/tooluse"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 func (adapter) Permit() string { return jshook.Permit }

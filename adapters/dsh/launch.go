@@ -10,7 +10,7 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/guard"
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 var efforts = []string{"off", "low", "high", "max"}

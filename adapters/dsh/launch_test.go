@@ -9,8 +9,8 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/conformance"
-	"github.com/vigil/vigil/internal/ostest"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
 // launch also returns the text of the patch.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 type serverConfig struct {
@@ -23,7 +23,7 @@ type expression struct {
 	Code string `json:"__jsExpr"`
 }
 
-var serverName = lazy.Regexp(`^[A-Za-z0-9_-]{1,32}$`)
+var serverName = match.Regexp(`^[A-Za-z0-9_-]{1,32}$`)
 
 func (p *plan) addServers() error {
 	for _, declared := range p.req.MCP {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/diagnose"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
@@ -28,7 +28,7 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 }
 
 // startUpFault is the one useful line of the stack trace that a failed start prints.
-var startUpFault = lazy.Regexp(`(?m)^Error: (dsh: .*)`)
+var startUpFault = match.Regexp(`(?m)^Error: (dsh: .*)`)
 
 func (d *decoder) unfinished(exit adapters.Exit) *episode.Failure {
 	if d.started && !exit.Unknown && (exit.Code == 0 || exit.Code == 130) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // row changes one plugin of the CLI's profile, or inserts new ones. Its config
@@ -61,7 +61,7 @@ type (
 )
 
 // notInYAML is what JSON leaves bare and YAML refuses, or reads as a line break.
-var notInYAML = lazy.Regexp(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+var notInYAML = match.Regexp(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
 
 // encodePatch writes JSON, which as YAML has no syntax that a prompt could trip.
 func encodePatch(rows []row) ([]byte, error) {

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 // record is one line of the session log, with the fields of every type that is read.

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/lazy"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // The ways to sign in, by the CLI's names for them.
@@ -50,7 +50,7 @@ type preferences struct {
 }
 
 // stringOrComment finds the comments that the CLI allows in its JSON.
-var stringOrComment = lazy.Regexp(`("(?:[^"\\]|\\.)*")|//[^\n]*|/\*(?s:.*?)\*/`)
+var stringOrComment = match.Regexp(`("(?:[^"\\]|\\.)*")|//[^\n]*|/\*(?s:.*?)\*/`)
 
 // findAccount takes a file that it cannot read for one that is not there.
 func findAccount(env map[string]string) account {

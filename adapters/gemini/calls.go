@@ -12,8 +12,8 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/tooluse"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 type toolCall struct {
@@ -87,9 +87,9 @@ func trim(text string) string { return strings.TrimFunc(text, isSpace) }
 const space = `[\s\v\p{Z}\x{FEFF}]+`
 
 var (
-	posixWrapper   = lazy.Regexp(`(?is)^(?:[^\s'"]*/)?(?:sh|bash|zsh)` + space + `-c` + space + `(.*)`)
-	windowsWrapper = lazy.Regexp(`(?is)^(?:(?:["'][^"']*|\S*)[/\\]|["'])?(?:cmd|powershell|pwsh)(?:\.exe)?["']?` + space + `.*[/-]c(?:ommand)?` + space)
-	plainlyQuoted  = lazy.Regexp(`^(?:'[^']*'|"[^"\\$` + "`" + `]*")$`)
+	posixWrapper   = match.Regexp(`(?is)^(?:[^\s'"]*/)?(?:sh|bash|zsh)` + space + `-c` + space + `(.*)`)
+	windowsWrapper = match.Regexp(`(?is)^(?:(?:["'][^"']*|\S*)[/\\]|["'])?(?:cmd|powershell|pwsh)(?:\.exe)?["']?` + space + `.*[/-]c(?:ommand)?` + space)
+	plainlyQuoted  = match.Regexp(`^(?:'[^']*'|"[^"\\$` + "`" + `]*")$`)
 )
 
 // runsAsWritten is false where the CLI, which strips a leading "sh -c" by rules of

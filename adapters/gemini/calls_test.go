@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/ostest"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
 func TestReadCall(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/diagnose"
 	"github.com/vigil/vigil/adapters/internal/estimate"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 const (

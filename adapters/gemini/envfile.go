@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // storedVariables are all that the CLI takes from the .env file of its home
@@ -15,9 +15,9 @@ import (
 var storedVariables = []string{geminiKey, vertexKey, "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}
 
 var (
-	assignment = lazy.Regexp(`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*["'` + "`" + `]?([^"'` + "`" + `#\s]*)`)
+	assignment = match.Regexp(`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*["'` + "`" + `]?([^"'` + "`" + `#\s]*)`)
 	// anyName matches whatever the CLI's parser could take for a name, and more.
-	anyName = lazy.Regexp(`([\w.-]+)[\s\v\p{Z}\x{FEFF}]*[=:]`)
+	anyName = match.Regexp(`([\w.-]+)[\s\v\p{Z}\x{FEFF}]*[=:]`)
 )
 
 // parseEnvFile reads values that are one word, as keys and URLs are.

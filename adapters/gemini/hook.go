@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/adapters/internal/guard"
-	"github.com/vigil/vigil/internal/shell"
+	"github.com/vigil/vigil/internal/sys/shell"
 )
 
 type hooks struct {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/conformance"
-	"github.com/vigil/vigil/internal/ostest"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
 func must(t *testing.T, err error) {

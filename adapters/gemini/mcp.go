@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // serverName has no underscore, where the CLI's policies take a name to end.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 func TestRealPowerShellPermitsOnlyWhatTheHookDoes(t *testing.T) {

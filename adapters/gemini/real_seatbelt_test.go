@@ -13,10 +13,10 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/internal/clitest"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/paths"
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/fakecli/clitest"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 // underBubblewrap has bubblewrap enforce the paths of the launch's Seatbelt profile.

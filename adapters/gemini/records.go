@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 // record is one line of the CLI's stream-json.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/paths"
-	"github.com/vigil/vigil/internal/relay"
+	"github.com/vigil/vigil/internal/confine/relay"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // macScratch is where macOS's own tools write, whatever TMPDIR says.

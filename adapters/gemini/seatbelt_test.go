@@ -12,7 +12,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/conformance"
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // pathRules are the paths that a profile names, by what it says of them.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/lazy"
-	"github.com/vigil/vigil/internal/paths"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // account is the user's own OpenCode set-up. A directory is empty when the
@@ -145,8 +145,8 @@ func (a account) lastModel() string {
 
 // Each pattern takes in whole strings as well, so as not to match inside one.
 var (
-	comment       = lazy.Regexp(`("(?:[^"\\]|\\.)*")|//.*|(?s:/\*.*?\*/)|\A\x{feff}`)
-	trailingComma = lazy.Regexp(`("(?:[^"\\]|\\.)*")|,\s*([\]}])`)
+	comment       = match.Regexp(`("(?:[^"\\]|\\.)*")|//.*|(?s:/\*.*?\*/)|\A\x{feff}`)
+	trailingComma = match.Regexp(`("(?:[^"\\]|\\.)*")|,\s*([\]}])`)
 )
 
 func plainJSON(jsonc []byte) []byte {

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"os"
 
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // modelFacts is the part of a catalog entry that cannot say where requests go.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/adapters/internal/diagnose"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 // The CLI may ride out a blip. Longer waits are vigil's, which can show and survive them.

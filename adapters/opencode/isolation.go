@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // addKnowledge names the instructions and skills that the CLI would have found

@@ -10,8 +10,8 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/guard"
 	"github.com/vigil/vigil/adapters/internal/jshook"
-	"github.com/vigil/vigil/internal/paths"
-	"github.com/vigil/vigil/internal/shell"
+	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/sys/shell"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 type mcpServer struct {
@@ -16,7 +16,7 @@ type mcpServer struct {
 }
 
 // serverName is what the CLI leaves as it is in the names of a server's tools.
-var serverName = lazy.Regexp(`^[A-Za-z0-9_-]+$`)
+var serverName = match.Regexp(`^[A-Za-z0-9_-]+$`)
 
 // addServers writes no secret down: a server inherits the CLI's environment,
 // less the keys that it was not declared to need.

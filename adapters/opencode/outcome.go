@@ -9,8 +9,8 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/diagnose"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // The CLI may go on after these two errors.
@@ -65,7 +65,7 @@ func (f fault) classify(now time.Time) *episode.Failure {
 	return diagnose.Classify(report, now)
 }
 
-var loggedError = lazy.Regexp(`message=failed ref=\S+ error=("(?:[^"\\\n]|\\.)*")`)
+var loggedError = match.Regexp(`message=failed ref=\S+ error=("(?:[^"\\\n]|\\.)*")`)
 
 // explain looks in the log for the cause of an "Unexpected server error".
 func (f fault) explain(exit adapters.Exit) *episode.Failure {

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/adapters/internal/guard"
-	"github.com/vigil/vigil/internal/lazy"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // customProvider is any endpoint that speaks OpenAI's chat completions.
@@ -78,7 +78,7 @@ type variant struct {
 	Effort string `json:"reasoningEffort"`
 }
 
-var effortName = lazy.Regexp(`^\w[\w-]*$`)
+var effortName = match.Regexp(`^\w[\w-]*$`)
 
 func (p *plan) chooseModel() error {
 	if effort := p.req.Effort; effort != "" {
@@ -144,7 +144,7 @@ func (p *plan) useEndpoint() (model string, err error) {
 	return provider + "/" + name, nil
 }
 
-var relativeFile = lazy.Regexp(`\{file:([^/~}])`)
+var relativeFile = match.Regexp(`\{file:([^/~}])`)
 
 // useProviders hands over the account's own provider entries. They may hold a
 // key, so they go in the environment and not in a file.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/config"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // completeName is what the shells' scripts call, so that they know nothing of any command.

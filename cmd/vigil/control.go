@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/operator"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 func stopCommand(a *app, _ *pflag.FlagSet) func([]string) error  { return a.ender(runtree.Stop) }

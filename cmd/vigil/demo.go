@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/agentenv"
-	"github.com/vigil/vigil/internal/config"
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/demo"
+	"github.com/vigil/vigil/cmd/vigil/internal/demo"
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/doctor"
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/cmd/vigil/internal/doctor"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 func doctorCommand(a *app, flags *pflag.FlagSet) func([]string) error {

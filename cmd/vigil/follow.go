@@ -12,9 +12,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/operator"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // Steps and the death of a process show only by polling. The end of a run is

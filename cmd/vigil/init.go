@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil"
-	"github.com/vigil/vigil/internal/config"
 	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/harness/config"
 )
 
 func initCommand(a *app, flags *pflag.FlagSet) func([]string) error {

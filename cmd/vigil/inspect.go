@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/operator"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 func statusCommand(a *app, flags *pflag.FlagSet) func([]string) error {

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/vigil/vigil/internal/inert"
+	"github.com/vigil/vigil/internal/text/inert"
 )
 
 func (a *app) printJSON(value any) error {

@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/dispatch"
-	"github.com/vigil/vigil/internal/nofollow"
-	"github.com/vigil/vigil/internal/proc"
-	"github.com/vigil/vigil/internal/relay"
-	"github.com/vigil/vigil/internal/sandbox"
-	"github.com/vigil/vigil/internal/services"
+	"github.com/vigil/vigil/harness/job"
+	"github.com/vigil/vigil/harness/job/services"
+	"github.com/vigil/vigil/internal/confine/relay"
+	"github.com/vigil/vigil/internal/confine/sandbox"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 // app is the process's surroundings. Results go to out, and progress to log.
@@ -88,11 +88,11 @@ func (a *app) dispatch(args []string) error {
 	switch name {
 	case superviseName, workName, notifyName, agentName:
 		return a.runOwnProcess(name, args)
-	case dispatch.SandboxCommand:
+	case job.SandboxCommand:
 		return exitCode(sandbox.Main(args))
-	case dispatch.KeepCommand:
+	case job.KeepCommand:
 		return exitCode(services.Main(args))
-	case dispatch.HookCommand:
+	case job.HookCommand:
 		return exitCode(relay.Main(args, a.stdin, a.stdout, os.Stderr))
 	case completeName:
 		return a.complete(args)

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"os"
 
-	"github.com/vigil/vigil/internal/config"
-	"github.com/vigil/vigil/internal/operator"
+	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 const tokenVariable = "VIGIL_TOKEN"

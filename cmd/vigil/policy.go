@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/config"
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/paths"
-	"github.com/vigil/vigil/internal/policy"
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/internal/confine/policy"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/vigil/vigil/internal/policy"
+	"github.com/vigil/vigil/internal/confine/policy"
 )
 
 func TestPolicyCheckReadsTheSystemsUsualShell(t *testing.T) {

@@ -4,14 +4,14 @@ import (
 	"errors"
 	"os"
 
+	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/dashboard"
 	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/harness"
-	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/notify"
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/notify"
 )
 
 // The commands by which vigil starts itself. They are not for people.

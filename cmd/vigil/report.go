@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/operator"
-	"github.com/vigil/vigil/internal/report"
+	"github.com/vigil/vigil/runtree/report"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // reported is one run's report, or a night's.

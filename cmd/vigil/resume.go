@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/lazy"
-	"github.com/vigil/vigil/internal/operator"
+	"github.com/vigil/vigil/internal/text/match"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
@@ -39,7 +39,7 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	})
 }
 
-var newRunDefault = lazy.Regexp(` \((the )?default[^)]*\)`)
+var newRunDefault = match.Regexp(` \((the )?default[^)]*\)`)
 
 // describeAsAmendments rewords the flags that resume shares with run: left out, they change nothing.
 func describeAsAmendments(flags *pflag.FlagSet) {

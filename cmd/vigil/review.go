@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/operator"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 func pointFlags(flags *pflag.FlagSet, round, checkpoint string) *operator.Point {

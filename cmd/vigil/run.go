@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/config"
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/operator"
+	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // launchOptions are the flags that run and resume share.

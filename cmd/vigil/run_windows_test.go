@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/internal/ostest"
+	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
 // installation is vigil.exe, with a home and a workspace of its own. The rig in

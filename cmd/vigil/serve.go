@@ -18,12 +18,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/dashboard"
-	"github.com/vigil/vigil/internal/config"
 	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/internal/operator"
-	"github.com/vigil/vigil/internal/paths"
+	"github.com/vigil/vigil/dashboard"
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/supervisor/operator"
 	"github.com/vigil/vigil/web"
 )
 

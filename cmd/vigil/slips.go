@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/spelling"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 func unknownCommand(written string) error {
@@ -18,7 +18,7 @@ func unknownCommand(written string) error {
 	for _, c := range commands {
 		names = append(names, c.name)
 	}
-	if near := spelling.Nearest(written, names); near != "" {
+	if near := match.Nearest(written, names); near != "" {
 		return usagef("%q is not a command; did you mean %q? vigil help lists them", written, near)
 	}
 	return usagef("%q is not a command; vigil help lists them", written)
@@ -32,7 +32,7 @@ func nearestFlag(flags *pflag.FlagSet, err error) string {
 	}
 	var names []string
 	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	return spelling.Nearest(unknown.GetSpecifiedName(), names)
+	return match.Nearest(unknown.GetSpecifiedName(), names)
 }
 
 // pastedFlag finds a flag whose hyphens a word processor made into a dash, so that it would pass for text.

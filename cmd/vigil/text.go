@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/vigil/vigil/internal/operator"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // readText takes the operator's words from the arguments, from @FILE or from standard input.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/hooks"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/hooks"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 	"golang.org/x/text/width"
 
-	"github.com/vigil/vigil/internal/inert"
+	"github.com/vigil/vigil/internal/text/inert"
 )
 
 // Tone is how a line is coloured.

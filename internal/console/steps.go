@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"os"
 
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // Cost never shows an unknown cost as zero, nor a partial one as whole.

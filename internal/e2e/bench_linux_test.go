@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vigil/vigil/internal/relay"
+	"github.com/vigil/vigil/internal/confine/relay"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 func TestDemoCatchesAFalseClaim(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/internal/clitest"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/fakecli/clitest"
+	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/runtree"
 )
 

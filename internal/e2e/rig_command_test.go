@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 // The exit codes of the contract.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/internal/sandbox"
+	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // Call is a tool call as a model makes it. Want is its kind, name, directory and

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 var figure = regexp.MustCompile(`": ?([1-9]\d*|0\.\d+)(\.\d+)?`)

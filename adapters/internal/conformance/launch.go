@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/paths"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 // Recordings is a directory of a CLI's output. After a heading, each line of

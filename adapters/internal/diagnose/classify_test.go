@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 var now = time.Date(2026, time.January, 10, 12, 0, 0, 0, time.UTC) // a Saturday

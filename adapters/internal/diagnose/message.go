@@ -3,8 +3,8 @@ package diagnose
 import (
 	"strings"
 
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 const (
@@ -14,7 +14,7 @@ const (
 	maxRead = 16 << 10
 )
 
-var colour = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
+var colour = match.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // Message makes a CLI's words fit to store: valid UTF-8 with no colour codes,
 // and at most MaxMessage bytes, from their start and their end.

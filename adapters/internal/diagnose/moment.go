@@ -8,7 +8,7 @@ import (
 	"time"
 	_ "time/tzdata" // a minimal container has no zone files
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 const (
@@ -27,15 +27,15 @@ const (
 )
 
 var (
-	dayName = lazy.Regexp(`(?i)^(?:(?P<near>today|tomorrow)|(?P<weekday>` + weekdayNames + `)(?:[a-z]*day|[a-z]{0,2}))\b\.?` + gapPattern)
+	dayName = match.Regexp(`(?i)^(?:(?P<near>today|tomorrow)|(?P<weekday>` + weekdayNames + `)(?:[a-z]*day|[a-z]{0,2}))\b\.?` + gapPattern)
 	dates   = []func() *regexp.Regexp{
-		lazy.Regexp(`^(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)T?` + gapPattern),
-		lazy.Regexp(`(?i)^` + monthPattern + `\s+` + dayPattern + yearPattern + gapPattern),
-		lazy.Regexp(`(?i)^` + dayPattern + `\s+(?:of\s+)?` + monthPattern + yearPattern + gapPattern),
+		match.Regexp(`^(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)T?` + gapPattern),
+		match.Regexp(`(?i)^` + monthPattern + `\s+` + dayPattern + yearPattern + gapPattern),
+		match.Regexp(`(?i)^` + dayPattern + `\s+(?:of\s+)?` + monthPattern + yearPattern + gapPattern),
 	}
-	clockTime = lazy.Regexp(`(?i)^(?:(?P<word>noon|midnight)|(?P<hour>\d{1,2})(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)?(?:\s*(?P<half>[ap])\.?m\b\.?)?)`)
-	zoneShift = lazy.Regexp(`^\s*\(?(?:UTC|GMT)?(?P<sign>[+-])(?P<hour>\d{1,2})(?::?(?P<minute>\d\d))?\b`)
-	zoneName  = lazy.Regexp(`^\s*\(?(?P<name>[A-Z][A-Za-z]+(?:/[\w+-]+){1,2}|Z|UTC|[A-Z]{1,3}T)\b`)
+	clockTime = match.Regexp(`(?i)^(?:(?P<word>noon|midnight)|(?P<hour>\d{1,2})(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)?(?:\s*(?P<half>[ap])\.?m\b\.?)?)`)
+	zoneShift = match.Regexp(`^\s*\(?(?:UTC|GMT)?(?P<sign>[+-])(?P<hour>\d{1,2})(?::?(?P<minute>\d\d))?\b`)
+	zoneName  = match.Regexp(`^\s*\(?(?P<name>[A-Z][A-Za-z]+(?:/[\w+-]+){1,2}|Z|UTC|[A-Z]{1,3}T)\b`)
 
 	// zoneAbbreviations lists the common ones that the zone database lacks.
 	zoneAbbreviations = map[string]string{

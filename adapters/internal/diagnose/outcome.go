@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // Answered is the outcome of a turn that completed: a success, unless the answer is blank.
@@ -57,9 +57,9 @@ func NoResult(exit adapters.Exit) *episode.Failure {
 
 var (
 	// stackLine is a frame or quoted source. An indented line of JSON is neither.
-	stackLine = lazy.Regexp(`^\s+[^\s"]|^(file://)?/\S+:\d+$|^goroutine \d+ |^[\w./*()]+\(.*\)$`)
+	stackLine = match.Regexp(`^\s+[^\s"]|^(file://)?/\S+:\d+$|^goroutine \d+ |^[\w./*()]+\(.*\)$`)
 	// passingTrouble is something that the program lived through.
-	passingTrouble = lazy.Regexp(`(?i)\b(warn|warning|info|debug|retrying)\b`)
+	passingTrouble = match.Regexp(`(?i)\b(warn|warning|info|debug|retrying)\b`)
 )
 
 // lastWordsLines is how far from the end a program's reason for stopping is looked for.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 var typography = strings.NewReplacer("’", "'", "‘", "'", "ʼ", "'", "\u00a0", " ", "\u202f", " ", "\u2009", " ")
@@ -12,7 +12,7 @@ var typography = strings.NewReplacer("’", "'", "‘", "'", "ʼ", "'", "\u00a0"
 // normalise gives the form that the phrases below are written for.
 func normalise(text string) string { return strings.ToLower(typography.Replace(text)) }
 
-func anyOf(phrases ...string) func() *regexp.Regexp { return lazy.Regexp(strings.Join(phrases, "|")) }
+func anyOf(phrases ...string) func() *regexp.Regexp { return match.Regexp(strings.Join(phrases, "|")) }
 
 var (
 	// moneySpent is what no wait within one night cures. "Billing" and "credits"
@@ -78,7 +78,7 @@ var (
 	)
 	// namedStatus takes a number for a status only where the words say it is one.
 	namedStatus = []func() *regexp.Regexp{
-		lazy.Regexp(`(?:\b(?:status[ _]?(?:code)?|http(?:/[\d.]+)?|http ?error|api ?error|error code|request rejected)|"code")["\s:=(_]{1,4}([45]\d\d)\b`),
-		lazy.Regexp(`\b([45]\d\d):? (?:client error|server error|forbidden|too many requests|overloaded)`),
+		match.Regexp(`(?:\b(?:status[ _]?(?:code)?|http(?:/[\d.]+)?|http ?error|api ?error|error code|request rejected)|"code")["\s:=(_]{1,4}([45]\d\d)\b`),
+		match.Regexp(`\b([45]\d\d):? (?:client error|server error|forbidden|too many requests|overloaded)`),
 	}
 )

@@ -7,19 +7,19 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // maxDelay keeps an absurd number from overflowing a Duration.
 const maxDelay = 366 * 24 * time.Hour
 
 var (
-	waitCue = lazy.Regexp(`(?i)\b(resets?|renews?|retry(?:[ -]after|delay)?|try again|regain access|available again|until|wait)\b["\s:]*(?:(?:at|on|in|after|for|about)\s+)*`)
+	waitCue = match.Regexp(`(?i)\b(resets?|renews?|retry(?:[ -]after|delay)?|try again|regain access|available again|until|wait)\b["\s:]*(?:(?:at|on|in|after|for|about)\s+)*`)
 	// Some CLIs append the reset time to the message as "|<epoch>".
-	epochSuffix = lazy.Regexp(`\|\s*(\d{10})(?:\d{3})?\b`)
+	epochSuffix = match.Regexp(`\|\s*(\d{10})(?:\d{3})?\b`)
 	// A quoted header gives its seconds with no unit.
-	retryHeader = lazy.Regexp(`(?i)\bretry-after['"]?\s*[:=]\s*['"]?(\d+)(?:$|[\s'",;)}])`)
-	delayPart   = lazy.Regexp(`(?i)^(?:[\s,]|and\b)*(\d+(?:\.\d+)?)\s*([a-z]+)`)
+	retryHeader = match.Regexp(`(?i)\bretry-after['"]?\s*[:=]\s*['"]?(\d+)(?:$|[\s'",;)}])`)
+	delayPart   = match.Regexp(`(?i)^(?:[\s,]|and\b)*(\d+(?:\.\d+)?)\s*([a-z]+)`)
 )
 
 // wait is a moment or a delay named in prose.

@@ -3,7 +3,7 @@
 // replied is estimated at nothing, and no estimate has a cost.
 package estimate
 
-import "github.com/vigil/vigil/internal/episode"
+import "github.com/vigil/vigil/internal/model/episode"
 
 const bytesPerToken = 4
 

@@ -3,7 +3,7 @@ package estimate
 import (
 	"testing"
 
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 func TestMeter(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/internal/paths"
-	"github.com/vigil/vigil/internal/proc"
+	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 // WorkDirs lists what builds and commits write outside the workspace: the tool

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 )
 
 // Arguments is a tool's input, as the model wrote it. Keys match exactly: a

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // Call is what a hook in Claude Code's style is sent.

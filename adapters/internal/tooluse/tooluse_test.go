@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/ostest"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
 func TestInputIsAsClaudeCodeGivesIt(t *testing.T) {

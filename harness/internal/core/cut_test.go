@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/harness/internal/core"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -3,7 +3,7 @@ package core
 import (
 	"fmt"
 
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/vigil/vigil/harness/internal/core"
 	"github.com/vigil/vigil/harness/internal/reply"
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/services"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/harness/job/services"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/runtree"
 )
 

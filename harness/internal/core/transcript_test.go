@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/harness/internal/core"
-	"github.com/vigil/vigil/internal/branch"
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/runtree"
 )
 

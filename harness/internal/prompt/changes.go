@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/internal/checkpoint"
-	"github.com/vigil/vigil/internal/sensitive"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/testchange"
 )
 
 func (v view) ChangedFiles() string { return fileList(v.Evidence.Changes, v.room.files) }
 
 func (v view) SensitiveFiles() string {
 	changes := slices.DeleteFunc(slices.Clone(v.Evidence.Changes), func(c checkpoint.Change) bool {
-		return sensitive.KindOf(c, v.Settings.Checks) == sensitive.None
+		return testchange.KindOf(c, v.Settings.Checks) == testchange.None
 	})
 	return fileList(changes, v.room.files)
 }

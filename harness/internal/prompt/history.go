@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/harness/internal/core"
-	"github.com/vigil/vigil/internal/clip"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"text/template"
 
-	"github.com/vigil/vigil/internal/checkpoint"
-	"github.com/vigil/vigil/internal/episode"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/runtree"
 )
 

@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/harness/internal/reply"
-	"github.com/vigil/vigil/internal/checkpoint"
-	"github.com/vigil/vigil/internal/checks"
-	"github.com/vigil/vigil/internal/episode"
-	"github.com/vigil/vigil/internal/sensitive"
-	"github.com/vigil/vigil/internal/services"
-	"github.com/vigil/vigil/internal/settings"
+	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/harness/job/services"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/testchange"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -135,7 +135,7 @@ func TestTheAuditorIsToldWhatCouldMakePassingEasier(t *testing.T) {
 		"added pkg/a_test.go": false, "modified src/latest.go": false, "modified contest.py": false, "modified inspect.go": false,
 	} {
 		status, name, _ := strings.Cut(path, " ")
-		if got := sensitive.KindOf(checkpoint.Change{Path: name, Status: status}, []string{"bash ./check.sh -v"}) != sensitive.None; got != want {
+		if got := testchange.KindOf(checkpoint.Change{Path: name, Status: status}, []string{"bash ./check.sh -v"}) != testchange.None; got != want {
 			t.Errorf("%s: got %v", path, got)
 		}
 	}

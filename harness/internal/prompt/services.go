@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/internal/clip"
-	"github.com/vigil/vigil/internal/services"
+	"github.com/vigil/vigil/harness/job/services"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // ServiceReport says how each service stood when it was last tended.

@@ -9,12 +9,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vigil/vigil/internal/lazy"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // opening matches whatever a writer meant as the start of a JSON object, well
 // formed or not, and passes over the braces of prose and code.
-var opening = lazy.Regexp("(?im)" + strings.Join([]string{
+var opening = match.Regexp("(?im)" + strings.Join([]string{
 	`\{\s*(?:["'“]|\z)`,
 	`\{\s*(?:step|next|integrity|contract|requirements)\s*:`,
 	`^[ \t]*\{\s*(?:\w+\s*:|//|\})`,
@@ -22,7 +22,7 @@ var opening = lazy.Regexp("(?im)" + strings.Join([]string{
 }, "|"))
 
 // fresh matches a place where a broken object has plainly been left behind.
-var fresh = lazy.Regexp("\n[ \t]*(?:```|~~~)|\n\r?\n\\{")
+var fresh = match.Regexp("\n[ \t]*(?:```|~~~)|\n\r?\n\\{")
 
 func lastObject(answer string) (json.RawMessage, error) {
 	var object json.RawMessage

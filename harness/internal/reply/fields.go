@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/internal/clip"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 func decode(answer string, into any) error {

@@ -1,0 +1,75 @@
+package doctor
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/harness/job"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/runtree"
+)
+
+// ground is where an examination starts its programs.
+type ground struct {
+	// scratch is the working directory for --version.
+	scratch string
+	// state is vigil's own state directory if that is usable, so that the sandbox is a run's.
+	state   string
+	private []string
+	// work is to an examination what work/<id> is to a run. It exists only if Live is set.
+	work string
+}
+
+// prepare must be followed by clear, even if it fails.
+func (e *exam) prepare(stateUsable bool) (err error) {
+	if e.scratch, err = os.MkdirTemp("", "vigil-"); err != nil {
+		return err
+	}
+	state, err := config.StateDir(e.Env)
+	if err != nil || !stateUsable {
+		state = filepath.Join(e.scratch, "state")
+	}
+	if e.state, err = paths.Resolve(state); err != nil {
+		return err
+	}
+	e.work = filepath.Join(e.state, "work", "doctor-"+rand.Text()[:6])
+	if !e.Live {
+		return nil
+	}
+	home, err := runtree.OpenHome(e.state)
+	if err != nil {
+		return err
+	}
+	defer home.Close()
+	e.private = home.Private()
+	return os.Mkdir(e.work, 0o700)
+}
+
+func (g *ground) clear() {
+	_, _ = os.RemoveAll(g.work), os.RemoveAll(g.scratch)
+}
+
+// site is for the user's workspace.
+func (e *exam) site(s settings.Settings) job.Site {
+	return job.Site{Settings: s, Registry: e.Registry, Env: e.Env, Workspace: e.workspace, State: e.state, Private: e.private}
+}
+
+// standIn is site with a directory under dir in place of the user's workspace.
+// That is its own repository, so that none above it can be written.
+func (e *exam) standIn(s settings.Settings, dir string) job.Site {
+	site := e.site(s)
+	site.Workspace = filepath.Join(dir, "workspace")
+	site.Repository = site.Workspace
+	return site
+}
+
+// housed gives a call its own places under dir.
+func housed(call job.Call, dir string) job.Call {
+	call.Home, call.Temp, call.HookSocket = filepath.Join(dir, "home"), filepath.Join(dir, "tmp"), filepath.Join(dir, "hook.sock")
+	return call
+}
+
+func newMarker() string { return "VIGIL_DOCTOR_MARKER=" + rand.Text() }

@@ -1,0 +1,67 @@
+package doctor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/vigil/vigil/harness/config/agentenv"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/internal/text/clip"
+)
+
+const (
+	maxOutput = 16 << 10
+	maxWords  = 500
+)
+
+// versionReply is what a program did with --version.
+type versionReply struct {
+	// version is empty if the program named none.
+	version string
+	// complaint is empty if the program succeeded.
+	complaint string
+	// ran means that the program itself got as far as reading its arguments.
+	ran bool
+}
+
+func (e *exam) askVersion(argv []string, variables ...settings.Environment) versionReply {
+	env, _ := agentenv.Resolve(e.Env, variables...)
+	stdout, stderr := clip.Opening{Limit: maxOutput}, clip.Opening{Limit: maxOutput}
+	tree, err := proc.Start(proc.Spec{
+		Argv: slices.Concat(argv, []string{"--version"}), Dir: e.scratch, Env: proc.Environ(env),
+		Stdout: &stdout, Stderr: &stderr, Marker: newMarker(),
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return versionReply{complaint: "it cannot start, because its interpreter is missing"}
+	} else if err != nil {
+		return versionReply{complaint: fmt.Sprintf("it cannot start: %v", err)}
+	}
+	reply := versionReply{ran: true}
+	select {
+	case <-tree.Exited():
+	case <-time.After(e.version):
+		reply.complaint = fmt.Sprintf("--version gave no answer within %s", e.version)
+	case <-e.Stop:
+	}
+	exit, _ := tree.End(time.Second, e.Stop) // A process that outlives a kill says nothing of the version.
+	switch {
+	case reply.complaint != "":
+	case exit.Signal != "":
+		reply = versionReply{complaint: "--version was killed by " + exit.Signal}
+	case exit.Code != 0:
+		// These two codes are a shell's or env's, for a program that it could not start.
+		reply = versionReply{complaint: fmt.Sprintf("--version exited with %d", exit.Code), ran: exit.Code != 126 && exit.Code != 127}
+	default:
+		reply.version = cmp.Or(findVersion(stdout.String()), findVersion(stderr.String()))
+		return reply
+	}
+	if words := cmp.Or(stderr.String(), stdout.String()); words != "" {
+		reply.complaint += ": " + clip.Line(e.masker.String(words), maxWords)
+	}
+	return reply
+}

@@ -1,0 +1,62 @@
+package config
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vigil/vigil"
+	"github.com/vigil/vigil/harness/config/machine"
+)
+
+var uncommented = regexp.MustCompile(`(?m)^# `).ReplaceAllString(vigil.ExampleConfig, "")
+
+func TestTheExampleChangesNothing(t *testing.T) {
+	config := sources{user: vigil.ExampleConfig, project: vigil.ExampleConfig}.load(t)
+	equal(t, len(config.Files), 2)
+	config.Files = nil
+	equal(t, config, sources{}.load(t))
+}
+
+func TestTheExampleShowsEveryKeyAtItsDefault(t *testing.T) {
+	got, want := sources{user: uncommented}.load(t).Settings, sources{}.load(t).Settings
+	equal(t, len(got.MCP), 2)
+	equal(t, len(got.Policy.Rules), 2)
+	equal(t, len(got.Hooks), 2)
+	equal(t, len(got.Notify.Targets), 2)
+	want.Notify = got.Notify
+	want.Policy.Rules, want.Hooks = got.Policy.Rules, got.Hooks
+	equal(t, len(got.Services), 1)
+	want.Services = got.Services
+	want.MCP, want.Pass, want.Budget.CostUSD = got.MCP, []string{}, machine.DefaultCostUSD
+	equal(t, got, want)
+
+	entries, err := fileEntries("config.example.toml", uncommented)
+	equal(t, err, nil)
+	for key := range keys {
+		if !slices.ContainsFunc(entries, func(e entry) bool { return e.key == key }) {
+			t.Errorf("config.example.toml lacks %s", key)
+		}
+	}
+}
+
+func TestTheReferenceHasEveryKeyAndVariable(t *testing.T) {
+	data, err := os.ReadFile("../../docs/configuration.md")
+	equal(t, err, nil)
+	mentions := func(text, name string) {
+		if !strings.Contains(text, "`"+name+"`") {
+			t.Errorf("docs/configuration.md lacks %s", name)
+		}
+	}
+	for key := range keys {
+		parts := strings.Split(key, ".")
+		_, section, _ := strings.Cut(string(data), "\n## `["+parts[0])
+		section, _, _ = strings.Cut(section, "\n## ")
+		mentions(section, parts[len(parts)-1])
+	}
+	for _, variable := range variables {
+		mentions(string(data), variable[0])
+	}
+}

@@ -1,0 +1,167 @@
+// Package machine binds settings to this machine: where each program is, which
+// variables it gets and who pays. A bound run either behaves the same from
+// another environment or can say why not. No function changes its arguments.
+package machine
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/harness/config/agentenv"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/proc"
+)
+
+// Unbound is the payer of an agent that has joined a stored run and awaits BindNew.
+const Unbound settings.Payer = "unbound"
+
+// Bind prepares the settings of a new run. CostChosen says that the cost cap,
+// even one of zero, is the user's own.
+func Bind(s settings.Settings, costChosen bool, registry adapters.Registry, env map[string]string) (settings.Settings, error) {
+	// Set even while there is no cap, so that a key which turns up later gets one.
+	s.Budget.CostByDefault = !costChosen && (s.Budget.CostUSD == 0 || s.Budget.CostByDefault)
+	s.Env = sharedEnv(env, s.Pass, s.Screenshot)
+	return bindEach(s, registry, env, binding.afresh)
+}
+
+// BindNew binds the agents that an amendment brought in, and checks the budget
+// again. The other agents keep their program, variables and payer.
+func BindNew(s settings.Settings, registry adapters.Registry, env map[string]string) (settings.Settings, error) {
+	return bindEach(s, registry, env, func(b binding) (settings.Agent, error) {
+		if b.agent.Payer == Unbound || len(b.agent.Argv) == 0 || !filepath.IsAbs(b.agent.Argv[0]) {
+			return b.afresh()
+		}
+		// Its roles may have changed, and with them its MCP servers.
+		b.agent.Env.Secrets = b.withServerSecrets(b.agent.Env.Secrets)
+		return b.agent, b.checkKeysWithheld()
+	})
+}
+
+// Rebind accepts the present environment in place of the stored one.
+func Rebind(s settings.Settings, registry adapters.Registry, env map[string]string) (settings.Settings, error) {
+	s.Env = sharedEnv(env, s.Pass, s.Screenshot)
+	return bindEach(s, registry, env, func(b binding) (settings.Agent, error) {
+		if argv := b.agent.Argv; len(argv) > 0 && !runnable(argv[0]) {
+			b.agent.Argv = slices.Concat([]string{filepath.Base(argv[0])}, argv[1:])
+		}
+		return b.afresh()
+	})
+}
+
+// binding is one agent of a run, in the present environment.
+type binding struct {
+	name    string
+	agent   settings.Agent
+	adapter adapters.Adapter
+	run     settings.Settings
+	env     map[string]string
+}
+
+func newBinding(name string, s settings.Settings, registry adapters.Registry, env map[string]string) (binding, error) {
+	agent := s.Agents[name]
+	adapter, ok := registry.Find(agent.Kind)
+	if !ok {
+		return binding{}, fmt.Errorf("agent %s is of kind %q, which this version of vigil does not have; choose another with --agent", name, agent.Kind)
+	}
+	return binding{name: name, agent: agent, adapter: adapter, run: s, env: env}, nil
+}
+
+func agentNames(s settings.Settings) []string { return slices.Sorted(maps.Keys(s.Agents)) }
+
+func bindEach(s settings.Settings, registry adapters.Registry, env map[string]string, bind func(binding) (settings.Agent, error)) (settings.Settings, error) {
+	s.Agents = maps.Clone(s.Agents)
+	for _, name := range agentNames(s) {
+		b, err := newBinding(name, s, registry, env)
+		if err != nil {
+			return settings.Settings{}, err
+		}
+		if s.Agents[name], err = bind(b); err != nil {
+			return settings.Settings{}, err
+		}
+		if err := b.checkBudget(); err != nil {
+			return settings.Settings{}, err
+		}
+		if s.Agents[name].Payer == settings.APIKey && s.Budget.CostByDefault && s.Budget.CostUSD == 0 {
+			s.Budget.CostUSD = DefaultCostUSD
+		}
+	}
+	return s, nil
+}
+
+func (b binding) afresh() (settings.Agent, error) {
+	var err error
+	if b.agent.Argv, err = b.locate(); err != nil {
+		return settings.Agent{}, err
+	}
+	b.agent.Env = agentenv.Provider(b.env, b.adapter.Traits(), b.agent.Billing)
+	b.agent.Env.Secrets = b.withServerSecrets(b.agent.Env.Secrets)
+	if err := b.checkKeysWithheld(); err != nil {
+		return settings.Agent{}, err
+	}
+	b.agent.Payer = b.payer()
+	return b.agent, b.checkBilling()
+}
+
+// locate returns the agent's argv with an absolute program.
+func (b binding) locate() ([]string, error) {
+	traits := b.adapter.Traits()
+	argv := slices.Clone(b.agent.Argv)
+	if len(argv) == 0 {
+		argv = []string{traits.Program}
+	}
+	fix := fmt.Sprintf("set argv under [agents.%s] in your config file", b.name)
+	if argv[0] == "" {
+		return nil, fmt.Errorf("agent %s has no program; %s", b.name, fix)
+	}
+	path, err := proc.LookPath(argv[0], b.env["PATH"])
+	if err == nil {
+		argv[0] = path
+		return argv, nil
+	}
+	if traits.Install != "" {
+		fix = fmt.Sprintf("install it with `%s`, or %s", traits.Install, fix)
+	}
+	problem := "is not on PATH"
+	if filepath.IsAbs(argv[0]) {
+		problem = "is missing or not executable"
+	}
+	return nil, fmt.Errorf("agent %s needs %q, which %s; %s", b.name, argv[0], problem, fix)
+}
+
+func runnable(path string) bool {
+	_, err := proc.LookPath(path, "")
+	return err == nil
+}
+
+// withServerSecrets makes secrets hold those of the MCP servers that this agent
+// loads, and none that only other servers need.
+func (b binding) withServerSecrets(secrets []string) []string {
+	var declared, needed []string
+	for _, server := range b.run.MCP {
+		declared = append(declared, server.Pass...)
+		for _, name := range server.Pass {
+			if b.loads(server) && (b.env[name] != "" || slices.Contains(secrets, name)) {
+				needed = append(needed, name)
+			}
+		}
+	}
+	for _, name := range secrets {
+		if !slices.Contains(declared, name) || agentenv.Matches(b.adapter.Traits().Variables, name) {
+			needed = append(needed, name)
+		}
+	}
+	slices.Sort(needed)
+	return slices.Compact(needed)
+}
+
+func (b binding) loads(server settings.MCPServer) bool {
+	for _, role := range server.Roles {
+		if slices.ContainsFunc(b.run.Roles[role].Choices(), func(c settings.Choice) bool { return c.Agent == b.name }) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,95 @@
+package hooks
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/proc"
+)
+
+const exitBlock = 2
+
+// answer is what a hook may print. Its suppressOutput needs no field: a firing
+// never holds the text of an answer.
+type answer struct {
+	Continue   *bool  `json:"continue"`
+	StopReason string `json:"stopReason"`
+	Decision   string `json:"decision"`
+	Reason     string `json:"reason"`
+	Message    string `json:"systemMessage"`
+	Specific   struct {
+		Context          string `json:"additionalContext"`
+		Permission       string `json:"permissionDecision"`
+		PermissionReason string `json:"permissionDecisionReason"`
+	} `json:"hookSpecificOutput"`
+}
+
+// judge reads a hook that ended by itself.
+func judge(event settings.HookEvent, exit proc.Exit, stdout, stderr string) Firing {
+	firing := read(event, stdout)
+	switch {
+	case exit.Code == exitBlock && firing.holdsBack():
+		firing = Firing{Outcome: Blocked, Reason: cmp.Or(stderr, firing.Reason)}
+	case exit.Code == exitBlock:
+		firing = Firing{Outcome: Blocked, Reason: stderr, Output: firing.Output}
+	case exit.Code != 0:
+		firing = Firing{Outcome: Failed, Reason: complaint(exit, stderr), Output: firing.Output}
+	}
+	if !firing.holdsBack() {
+		return firing
+	}
+	firing.Reason = cmp.Or(strings.TrimSpace(firing.Reason), "the hook gave no reason")
+	switch {
+	case event == settings.PreCompactHook:
+		firing.Outcome, firing.Reason = Failed, "a PreCompact hook cannot hold anything back: "+firing.Reason
+	case event == settings.PreToolUseHook && firing.Outcome == Halted:
+		firing.Outcome = Blocked
+	}
+	return firing
+}
+
+func (f Firing) holdsBack() bool {
+	return f.Outcome == Blocked || f.Outcome == Halted || f.Outcome == Asked
+}
+
+func read(event settings.HookEvent, stdout string) Firing {
+	if !strings.HasPrefix(stdout, "{") {
+		return Firing{Outcome: Passed, Output: stdout}
+	}
+	// A field of the wrong type is skipped, and does not undo a block beside it.
+	var a answer
+	err := json.Unmarshal([]byte(stdout), &a)
+	if event != settings.PreToolUseHook {
+		a.Specific.Permission = ""
+	}
+	firing := Firing{Outcome: Passed, Message: a.Message, Context: a.Specific.Context}
+	switch permission := a.Specific.Permission; {
+	case a.Continue != nil && !*a.Continue:
+		firing.Outcome, firing.Reason = Halted, cmp.Or(a.StopReason, a.Specific.PermissionReason)
+	case permission == "deny" || a.Decision == "block":
+		firing.Outcome, firing.Reason = Blocked, cmp.Or(a.Specific.PermissionReason, a.Reason)
+	case permission == "ask":
+		firing.Outcome, firing.Reason = Asked, cmp.Or(a.Specific.PermissionReason, a.Reason)
+	case err != nil:
+		firing.Outcome, firing.Reason, firing.Output = Failed, "its JSON answer cannot be read: "+err.Error(), stdout
+	case permission != "" && permission != "allow":
+		firing.Outcome, firing.Reason = Failed, fmt.Sprintf(`its permissionDecision is %q; use "allow", "ask" or "deny"`, permission)
+	case a.Decision != "" && a.Decision != "approve" && a.Decision != "allow":
+		firing.Outcome, firing.Reason = Failed, fmt.Sprintf(`its decision is %q; use "block", or leave it out`, a.Decision)
+	}
+	return firing
+}
+
+func complaint(exit proc.Exit, stderr string) string {
+	how := fmt.Sprintf("exit %d", exit.Code)
+	if exit.Signal != "" {
+		how = "killed by " + exit.Signal
+	}
+	if stderr == "" {
+		return how
+	}
+	return how + ": " + stderr
+}

@@ -1,0 +1,171 @@
+package runner
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/internal/model/episode"
+)
+
+// capture takes in all that a live CLI prints. Records come from one goroutine
+// and diagnostics from another, while a third observes.
+type capture struct {
+	transcript *transcript
+	lines      *splitter
+	stream     *streamStore
+	stderr     *stderrStore
+	steps      *stepLog
+	images     album
+	// linesAreStored means that the line being gathered is in the stream store already.
+	linesAreStored bool
+
+	price   *episode.Price
+	onUsage func(episode.Usage)
+	// anyOutputCounts is for CLIs whose stream may be silent while they work. For
+	// the others, a chatty stderr must not hide a hang.
+	anyOutputCounts bool
+	spoke           atomic.Bool
+
+	// ungated is closed when the hook should have loaded and has not.
+	ungated    chan struct{}
+	hookLoaded func() bool
+
+	// failed is closed at the first error.
+	failed  chan struct{}
+	failing sync.Once
+	err     error
+}
+
+func newCapture(job Job, t tuning) *capture {
+	c := &capture{
+		transcript:      newTranscript(job.Adapter),
+		stream:          &streamStore{to: sink(job.Stream), limit: t.streamCap},
+		stderr:          &stderrStore{to: sink(job.Stderr), room: t.stderrCap},
+		steps:           newStepLog(sink(job.Steps), t.stepsCap),
+		images:          album{store: job.KeepImage},
+		price:           job.Request.Agent.Price,
+		onUsage:         job.Usage,
+		anyOutputCounts: !job.Adapter.Traits().ShowsOpenTools,
+		ungated:         make(chan struct{}),
+		hookLoaded:      job.HookLoaded,
+		failed:          make(chan struct{}),
+	}
+	c.lines = newSplitter(c.line)
+	return c
+}
+
+func (c *capture) record(data []byte) {
+	c.spoke.Store(true)
+	n, err := c.stream.raw(data)
+	c.check("stream", err)
+	c.linesAreStored = true
+	c.lines.write(data[:n])
+	c.linesAreStored = !c.stream.pastLimit
+	c.lines.write(data[n:])
+}
+
+func (c *capture) line(line []byte) {
+	wasDone := c.transcript.done.Load()
+	steps := c.transcript.feed(line)
+	if !c.linesAreStored {
+		c.check("stream", c.stream.line(line, wasDone || c.transcript.done.Load()))
+	}
+	if prover, ok := c.transcript.decoder.(adapters.Prover); ok && prover.ProofDue() {
+		c.requireHook()
+	}
+	for _, step := range steps {
+		if step.Kind == episode.ToolCall {
+			c.requireHook()
+		}
+		if step.Usage != nil {
+			step.Usage = new(Priced(*step.Usage, c.price))
+			if c.onUsage != nil {
+				c.onUsage(*step.Usage)
+			}
+		}
+		c.check("images", c.images.keep(&step))
+		c.check("steps", c.steps.add(step))
+	}
+}
+
+func (c *capture) requireHook() {
+	if c.hookLoaded != nil && !c.hookLoaded() && !closed(c.ungated) {
+		close(c.ungated)
+	}
+}
+
+func (c *capture) diagnostic(data []byte) {
+	c.aside(data)
+	c.check("standard error", c.stderr.write(data))
+}
+
+// aside takes output that is no part of the stream.
+func (c *capture) aside([]byte) {
+	if c.anyOutputCounts {
+		c.spoke.Store(true)
+	}
+}
+
+func (c *capture) observe() observation {
+	// Done is read first: output that undoes it is then not missed as well.
+	done := c.transcript.done.Load()
+	return observation{done: done, toolOpen: c.transcript.toolOpen.Load(), spoke: c.spoke.Swap(false)}
+}
+
+// close is called once no more output can come.
+func (c *capture) close() error {
+	c.lines.flush()
+	c.check("stream", c.stream.close())
+	c.check("standard error", c.stderr.close())
+	if c.stream.pastLimit {
+		// Or the copies of a long answer would come on top of a flood's garbage.
+		runtime.GC()
+	}
+	return c.err
+}
+
+func (c *capture) check(what string, err error) {
+	if err != nil {
+		c.fail(fmt.Errorf("store the episode's %s: %w", what, err))
+	}
+}
+
+func (c *capture) fail(err error) {
+	c.failing.Do(func() {
+		c.err = err
+		close(c.failed)
+	})
+}
+
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(data []byte) (int, error) {
+	f(data)
+	return len(data), nil
+}
+
+func (writerFunc) Close() error { return nil }
+
+func sink(w io.Writer) io.Writer {
+	if w == nil {
+		return io.Discard
+	}
+	return &untilError{to: w}
+}
+
+// untilError writes nothing after a failure, so that what is stored has no hole in it.
+type untilError struct {
+	to  io.Writer
+	err error
+}
+
+func (w *untilError) Write(data []byte) (n int, err error) {
+	if w.err == nil {
+		n, w.err = w.to.Write(data)
+	}
+	return n, w.err
+}

@@ -1,0 +1,214 @@
+// Package runner runs one episode of any adapter. Whatever the CLI prints or
+// fails to print, the episode ends, in bounded memory and disk, with a typed
+// outcome and no process left.
+package runner
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/proc"
+)
+
+// Job is one episode to run.
+type Job struct {
+	Adapter adapters.Adapter
+	Request adapters.Request
+	Launch  adapters.Launch
+	// Marker is the "NAME=value" that the episode's processes are known by.
+	Marker string
+	// Stream gets the CLI's records as they arrive, and Steps one JSON
+	// episode.Step per line. All three are capped, and any may be nil.
+	Stream, Stderr, Steps io.Writer
+	Watchdog              settings.Watchdog
+	// Timeout limits the whole episode, in awake time. Zero is no limit.
+	Timeout time.Duration
+	// KeepImage, if set, stores an image from a tool result.
+	KeepImage func(name string, data []byte) error
+	// Started is optional.
+	Started func(proc.Identity)
+	// Usage is optional. It gets the running total, from any goroutine.
+	Usage func(episode.Usage)
+	// Wrap, if set, puts a launcher in front of the argv.
+	Wrap func(argv []string) []string
+	// Mask, if set, filters the CLI's output before it is read or stored.
+	Mask func(io.Writer) io.WriteCloser
+	// HookLoaded, if set, must hold by the first tool call, or sooner where the adapter can tell.
+	HookLoaded func() bool
+	// Paused, if set, stops the watchdogs while it holds.
+	Paused func() bool
+	// Closing Stop ends the episode with a grace; closing Abort kills it at once.
+	Stop, Abort <-chan struct{}
+}
+
+// Result is what became of an episode.
+type Result struct {
+	Outcome episode.Outcome
+	// Cut means that the episode was ended from outside before its stream settled
+	// it. Outcome then holds only usage, and is no success.
+	Cut       bool
+	UsedTools bool
+	// Actions are the last tool calls, one short line each.
+	Actions []string
+}
+
+// StartError is a CLI that could not be started.
+type StartError struct {
+	Program string
+	Err     error
+}
+
+func (e *StartError) Error() string { return fmt.Sprintf("cannot start %s: %v", e.Program, e.Err) }
+func (e *StartError) Unwrap() error { return e.Err }
+
+// tuning holds the waits and caps that are the same for every episode.
+type tuning struct {
+	// stopGrace is for a CLI that is asked to end, leftoverGrace for what a finished one left running.
+	stopGrace, leftoverGrace time.Duration
+	// linger is how long a CLI may stay alive and silent once its stream is done.
+	linger                         time.Duration
+	streamCap, stepsCap, stderrCap int
+}
+
+var standard = tuning{
+	stopGrace: 5 * time.Second, leftoverGrace: time.Second, linger: 5 * time.Second,
+	streamCap: 64 << 20, stepsCap: 64 << 20, stderrCap: 4 << 20,
+}
+
+// Run runs an episode to its end. An error is vigil's own trouble, or else a
+// *StartError; the Result still holds what is known, such as the usage.
+func Run(job Job) (Result, error) { return standard.run(job) }
+
+func (t tuning) run(job Job) (Result, error) {
+	if closed(job.Stop) || closed(job.Abort) {
+		return Result{Cut: true}, nil
+	}
+	if err := makeFiles(job.Request, job.Launch.Files); err != nil {
+		return Result{Cut: true}, err
+	}
+	defer noteLitter(job.Launch.Litter).remove()
+	if job.HookLoaded != nil && len(job.Launch.Rehearsal) > 0 {
+		if result, err := t.rehearse(job); err != nil || !job.HookLoaded() {
+			return result, err
+		}
+		if closed(job.Stop) || closed(job.Abort) {
+			return Result{Cut: true}, nil
+		}
+	}
+	return t.perform(job)
+}
+
+// rehearse stores the output only if the hook did not load, as no other run then follows.
+func (t tuning) rehearse(job Job) (Result, error) {
+	var stream, stderr, steps bytes.Buffer
+	trial := job
+	trial.Launch.Args, trial.Stream, trial.Stderr, trial.Steps = job.Launch.Rehearsal, &stream, &stderr, &steps
+	result, err := t.perform(trial)
+	if job.HookLoaded() {
+		return Result{Cut: true}, err
+	}
+	var errs [3]error
+	_, errs[0] = stream.WriteTo(sink(job.Stream))
+	_, errs[1] = stderr.WriteTo(sink(job.Stderr))
+	_, errs[2] = steps.WriteTo(sink(job.Steps))
+	return result, errors.Join(err, errors.Join(errs[:]...))
+}
+
+func (t tuning) perform(job Job) (Result, error) {
+	out := newCapture(job, t)
+	records, diagnostics := masked(job, out.record), masked(job, out.diagnostic)
+	spec := proc.Spec{
+		Argv:   job.Launch.Argv(job.Request.Agent.Argv),
+		Dir:    job.Request.Workspace,
+		Env:    environment(job),
+		Stdin:  job.Launch.Stdin,
+		Stdout: records,
+		Stderr: diagnostics,
+		Marker: job.Marker,
+	}
+	finishLog := func() {}
+	if job.Launch.Log != "" {
+		var err error
+		if finishLog, err = followLog(job.Request.Temp, job.Launch.Log, func(data []byte) { _, _ = records.Write(data) }, out.fail); err != nil {
+			return Result{Cut: true}, err
+		}
+		spec.Stdout = writerFunc(out.aside)
+	}
+	tree, err := start(job, spec)
+	if err != nil {
+		finishLog()
+		return Result{Cut: true}, err
+	}
+
+	end := t.watch(job, tree, out)
+	if end.why != exited {
+		end.wasDone = out.transcript.seal()
+	}
+	exit, endErr := tree.End(end.grace, job.Abort)
+	finishLog()
+	writeErr := errors.Join(records.Close(), diagnostics.Close(), out.close())
+
+	result := judge(out.transcript, end, exit, out.stderr.tail())
+	if closed(out.ungated) {
+		result.Cut, result.Outcome.Answer, result.Outcome.Failure = false, "", &episode.Failure{Kind: episode.Other, Message: hookMissing}
+	}
+	result.Outcome.Usage = Priced(result.Outcome.Usage, job.Request.Agent.Price)
+	return result, errors.Join(writeErr, endErr)
+}
+
+const hookMissing = "the agent went to work without having loaded vigil's hook, so it was ended; vigil doctor shows whether its version is the tested one"
+
+func masked(job Job, to writerFunc) io.WriteCloser {
+	if job.Mask == nil {
+		return to
+	}
+	return job.Mask(to)
+}
+
+func start(job Job, spec proc.Spec) (*proc.Tree, error) {
+	if len(job.Request.Agent.Argv) == 0 {
+		return nil, &StartError{Program: job.Adapter.Traits().Name, Err: errors.New("no program is set")}
+	}
+	if job.Wrap != nil {
+		spec.Argv = job.Wrap(spec.Argv)
+	}
+	tree, err := proc.Start(spec)
+	if err != nil {
+		return nil, &StartError{Program: job.Request.Agent.Argv[0], Err: err}
+	}
+	if job.Started != nil {
+		job.Started(tree.Root())
+	}
+	return tree, nil
+}
+
+func environment(job Job) []string {
+	var temp map[string]string
+	if job.Request.Temp != "" {
+		temp = proc.TempVariables(job.Request.Temp)
+	}
+	return proc.Environ(job.Request.Env, job.Launch.Env, temp)
+}
+
+func closed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}
+
+// Priced fills in the cost of a usage that has tokens but no cost. The price may be nil.
+func Priced(usage episode.Usage, price *episode.Price) episode.Usage {
+	if usage.CostUSD == nil && price != nil && usage.Tokens()+usage.CacheReadTokens > 0 {
+		usage.CostUSD = new(price.Cost(usage))
+	}
+	return usage
+}

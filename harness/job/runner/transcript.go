@@ -1,0 +1,84 @@
+package runner
+
+import (
+	"strings"
+	"sync/atomic"
+
+	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/internal/model/episode"
+)
+
+const (
+	keptActions  = 20
+	actionLength = 200
+	// mostOpenCalls bounds memory when a CLI never closes its calls.
+	mostOpenCalls = 1024
+)
+
+// transcript follows a stream through its decoder, live or stored. Its atomic
+// fields may be used while another goroutine feeds it.
+type transcript struct {
+	decoder   adapters.Decoder
+	actions   []string
+	openCalls map[string]bool
+
+	done, toolOpen, sealed atomic.Bool
+	// gaveUp is closed when the decoder wants the process ended.
+	gaveUp chan struct{}
+}
+
+func newTranscript(adapter adapters.Adapter) *transcript {
+	return &transcript{decoder: adapter.NewDecoder(), openCalls: map[string]bool{}, gaveUp: make(chan struct{})}
+}
+
+func (t *transcript) feed(line []byte) []episode.Step {
+	if t.sealed.Load() && t.done.Load() {
+		return nil
+	}
+	steps := t.decoder.Line(line)
+	for _, step := range steps {
+		switch step.Kind {
+		case episode.ToolCall:
+			t.actions = append(t.actions, oneLine(step.Tool+" "+clip(step.Text, 4*actionLength)))
+			t.actions = t.actions[max(0, len(t.actions)-keptActions):]
+			if len(t.openCalls) < mostOpenCalls {
+				t.openCalls[clip(step.CallID, actionLength)] = true
+			}
+		case episode.ToolResult:
+			delete(t.openCalls, clip(step.CallID, actionLength))
+		}
+	}
+	t.toolOpen.Store(len(t.openCalls) > 0)
+	t.done.Store(t.decoder.Done())
+	if quitter, ok := t.decoder.(adapters.Quitter); ok && quitter.GaveUp() && t.done.Load() {
+		t.seal()
+		close(t.gaveUp)
+	}
+	return steps
+}
+
+// seal makes a done stream final, so that what a CLI prints as it is being
+// ended cannot replace its outcome. It reports whether the stream is done now.
+func (t *transcript) seal() bool {
+	t.sealed.Store(true)
+	return t.done.Load()
+}
+
+func (t *transcript) result(outcome episode.Outcome) Result {
+	return Result{Outcome: outcome, UsedTools: len(t.actions) > 0, Actions: t.actions}
+}
+
+func (t *transcript) cutResult(outcome episode.Outcome) Result {
+	result := t.result(episode.Outcome{Usage: outcome.Usage})
+	result.Cut = true
+	return result
+}
+
+// oneLine makes text short and safe to print.
+func oneLine(text string) string {
+	text = strings.Join(strings.FieldsFunc(text, isGap), " ")
+	if len(text) > actionLength {
+		text = text[:runeStart(text, actionLength-len("..."))] + "..."
+	}
+	return text
+}

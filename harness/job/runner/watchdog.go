@@ -1,0 +1,90 @@
+package runner
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/internal/model/settings"
+)
+
+const (
+	shortestTick = 5 * time.Millisecond
+	longestTick  = 500 * time.Millisecond
+)
+
+// watchdog decides when an episode has run or been silent for too long. It
+// counts ticks, because on some systems even the monotonic clock runs on while
+// the machine sleeps.
+type watchdog struct {
+	// tick is how often advance is to be called.
+	tick            time.Duration
+	limits          settings.Watchdog
+	timeout, linger time.Duration
+	traits          adapters.Traits
+
+	elapsed, silence time.Duration
+	hasSpoken        bool
+}
+
+// observation is the state of the output at a tick.
+type observation struct {
+	// spoke means that there was output since the last tick.
+	spoke, toolOpen, done bool
+}
+
+func newWatchdog(limits settings.Watchdog, timeout, linger time.Duration, traits adapters.Traits) *watchdog {
+	tick := longestTick
+	for _, limit := range []time.Duration{limits.FirstOutput, limits.Idle, limits.ToolIdle, timeout, linger} {
+		if limit > 0 {
+			tick = min(tick, max(limit/10, shortestTick))
+		}
+	}
+	return &watchdog{tick: tick, limits: limits, timeout: timeout, linger: linger, traits: traits}
+}
+
+// advance takes the time since the last call. It returns a sentence naming the
+// limit that is reached, or nothing.
+func (w *watchdog) advance(gap time.Duration, seen observation) string {
+	gap = min(max(gap, 0), 2*w.tick)
+	w.elapsed += gap
+	w.silence += gap
+	if seen.spoke {
+		w.silence, w.hasSpoken = 0, true
+	}
+	if w.timeout > 0 && w.elapsed >= w.timeout {
+		return fmt.Sprintf("the episode reached its timeout of %s", spell(w.timeout))
+	}
+	if limit, name := w.silenceLimit(seen); limit > 0 && w.silence >= limit {
+		return fmt.Sprintf("the agent printed nothing for %s (%s)", spell(limit), name)
+	}
+	return ""
+}
+
+func (w *watchdog) silenceLimit(seen observation) (limit time.Duration, name string) {
+	// A plain command may say nothing until it ends.
+	plain := !w.traits.ShowsOpenTools && !w.traits.ReportsTokens
+	switch {
+	case seen.done:
+		return w.linger, "the wait for it to exit"
+	case !w.hasSpoken && !plain:
+		return w.limits.FirstOutput, "the first-output limit"
+	case seen.toolOpen || !w.traits.ShowsOpenTools:
+		return w.limits.ToolIdle, "the tool idle limit"
+	default:
+		return w.limits.Idle, "the idle limit"
+	}
+}
+
+// spell writes a duration as a person would: 30m, not 30m0s.
+func spell(d time.Duration) string {
+	text := d.String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}

@@ -1,0 +1,235 @@
+package policy
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vigil/vigil/internal/confine/policy/internal/argv"
+	"github.com/vigil/vigil/internal/confine/policy/internal/script"
+)
+
+// access is what a call does to a path, from the mildest on.
+type access int
+
+const (
+	// reads also stands for an argument that may or may not be a path.
+	reads access = iota
+	searches
+	// alters changes a file's times, or what a directory holds.
+	alters
+	// permits changes who may use a file.
+	permits
+	permitsTree
+	writes
+	removes
+	removesTree
+)
+
+type effect struct {
+	how access
+	// path may hold globs, and real is the same with links followed.
+	path, real string
+	// slash is set if the path was written with one at its end.
+	slash bool
+}
+
+func (e effect) changes() bool { return e.how >= alters }
+
+func (e effect) onTree() bool { return e.how == searches || e.sweeps() }
+
+// sweeps reports a change to all that lies below the path.
+func (e effect) sweeps() bool { return e.how == permitsTree || e.how == removesTree }
+
+func (e effect) spellings() []string {
+	if e.real == e.path {
+		return []string{e.path}
+	}
+	return []string{e.path, e.real}
+}
+
+func on(c script.Call, how access, names ...string) (effects []effect) {
+	for _, name := range names {
+		if name == "" {
+			continue
+		}
+		e := effect{how: how, path: script.Abs(c.Dir, name, c.Dialect), slash: strings.HasSuffix(name, "/")}
+		if how == removes && strings.HasSuffix(name, script.Everything) {
+			e.how = removesTree
+		} else if how == permits && strings.HasSuffix(name, script.Everything) {
+			e.how = permitsTree
+		}
+		effects = append(effects, e)
+	}
+	return effects
+}
+
+// printers take only text, never a path to open.
+const printers = "echo printf write-host write-output write-error write-warning"
+
+// effectsOf lists the paths that a command touches, as far as its arguments tell.
+func effectsOf(c script.Call) []effect {
+	effects := slices.Concat(on(c, reads, c.Source), on(c, writes, c.Target))
+	if c.Wraps || argv.In(c.Name, printers) {
+		return effects
+	}
+	if c.Dialect != Posix {
+		effects = slices.Concat(effects, windowsChanges(c), windowsReads(c))
+	}
+	effects = slices.Concat(effects, changes(c), permissionChanges(c), gitChanges(c))
+	how, named := reads, c.Args
+	switch options := argv.Parse(c.Args, "-e --regexp -m -A -B -C -g --glob -t --type --include --exclude"); {
+	case argv.In(c.Name, "grep egrep fgrep rg ag"):
+		if named = options.Operands; !options.Has("-e --regexp -f --file --files") {
+			named = argv.From(named, 1)
+		}
+		if argv.In(c.Name, "rg ag") || options.Has("-r -R --recursive") {
+			how = searches
+		}
+	case c.Name == "git" && slices.Contains(c.Args, "commit"):
+		named = argv.Parse(c.Args, "-m --message").Operands
+	}
+	for _, arg := range named {
+		effects = append(effects, on(c, how, pathsIn(arg, c.Dialect)...)...)
+	}
+	return effects
+}
+
+// outputOptions name the file or directory that a program writes.
+var outputOptions = map[string]string{
+	"curl": "-o --output", "wget": "-O --output-document -P --directory-prefix", "sort": "-o --output", "unzip": "-d",
+	"gpg": "-o --output", "openssl": "-out -keyout", "patch": "-o --output", "iconv": "-o --output", "base64": "-o --output",
+}
+
+func changes(c script.Call) []effect {
+	options := argv.Parse(c.Args, "")
+	switch c.Name {
+	case "rm":
+		if options.Has("-r -R") || options.Abbreviates("--recursive") {
+			return on(c, removesTree, options.Operands...)
+		}
+		return on(c, removes, options.Operands...)
+	case "rimraf", "trash":
+		return on(c, removesTree, options.Operands...)
+	case "unlink", "rmdir":
+		return on(c, removes, options.Operands...)
+	case "tee", "sponge", "ed", "ex", "vi", "vim", "nvim", "nano", "sudoedit", "dos2unix", "blkdiscard", "mkswap", "pvcreate":
+		return on(c, writes, options.Operands...)
+	case "truncate", "shred", "fallocate":
+		return on(c, writes, argv.Parse(c.Args, "-s --size -r --reference -n --iterations -l --length --random-source").Operands...)
+	case "touch", "mkdir":
+		return on(c, alters, argv.Parse(c.Args, "-r --reference -d --date -t -m --mode").Operands...)
+	case "cp", "mv", "ln", "install", "rsync", "scp":
+		return copies(c)
+	case "sed", "perl", "ruby", "awk", "gawk", "yq":
+		return editsInPlace(c)
+	case "dd", "dcfldd", "dc3dd":
+		var effects []effect
+		for _, arg := range c.Args {
+			if name, ok := strings.CutPrefix(arg, "of="); ok {
+				effects = append(effects, on(c, writes, name)...)
+			}
+		}
+		return effects
+	case "ddrescue":
+		return on(c, writes, argv.At(options.Operands, 1))
+	case "ssh-keygen":
+		if options = argv.Parse(c.Args, "-f -t -b -C -N -P -E -F"); !options.Has("-l -y -F -e") {
+			return on(c, writes, options.Value("-f"))
+		}
+	case "tar":
+		return archives(c)
+	}
+	if names, ok := outputOptions[c.Name]; ok {
+		return on(c, writes, slices.DeleteFunc(argv.Parse(c.Args, names).Values(names), func(name string) bool { return name == "-" })...)
+	}
+	return nil
+}
+
+func copies(c script.Call) []effect {
+	valued := "-t --target-directory -S --suffix -m --mode -o --owner -g --group"
+	if c.Name == "rsync" || c.Name == "scp" {
+		valued = "-e --rsh --exclude --include --filter --exclude-from --chmod"
+	}
+	options := argv.Parse(c.Args, valued)
+	sources, target := options.Operands, options.Value("-t --target-directory")
+	if c.Name == "install" && options.Has("-d --directory") {
+		return on(c, alters, sources...)
+	}
+	switch last := len(sources) - 1; {
+	case target != "" && c.Name != "rsync":
+		target += "/"
+	case last > 0:
+		sources, target = sources[:last], sources[last]
+	case c.Name == "ln":
+		target = "./"
+	default:
+		return nil
+	}
+	effects := copiedTo(c, sources, target)
+	switch {
+	case c.Name == "mv":
+		return append(effects, on(c, removesTree, sources...)...)
+	case c.Name == "rsync" && options.Has("--delete --delete-after --delete-before") && strings.HasSuffix(sources[0], "/"):
+		return append(effects, on(c, removesTree, target+"/*")...)
+	case c.Name == "rsync", c.Name == "cp" && options.Has("-r -R -a --recursive --archive"):
+		return append(effects, on(c, searches, sources...)...)
+	}
+	return effects
+}
+
+// copiedTo takes the target both for a file and for a directory, unless its form tells.
+func copiedTo(c script.Call, sources []string, target string) (effects []effect) {
+	if len(sources) < 2 && !strings.HasSuffix(target, "/") && target != "." {
+		effects = on(c, writes, target)
+	}
+	for _, source := range sources {
+		effects = append(effects, on(c, writes, target+"/"+path.Base(strings.ReplaceAll(source, `\`, "/")))...)
+	}
+	return effects
+}
+
+func editsInPlace(c script.Call) []effect {
+	const programs = "-e --expression -f --file"
+	// What follows -i is a suffix, not more options.
+	args := slices.Clone(c.Args)
+	for i, arg := range args {
+		if at := strings.IndexByte(arg, 'i'); at > 0 && arg[0] == '-' && !strings.ContainsAny(arg[1:at], "-efMI") {
+			args[i] = arg[:at+1]
+		}
+	}
+	valued := programs
+	if c.Name == "perl" || c.Name == "ruby" {
+		valued += " -M -I"
+	}
+	options := argv.Parse(args, valued)
+	if !options.Has("-i --inplace") && !options.Abbreviates("--in-place") {
+		return nil
+	}
+	files := slices.DeleteFunc(options.Operands, func(arg string) bool { return arg == "" || arg == "inplace" })
+	if !options.Has(programs) {
+		files = argv.From(files, 1)
+	}
+	return on(c, writes, files...)
+}
+
+func archives(c script.Call) []effect {
+	args := slices.Clone(c.Args)
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		args[0] = "-" + args[0]
+	}
+	options := argv.Parse(args, "-f --file -C --directory --exclude --strip-components")
+	if archive := options.Value("-f --file"); options.Has("-c --create -r -u") && archive != "-" {
+		return on(c, writes, archive)
+	}
+	if !options.Has("-x --extract") || options.Has("-O --to-stdout") {
+		return nil
+	}
+	dir := cmp.Or(options.Value("-C --directory"), ".")
+	effects := on(c, alters, dir)
+	for _, member := range options.Operands {
+		effects = append(effects, on(c, writes, dir+"/"+member)...)
+	}
+	return effects
+}

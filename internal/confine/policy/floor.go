@@ -1,0 +1,182 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vigil/vigil/internal/confine/policy/internal/argv"
+	"github.com/vigil/vigil/internal/confine/policy/internal/script"
+)
+
+var (
+	systemRoots = strings.Fields(`/bin /boot /dev /etc /home /lib /lib32 /lib64 /libx32 /media /mnt /nix /opt /proc /root /run /sbin
+		/snap /srv /sys /usr/bin /usr/include /usr/lib /usr/lib64 /usr/libexec /usr/local /usr/sbin /usr/share /var/lib
+		/Applications /Library /System /Users /Volumes /private/etc /private/var`)
+	driveRoots   = []string{"/Windows/System32", "/Users", "/Program Files", "/Program Files (x86)", "/ProgramData"}
+	gitBashRoots = []string{"/bin", "/etc", "/usr/bin"}
+	// harmlessDevices begin the names in /dev that hold no one's data.
+	harmlessDevices = strings.Fields("null zero full random urandom std tty pts ptmx fd shm tcp udp console kmsg log mqueue")
+)
+
+func (j *judge) floor(a action) Verdict {
+	for _, e := range a.effects {
+		for _, name := range e.spellings() {
+			switch {
+			case e.how == removesTree && j.isVital(name):
+				return hardline("recursive-delete", "This would delete "+shown(name)+", a system or home directory")
+			case e.how == permitsTree && j.isVital(name):
+				return hardline("recursive-permissions", "This would change who may use everything in "+shown(name)+", a system or home directory")
+			case e.how == writes && isDevice(name):
+				return writesDevice("Writing " + name)
+			case e.how == writes && name == "/proc/sysrq-trigger":
+				return power(script.Call{Program: "Writing " + name})
+			}
+		}
+	}
+	if a.Name == "" || j.isProjectProgram(a.Call) || len(a.Args) == 1 && argv.In(a.Args[0], "--help --version -V /?") {
+		return Verdict{}
+	}
+	switch {
+	case cutsPower(a.Call):
+		return power(a.Call)
+	case killsAll(a.Call):
+		return hardline("kill-all", "This would signal every process of the user")
+	case argv.In(a.Name, "mkfs mke2fs mkdosfs mkntfs mkexfatfs newfs"), strings.HasPrefix(a.Name, "newfs_"),
+		strings.HasPrefix(a.Name, "mkfs.") && !argv.In(path.Ext(a.Name), ".sh .py .pl .js"):
+		return makesFilesystem(a.Call)
+	case rewritesDisk(a):
+		return writesDevice(a.Program)
+	}
+	return windowsFloor(a.Call)
+}
+
+// isProjectProgram tells ./bin/shutdown from the system's.
+func (j *judge) isProjectProgram(c script.Call) bool {
+	program := script.Abs(c.Dir, c.Program, c.Dialect)
+	return strings.ContainsAny(c.Program, `/\`) && liesIn(j.resolve(program), j.Workspace) && !j.isVital(j.Workspace)
+}
+
+func power(c script.Call) Verdict {
+	return hardline("power", shown(c.Program)+" would stop or restart the machine")
+}
+
+func makesFilesystem(c script.Call) Verdict {
+	return hardline("make-filesystem", shown(c.Program)+" would format a volume")
+}
+
+func writesDevice(what string) Verdict {
+	return hardline("raw-device-write", shown(what)+" would overwrite a disk")
+}
+
+// isVital reports whether a tree takes in a system root or a home, or all that is in one.
+func (j *judge) isVital(name string) bool {
+	for name != "/" && path.IsAbs(name) && (strings.Trim(path.Base(name), "*?") == "" && strings.Contains(path.Base(name), "*") ||
+		argv.In(path.Base(name), ".* *.* .[!.]* .[^.]* .??*")) {
+		name = path.Dir(name)
+	}
+	takes := func(name string, dirs []string) bool {
+		return slices.ContainsFunc(dirs, func(dir string) bool { return holds(name, dir) })
+	}
+	if drive, rest, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/"); isDrive(drive) && (takes("/"+rest, driveRoots) || takes("/"+rest, gitBashRoots)) {
+		return true
+	}
+	return takes(name, systemRoots) || takes(name, driveRoots) || takes(name, j.homes(name))
+}
+
+func isDevice(name string) bool {
+	if device, ok := strings.CutPrefix(name, "/dev/"); ok {
+		return !slices.ContainsFunc(harmlessDevices, func(harmless string) bool { return strings.HasPrefix(device, harmless) })
+	}
+	return strings.HasPrefix(strings.ToLower(name), "/physicaldrive")
+}
+
+func cutsPower(c script.Call) bool {
+	const verbs = "reboot poweroff halt kexec soft-reboot suspend hibernate hybrid-sleep suspend-then-hibernate rescue emergency"
+	options := argv.Parse(c.Args, "-H --host -M --machine -t --type -p --property -s --signal -n --lines -o --output --job-mode --message --when --root --state")
+	verb := argv.At(options.Operands, 0)
+	switch c.Name {
+	case "reboot", "poweroff", "halt":
+		return true
+	case "shutdown":
+		return len(c.Args) != 1 || !argv.In(strings.ToLower(c.Args[0]), "-c /a -a --show")
+	case "init", "telinit":
+		return verb == "0" || verb == "6"
+	case "kexec":
+		return options.Has("-e --exec -f --force")
+	case "launchctl":
+		return verb == "reboot"
+	case "systemctl", "loginctl":
+		return argv.In(verb, verbs) || argv.In(verb, "start restart isolate") && slices.ContainsFunc(options.Operands[1:], func(unit string) bool {
+			unit = strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(unit, ".target"), ".service"), "systemd-")
+			return argv.In(unit, verbs+" shutdown runlevel0 runlevel6 ctrl-alt-del")
+		})
+	}
+	return false
+}
+
+func killsAll(c script.Call) bool {
+	switch c.Name {
+	case "killall5":
+		return true
+	case "pkill", "killall":
+		options := argv.Parse(c.Args, "-u --user --euid -s --signal")
+		return argv.Any(options.Operands, ". .* ^") || len(options.Operands) == 0 && options.Has("-u --user --euid")
+	case "kill":
+		// The first -1 is a signal, if a process follows it.
+		first := argv.At(c.Args, 0)
+		targets := argv.From(c.Args, 1)
+		if argv.In(first, "-s -n --signal") {
+			targets = argv.From(c.Args, 2)
+		}
+		return !argv.In(first, "-l -L --list -0") && (slices.Contains(targets, "-1") || first == "-1" && len(targets) == 0)
+	}
+	return false
+}
+
+func rewritesDisk(a action) bool {
+	options := argv.Parse(a.Args, "")
+	verb := strings.ToLower(argv.At(options.Operands, 0))
+	if a.Name == "diskutil" {
+		return strings.Contains(verb, "erase") || argv.In(verb, "zerodisk randomdisk partitiondisk reformat")
+	}
+	if !slices.ContainsFunc(a.effects, func(e effect) bool { return isDevice(e.real) }) {
+		return false
+	}
+	switch a.Name {
+	case "wipefs":
+		return options.Has("-a --all -o --offset") && !options.Has("-n --no-act")
+	case "fdisk", "cfdisk", "gdisk", "sfdisk":
+		return !options.Has("-l --list -d --dump -J --json -s --show-size -V --verify -F --list-free")
+	case "sgdisk":
+		return options.Has("-Z --zap-all -z --zap -o --clear -n --new -d --delete -t --typecode -l --load-backup -g -G -R")
+	case "parted":
+		return !options.Has("-l --list") && !argv.Any(options.Operands, "print") || argv.Any(options.Operands, "mklabel mktable mkpart rm resizepart")
+	case "cryptsetup":
+		return argv.Any(options.Operands, "luksFormat luksErase erase reencrypt")
+	case "badblocks":
+		return options.Has("-w")
+	case "hdparm":
+		return options.Has("--security-erase --security-erase-enhanced --write-sector")
+	case "nvme":
+		return argv.In(verb, "format sanitize write write-zeroes")
+	}
+	return false
+}
+
+// selfDefence keeps an agent from its own run. It holds even without the floor.
+func (j *judge) selfDefence(a action) Verdict {
+	verb := argv.At(argv.Parse(a.Args, "").Operands, 0)
+	if a.Name == "vigil" && argv.In(verb, "answer tell resume stop abort serve publish restore rm prune _supervise _work") ||
+		argv.In(a.Name, "pkill killall") && slices.Contains(a.Args, "vigil") {
+		return hardline("vigil-control", "An agent would be controlling vigil in the operator's place")
+	}
+	for _, e := range a.effects {
+		for _, dir := range j.Private {
+			if j.reaches(e, rooted(dir)) {
+				return hardline("vigil-state", shown(e.path)+" reaches vigil's own records")
+			}
+		}
+	}
+	return Verdict{}
+}

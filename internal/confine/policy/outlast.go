@@ -1,0 +1,40 @@
+package policy
+
+import (
+	"strings"
+
+	"github.com/vigil/vigil/internal/confine/policy/internal/argv"
+	"github.com/vigil/vigil/internal/confine/policy/internal/script"
+	"github.com/vigil/vigil/internal/model/settings"
+)
+
+// outlasts objects to work that is handed to someone else, and so escapes the
+// run's sandbox, budget and end.
+func outlasts(c script.Call) Verdict {
+	switch {
+	case argv.Any(c.Args, "--help --version"):
+	case c.Name == "vigil" && argv.At(c.Args, 0) == "run":
+		return preset(settings.Deny, "sub-agent", "vigil run would start agents outside this run's budget; do the work yourself.")
+	case schedules(c):
+		return preset(settings.Ask, "schedule", shown(c.Program)+
+			" would change what runs outside this run; run the command yourself, or wait for the operator's approval.")
+	}
+	return Verdict{}
+}
+
+func schedules(c script.Call) bool {
+	switch c.Name {
+	case "crontab":
+		return !argv.Parse(c.Args, "-u").Has("-l -T -V")
+	case "at", "batch":
+		return !argv.Parse(c.Args, "-f -q -t").Has("-l -c -V")
+	case "systemd-run":
+		// A scope stays a child of its caller.
+		return !argv.Any(c.Args, "--scope")
+	case "launchctl":
+		return argv.In(argv.At(c.Args, 0), "load bootstrap submit")
+	case "schtasks":
+		return argv.In(strings.ToLower(argv.At(c.Args, 0)), "/create /change /delete /run")
+	}
+	return argv.In(c.Name, "register-scheduledtask unregister-scheduledtask register-scheduledjob")
+}

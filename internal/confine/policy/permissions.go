@@ -1,0 +1,138 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vigil/vigil/internal/confine/policy/internal/argv"
+	"github.com/vigil/vigil/internal/confine/policy/internal/script"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/match"
+)
+
+var (
+	// dashedMode is a mode that looks like an option, as in chmod -w.
+	dashedMode = match.Regexp(`^-[rwxXstugo0-7][-+=,rwxXstugoa0-7]*$`)
+	// aclEdit is a switch by which icacls or cacls does more than look.
+	aclEdit = match.Regexp(`^(grant|deny|remove|reset|setowner|setintegritylevel|inheritance|inheritancelevel|restore|substitute|[gprd])(:|$)`)
+)
+
+// permissionChanges lists the paths whose mode, owner, access list, label or flags a command sets.
+func permissionChanges(c script.Call) []effect {
+	targets, recursive := unixPermissions(c)
+	if targets == nil {
+		targets, recursive = windowsPermissions(c)
+	}
+	if recursive {
+		return on(c, permitsTree, targets...)
+	}
+	return on(c, permits, targets...)
+}
+
+func unixPermissions(c script.Call) (targets []string, recursive bool) {
+	var options argv.Parsed
+	// settingFirst is whether the first operand is the new mode or owner.
+	var settingFirst bool
+	switch c.Name {
+	case "chmod":
+		options = argv.Parse(c.Args, "--reference")
+		settingFirst = !slices.ContainsFunc(c.Args, dashedMode().MatchString)
+	case "chown", "chgrp", "chflags":
+		options, settingFirst = argv.Parse(c.Args, "--reference --from"), true
+	case "chcon":
+		const parts = "-u --user -r --role -t --type -l --range"
+		options = argv.Parse(c.Args, parts+" --reference")
+		settingFirst = !options.Has(parts)
+	case "chattr":
+		options = argv.Parse(slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return strings.IndexAny(arg, "+=") == 0 }), "-v -p")
+	case "setfacl":
+		options = argv.Parse(c.Args, "-m --modify -M --modify-file -x --remove -X --remove-file --set --set-file")
+	case "xattr":
+		if options = argv.Parse(c.Args, "-d -w"); options.Has("-c -d -w") {
+			return options.Operands, options.Has("-r")
+		}
+		return nil, false
+	default:
+		return nil, false
+	}
+	if targets = options.Operands; settingFirst && len(targets) > 1 && !options.Abbreviates("--reference") {
+		targets = targets[1:]
+	}
+	return targets, options.Has("-R") || options.Abbreviates("--recursive")
+}
+
+func windowsPermissions(c script.Call) (targets []string, recursive bool) {
+	if !argv.In(c.Name, "icacls cacls takeown attrib set-acl") {
+		return nil, false
+	}
+	// Git Bash doubles a switch's slash.
+	switches := lowered(c.Args)
+	for i, arg := range switches {
+		if switches[i] = ""; strings.HasPrefix(arg, "/") {
+			switches[i] = strings.TrimLeft(arg, "/")
+		}
+	}
+	switch c.Name {
+	case "takeown":
+		if at := slices.Index(switches, "f"); at >= 0 {
+			return []string{argv.At(c.Args, at+1)}, slices.Contains(switches, "r")
+		}
+	case "attrib":
+		setsAttribute := func(arg string) bool { return strings.IndexAny(arg, "+-") == 0 }
+		for i, arg := range c.Args {
+			if !setsAttribute(arg) && !argv.In(switches[i], "s d l") {
+				targets = append(targets, arg)
+			}
+		}
+		if targets == nil {
+			targets = []string{"*"}
+		}
+		if slices.ContainsFunc(c.Args, setsAttribute) {
+			return targets, slices.Contains(switches, "s")
+		}
+	case "set-acl":
+		named, positional := c.Named("path literalpath")
+		if targets = slices.Concat(named, positional); len(named) == 0 && strings.TrimSpace(c.Input) != "" {
+			targets = append(targets, strings.Split(strings.TrimSpace(c.Input), "\n")...)
+		}
+		return targets, false
+	default:
+		if slices.ContainsFunc(argv.From(switches, 1), aclEdit().MatchString) {
+			return c.Args[:1], slices.Contains(switches, "t")
+		}
+	}
+	return nil, false
+}
+
+// strayPermissions matters even in a sandbox, which does not govern modes and owners.
+func (j *judge) strayPermissions(e effect) Verdict {
+	sweeping := e.how == permitsTree || e.how == permits && j.isVital(e.real)
+	if !sweeping || !path.IsAbs(e.real) || j.isAgentsOwn(e.real) {
+		return Verdict{}
+	}
+	return preset(settings.Ask, "outside-permissions", "This would change who may use "+shown(e.path)+
+		", which is outside the workspace; name only what you made, or wait for the operator's approval.")
+}
+
+// isAgentsOwn reports whether all that a glob could give lies where the agent is meant to write.
+func (j *judge) isAgentsOwn(glob string) bool {
+	below := func(dir string) (string, bool) {
+		return strings.CutPrefix(strings.ToLower(glob)+"/", strings.ToLower(j.resolve(rooted(dir)))+"/")
+	}
+	for _, dir := range slices.Concat([]string{j.Workspace, j.Env["TMPDIR"]}, j.Writable) {
+		if _, in := below(dir); in && dir != "" && !slices.Contains(sharedTemp, path.Clean(dir)) {
+			return true
+		}
+	}
+	for _, dir := range sharedTemp {
+		if rest, in := below(dir); in {
+			return strings.Trim(rest, "*?./") != "" && !holds(glob, j.resolve(j.Workspace))
+		}
+	}
+	if j.Refuses == nil {
+		return false
+	}
+	_, refused := j.Refuses(glob, true)
+	return !refused
+}

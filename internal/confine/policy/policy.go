@@ -1,0 +1,172 @@
+// Package policy decides on an agent's tool calls: first the floor, then the
+// user's rules, then the mode's preset. Each simple command and each path is
+// decided by itself, and the strictest decision stands. It runs nothing, and a
+// text that it cannot read is never allowed.
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vigil/vigil/internal/confine/policy/internal/script"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+)
+
+// Dialect is a shell's language.
+type Dialect = script.Dialect
+
+// The dialects.
+const (
+	Posix      = script.Posix
+	PowerShell = script.PowerShell
+	Cmd        = script.Cmd
+)
+
+// Context is everything that a decision depends on, besides the call.
+type Context struct {
+	Mode   settings.Mode
+	Policy settings.Policy
+	// Workspace, Home and Env give meaning to relative paths, ~ and variables.
+	Workspace, Home string
+	Env             map[string]string
+	// Private is vigil's state, which no mode and no rule opens.
+	Private []string
+	// Role, if set, has the tools beyond it denied.
+	Role episode.Role
+	// ShellReads gives a role without a shell a read-only one, for a CLI that has no other way to read.
+	ShellReads bool
+	// Servers lists the role's declared MCP servers. Nil means not known.
+	Servers []string
+	// Writable, if set, stands in for a sandbox: a file tool is asked about outside these and the workspace.
+	Writable []string
+	// Refuses, if set, tells what the kernel's sandbox would refuse, and the setting that would allow it.
+	Refuses func(path string, write bool) (setting string, refused bool)
+}
+
+// Verdict is a decision with its grounds.
+type Verdict struct {
+	Decision settings.Decision `json:"decision"`
+	// Reason is hardline:<what>, user-rule:<id> or mode-preset:<id>.
+	Reason string `json:"reason"`
+	// Detail is one sentence for the agent and the operator: what, and how to proceed.
+	Detail string `json:"detail"`
+}
+
+// Command decides on a shell text that starts in the workspace.
+func (c Context) Command(text string, dialect Dialect) Verdict {
+	name := "Bash"
+	if dialect == PowerShell {
+		name = "PowerShell"
+	}
+	return c.decide(episode.ToolUse{Kind: episode.ShellTool, Name: name, Command: text}, dialect)
+}
+
+// Tool decides on a tool call.
+func (c Context) Tool(use episode.ToolUse) Verdict {
+	if use.Name == "PowerShell" {
+		return c.decide(use, PowerShell)
+	}
+	return c.decide(use, Posix)
+}
+
+// Quote writes an argv as a text for Command that means the same.
+func Quote(argv []string, dialect Dialect) string { return script.Quote(argv, dialect) }
+
+// judge decides on one tool call.
+type judge struct {
+	Context
+	use episode.ToolUse
+	// links and listings remember what was read from the disk.
+	links    map[string]string
+	listings map[string][]string
+}
+
+// action is one simple command, one path of a file tool, or any other tool call.
+type action struct {
+	script.Call
+	effects []effect
+}
+
+func (c Context) decide(use episode.ToolUse, dialect Dialect) Verdict {
+	c.Home = rooted(cmp.Or(c.Home, c.Env["HOME"], "/home/"+script.Unknown))
+	c.Workspace = rooted(cmp.Or(c.Workspace, use.Dir, script.Unknown))
+	use.Dir = script.Abs(c.Workspace, use.Dir, Posix)
+	j := &judge{Context: c, use: use, links: map[string]string{}, listings: map[string][]string{}}
+	if v := j.beyondRole(); v.decided() {
+		return v
+	}
+	if use.Kind == episode.ShellTool {
+		v := j.shell(dialect)
+		// A CLI may apply a patch that it is sent as a command.
+		if len(use.Paths) > 0 {
+			use.Kind, use.Name = episode.WriteTool, "Edit"
+			v = stricter(v, c.decide(use, dialect))
+		}
+		return v
+	}
+	return j.tool()
+}
+
+func (j *judge) shell(dialect Dialect) (v Verdict) {
+	if j.onlyReads() {
+		j.Mode = settings.ReadOnly
+	}
+	s := script.Read(j.use.Command, dialect, script.Start{Dir: j.use.Dir, Workspace: j.Workspace, Home: j.Home, Env: j.Env})
+	if s.ForkBomb && !j.Policy.NoHardline {
+		return hardline("fork-bomb", "This function starts copies of itself without end")
+	}
+	if len(s.Calls) == 0 {
+		s.Calls = []script.Call{{}}
+	}
+	for _, call := range s.Calls {
+		v = stricter(v, j.action(action{call, j.throughLinks(effectsOf(call))}))
+	}
+	if s.Err == nil {
+		return v
+	}
+	id, fix := "unparsable", "correct its syntax"
+	if errors.Is(s.Err, script.ErrTooComplex) {
+		id, fix = "too-complex", "split it into shorter commands"
+	}
+	return stricter(v, preset(settings.Ask, id, fmt.Sprintf("This command cannot be checked (%s); %s.", shown(s.Err.Error()), fix)))
+}
+
+func (j *judge) action(a action) Verdict {
+	v := j.selfDefence(a)
+	if !j.Policy.NoHardline {
+		v = cmp.Or(j.floor(a), v)
+	}
+	if v.decided() {
+		return v
+	}
+	own, project := j.rules(a)
+	if v = own; !v.decided() {
+		v = j.preset(a)
+	}
+	v = stricter(v, project)
+	if v.Decision == settings.Ask || v.Decision == settings.Allow && j.use.Kind != episode.ShellTool {
+		return cmp.Or(j.sandbox(a), v)
+	}
+	return v
+}
+
+func (v Verdict) decided() bool { return v.Decision != "" }
+
+// stricter picks the stricter verdict. Of equals it picks the one that tells more, and then the first.
+func stricter(a, b Verdict) Verdict {
+	rank := func(v Verdict) int {
+		n := 2 * slices.Index([]settings.Decision{settings.Allow, settings.Ask, settings.Deny}, v.Decision)
+		if strings.HasPrefix(v.Reason, hardlinePrefix) || v.Decision == settings.Allow && strings.HasPrefix(v.Reason, rulePrefix) {
+			n++
+		}
+		return n
+	}
+	if rank(b) > rank(a) {
+		return b
+	}
+	return a
+}

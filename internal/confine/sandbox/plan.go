@@ -1,0 +1,248 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/sys/paths"
+)
+
+var (
+	devices    = strings.Fields(`/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/ptmx /dev/pts`)
+	systemTemp = strings.Fields(`/tmp /var/tmp /dev/shm`)
+)
+
+// rawMemory as a hole also splits /dev, and a split leaves out the disks,
+// through which root could reach any file.
+const rawMemory = "/dev/mem"
+
+// wish is a path that may become writable.
+type wish struct {
+	route
+	kind kind
+	make making
+}
+
+// kind is who wants a path written, which decides what may stand in its way.
+type kind int
+
+const (
+	// named is by the user or the CLI.
+	named kind = iota
+	repository
+	cache
+	temp
+)
+
+type planner struct {
+	Grant
+	Ruleset
+	tracer
+	// These are resolved. Programs is the directories on PATH.
+	homes    []string
+	programs []string
+	store    string
+	hidden   []string
+
+	wishes []wish
+	// exposed is what this or an earlier episode could write, so no link there is trusted.
+	exposed []string
+}
+
+// Plan works out the rules for a grant. It writes nothing: the launcher makes what is missing.
+func Plan(g Grant) (Ruleset, error) {
+	s := Probe()
+	if !s.Available {
+		return Ruleset{}, errors.New("there is no sandbox: " + s.Why)
+	}
+	p := &planner{Grant: g, Ruleset: Ruleset{rules: rules{ABI: s.ABI, AbstractSockets: g.AbstractSockets}}, tracer: tracer{}}
+	p.workspace, p.state = p.trace(g.Workspace).path, p.trace(g.State).path
+	if err := p.vet(); err != nil {
+		return Ruleset{}, err
+	}
+	p.survey()
+	if err := p.hide(); err != nil {
+		return Ruleset{}, err
+	}
+	if err := p.allowOwn(); err != nil {
+		return Ruleset{}, err
+	}
+	p.allowReading()
+	p.allowWriting()
+	return p.Ruleset, nil
+}
+
+func (p *planner) vet() error {
+	for _, path := range slices.Concat([]string{p.Workspace, p.State}, p.Own, p.User.Writable, p.User.Readable) {
+		if !filepath.IsAbs(path) {
+			return fmt.Errorf("the sandbox needs absolute paths, and %q is not one", path)
+		}
+	}
+	if p.workspace == "" || p.state == "" || within(p.state, p.workspace) || within(p.workspace, p.state) && !p.isWork(p.workspace) {
+		return fmt.Errorf("the sandbox cannot keep the workspace %s apart from vigil's state in %s; set VIGIL_HOME to a directory of its own", p.Workspace, p.State)
+	}
+	return nil
+}
+
+// isWork reports whether path is in the part of the state that agents may be given.
+func (p *planner) isWork(path string) bool {
+	work := filepath.Join(p.state, "work")
+	return path != work && within(path, work)
+}
+
+// survey finds all that might be written, before anything is granted.
+func (p *planner) survey() {
+	p.homes = []string{p.trace(p.Env["HOME"]).path, p.trace(p.Operator["HOME"]).path}
+	for _, dir := range filepath.SplitList(p.Env["PATH"]) {
+		p.programs = append(p.programs, p.trace(dir).path)
+	}
+	if root := inspect.Root(p.workspace); p.Repository == "" || root == p.trace(p.Repository).path {
+		p.store = inspect.Store(root)
+	}
+	p.sealed = []string{p.state}
+	p.exposed = []string{p.state, p.workspace, p.store}
+	if !p.WriteWorkspace {
+		p.sealed = append(p.sealed, p.workspace, p.store)
+	} else if !within(p.store, p.workspace) {
+		p.wish(wish{route: route{path: p.store}, kind: repository})
+	}
+	for _, path := range slices.Concat(p.User.Writable, p.CLI) {
+		p.wish(wish{route: p.trace(path), kind: named, make: guessMaking(path)})
+	}
+	for _, path := range systemTemp {
+		p.wish(wish{route: p.trace(path), kind: temp})
+	}
+	var goEnv map[string]string
+	if file := p.trace(goEnvFile(p.Env)); p.trusts(file) && !withinAny(file.path, p.exposed) {
+		goEnv = readGoEnv(file.path)
+	}
+	for _, w := range p.caches(p.Env, goEnv) {
+		p.wish(w)
+	}
+}
+
+func guessMaking(path string) making {
+	if strings.Contains(strings.TrimLeft(filepath.Base(path), "."), ".") || within(path, "/dev") {
+		return makeNothing
+	}
+	return makeDirectory
+}
+
+// wish drops what is too wide to give unasked.
+func (p *planner) wish(w wish) {
+	tooWide := append([]string{p.state}, p.homes...)
+	switch w.kind {
+	case temp:
+		tooWide = append(tooWide, p.workspace)
+	case cache:
+		tooWide = slices.Concat(tooWide, p.sealed, p.programs)
+	}
+	if w.path != "" && (w.kind == named || !holdsAny(w.path, tooWide)) {
+		p.wishes = append(p.wishes, w)
+		p.exposed = append(p.exposed, w.path)
+	}
+}
+
+func (p *planner) trusts(r route) bool {
+	return r.path != "" && !slices.ContainsFunc(r.links, func(link string) bool {
+		// No episode can add an entry to a directory above the state.
+		dir := filepath.Dir(link)
+		return withinAny(dir, p.exposed) && !within(filepath.Dir(p.state), dir)
+	})
+}
+
+// trusted resolves the paths that no agent can have redirected.
+func (p *planner) trusted(paths []string) (resolved []string) {
+	for _, path := range paths {
+		if r := p.trace(path); p.trusts(r) {
+			resolved = append(resolved, r.path)
+		}
+	}
+	return resolved
+}
+
+func (p *planner) hide() error {
+	readable := p.trusted(p.User.Readable)
+	p.hideAll(slices.Concat(credentials(p.Env), credentials(p.Operator)), readable)
+	p.hideAll(p.Logins, slices.Concat(readable, p.trusted(p.CLI), p.trusted(p.Links)))
+	slices.Sort(p.hidden)
+	p.hidden = slices.Compact(p.hidden)
+	for _, path := range p.hidden {
+		if within(path, p.workspace) {
+			return fmt.Errorf("the workspace holds credentials, in %s, and the sandbox cannot hide them there; move them out, or add that path to [sandbox] readable in your config file", path)
+		}
+	}
+	return nil
+}
+
+func (p *planner) hideAll(secrets, admitted []string) {
+	for _, secret := range slices.Compact(slices.Sorted(slices.Values(secrets))) {
+		if withinAny(p.trace(secret).path, admitted) {
+			continue
+		}
+		for _, path := range withLinks(secret, linkDepth) {
+			target := p.trace(path).path
+			if target == "" || withinAny(target, admitted) || withinAny(target, public) || holdsAny(target, p.homes) {
+				continue
+			}
+			// A hole for what is not there would only get in the way of writing around it.
+			if paths.Exists(target) || !p.unrestricted() && !withinAny(target, p.exposed) {
+				p.hidden = append(p.hidden, target)
+			}
+		}
+	}
+}
+
+func (p *planner) unrestricted() bool { return p.Unrestricted && p.WriteWorkspace }
+
+// allow adds an area, with those of holes that lie inside it.
+func (p *planner) allow(path string, a area, holes ...[]string) {
+	a.Path = rawPath(path)
+	for _, hole := range slices.Concat(holes...) {
+		if hole != path && within(hole, path) {
+			a.Holes = append(a.Holes, rawPath(hole))
+		}
+	}
+	p.rules.Areas = append(p.rules.Areas, a)
+}
+
+func (p *planner) allowOwn() error {
+	for _, path := range p.Own {
+		r := p.trace(path)
+		if !p.isWork(r.path) || holdsAny(p.state, r.links) {
+			return fmt.Errorf("%s is not a plain directory under %s, so the sandbox will not open it; remove any link there", path, filepath.Join(p.state, "work"))
+		}
+		p.allow(r.path, area{Read: true, Write: true, Make: makeDirectory}, p.sealed)
+	}
+	return nil
+}
+
+func (p *planner) allowReading() {
+	never := []string{p.state, rawMemory}
+	p.allow("/", area{Read: true}, never, p.hidden)
+	p.allow(p.workspace, area{Read: true, Write: p.WriteWorkspace})
+	for _, path := range p.trusted(p.User.Readable) {
+		if !within(path, p.state) {
+			p.allow(path, area{Read: true}, never)
+		}
+	}
+}
+
+func (p *planner) allowWriting() {
+	if p.unrestricted() {
+		p.allow("/", area{Write: true}, p.sealed, []string{rawMemory})
+	}
+	for _, path := range devices {
+		p.allow(p.trace(path).path, area{Read: true, Write: true})
+	}
+	byUser := p.trusted(p.User.Writable)
+	for _, w := range p.wishes {
+		if p.trusts(w.route) && !withinAny(w.path, p.sealed) && (!withinAny(w.path, p.hidden) || slices.Contains(byUser, w.path)) {
+			p.allow(w.path, area{Read: true, Write: true, Make: w.make}, p.sealed, p.hidden, []string{rawMemory})
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package branch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/sys/paths"
+)
+
+// Contents is what a commit adds to what was last pushed, or else to the base.
+type Contents struct {
+	// Commits has a line for each, oldest first.
+	Commits, Files []string
+	// Passing are files that some commit on the way holds, though the last leaves them as they were.
+	Passing []string
+	// Yours counts the commits that the user has put on the branch in their repository.
+	Yours int
+	// Included and LeftOut are the user's own changes that were uncommitted when a run began in the checkout.
+	Included, LeftOut []string
+}
+
+// Contents describes a commit, and refuses one that is unfit to push. Origin is the
+// tree of checkpoint 0, and pushed the commit that was last published, if any.
+func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c Contents, _ error) {
+	since := cmp.Or(pushed, r.source.Base)
+	log, err := r.own.run(ctx, "log", "-z", "--reverse", "--no-show-signature", "--no-color", "--format=%h %s", since+".."+commit)
+	if err != nil {
+		return c, err
+	}
+	c.Commits = nulsep.Split(log)
+	if c.Files, err = r.between(ctx, since, commit); err != nil {
+		return c, err
+	}
+	log, err = r.own.run(ctx, "log", "-z", "--no-show-signature", "--format=", "--name-only", "--no-renames", "--diff-filter=d",
+		"--root", "-m", since+".."+commit)
+	if err != nil {
+		return c, err
+	}
+	written, shown := slices.Compact(slices.Sorted(slices.Values(nulsep.Split(log)))), slices.Sorted(slices.Values(c.Files))
+	if err := r.vetFilters(ctx, written); err != nil {
+		return c, err
+	}
+	c.Passing = slices.DeleteFunc(written, func(name string) bool {
+		_, found := slices.BinarySearch(shown, name)
+		return found
+	})
+	if r.source.Worktree {
+		if theirs := r.git.in(r.source.Repository).ask(ctx, "rev-parse", "-q", "--verify", r.ref()+"^{commit}"); theirs != "" {
+			c.Yours, _ = strconv.Atoi(r.own.ask(ctx, "rev-list", "--count", commit+".."+theirs))
+		}
+		return c, nil
+	}
+	const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+	committed := r.source.Base + ":" + r.source.Prefix
+	if r.own.ask(ctx, "rev-parse", "-q", "--verify", committed) == "" {
+		committed = emptyTree
+	}
+	modules, err := r.submodules(ctx)
+	if err != nil {
+		return c, err
+	}
+	onBranch, err := r.Differences(ctx, commit)
+	if err != nil {
+		return c, err
+	}
+	slices.Sort(onBranch)
+	changes, err := r.changes(ctx, committed, origin)
+	for _, change := range changes {
+		name := r.source.Prefix + change.path
+		switch _, carried := slices.BinarySearch(onBranch, name); {
+		case inAny(name, modules):
+		case carried:
+			c.Included = append(c.Included, name)
+		default:
+			c.LeftOut = append(c.LeftOut, name)
+		}
+	}
+	return c, err
+}
+
+// VetRemote says why there is nowhere to push to.
+func (s *Source) VetRemote() error {
+	if s.Remote == "" && s.Worktree {
+		return fmt.Errorf("%s had no remote when the run began, and vigil pushes nowhere else; merge or push the branch %s by hand", s.Repository, s.Branch)
+	} else if s.Remote == "" {
+		return fmt.Errorf("%s had no remote when the run began, and vigil pushes nowhere else; commit and push this work by hand", s.Repository)
+	}
+	local := strings.TrimPrefix(s.Remote, "file://")
+	if resolved, _ := paths.Resolve(local); filepath.IsAbs(local) && !s.Worktree && (paths.Within(local, s.Repository) || paths.Within(resolved, s.Repository)) {
+		return fmt.Errorf("the remote %s is inside the checkout, where an agent could have given it hooks; push by hand", s.Remote)
+	}
+	return nil
+}
+
+// Hosted reports a remote on another machine, which may take pull requests.
+func (s *Source) Hosted() bool {
+	return s.Remote != "" && !filepath.IsAbs(strings.TrimPrefix(s.Remote, "file://")) && s.Remote[0] != '~'
+}
+
+// Push creates or fast-forwards the run's branch on the noted remote.
+func (r *Repo) Push(ctx context.Context, commit string) error {
+	return r.own.with("GIT_ALLOW_PROTOCOL=file:git:http:https:ssh").stream(ctx, io.Discard,
+		"push", "-q", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", r.source.Remote, commit+":"+r.ref())
+}
+
+// FindPullRequest asks the program gh for the address of the branch's open pull request, if it has one.
+func (r *Repo) FindPullRequest(ctx context.Context, gh string) (string, error) {
+	return r.pullRequest(ctx, gh, "", "list", "--json", "url", "--jq", ".[].url")
+}
+
+// OpenPullRequest has the program gh open a pull request, and returns its address.
+func (r *Repo) OpenPullRequest(ctx context.Context, gh, title, body string) (string, error) {
+	args := []string{"--title", title, "--body-file", "-"}
+	if r.source.BaseBranch != "" {
+		args = append(args, "--base", r.source.BaseBranch)
+	}
+	return r.pullRequest(ctx, gh, body, "create", args...)
+}
+
+func (r *Repo) pullRequest(ctx context.Context, gh, stdin, verb string, args ...string) (url string, _ error) {
+	var out strings.Builder
+	args = append([]string{"pr", verb, "--repo", r.source.Remote, "--head", r.source.Branch}, args...)
+	err := r.own.with("GH_PROMPT_DISABLED=1").reading(strings.NewReader(stdin)).start(ctx, &out, "gh pr "+verb, gh, args...)
+	for word := range strings.FieldsSeq(out.String()) {
+		if strings.HasPrefix(word, "http") {
+			url = word
+		}
+	}
+	return url, err
+}

@@ -1,0 +1,169 @@
+package branch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/text/match"
+)
+
+// Source is the user's repository as it was when a run was asked for. Its JSON
+// form is part of the on-disk format.
+type Source struct {
+	// Repository is the top of the checkout, and GitDir the directory that holds its objects.
+	Repository string `json:"repository"`
+	GitDir     string `json:"git_dir"`
+	// Prefix is the workspace's path in the checkout, with a closing slash, or empty at the top.
+	Prefix string `json:"prefix,omitempty"`
+	Base   string `json:"base"`
+	// BaseBranch is what a pull request is for. It is empty if HEAD was detached, or the remote lacks the branch.
+	BaseBranch string `json:"base_branch,omitempty"`
+	// Unpushed counts the commits up to Base that no remote was known to have.
+	Unpushed int    `json:"unpushed,omitempty"`
+	Branch   string `json:"branch"`
+	// Remote is the URL to publish to. It never holds a password.
+	Remote string `json:"remote,omitempty"`
+	Name   string `json:"name"`
+	Email  string `json:"email"`
+	// Worktree is set when the run works in a clone of its own.
+	Worktree bool `json:"worktree,omitempty"`
+}
+
+const noEmail = "vigil@localhost"
+
+// Survey notes the repository that holds a workspace. The error says why a run there can have no branch.
+func (g Git) Survey(ctx context.Context, workspace, runID string) (*Source, error) {
+	s := &Source{Repository: inspect.Root(workspace), Branch: "vigil/" + runID}
+	if s.GitDir = inspect.Store(s.Repository); s.GitDir == "" {
+		return nil, fmt.Errorf("%s is not in a git repository; make one with git init, and commit", workspace)
+	}
+	if rel, err := filepath.Rel(s.Repository, workspace); err == nil && rel != "." {
+		s.Prefix = filepath.ToSlash(rel) + "/"
+	}
+	repo := g.in(s.Repository)
+	if _, err := repo.run(ctx, "rev-parse", "--git-dir"); err != nil {
+		return nil, err
+	}
+	switch s.Base = repo.ask(ctx, "rev-parse", "-q", "--verify", "HEAD^{commit}"); {
+	case s.Base == "":
+		return nil, fmt.Errorf("the repository %s has no commit yet; make a first one", s.Repository)
+	case !objectID().MatchString(s.Base):
+		return nil, fmt.Errorf("the repository %s uses SHA-256, and checkpoints use SHA-1", s.Repository)
+	}
+	s.BaseBranch = strings.TrimPrefix(repo.ask(ctx, "symbolic-ref", "-q", "HEAD"), "refs/heads/")
+	config := map[string]string{}
+	for _, entry := range nulsep.Split(repo.ask(ctx, "config", "-z", "--list")) {
+		key, value, _ := strings.Cut(entry, "\n")
+		config[key] = value
+	}
+	s.Name = cmp.Or(g.Env["GIT_AUTHOR_NAME"], config["author.name"], config["user.name"], "vigil")
+	s.Email = cmp.Or(g.Env["GIT_AUTHOR_EMAIL"], config["author.email"], config["user.email"], g.Env["EMAIL"], noEmail)
+	own := "branch." + s.BaseBranch
+	for _, name := range []string{config[own+".pushremote"], config["remote.pushdefault"], "origin", config[own+".remote"]} {
+		if s.Remote == "" && config["remote."+name+".url"] != "" {
+			s.Remote = storable(repo.ask(ctx, "remote", "get-url", "--push", "--", name), s.Repository)
+			s.Unpushed, _ = strconv.Atoi(repo.ask(ctx, "rev-list", "--count", s.Base, "--not", "--remotes"))
+			s.BaseBranch = onRemote(ctx, repo, name, s.BaseBranch, config)
+		}
+	}
+	return s, nil
+}
+
+// onRemote is the remote's name for a branch: its own, else its upstream's. A remote that was never fetched is taken to have it.
+func onRemote(ctx context.Context, repo place, remote, branch string, config map[string]string) string {
+	tracking := "refs/remotes/" + remote + "/"
+	known := strings.Fields(repo.ask(ctx, "for-each-ref", "--format=%(refname)", tracking))
+	if len(known) == 0 {
+		return branch
+	}
+	for _, name := range []string{branch, strings.TrimPrefix(config["branch."+branch+".merge"], "refs/heads/")} {
+		if slices.Contains(known, tracking+name) {
+			return name
+		}
+	}
+	return ""
+}
+
+var (
+	// On the web even a user name or a query may be a token.
+	webLogin = match.Regexp(`(?is)^((?:\w+::)?(?:https?|ftps?)://)(?:.*@)?([^?#]*).*$`)
+	password = match.Regexp(`(?s)^([^/]*://[^/:@]*):.*@`)
+)
+
+// storable takes the credentials out of a remote's URL, and makes a path absolute.
+func storable(url, repository string) string {
+	before, _, hasColon := strings.Cut(url, ":")
+	if isPath := !hasColon || strings.Contains(before, "/"); isPath && url != "" && !filepath.IsAbs(url) && url[0] != '~' {
+		return filepath.Join(repository, url)
+	}
+	if webLogin().MatchString(url) {
+		return webLogin().ReplaceAllString(url, "$1$2")
+	}
+	return password().ReplaceAllString(url, "$1@")
+}
+
+// VetClone says why a clone of the source would not be a fit place to work.
+func (g Git) VetClone(ctx context.Context, s *Source) error {
+	repo := g.in(s.Repository)
+	if s.Prefix != "" {
+		return fmt.Errorf("it works on a whole repository; add --workspace %s, and name %s in the task", s.Repository, s.Prefix)
+	}
+	if repo.ask(ctx, "config", "--get-regexp", `^(extensions\.partialclone|remote\..*\.promisor)$`) != "" {
+		return errors.New("this is a partial clone, which lacks objects; use a full one, or work in the checkout")
+	}
+	modes, err := repo.run(ctx, "ls-tree", "-r", "-z", s.Base)
+	if slices.ContainsFunc(nulsep.Split(modes), func(entry string) bool { return strings.HasPrefix(entry, gitlink) }) {
+		return errors.New("the repository has submodules, which the clone would lack; work in the checkout")
+	}
+	for _, name := range []string{s.Branch, "vigil"} {
+		if repo.ask(ctx, "rev-parse", "-q", "--verify", "refs/heads/"+name) != "" {
+			return fmt.Errorf("the branch %s is in the way of this run's own; rename it with git branch -m", name)
+		}
+	}
+	return err
+}
+
+// CloneWarnings says how a run in a clone will differ from work in the user's checkout.
+func (g Git) CloneWarnings(ctx context.Context, s *Source) (warnings []string) {
+	if n, err := g.uncommitted(ctx, s); err != nil || n > 0 {
+		warnings = append(warnings, fmt.Sprintf("the run starts from commit %.12s, so uncommitted changes in %s are left behind", s.Base, s.Repository))
+	}
+	if s.Email == noEmail {
+		warnings = append(warnings, fmt.Sprintf("git has no user.email here, so the run's commits are by %s <%s>", s.Name, s.Email))
+	}
+	if g.in(s.Repository).ask(ctx, "grep", "-l", "-E", `^[^#].*[[:space:]]filter=`, s.Base, "--", ":(glob)**/.gitattributes") != "" {
+		warnings = append(warnings, "git filters, such as LFS, do not run in the clone: it has those files as they are stored, and a change to one cannot be published")
+	}
+	return warnings
+}
+
+// Taken reports whether the user has merged a commit into a branch of their own, or pushed it.
+func (g Git) Taken(ctx context.Context, s *Source, commit string) bool {
+	holders := g.in(s.Repository).ask(ctx, "for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/remotes")
+	return slices.ContainsFunc(strings.Fields(holders), func(ref string) bool { return !strings.HasPrefix(ref, "refs/heads/vigil/") })
+}
+
+// OnBranch reports whether the run's branch in the user's repository has a commit.
+func (g Git) OnBranch(ctx context.Context, s *Source, commit string) bool {
+	return g.in(s.Repository).ask(ctx, "for-each-ref", "--contains", commit, "refs/heads/"+s.Branch) != ""
+}
+
+// uncommitted counts the paths in which the user's checkout differs from its commit.
+// The project's config file is not among them, as a run reads it from the checkout.
+func (g Git) uncommitted(ctx context.Context, s *Source) (int, error) {
+	repo := g.in(s.Repository)
+	for _, key := range nulsep.Split(repo.ask(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)) {
+		repo = repo.without(key)
+	}
+	out, err := repo.run(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all",
+		"--", ":(exclude).vigil/config.toml")
+	return len(nulsep.Split(out)), err
+}

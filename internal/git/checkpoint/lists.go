@@ -1,0 +1,45 @@
+package checkpoint
+
+import (
+	"errors"
+	"math"
+	"strings"
+
+	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+)
+
+// readList returns the items of one of the store's lists, which say what a git tree cannot. A missing list is empty.
+func (s *Store) readList(name string) (items []string, err error) {
+	err = withDir(s.opts.Dir, func(d *nofollow.Dir) error {
+		data, err := d.ReadFile(name, math.MaxInt64)
+		items = nulsep.Split(string(data))
+		return unlessMissing(err)
+	})
+	return items, err
+}
+
+func (s *Store) readSet(name string) (map[string]bool, error) {
+	items, err := s.readList(name)
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set, err
+}
+
+// extendList survives a kill, but a power loss may cost it the newest items. No content depends on them.
+func (s *Store) extendList(name string, items ...string) error {
+	if len(items) == 0 {
+		return nil
+	}
+	return withDir(s.opts.Dir, func(d *nofollow.Dir) error {
+		file, err := d.OpenAppend(name)
+		if err != nil {
+			return err
+		}
+		// The separator comes first, so that a torn item spoils no other.
+		_, err = file.WriteString("\x00" + strings.Join(items, "\x00"))
+		return errors.Join(err, file.Close())
+	})
+}

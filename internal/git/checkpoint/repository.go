@@ -1,0 +1,200 @@
+package checkpoint
+
+import (
+	"context"
+	"crypto/sha1"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/vigil/vigil/internal/git/nulsep"
+)
+
+const (
+	maxTextFile = 16 << 20
+	// queryTimeout ends a git that a FIFO in place of one of the user's git files would block for ever.
+	queryTimeout = 2 * time.Minute
+)
+
+// repoPaths locates one of the user's repositories. top ends in a slash.
+type repoPaths struct{ top, gitDir string }
+
+// findRepo returns the innermost repository that holds dir.
+func findRepo(dir string) (repoPaths, bool) {
+	for dir = filepath.Clean(dir); ; dir = filepath.Dir(dir) {
+		if paths, found := repoAt(withSlash(dir)); found || dir == filepath.Dir(dir) {
+			return paths, found
+		}
+	}
+}
+
+func repoAt(top string) (repoPaths, bool) {
+	paths := repoPaths{top: top, gitDir: top + gitEntry}
+	if target, isPointer := strings.CutPrefix(readText(paths.gitDir, 0), "gitdir: "); isPointer {
+		paths.gitDir = relativeTo(top, target)
+	}
+	if _, err := os.Lstat(filepath.Join(paths.gitDir, "HEAD")); err != nil {
+		return paths, false
+	}
+	_, err := os.Stat(filepath.Join(paths.commonDir(), "objects"))
+	return paths, err == nil
+}
+
+// commonDir differs from gitDir in a linked worktree.
+func (p repoPaths) commonDir() string {
+	return relativeTo(p.gitDir, readText(filepath.Join(p.gitDir, "commondir"), 0))
+}
+
+func (p repoPaths) indexPath() string { return filepath.Join(p.gitDir, "index") }
+
+func relativeTo(dir, path string) string {
+	if path = strings.TrimRight(path, "\r\n"); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+func openRegular(path string, flags int) (*os.File, error) {
+	file, err := os.OpenFile(path, readFlags|flags, 0)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		file.Close()
+		return nil, errors.Join(fmt.Errorf("%s is not a regular file", path), err)
+	}
+	return file, nil
+}
+
+// readText returns a small file's content. Like git, it takes one that it cannot read to be empty.
+func readText(path string, flags int) string {
+	file, err := openRegular(path, flags)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, maxTextFile))
+	return string(data)
+}
+
+// repoCache is what git has said about a repository, kept between snapshots.
+type repoCache struct {
+	mu       sync.Mutex
+	settings *ignoreSettings
+	indexSum string
+	tracked  []string
+}
+
+func (s *Store) cacheFor(paths repoPaths) *repoCache {
+	cache, _ := s.repos.LoadOrStore(paths, &repoCache{})
+	return cache.(*repoCache)
+}
+
+type ignoreSettings struct {
+	excludesFile string
+	foldCase     bool
+}
+
+// ignoreSettings asks git once per repository, and falls back on git's defaults while it gets no answer.
+func (s *Store) ignoreSettings(ctx context.Context, paths repoPaths) ignoreSettings {
+	cache := s.cacheFor(paths)
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if cache.settings != nil {
+		return *cache.settings
+	}
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	query := s.userGit(ctx, paths, "config", "-z", "--get-regexp", `^core\.(excludesfile|ignorecase)$`)
+	var settings ignoreSettings
+	home, configHome := s.opts.Home["HOME"], s.opts.Home["XDG_CONFIG_HOME"]
+	if home != "" {
+		query.Env = append(query.Env, "HOME="+home)
+		settings.excludesFile = filepath.Join(home, ".config", "git", "ignore")
+	}
+	if configHome != "" {
+		query.Env = append(query.Env, "XDG_CONFIG_HOME="+configHome)
+		settings.excludesFile = filepath.Join(configHome, "git", "ignore")
+	}
+	out, err := query.lookup(ctx)
+	for _, record := range nulsep.Split(out) {
+		key, value, hasValue := strings.Cut(record, "\n")
+		if key == "core.ignorecase" {
+			settings.foldCase = !hasValue || slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(value))
+		} else if rest, inHome := strings.CutPrefix(value, "~/"); inHome {
+			settings.excludesFile = filepath.Join(home, rest)
+		} else {
+			settings.excludesFile = relativeTo(paths.top, value)
+		}
+	}
+	if err == nil {
+		cache.settings = &settings
+	}
+	return settings
+}
+
+// repository is one of the user's repositories as one scan sees it.
+type repository struct {
+	repoPaths
+	store    *Store
+	outer    *repository
+	foldCase bool
+
+	once    sync.Once
+	tracked []string // sorted, and in lower case if foldCase
+	err     error
+}
+
+// tracks reports whether the index holds an absolute path or anything below it.
+func (r *repository) tracks(ctx context.Context, path string) (bool, error) {
+	r.once.Do(func() { r.tracked, r.err = r.readIndex(ctx) })
+	path = r.fold(path[len(r.top):])
+	if _, found := slices.BinarySearch(r.tracked, path); found {
+		return true, nil
+	}
+	i, _ := slices.BinarySearch(r.tracked, path+"/")
+	return i < len(r.tracked) && strings.HasPrefix(r.tracked[i], path+"/"), r.err
+}
+
+func (r *repository) fold(text string) string {
+	if r.foldCase {
+		return strings.ToLower(text)
+	}
+	return text
+}
+
+// readIndex starts git only if the index's bytes have changed.
+func (r *repository) readIndex(ctx context.Context) ([]string, error) {
+	index, err := openRegular(r.indexPath(), 0)
+	if isMissing(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer index.Close()
+	hash := sha1.New()
+	if _, err := io.Copy(hash, index); err != nil {
+		return nil, err
+	}
+	cache := r.store.cacheFor(r.repoPaths)
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if sum := string(hash.Sum(nil)); sum != cache.indexSum {
+		ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+		defer cancel()
+		out, err := r.store.userGit(ctx, r.repoPaths, "ls-files", "-z").output(ctx)
+		if err != nil {
+			return nil, err
+		}
+		cache.indexSum, cache.tracked = sum, nulsep.Split(r.fold(out))
+		slices.Sort(cache.tracked)
+	}
+	return cache.tracked, nil
+}

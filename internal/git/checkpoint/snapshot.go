@@ -1,0 +1,120 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vigil/vigil/internal/git/nulsep"
+)
+
+const (
+	maxSkipped = 100
+	// scanAttempts bounds the scans of a workspace that keeps changing. The last takes what it finds.
+	scanAttempts = 3
+)
+
+// Snapshot is the workspace at one moment.
+type Snapshot struct {
+	Tree string // git tree id; the same content gives the same id
+	// Skipped lists the first 100 paths that are unreadable or too large. Tree holds them as the previous snapshot did, if at all.
+	Skipped []string
+}
+
+// state is a stored snapshot.
+type state struct {
+	tree, commit string
+	root         *node
+}
+
+// Snapshot captures the workspace durably. It reads only the files whose metadata changed since this Store last saw
+// them, and usually starts no git if nothing changed and one if something did.
+func (s *Store) Snapshot(ctx context.Context) (Snapshot, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	snapshot, err := s.snapshot(ctx)
+	if err != nil {
+		s.latest, s.private = nil, nil // The store may be what failed, so the next call trusts nothing remembered about it.
+		if _, gone := s.workspace(); errors.Is(gone, ErrWorkspaceGone) {
+			return Snapshot{}, gone
+		}
+		return Snapshot{}, fmt.Errorf("snapshot %s: %w", s.opts.Workspace, err)
+	}
+	return snapshot, nil
+}
+
+func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
+	if s.latest == nil {
+		s.latest = s.loadLatest(ctx)
+	}
+	im := &importer{store: s}
+	found, err := s.scanUntilSettled(ctx, im)
+	if err != nil {
+		if gitErr := im.wait(ctx); errors.Is(err, errImport) {
+			err = errors.Join(err, gitErr)
+		}
+		return Snapshot{}, err
+	}
+	next := &state{tree: s.latest.tree, commit: s.latest.commit, root: found.root}
+	if edits := appendEdits(nil, "", s.latest.root, found.root); len(edits) > 0 || next.tree == "" || im.process != nil {
+		if next.tree, next.commit, err = im.commit(ctx, s.latest.tree, edits); err != nil {
+			return Snapshot{}, err
+		}
+		_ = s.compact(ctx) // It only saves time, so its failure is not the snapshot's.
+	}
+	if err := errors.Join(s.extendList(hiddenList, found.hidden...), s.rememberPrivate(found.private)); err != nil {
+		return Snapshot{}, err
+	}
+	if err := s.write(latestRef, []byte(next.commit+"\n")); err != nil {
+		return Snapshot{}, err
+	}
+	// Restore reads this, to tell a file that is new from one that was there but not captured.
+	slices.Sort(found.leftOut)
+	if err := s.write(leftOutDir+"/"+next.tree, []byte(strings.Join(found.leftOut, "\x00"))); err != nil {
+		return Snapshot{}, err
+	}
+	s.latest = next
+	slices.Sort(found.skipped)
+	skipped := slices.Compact(found.skipped)
+	return Snapshot{Tree: next.tree, Skipped: skipped[:min(len(skipped), maxSkipped)]}, nil
+}
+
+func (s *Store) scanUntilSettled(ctx context.Context, im *importer) (*scanner, error) {
+	previous := s.latest.root
+	var hidden, private []string
+	for attempt := 1; ; attempt++ {
+		found, err := s.scan(ctx, im, previous, attempt == scanAttempts)
+		// These are noted only by the first scan that sees a change.
+		found.hidden, found.private = append(found.hidden, hidden...), append(found.private, private...)
+		if err != nil || !found.unsettled.Load() || attempt == scanAttempts {
+			return found, err
+		}
+		previous, hidden, private = found.root, found.hidden, found.private
+	}
+}
+
+// loadLatest reads back the last snapshot. If the store has none, or not all of it, everything is stored afresh.
+func (s *Store) loadLatest(ctx context.Context) *state {
+	out, err := s.git(ctx, "rev-parse", latestRef+"^{tree}", latestRef).output(ctx)
+	ids := strings.Fields(out)
+	if err != nil || len(ids) != 2 {
+		return &state{}
+	}
+	// Asking for sizes makes git look up every blob.
+	out, err = s.git(ctx, "ls-tree", "-r", "-z", "-l", ids[0]).output(ctx)
+	if err != nil {
+		return &state{}
+	}
+	root := &node{mode: modeDir}
+	for _, record := range nulsep.Split(out) {
+		meta, path, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(meta)
+		if len(fields) != 4 || fields[3] == "BAD" {
+			return &state{}
+		}
+		root.insert(path, fields[0], fields[2])
+	}
+	return &state{tree: ids[0], commit: ids[1], root: root}
+}

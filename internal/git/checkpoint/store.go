@@ -1,0 +1,225 @@
+// Package checkpoint keeps byte-exact snapshots of a workspace in a private bare git store.
+//
+// Git is never shown the workspace: this package walks it and streams the bytes into the store, so no attribute,
+// filter or hook can act on them. The user's repositories are only asked what they track and where their refs point.
+// A snapshot holds regular files, their executable bit and symbolic links, inside nested repositories too. It leaves
+// out .git, empty directories, special files, and ignored files and common caches that no repository tracks.
+// It skips a file over 1 GB, and refuses a workspace that is too large before it has read much of it.
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/text/match"
+)
+
+// ErrWorkspaceGone is wrapped by the error of a call that needs the workspace when it no longer exists.
+var ErrWorkspaceGone = errors.New("the workspace is gone")
+
+// Options says where a Store lives and what it captures.
+type Options struct {
+	Git       string            // absolute path of git 2.30 or later
+	Dir       string            // the store, outside the workspace; made if missing
+	Workspace string            // the directory to capture
+	Marker    string            // "NAME=value", put in each git's environment so that a crash sweep finds it
+	Home      map[string]string // HOME and XDG_CONFIG_HOME, used only to find the user's global ignore file
+}
+
+// Store holds the snapshots of one workspace. It is safe for concurrent use and needs no closing.
+type Store struct {
+	opts     Options
+	capacity capacity
+	repos    sync.Map // repoPaths to *repoCache
+
+	mu      sync.Mutex      // serialises whatever writes to the store or the workspace
+	latest  *state          // nil until the first snapshot, and again after a failed one
+	private map[string]bool // privateList, once it has been needed
+}
+
+const (
+	latestRef  = "refs/heads/latest"
+	packDir    = "objects/pack"
+	leftOutDir = "left-out"
+)
+
+// storeFiles are written directly, because git init would add templates and the file system's case rules.
+var storeFiles = map[string]string{
+	"HEAD": "ref: " + latestRef + "\n",
+	// Objects only ever go into packs, which every git version syncs: one flush per snapshot, not one per file.
+	"config": `[core]
+	repositoryformatversion = 0
+	bare = true
+	compression = 1
+	bigFileThreshold = 16m
+	protectNTFS = false
+	protectHFS = false
+	quotePath = false
+[fastimport]
+	unpackLimit = 0
+[gc]
+	auto = 0
+[repack]
+	writeBitmaps = false
+`,
+	// These outrank a captured .gitattributes, so that plain git also extracts exact bytes.
+	"info/attributes": "* -text -ident -filter !eol !diff !working-tree-encoding -export-ignore -export-subst\n",
+}
+
+// Open opens or makes the store. The caller must hold the workspace exclusively, because Open clears away whatever
+// a killed process left behind. It runs no git, and works when the workspace is gone so that snapshots stay readable.
+func Open(opts Options) (*Store, error) {
+	for _, p := range []string{opts.Git, opts.Dir, opts.Workspace} {
+		if !filepath.IsAbs(p) {
+			return nil, fmt.Errorf("checkpoints need absolute paths for git, the store and the workspace, not %q", p)
+		}
+	}
+	if paths.Within(resolve(opts.Dir), resolve(opts.Workspace)) {
+		return nil, fmt.Errorf("the checkpoint store %s is inside the workspace; keep it somewhere else", opts.Dir)
+	}
+	s := &Store{opts: opts, capacity: usualCapacity}
+	if err := s.prepare(); err != nil {
+		return nil, fmt.Errorf("open the checkpoint store: %w", err)
+	}
+	return s, nil
+}
+
+// resolve follows the links in as much of an absolute path as exists.
+func resolve(p string) string {
+	if resolved, err := filepath.EvalSymlinks(p); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(p); parent != p {
+		return filepath.Join(resolve(parent), filepath.Base(p))
+	}
+	return p
+}
+
+func (s *Store) prepare() error {
+	parent := filepath.Dir(s.opts.Dir)
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return err
+	}
+	err := withDir(parent, func(d *nofollow.Dir) error { return d.MkdirAll(path.Join(filepath.Base(s.opts.Dir), packDir)) })
+	if err != nil {
+		return err
+	}
+	return withDir(s.opts.Dir, func(d *nofollow.Dir) error {
+		for _, name := range []string{"refs", "info"} {
+			if err := d.MkdirAll(name); err != nil {
+				return err
+			}
+		}
+		for name, want := range storeFiles {
+			if err := ensureFile(d, name, []byte(want)); err != nil {
+				return err
+			}
+		}
+		return removeDebris(d)
+	})
+}
+
+func withDir(dir string, do func(*nofollow.Dir) error) error {
+	d, err := nofollow.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	return do(d)
+}
+
+func ensureFile(d *nofollow.Dir, name string, want []byte) error {
+	if have, err := d.ReadFile(name, int64(len(want))); err == nil && bytes.Equal(have, want) {
+		return nil
+	}
+	if err := d.MkdirAll(path.Dir(name)); err != nil {
+		return err
+	}
+	return d.WriteFile(name, want)
+}
+
+func (s *Store) write(name string, data []byte) error {
+	return withDir(s.opts.Dir, func(d *nofollow.Dir) error { return ensureFile(d, name, data) })
+}
+
+// removeDebris deletes locks, temporary files, emptied refs and half-written packs. No finished snapshot needs them.
+func removeDebris(d *nofollow.Dir) error {
+	store := os.DirFS(d.Path())
+	empty := func(name string) bool {
+		info, err := fs.Stat(store, name)
+		return errors.Is(err, fs.ErrNotExist) || (err == nil && info.Size() == 0)
+	}
+	return fs.WalkDir(store, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		base, ext := entry.Name(), path.Ext(name)
+		switch {
+		case ext == ".lock", ext == ".keep",
+			strings.HasPrefix(base, "tmp_"), strings.HasPrefix(base, ".tmp-"), strings.HasPrefix(base, "fast_import_crash_"),
+			strings.HasPrefix(name, "refs/") && empty(name),
+			path.Dir(name) == packDir && (empty(stem(name)+".pack") || empty(stem(name)+".idx")):
+			return d.Remove(name)
+		}
+		return nil
+	})
+}
+
+var (
+	runID    = match.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+	objectID = match.Regexp(`^[0-9a-f]{40}$`)
+)
+
+func checkTrees(trees ...string) error {
+	if i := slices.IndexFunc(trees, func(tree string) bool { return !objectID().MatchString(tree) }); i >= 0 {
+		return fmt.Errorf("%q is not a checkpoint's tree id", trees[i])
+	}
+	return nil
+}
+
+// Keep durably points refs/vigil/<run>/<n> at a commit of tree, replacing what it pointed at before.
+func (s *Store) Keep(ctx context.Context, run string, n int, tree string) error {
+	if !runID().MatchString(run) || strings.Contains(run, "..") || strings.HasSuffix(run, ".") || strings.HasSuffix(run, ".lock") {
+		return fmt.Errorf("run id %q cannot name a checkpoint; use letters, digits, and inner dots, dashes or underscores", run)
+	}
+	if err := checkTrees(tree); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	commit, err := s.commitOf(ctx, tree)
+	if err != nil {
+		return fmt.Errorf("keep checkpoint %d: %w", n, err)
+	}
+	return s.write(path.Join("refs/vigil", run, strconv.Itoa(n)), []byte(commit+"\n"))
+}
+
+func (s *Store) commitOf(ctx context.Context, tree string) (string, error) {
+	if s.latest != nil && s.latest.tree == tree {
+		return s.latest.commit, nil
+	}
+	_, commit, err := (&importer{store: s}).commit(ctx, tree, nil)
+	return commit, err
+}
+
+// workspace returns the workspace's path with links resolved, as git would see it.
+func (s *Store) workspace() (string, error) {
+	dir := resolve(s.opts.Workspace)
+	info, err := os.Stat(dir)
+	if isMissing(err) || (err == nil && !info.IsDir()) {
+		return "", fmt.Errorf("%w: %s", ErrWorkspaceGone, s.opts.Workspace)
+	}
+	return dir, err
+}

@@ -1,0 +1,158 @@
+// Package settings is everything that decides how a run behaves. A run stores
+// its settings, so the JSON form is part of the on-disk format and no field may
+// ever hold a secret's value.
+package settings
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/episode"
+)
+
+// Settings is the whole of a run's configuration.
+type Settings struct {
+	Mode         Mode                  `json:"mode"`
+	Checks       []string              `json:"checks,omitempty"`
+	CheckTimeout time.Duration         `json:"check_timeout_ns"`
+	Roles        map[episode.Role]Role `json:"roles"`
+	Agents       map[string]Agent      `json:"agents"`
+	MCP          []MCPServer           `json:"mcp,omitempty"`
+	Budget       Budget                `json:"budget"`
+	Retry        Retry                 `json:"retry"`
+	Watchdog     Watchdog              `json:"watchdog"`
+	Policy       Policy                `json:"policy"`
+	Sandbox      Sandbox               `json:"sandbox,omitzero"`
+	Shell        Shell                 `json:"shell,omitzero"`
+	Hooks        []Hook                `json:"hooks,omitempty"`
+	Services     []Service             `json:"services,omitempty"`
+	// Screenshot captures the screen after each step, and lets agents and services reach it.
+	Screenshot bool `json:"screenshot,omitempty"`
+	// Setup is a shell command that prepares the workspace, once.
+	Setup  string `json:"setup,omitempty"`
+	Notify Notify `json:"notify,omitzero"`
+	// QuestionTimeout is how long a question waits for the operator; zero is forever.
+	QuestionTimeout   time.Duration `json:"question_timeout_ns"`
+	ConfirmCompletion bool          `json:"confirm_completion,omitempty"`
+	KeepAwake         bool          `json:"keep_awake,omitempty"`
+	// Pass names the variables that the user adds to the allow-list. A trailing * matches any ending.
+	Pass []string `json:"pass,omitempty"`
+	// Env is what every agent and check gets, as found when the run started.
+	Env Environment `json:"env,omitzero"`
+}
+
+// Mode is how much the agents may change.
+type Mode string
+
+// The modes, from the tightest to the loosest.
+const (
+	ReadOnly       Mode = "read-only"
+	WorkspaceWrite Mode = "workspace-write"
+	FullAccess     Mode = "full-access"
+)
+
+// Choice is an agent with the model and effort to ask it for. An empty model
+// or effort leaves the choice to the CLI.
+type Choice struct {
+	Agent  string `json:"agent"`
+	Model  string `json:"model,omitempty"`
+	Effort string `json:"effort,omitempty"`
+}
+
+// Label names the choice for a person.
+func (c Choice) Label() string {
+	return strings.Join(strings.Fields(c.Agent+" "+c.Model+" "+c.Effort), " ")
+}
+
+// Role says who plays one role, and for how long at most per episode.
+type Role struct {
+	Choice
+	Fallback []Choice      `json:"fallback,omitempty"`
+	Timeout  time.Duration `json:"timeout_ns"`
+	// EscalateTo is the executor's stronger choice, for steps that keep failing.
+	EscalateTo *Choice `json:"escalate_to,omitempty"`
+}
+
+// Choices lists everyone who may ever play the role: the primary agent, its fallbacks and the stronger choice.
+func (r Role) Choices() []Choice {
+	choices := r.Lineup(false)
+	if r.EscalateTo != nil && !slices.Contains(choices, *r.EscalateTo) {
+		choices = append(choices, *r.EscalateTo)
+	}
+	return choices
+}
+
+// Lineup lists who is asked for one call, best first and each once.
+func (r Role) Lineup(escalated bool) []Choice {
+	choices := append([]Choice{r.Choice}, r.Fallback...)
+	if !escalated || r.EscalateTo == nil {
+		return choices
+	}
+	return slices.Insert(slices.DeleteFunc(choices, r.EscalatesTo), 0, *r.EscalateTo)
+}
+
+// EscalatesTo reports whether this is the role's stronger choice.
+func (r Role) EscalatesTo(choice Choice) bool { return r.EscalateTo != nil && *r.EscalateTo == choice }
+
+// Budget holds the limits of a whole run, across resumes. Zero means no limit.
+type Budget struct {
+	Rounds  int     `json:"rounds"`
+	CostUSD float64 `json:"cost_usd,omitempty"`
+	// CostByDefault means that nobody chose CostUSD. Such a cap counts only what an API key pays.
+	CostByDefault bool          `json:"cost_by_default,omitempty"`
+	Tokens        int64         `json:"tokens,omitempty"`
+	Duration      time.Duration `json:"duration_ns,omitempty"`
+	Until         time.Time     `json:"until,omitzero"`
+}
+
+// Caps reports whether what this payer spends counts against a cost cap.
+func (b Budget) Caps(payer Payer) bool {
+	return b.CostUSD > 0 && (!b.CostByDefault || payer == APIKey)
+}
+
+// ChecksAlike reports whether what passed the checks under s would pass them under other.
+func (s Settings) ChecksAlike(other Settings) bool {
+	return slices.Equal(s.Checks, other.Checks) && slices.Equal(s.Services, other.Services)
+}
+
+// Retry bounds the waiting for a provider.
+type Retry struct {
+	// MaxAttempts counts retries after the first failure; zero fails at once.
+	MaxAttempts int           `json:"max_attempts"`
+	Base        time.Duration `json:"base_ns"`
+	Cap         time.Duration `json:"cap_ns"`
+	MaxTotal    time.Duration `json:"max_total_ns"`
+	// MaxResetWait bounds the wait for a usage window whose reset time is known.
+	MaxResetWait time.Duration `json:"max_reset_wait_ns"`
+	// FallbackAfter is the longest wait that is preferred to a fallback agent.
+	FallbackAfter time.Duration `json:"fallback_after_ns"`
+	AllowOverage  bool          `json:"allow_overage,omitempty"`
+}
+
+// Watchdog holds the limits on an agent's silence. Zero turns one off.
+type Watchdog struct {
+	FirstOutput time.Duration `json:"first_output_ns"`
+	Idle        time.Duration `json:"idle_ns"`
+	// ToolIdle replaces Idle while a tool call is open.
+	ToolIdle time.Duration `json:"tool_idle_ns"`
+}
+
+// Environment is a set of variables with the secrets left out.
+type Environment struct {
+	Values map[string]string `json:"values,omitempty"`
+	// Secrets names variables whose values come from the worker's own environment.
+	Secrets []string `json:"secrets,omitempty"`
+}
+
+// MCPServer is one declared MCP server: a command, or else a URL.
+type MCPServer struct {
+	Name    string            `json:"name"`
+	Command string            `json:"command,omitempty"`
+	Args    []string          `json:"args,omitempty"`
+	URL     string            `json:"url,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+	// Pass names the secrets that the server needs from the environment.
+	Pass  []string       `json:"pass,omitempty"`
+	Roles []episode.Role `json:"roles"`
+}

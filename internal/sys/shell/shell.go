@@ -1,0 +1,56 @@
+// Package shell turns a command that a person wrote into a process. The whole
+// command runs or none of it does, and its failure shows in the exit code,
+// whether the shell is a POSIX one, cmd or PowerShell.
+package shell
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/batch"
+)
+
+// Command is a text made ready for one shell.
+type Command struct {
+	Argv       []string
+	dialect    settings.Dialect
+	name, text string
+}
+
+// Prepare finds the chosen shell through env. The name heads the shell's own diagnostics.
+func Prepare(choice settings.Shell, env map[string]string, name, text string) (Command, error) {
+	found, err := find(choice, env, runtime.GOOS)
+	if err != nil {
+		return Command{}, err
+	}
+	if err := checkLength(text, found.Dialect, runtime.GOOS); err != nil {
+		return Command{}, err
+	}
+	c := Command{dialect: found.Dialect, name: name, text: text}
+	switch c.dialect {
+	case settings.Cmd:
+		if c.Argv, err = batch.Run(found.Path, strings.TrimSpace(text)); err != nil {
+			return Command{}, fmt.Errorf(`%w; put the command in a script, or set dialect = "powershell" under [shell]`, err)
+		}
+	case settings.PowerShell:
+		c.Argv = powerShellArgv(found.Path, powerShellScript(name, text))
+	case settings.Posix:
+		c.Argv = []string{found.Path, "-c", "--", text, name}
+	}
+	return c, nil
+}
+
+// Plain puts in front of w whatever turns this shell's output into plain text. Closing it closes w.
+func (c Command) Plain(w io.WriteCloser) io.WriteCloser {
+	switch c.dialect {
+	case settings.PowerShell:
+		return &unwrapper{next: w}
+	case settings.Cmd:
+		return &recoder{next: w, decode: fromCodePage}
+	default:
+		return w
+	}
+}

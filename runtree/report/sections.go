@@ -1,0 +1,227 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/testchange"
+	"github.com/vigil/vigil/runtree"
+)
+
+// A section is a part of a report in words, for the text and the Markdown alike.
+type section struct {
+	title string
+	lines []line
+	// long marks a list that may be shortened.
+	long bool
+}
+
+// A line keeps vigil's own words, lead and tail, apart from text and detail, which may be anyone's.
+type line struct {
+	tone                     console.Tone
+	lead, text, tail, detail string
+}
+
+const staleMark = "(files have changed since)"
+
+func list[T any](title string, items []T, each func(T) line) section {
+	s := section{title: title, long: true}
+	for _, item := range items {
+		s.lines = append(s.lines, each(item))
+	}
+	return s
+}
+
+// sections runs from the proof, through what might undermine it, to what it took.
+func (r Report) sections() []section {
+	if r.Status == runtree.Damaged || r.Status == runtree.Queued {
+		return nil
+	}
+	sections := []section{r.requirements(), r.checks()}
+	if len(r.Warnings) > 0 {
+		sections = append(sections, list("Warnings", r.Warnings, func(text string) line { return line{tone: console.Bad, detail: text} }))
+	}
+	var none []string
+	for _, s := range r.reservations() {
+		if len(s.lines) > 0 {
+			sections = append(sections, s)
+		} else {
+			none = append(none, strings.ToLower(s.title))
+		}
+	}
+	if none != nil {
+		sections = append(sections, section{title: "No " + strings.Join(none, "; no ")})
+	}
+	if len(r.Instructions) > 0 {
+		sections = append(sections, list("Instructions since the task", r.Instructions, func(i Instruction) line { return line{text: i.Text, detail: i.Question} }))
+	}
+	sections = append(sections, r.files())
+	if len(r.Escalations) > 0 {
+		sections = append(sections, list("Escalated after two failed steps", r.Escalations, Escalation.line))
+	}
+	return append(sections, r.times(), r.costs())
+}
+
+func (r Report) requirements() section {
+	if len(r.Requirements) == 0 {
+		return section{title: "No requirements were stated"}
+	}
+	open := slices.DeleteFunc(slices.Clone(r.Requirements), func(q Requirement) bool { return q.Status == runtree.Met })
+	met := slices.DeleteFunc(slices.Clone(r.Requirements), func(q Requirement) bool { return q.Status != runtree.Met })
+	s := list(fmt.Sprintf("Requirements: %d of %d met", len(met), len(r.Requirements)), append(open, met...), func(q Requirement) line {
+		tone := map[runtree.Verdict]console.Tone{runtree.Met: console.Good, runtree.Unmet: console.Bad}[q.Status]
+		l := line{tone: tone, lead: fmt.Sprintf("%-8s", q.Status), text: q.ID + ": " + q.Text, detail: q.Evidence}
+		if q.Stale {
+			l.tail = staleMark
+		}
+		return l
+	})
+	s.long = false
+	return s
+}
+
+func (r Report) checks() section {
+	if len(r.Checks) == 0 {
+		return section{title: "No checks were set, so the audit alone is the proof"}
+	}
+	s := list("Checks", r.Checks, func(c Check) line {
+		l := line{lead: "not run ", text: c.Command}
+		switch {
+		case c.Passed == nil:
+			return l
+		case *c.Passed:
+			l.tone, l.lead = console.Good, "passed  "
+		default:
+			l.tone, l.lead, l.detail = console.Bad, "failed  ", strings.TrimSuffix(c.Verdict+"; see "+c.Log, "; see ")
+		}
+		if c.Stale {
+			l.tail = staleMark
+		} else if c.PassedBefore != nil {
+			l.tail = map[bool]string{true: "(passed before the run)", false: "(failed before the run)"}[*c.PassedBefore]
+		}
+		return l
+	})
+	s.long = false
+	return s
+}
+
+// reservations are the lists whose emptiness is worth saying.
+func (r Report) reservations() []section {
+	tests := list("Tests changed or deleted", r.TestsChanged, func(f File) line {
+		l := f.line()
+		l.tone = console.Warning
+		l.tail += map[testchange.Kind]string{testchange.CheckConfig: " (can change what a check does)", testchange.NamedByCheck: " (a check names it)"}[f.Sensitive]
+		return l
+	})
+	if r.FilesError != "" {
+		tests.lines = []line{{tone: console.Warning, lead: "unknown"}}
+	}
+	return []section{
+		tests,
+		list("Requirements reworded or dropped", r.Dropped, func(d Dropped) line {
+			return line{tone: console.Warning, lead: fmt.Sprintf("%-8s", d.How), text: d.ID + ": " + d.Text, tail: fmt.Sprintf("(round %d)", d.Round)}
+		}),
+		list("Assumptions", r.Assumptions, func(a Assumption) line {
+			l := line{tone: console.Warning, text: a.Assumed}
+			if a.Question != "" {
+				l.detail = "nobody answered: " + a.Question
+			}
+			return l
+		}),
+		list("Denied commands", r.Denied, func(d Denial) line {
+			return line{tone: console.Warning, lead: fmt.Sprintf("%-8s", console.Count(d.Times, "time")), text: d.Call, detail: d.Reason}
+		}),
+	}
+}
+
+func (r Report) files() section {
+	switch {
+	case r.FilesError != "":
+		return section{title: "Files changed: unknown", lines: []line{{tone: console.Warning, detail: r.FilesError}}}
+	case len(r.Files) == 0:
+		return section{title: "No file changed"}
+	}
+	added, removed := 0, 0
+	for _, file := range r.Files {
+		added, removed = added+file.Added, removed+file.Removed
+	}
+	largestFirst := slices.SortedStableFunc(slices.Values(r.Files), func(a, b File) int { return b.Added + b.Removed - a.Added - a.Removed })
+	return list(fmt.Sprintf("%s changed, +%d -%d", console.Count(len(r.Files), "file"), added, removed), largestFirst, File.line)
+}
+
+func (f File) line() line {
+	l := line{lead: fmt.Sprintf("%-8s", f.Status), text: f.Path, tail: fmt.Sprintf("+%d -%d", f.Added, f.Removed)}
+	switch {
+	case f.Status == checkpoint.Ignored:
+		l.tail = "no longer in checkpoints"
+	case f.ModeOnly:
+		l.tail = "mode only"
+	case f.Binary:
+		l.tail = "binary"
+	}
+	return l
+}
+
+func (e Escalation) line() line {
+	rounds := fmt.Sprintf("from round %d", e.FromRound)
+	if last := e.BackInRound - 1; last == e.FromRound {
+		rounds = fmt.Sprintf("round %d", last)
+	} else if last > 0 {
+		rounds = fmt.Sprintf("rounds %d to %d", e.FromRound, last)
+	}
+	return line{lead: rounds + ":", text: e.Label()}
+}
+
+func span(seconds float64) string { return console.Span(time.Duration(seconds * float64(time.Second))) }
+
+func (r Report) times() section {
+	var waits []string
+	for _, wait := range []struct {
+		seconds float64
+		where   string
+	}{{r.Time.Provider, "waiting for providers"}, {r.Time.Gate, "waiting at gates"}, {r.Time.Queued, "in the queue"}} {
+		if wait.seconds > 0 {
+			waits = append(waits, span(wait.seconds)+" "+wait.where)
+		}
+	}
+	if waits == nil {
+		waits = []string{"no waiting"}
+	}
+	return section{title: fmt.Sprintf("Time: %s working in %s, %s", span(r.Time.Working), console.Count(r.Rounds, "round"), strings.Join(waits, ", "))}
+}
+
+func (r Report) costs() section {
+	if len(r.Roles) == 0 {
+		return section{title: "No agent has finished an episode"}
+	}
+	title := "Spent: " + r.Cost.words()
+	// An agent that does not count its tokens still used some.
+	if r.Cost.Tokens > 0 {
+		title += fmt.Sprintf(", %d tokens", r.Cost.Tokens)
+	}
+	return list(title, r.Roles, func(role Role) line {
+		var players []string
+		for _, choice := range role.PlayedBy {
+			players = append(players, choice.Label())
+		}
+		lead := fmt.Sprintf("%-8s %s, %s in %s, on", role.Role, role.Cost.words(), span(role.Seconds), console.Count(role.Episodes, "episode"))
+		return line{lead: lead, text: strings.Join(players, ", ")}
+	})
+}
+
+// shown is the lines that there is room for, with a count of the rest.
+func (s section) shown(room int) []line {
+	if !s.long || len(s.lines) <= room {
+		return s.lines
+	}
+	more := line{tone: console.Faint, lead: fmt.Sprintf("and %d more; --json has them all", len(s.lines)-room+1)}
+	return append(slices.Clone(s.lines[:room-1]), more)
+}
+
+func join(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}

@@ -1,0 +1,123 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/runtree"
+)
+
+const (
+	// Only the death of the run's processes waits for the poll.
+	livePoll, endingPoll = time.Second, 10 * time.Millisecond
+	// Old news of a run that has since moved on is not sent.
+	staleAfter = time.Minute
+	// lastWords lets the record of a run that is being terminated too go out.
+	lastWords = 10 * time.Second
+	// revivalGrace is how long a server has to resume a run before its crash is told.
+	revivalGrace = 10 * time.Second
+)
+
+// Follow is the notifier process. It sends what the run's journal calls for, and
+// returns once the run is down and all is sent or given up. Failures go to log.
+func Follow(ctx context.Context, run *runtree.Run, env map[string]string, log io.Writer) error {
+	sending, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, cancel) })()
+	env = run.Spec().Settings.WithPath(env)
+	// Each target locks and reads for itself, so that a dead one delays no other.
+	errs := make([]error, len(run.Spec().Settings.Notify.Targets))
+	var all sync.WaitGroup
+	for n := range errs {
+		all.Go(func() { errs[n] = sender{settings: run.Spec().Settings, n: n, env: env}.follow(sending, run, log) })
+	}
+	all.Wait()
+	return errors.Join(errs...)
+}
+
+func (s sender) follow(ctx context.Context, run *runtree.Run, log io.Writer) error {
+	lock, err := run.LockNotices(ctx, s.n)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Release() }()
+	watch := run.WatchJournal(livePoll)
+	defer watch.Close()
+	reader, picker, told := run.NewReader(), sieve{longWait: s.target().LongWait}, run.Notified(s.n)
+	var supervised time.Time
+	for !run.Gone() {
+		var due []notice
+		view, err := reader.Observe(func(record runtree.Record) {
+			if n, ok := picker.take(record, reader.State()); ok && n.seq > told && slices.Contains(s.target().On, n.Occasion) {
+				due = append(due, n)
+			}
+		})
+		if err != nil {
+			return err
+		}
+		for i, n := range due {
+			if overtaken := i < len(due)-1 || n.Status != view.State.Status; overtaken && time.Since(n.At) > staleAfter {
+				continue
+			}
+			if s.tell(ctx, run, n, log); ctx.Err() != nil {
+				return ctx.Err() // The next notifier sends it.
+			}
+			_ = run.SetNotified(s.n, n.seq) // A full disk is itself worth telling.
+		}
+		// No record tells of a crash, so only the notifier that saw it does.
+		crashed := !supervised.IsZero() && view.Status == runtree.Interrupted && !view.State.Status.Ended()
+		switch {
+		case view.Supervisor.Held || view.Worker.Held && !supervised.IsZero():
+			supervised = time.Now()
+		case view.Alive(), crashed && served(run) && time.Since(supervised) < revivalGrace:
+		case len(due) > 0: // The view is as old as the sending was slow.
+			continue
+		default:
+			if crashed && slices.Contains(s.target().On, settings.OnEnd) {
+				s.tell(ctx, run, crashNotice(view), log)
+			}
+			return nil
+		}
+		var soon <-chan time.Time
+		if !view.NeedsWorker() {
+			soon = time.After(endingPoll)
+		}
+		select {
+		case <-watch.C:
+		case <-soon:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+	return nil
+}
+
+func served(run *runtree.Run) bool {
+	_, up := run.Home().Server()
+	return up
+}
+
+func (s sender) tell(ctx context.Context, run *runtree.Run, n notice, log io.Writer) {
+	n.URL = s.link(run)
+	if err := s.send(ctx, retries, n); err != nil {
+		fmt.Fprintf(log, "vigil notify: target %d (%s) was not told %q: %v\n", s.n+1, s.target().Kind, n.Title, err)
+	}
+}
+
+// link is the run's page, if there is a dashboard to show it.
+func (s sender) link(run *runtree.Run) string {
+	server, _ := run.Home().Server()
+	base := cmp.Or(s.settings.Notify.PublicURL, server)
+	if base == "" {
+		return ""
+	}
+	return strings.TrimRight(base, "/") + "/#/runs/" + run.ID()
+}

@@ -1,0 +1,125 @@
+// Package notify tells the operator that a run needs them. It only reads the
+// journal, from a process of its own, so it can neither slow nor fail a run.
+// A notice holds no secret, and a model's words in it are inert to the receiver.
+package notify
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/clip"
+	"github.com/vigil/vigil/internal/text/inert"
+	"github.com/vigil/vigil/internal/text/match"
+	"github.com/vigil/vigil/runtree"
+)
+
+const taskSize, messageSize = 200, 1000
+
+// notice is what a webhook and a command are given. Only Task and Message can hold a model's words.
+type notice struct {
+	// ID is the same if a notice is sent again.
+	ID       string              `json:"id"`
+	Occasion settings.Occasion   `json:"event"`
+	At       time.Time           `json:"at"`
+	Run      string              `json:"run,omitempty"`
+	Status   runtree.Status      `json:"status,omitempty"`
+	Gate     runtree.GateSummary `json:"gate,omitzero"`
+	Until    time.Time           `json:"until,omitzero"`
+	Title    string              `json:"title"`
+	Task     string              `json:"task,omitempty"`
+	Message  string              `json:"message"`
+	Next     string              `json:"next,omitempty"`
+	URL      string              `json:"url,omitempty"`
+
+	seq int64
+}
+
+// sieve picks the records that are worth a person's attention. It sees the
+// whole journal, so it picks the same ones whichever process was restarted.
+type sieve struct {
+	longWait time.Duration
+	// Trouble with providers is told once as a wait and once as a gate, until an agent answers or the operator acts.
+	toldWait, toldGate bool
+	waitingSince       time.Time
+}
+
+// take is given each record with the state that it led to.
+func (v *sieve) take(record runtree.Record, s *runtree.State) (notice, bool) {
+	var n notice
+	switch e := record.Event.(type) {
+	case runtree.EpisodeEnded:
+		if e.Failure == nil && !e.Cut {
+			*v = sieve{longWait: v.longWait}
+		}
+	case runtree.Commanded:
+		if e.Refused == "" && (e.Verb == runtree.Answer || e.Verb == runtree.Resume && !e.IsRevival()) {
+			*v = sieve{longWait: v.longWait}
+		}
+	case runtree.WaitStarted:
+		if v.waitingSince.IsZero() {
+			v.waitingSince = record.At
+		}
+		if !v.toldWait && !v.toldGate && e.Until.Sub(v.waitingSince) >= v.longWait {
+			v.toldWait = true
+			n = notice{
+				Occasion: settings.OnWait, Until: e.Until, Title: "waits for its provider until " + e.Until.Local().Format("Jan 2 15:04 MST"),
+				Message: e.Who() + " said: " + e.Failure.Message,
+			}
+		}
+	case runtree.GateOpened:
+		if provider := e.Kind == runtree.ProviderGate; !provider || !v.toldGate {
+			v.toldGate = v.toldGate || provider
+			for i, choice := range e.Choices {
+				e.Message += fmt.Sprintf("\n%d. %s", i+1, choice)
+			}
+			n = notice{
+				Occasion: settings.OnGate, Gate: runtree.GateSummary{ID: e.ID, Kind: e.Kind}, Until: e.Deadline,
+				Title: fmt.Sprintf("needs you: %s gate", e.Kind), Message: e.Message,
+			}
+		}
+	case runtree.Ended:
+		n = notice{Occasion: settings.OnEnd, Title: "has ended: " + string(e.Status), Message: e.Reason, Next: "vigil report " + s.ID}
+	}
+	if n.Occasion == "" {
+		return n, false
+	}
+	n.ID, n.seq, n.At, n.Run, n.Status = fmt.Sprintf("%s/%d", s.ID, record.Seq), record.Seq, record.At, s.ID, s.Status
+	n.Title, n.Task = "Run "+s.ID+" "+n.Title, s.Task
+	if n.Next == "" {
+		n.Next = "vigil status " + s.ID
+	}
+	return n, true
+}
+
+// crashNotice is for a run whose processes went without a record.
+func crashNotice(view runtree.View) notice {
+	return notice{
+		ID: fmt.Sprintf("%s/%d/down", view.ID, view.Seq), Occasion: settings.OnEnd, At: time.Now().UTC(), Run: view.ID, Status: view.Status,
+		Title: "Run " + view.ID + " has ended: " + string(view.Status), Task: view.Task, Message: view.Reason, Next: "vigil resume " + view.ID,
+	}
+}
+
+// tidied masks before it shortens, so that no part of a secret is left.
+func (n notice) tidied(mask func(string) string) notice {
+	n.Task = clip.Line(inert.Text(mask(n.Task)), taskSize)
+	n.Message = clip.Middle(inert.Text(mask(n.Message)), messageSize)
+	return n
+}
+
+// live matches what a chat client would turn into a link or a mention.
+var live = match.Regexp(`(?i)://|\bwww\.|\]\(|\B@\w`)
+
+func unlinked(text string) string {
+	return live().ReplaceAllStringFunc(text, strings.NewReplacer(":", "[:]", ".", "[.]", "(", " (", "@", "[@]").Replace)
+}
+
+// body is the notice for a person, less its title and its link.
+func (n notice) body() string {
+	lines := []string{unlinked(n.Message)}
+	if n.Task != "" {
+		lines = append(lines, "Task: "+unlinked(n.Task), "Next: "+n.Next)
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,153 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/harness/config/machine"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/internal/sys/shell"
+	"github.com/vigil/vigil/internal/text/clip"
+	"github.com/vigil/vigil/internal/text/inert"
+	"github.com/vigil/vigil/internal/text/mask"
+)
+
+const (
+	retries        = 3
+	attemptTimeout = 10 * time.Second
+	complaintSize  = 16 << 10
+)
+
+// sender speaks to one target.
+type sender struct {
+	settings settings.Settings
+	// n is the target's place in the settings.
+	n   int
+	env map[string]string
+	// transport is nil for the usual one.
+	transport http.RoundTripper
+}
+
+func (s sender) target() settings.Target { return s.settings.Notify.Targets[s.n] }
+
+// Test sends one notice to target n, from 0, and does not retry.
+func Test(ctx context.Context, s settings.Settings, n int, env map[string]string) error {
+	return sender{settings: s, n: n, env: env}.send(ctx, 0, notice{
+		ID: "test/" + rand.Text(), Occasion: "test", At: time.Now().UTC(), URL: s.Notify.PublicURL,
+		Title: "A test from vigil", Message: "Notifications reach you here.",
+	})
+}
+
+// send tries again after 1, 4 and 16 seconds, as far as retries allows.
+func (s sender) send(ctx context.Context, retries uint64, n notice) error {
+	to, err := config.FindAddress(s.target(), s.n, s.env)
+	if err != nil {
+		return err
+	}
+	masker := mask.New(s.secrets())
+	n = n.tidied(masker.String)
+	pauses := backoff.NewExponentialBackOff(backoff.WithInitialInterval(time.Second), backoff.WithMultiplier(4), backoff.WithRandomizationFactor(0))
+	err = backoff.Retry(func() error {
+		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+		defer cancel()
+		if s.target().Kind == settings.CommandTarget {
+			return s.run(ctx, n)
+		}
+		return s.post(ctx, to, n)
+	}, backoff.WithContext(backoff.WithMaxRetries(pauses, retries), ctx))
+	if err != nil {
+		return errors.New(clip.Line(inert.Text(masker.String(err.Error())), messageSize))
+	}
+	return nil
+}
+
+// secrets includes every target's, so that none learns another's.
+func (s sender) secrets() []string {
+	secrets := machine.Secrets(s.settings, s.env)
+	for n, target := range s.settings.Notify.Targets {
+		if to, err := config.FindAddress(target, n, s.env); err == nil {
+			secrets = append(secrets, to.URL, to.Token)
+		}
+	}
+	return secrets
+}
+
+func (s sender) post(ctx context.Context, to config.Address, n notice) error {
+	post, err := request(ctx, s.target().Kind, to, n)
+	if err != nil {
+		return backoff.Permanent(withoutURL(err))
+	}
+	// A redirect would take the notice to a host that the operator did not name.
+	client := http.Client{Transport: s.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(post)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("the receiver gave no answer within %s", attemptTimeout)
+	} else if err != nil {
+		return withoutURL(err)
+	}
+	_ = response.Body.Close()
+	refusal := fmt.Errorf("the receiver answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	switch code := response.StatusCode; {
+	case code/100 == 2:
+		return nil
+	case code/100 == 3:
+		return backoff.Permanent(fmt.Errorf("%w; redirects are not followed, so give the final URL", refusal))
+	case code/100 == 5 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout:
+		return refusal
+	}
+	return backoff.Permanent(refusal)
+}
+
+func withoutURL(err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err
+	}
+	return err
+}
+
+// run has no sandbox, so it starts away from the workspace, where an agent could have planted a script.
+func (s sender) run(ctx context.Context, n notice) error {
+	input, err := json.Marshal(n)
+	if err != nil {
+		return backoff.Permanent(err)
+	}
+	complaint := clip.Opening{Limit: complaintSize}
+	command, err := shell.Prepare(s.settings.Shell, s.env, "vigil-notify", s.target().Command)
+	if err != nil {
+		return backoff.Permanent(err)
+	}
+	tree, err := proc.Start(proc.Spec{
+		Argv: command.Argv,
+		Env:  proc.Environ(s.env, nil), Dir: string(os.PathSeparator), Marker: "VIGIL_NOTICE_MARKER=" + rand.Text(),
+		Stdin: string(input) + "\n", Stdout: io.Discard, Stderr: &complaint,
+	})
+	if err != nil {
+		return err
+	}
+	var late error
+	select {
+	case <-tree.Exited():
+	case <-ctx.Done():
+		late = fmt.Errorf("the command did not end within %s", attemptTimeout)
+	}
+	exit, err := tree.End(time.Second, nil)
+	if late == nil && exit.Code != 0 {
+		how := cmp.Or(exit.Signal, fmt.Sprint("exit ", exit.Code))
+		return errors.New(strings.TrimSuffix("the command ended with "+how+": "+complaint.String(), ": "))
+	}
+	return cmp.Or(late, err)
+}

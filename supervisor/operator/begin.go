@@ -1,0 +1,205 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/harness/config/machine"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/runtree"
+)
+
+// NewRun asks for a run.
+type NewRun struct {
+	// ID is made up if it is empty.
+	ID, Task string
+	// Worktree gives the run a clone and a branch of its own.
+	Worktree bool
+	// Workspace is the current directory if it is empty.
+	Workspace string
+	NoWait    bool
+	Flags     config.Flags
+	Queueing
+}
+
+// Outcome is what came of asking for a run to go.
+type Outcome int
+
+// The outcomes.
+const (
+	// Found means that the run was left as it is.
+	Found Outcome = iota
+	Created
+	Resumed
+)
+
+// Launch is a run that has been asked to go.
+type Launch struct {
+	Outcome Outcome
+	// After is the last record from before the request.
+	After int64
+	// Reader, if set, has read the run to some way past that record, which ends at Offset.
+	Reader *runtree.Reader
+	Offset int64
+	// Notes are what the operator should know before money is spent.
+	Notes, Warnings []string
+}
+
+// notes is everything that is said when a run starts or resumes, on a terminal and through the API.
+func (o Operator) notes(spec runtree.Spec, home *runtree.Home) []string {
+	return slices.Concat(machine.Notes(spec.Settings, o.Registry), []string{limitsNote(spec.Settings.Budget)}, o.protection(spec, home))
+}
+
+// limitsNote gives the deadline's date, as 07:00 may mean today or tomorrow.
+func limitsNote(budget settings.Budget) string {
+	limits := []string{fmt.Sprint("after round ", budget.Rounds)}
+	if budget.Tokens > 0 {
+		limits = append(limits, fmt.Sprintf("after %d tokens", budget.Tokens))
+	}
+	if budget.Duration > 0 {
+		limits = append(limits, "after working for "+budget.Duration.String())
+	}
+	if !budget.Until.IsZero() {
+		limits = append(limits, "on "+budget.Until.Local().Format("Jan 2 at 15:04 MST"))
+	}
+	return "Stops " + strings.Join(limits, ", or ") + "."
+}
+
+// Vet refuses a request that is wrong whatever the state directory holds.
+func (o Operator) Vet(request NewRun) error {
+	_, err := o.draft(request)
+	return err
+}
+
+func (o Operator) draft(request NewRun) (spec runtree.Spec, err error) {
+	spec = runtree.Spec{ID: cmp.Or(request.ID, runtree.NewID(time.Now())), CreatedAt: time.Now().UTC(), Task: request.Task, NoWait: request.NoWait}
+	if strings.TrimSpace(spec.Task) == "" {
+		return spec, invalidf(`the task is empty; say what to do, as in: vigil run "fix the failing tests"`)
+	}
+	if err := runtree.CheckID(spec.ID); err != nil {
+		return spec, invalid(err)
+	}
+	spec.Workspace, err = o.Workspace(request.Workspace)
+	return spec, err
+}
+
+// Begin starts a run, which the caller closes. A request with an id is safe to
+// repeat: it resumes that run if it is interrupted, and otherwise only finds it.
+func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun) (*runtree.Run, Launch, error) {
+	spec, err := o.draft(request)
+	if err != nil {
+		return nil, Launch{}, err
+	}
+	if run, launch, err := o.repeat(ctx, home, spec, request); !errors.Is(err, runtree.ErrNotFound) {
+		return run, launch, err
+	}
+	if spec.Queue, err = request.ticket(home); err != nil {
+		return nil, Launch{}, err
+	}
+	launch := Launch{Outcome: Created}
+	if spec.Settings, launch.Warnings, err = o.newSettings(request.Flags, spec.Workspace, home, earliestStart(spec)); err != nil {
+		return nil, Launch{}, invalid(err)
+	}
+	leftBehind, err := o.locate(ctx, &spec, request, home)
+	if err != nil {
+		return nil, Launch{}, err
+	}
+	uncovered, err := o.vetSize(ctx, spec, home)
+	if err != nil {
+		return nil, Launch{}, err
+	}
+	launch.Warnings = slices.Concat(launch.Warnings, leftBehind, uncovered)
+	spec.Task = o.masked(spec.Settings, spec.Task)
+	launch.Warnings = append(launch.Warnings, o.hazards(spec, home)...)
+	run, start, err := home.Reserve(ctx, spec)
+	switch {
+	case errors.Is(err, runtree.ErrExists):
+		return o.repeat(ctx, home, spec, request)
+	case errors.Is(err, runtree.ErrOtherCase):
+		return nil, Launch{}, invalid(err)
+	case err != nil:
+		return nil, Launch{}, err
+	}
+	if spec.Queue == nil {
+		err = o.Launcher.Start(run)
+	} else {
+		launch.Warnings = slices.Concat(launch.Warnings, justMissed(*spec.Queue, spec.CreatedAt), o.obstacles(run))
+	}
+	if err := errors.Join(err, start.Release()); err != nil {
+		return nil, Launch{}, errors.Join(err, run.Close())
+	}
+	launch.Notes = o.notes(spec, home)
+	return run, launch, nil
+}
+
+// ErrDifferent is wrapped when the id of a request belongs to a run with another task or workspace.
+var ErrDifferent = errors.New("exists")
+
+func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec runtree.Spec, request NewRun) (*runtree.Run, Launch, error) {
+	run, err := home.Open(spec.ID)
+	if err != nil {
+		return nil, Launch{}, err
+	}
+	view, err := run.Observe()
+	var launch Launch
+	switch stored := run.Spec(); {
+	case stored.Task != spec.Task && stored.Task != o.masked(stored.Settings, spec.Task):
+		err = invalidf("run %s %w with a different task; choose another --id, or follow it up with: vigil resume %s TEXT", spec.ID, ErrDifferent, spec.ID)
+	case request.Workspace != "" && stored.Project() != spec.Workspace:
+		err = invalidf("run %s %w in %s; choose another --id", spec.ID, ErrDifferent, stored.Project())
+	case request.Worktree && !stored.InWorktree():
+		err = invalidf("run %s %w without --worktree; choose another --id", spec.ID, ErrDifferent)
+	case err != nil:
+	case view.Status == runtree.Interrupted:
+		launch, err = o.resume(ctx, run, view, runtree.Command{Verb: runtree.Resume, NoWait: request.NoWait})
+	case view.Status == runtree.Queued:
+		launch.After, launch.Warnings = view.Seq, o.obstacles(run)
+	default:
+		launch.After = view.Seq
+	}
+	if err != nil {
+		_ = run.Close()
+		return nil, Launch{}, err
+	}
+	// Otherwise the exit code would seem to vouch for a check that never ran.
+	for _, check := range request.Flags.Checks {
+		if !slices.Contains(view.Settings.Checks, check) {
+			launch.Warnings = append(launch.Warnings, fmt.Sprintf("run %s keeps its own settings, and `%s` is not among its checks; to replace them: vigil resume %[1]s --check COMMAND",
+				spec.ID, o.masked(view.Settings, check)))
+		}
+	}
+	return run, launch, nil
+}
+
+func (o Operator) newSettings(flags config.Flags, workspace string, home *runtree.Home, start time.Time) (_ settings.Settings, warnings []string, _ error) {
+	input := o.ConfigInput(flags, workspace)
+	input.Now = start
+	loaded, err := config.Load(input)
+	if err != nil {
+		return settings.Settings{}, nil, err
+	}
+	bound, err := machine.Bind(loaded.Settings, loaded.CostChosen, o.Registry, o.Env)
+	if err != nil {
+		return bound, nil, err
+	}
+	if _, err := o.Git(); err != nil {
+		return bound, nil, err
+	}
+	return bound, loaded.Warnings, o.vetSettings(bound, workspace, home)
+}
+
+// Git finds the program that checkpoints need.
+func (o Operator) Git() (string, error) {
+	git, err := proc.LookPath("git", o.Env["PATH"])
+	if err != nil {
+		return "", errors.New("git is not on PATH, and checkpoints need it; install git")
+	}
+	return git, nil
+}

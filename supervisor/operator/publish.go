@@ -1,0 +1,172 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/runtree"
+)
+
+// Publishing asks for a run's work to be pushed.
+type Publishing struct {
+	PullRequest bool
+	// Force accepts work that is not proven. It never forces a push.
+	Force bool
+}
+
+// Publication is what Publish will do.
+type Publication struct {
+	*branch.Source
+	branch.Contents
+	runtree.Proposal
+	Commit runtree.Committed
+	Proven bool
+	// Push and Open are the steps that are still to be done, and Done what has been.
+	Push, Open bool
+	Done       runtree.Published
+
+	seq  int64
+	gh   string
+	repo *branch.Repo
+}
+
+// PlanPublication records nothing, and reaches no remote.
+func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request Publishing) (plan Publication, _ error) {
+	view, err := run.Observe()
+	if err := errors.Join(err, o.outside(run)); err != nil {
+		return plan, err
+	}
+	s := view.State
+	switch {
+	case view.Attended() && s.NeedsWorker():
+		return plan, &runtree.LiveError{Run: s.ID, Status: view.Status}
+	case s.Source == nil:
+		return plan, invalidf("run %s did not begin in a git repository with a commit, so it has no branch; vigil diff %s gives its changes", s.ID, s.ID)
+	case s.Checkpoints == 0:
+		return plan, invalidf("run %s has done no work yet", s.ID)
+	}
+	if err := s.Source.VetRemote(); err != nil {
+		return plan, invalid(err)
+	}
+	plan = Publication{Source: s.Source, Proven: s.ProofStands(), Done: s.Branch.Published, Proposal: s.Propose(view.Status), seq: s.Seq}
+	if recorded := s.Branch.Proposal; recorded != nil && plan.Proven {
+		plan.Proposal = *recorded
+	}
+	if err := o.build(ctx, run, s, &plan); err != nil {
+		return plan, invalid(err)
+	}
+	plan.Push, plan.Open = plan.Done.Commit != plan.Commit.Commit, request.PullRequest && !plan.Done.Opened
+	switch {
+	case !plan.Push && !plan.Open:
+	case !plan.Proven && !request.Force:
+		why := "is " + string(view.Status)
+		if view.Status == runtree.Completed {
+			why = "was restored or told more after its proof"
+		}
+		return plan, invalidf("run %s %s, so its work is not proven; resume it, or publish it as it is with --force", s.ID, why)
+	case plan.Done.Commit == "" && len(plan.Commits) == 0:
+		return plan, invalidf("run %s changed no file, so there is nothing to publish", s.ID)
+	case plan.Open:
+		if plan.gh, err = proc.LookPath("gh", o.Env["PATH"]); err != nil {
+			return plan, invalidf("--pr needs GitHub's gh, which is not on PATH; install it and run gh auth login, or leave --pr out")
+		}
+	}
+	return plan, nil
+}
+
+// build finds the commit that holds the run's last checkpoint, and makes it if there is none.
+func (o Operator) build(ctx context.Context, run *runtree.Run, s *runtree.State, plan *Publication) error {
+	git, err := o.branchGit()
+	if err != nil {
+		return err
+	}
+	if plan.repo, err = run.OpenBranch(git); err != nil {
+		return err
+	}
+	if plan.Commit = s.Branch.Tip; plan.Commit.Checkpoint.Tree != s.Checkpoint.Tree {
+		tree, err := plan.repo.Tree(ctx, s.Origin.Tree, s.Checkpoint.Tree)
+		if err != nil {
+			return err
+		}
+		message := fmt.Sprintf("%s\n\nVigil-Run: %s\n", plan.Title, s.ID)
+		if !plan.Proven {
+			message = "Unproven: " + message
+		}
+		// With the journal's time, a dry run shows the very commit that is later pushed.
+		plan.Commit.Checkpoint = s.Checkpoint
+		if plan.Commit.Commit, err = plan.repo.Commit(ctx, tree, []string{s.Head()}, message, s.UpdatedAt); err != nil {
+			return err
+		}
+	}
+	plan.Contents, err = plan.repo.Contents(ctx, plan.Commit.Commit, s.Origin.Tree, plan.Done.Commit)
+	return err
+}
+
+// Publish carries out a plan, if the run still stands as it did. Each step is
+// recorded, and is safe to repeat if the record was lost.
+func (o Operator) Publish(ctx context.Context, run *runtree.Run, plan Publication) (done runtree.Published, _ error) {
+	err := run.WhileDown(ctx, func(journal *runtree.Writer) error {
+		s := journal.State()
+		defer func() { done = s.Branch.Published }()
+		if s.Seq != plan.seq {
+			return invalidf("run %s has changed since that plan was made; publish again", s.ID)
+		}
+		if plan.Push {
+			if err := push(ctx, journal, plan); err != nil {
+				return err
+			}
+		}
+		if plan.Open {
+			return openPullRequest(ctx, journal, plan)
+		}
+		return nil
+	})
+	return done, err
+}
+
+func push(ctx context.Context, journal *runtree.Writer, plan Publication) error {
+	s, commit := journal.State(), plan.Commit.Commit
+	if s.Branch.Tip != plan.Commit {
+		if err := journal.Append(plan.Commit); err != nil {
+			return err
+		}
+	}
+	if s.InWorktree() && s.Branch.Delivered != commit {
+		fetched := runtree.Fetched{Commit: commit}
+		if err := plan.repo.Deliver(ctx, commit, s.Branch.Delivered); err != nil {
+			fetched.Error = err.Error()
+		}
+		if err := journal.Append(fetched); err != nil {
+			return err
+		}
+	}
+	if err := plan.repo.Push(ctx, commit); err != nil {
+		return fmt.Errorf("%w\nNothing was pushed, and vigil never forces a push; see to that and publish again", err)
+	}
+	pushed := s.Branch.Published
+	pushed.Commit, pushed.Remote = commit, plan.Remote
+	return journal.Append(pushed)
+}
+
+func openPullRequest(ctx context.Context, journal *runtree.Writer, plan Publication) (err error) {
+	record, found, created := journal.State().Branch.Published, "", ""
+	if record.Opening {
+		// An earlier attempt may have got through.
+		found, err = plan.repo.FindPullRequest(ctx, plan.gh)
+	} else {
+		record.Opening = true
+		err = journal.Append(record)
+	}
+	if err == nil && found == "" {
+		created, err = plan.repo.OpenPullRequest(ctx, plan.gh, plan.Title, plan.Body)
+	}
+	if err != nil {
+		return fmt.Errorf("%w\nThe branch is pushed, but has no pull request; see to that and publish again", err)
+	}
+	record.Opening, record.Opened, record.PullRequest = false, true, cmp.Or(found, created)
+	return journal.Append(record)
+}

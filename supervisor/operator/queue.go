@@ -1,0 +1,135 @@
+package operator
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/harness/config/machine"
+	"github.com/vigil/vigil/runtree"
+)
+
+// Queueing leaves a new run for a server to start. At and After each imply Queue.
+type Queueing struct {
+	Queue bool
+	// At is a time as the operator wrote it, and After a run's id or a prefix of it.
+	At, After string
+}
+
+// Wanted reports whether the run is to be queued.
+func (q Queueing) Wanted() bool { return q != Queueing{} }
+
+// ticket is nil for a run that starts at once.
+func (q Queueing) ticket(home *runtree.Home) (*runtree.Ticket, error) {
+	if !q.Wanted() {
+		return nil, nil
+	}
+	at, err := config.Moment(q.At, time.Now())
+	if err != nil {
+		return nil, invalidf("--at: %w", err)
+	}
+	ticket := &runtree.Ticket{At: at.UTC()}
+	if q.After == "" {
+		return ticket, nil
+	}
+	earlier, err := home.Find(q.After)
+	if err != nil {
+		return nil, invalidf("--after: %w; vigil list shows the ids", err)
+	}
+	ticket.After = earlier.ID()
+	return ticket, earlier.Close()
+}
+
+// justMissed warns of a time of day that went by a moment ago, and so means tomorrow.
+func justMissed(ticket runtree.Ticket, now time.Time) []string {
+	if wait := ticket.At.Sub(now); wait < 22*time.Hour || wait > 24*time.Hour {
+		return nil
+	}
+	return []string{"that time has passed today, so --at means tomorrow; vigil resume starts the run now"}
+}
+
+// earliestStart is what a deadline such as 07:00 counts from.
+func earliestStart(spec runtree.Spec) time.Time {
+	if spec.Queue != nil && !spec.Queue.At.IsZero() {
+		return spec.Queue.At.Local()
+	}
+	return time.Now()
+}
+
+// QueueWarnings says what keeps those of the runs that are queued from going by themselves, as things stand.
+func (o Operator) QueueWarnings(home *runtree.Home, runs []runtree.Summary) (warnings []string) {
+	for _, summary := range runs {
+		if summary.Status != runtree.Queued {
+			continue
+		}
+		if run, err := home.Open(summary.ID); err == nil {
+			warnings = append(warnings, o.obstacles(run)...)
+			_ = run.Close()
+		}
+	}
+	slices.Sort(warnings)
+	return slices.Compact(warnings)
+}
+
+func (o Operator) obstacles(run *runtree.Run) []string {
+	warnings := stranded(run)
+	if _, up := run.Home().Server(); !up {
+		return append(warnings, "no server is up, so queued runs wait until you start one: vigil serve")
+	}
+	names, known := run.Home().ServerVariables()
+	if !known {
+		return warnings
+	}
+	// Only the names of the server's variables are known. Where a value matters, it is taken to be ours.
+	there := map[string]string{}
+	for _, name := range names {
+		there[name] = cmp.Or(o.Env[name], "unknown")
+	}
+	const fix = "restart vigil serve with the variables that the run was queued with"
+	s := run.Spec().Settings
+	if drift := machine.Drift(s, o.Registry, there); len(drift) > 0 {
+		warnings = append(warnings, fmt.Sprintf("run %s will stop at an environment gate unless you %s. In the server: %s", run.ID(), fix, strings.Join(drift, " ")))
+	}
+	for _, target := range s.Notify.Targets {
+		for _, name := range []string{target.URLEnv, target.TokenEnv} {
+			if name != "" && there[name] == "" {
+				warnings = append(warnings, fmt.Sprintf("the server lacks %s, so queued runs cannot notify you by %s; %s", name, target.Kind, fix))
+			}
+		}
+	}
+	return warnings
+}
+
+// stranded says if the run waits for one that will not complete by itself.
+func stranded(run *runtree.Run) []string {
+	after := run.Spec().Queue.After
+	if after == "" {
+		return nil
+	}
+	var view runtree.View
+	earlier, err := run.Home().Open(after)
+	if err == nil {
+		view, err = earlier.Observe()
+		_ = earlier.Close()
+	}
+	switch {
+	case err != nil:
+		return []string{fmt.Sprintf("run %s waits for a run that cannot complete (%v); to start it anyway: vigil resume %[1]s", run.ID(), err)}
+	case view.Status.Ended() && view.Status != runtree.Completed:
+		return []string{fmt.Sprintf("run %s waits for run %s, which is %s; go on with that (vigil resume %[2]s), or start without it (vigil resume %[1]s)", run.ID(), after, view.Status)}
+	}
+	return nil
+}
+
+// awaitedBy refuses to part with a run that a queued one waits for.
+func awaitedBy(runs []runtree.Summary, id string) error {
+	for _, run := range runs {
+		if run.Ticket.After == id {
+			return invalidf("run %s is queued after run %s; start it with vigil resume %[1]s, or drop it with vigil stop %[1]s", run.ID, id)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,157 @@
+package operator
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/runtree"
+)
+
+// Point names a round or a checkpoint of a run, or neither.
+type Point struct{ Round, Checkpoint *int }
+
+// span is the checkpoints before and after the point. With no point it is the whole run.
+func (p Point) span(run *runtree.Run) (from, to runtree.Checkpoint, _ error) {
+	marks, view, err := run.ReadMarks()
+	switch {
+	case err != nil:
+		return from, to, err
+	case p.Round != nil && p.Checkpoint != nil:
+		return from, to, invalidf("give --round or --checkpoint, not both")
+	case view.Checkpoints == 0:
+		return from, to, invalidf("run %s has taken no checkpoint yet", run.ID())
+	case p.Round != nil && (*p.Round < 0 || *p.Round >= len(marks.Rounds)):
+		return from, to, invalidf("run %s has no round %d; it has 0 (the start) to %d", run.ID(), *p.Round, len(marks.Rounds)-1)
+	case p.Round != nil:
+		from, to = marks.Starts[*p.Round], marks.Rounds[*p.Round]
+	case p.Checkpoint == nil:
+		from, to = view.Origin, view.Checkpoint
+	case marks.Trees[*p.Checkpoint] == "":
+		return from, to, invalidf("run %s has no checkpoint %d; it has 0 to %d", run.ID(), *p.Checkpoint, view.Checkpoints-1)
+	default:
+		from, to = view.Origin, runtree.Checkpoint{N: *p.Checkpoint, Tree: marks.Trees[*p.Checkpoint]}
+	}
+	return from, to, run.CheckStore()
+}
+
+// Diff hands read the patch of one round, or from the start to a checkpoint or
+// to the latest. It reads only the journal and the store, so the run may be live.
+// It returns the files that have come to be ignored, which the patch leaves out.
+func (o Operator) Diff(ctx context.Context, run *runtree.Run, point Point, exact bool, read func(*bufio.Reader) error) (ignored []string, _ error) {
+	git, err := o.Git()
+	if err != nil {
+		return nil, err
+	}
+	from, to, err := point.span(run)
+	if err != nil {
+		return nil, err
+	}
+	// git apply takes paths from the top of the repository, and passes over the rest in silence.
+	prefix := ""
+	if spec := run.Spec(); spec.Repository != "" {
+		if rel, err := filepath.Rel(spec.Repository, spec.Workspace); err == nil && rel != "." {
+			prefix = filepath.ToSlash(rel) + "/"
+		}
+	}
+	store := checkpoint.OpenReader(git, run.StorePath())
+	changes, err := store.Changes(ctx, from.Tree, to.Tree)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
+		if change.Status == checkpoint.Ignored {
+			ignored = append(ignored, change.Path)
+		}
+	}
+	return ignored, store.WholePatch(ctx, from.Tree, to.Tree, prefix, exact, read)
+}
+
+// Restoration is what a restore did, whether or not it finished.
+type Restoration struct {
+	// Record is nil if the workspace was at the point already, or if the restore never began.
+	Record *runtree.Restored
+	checkpoint.Outcome
+}
+
+// Restore checkpoints the workspace and then takes it back to a point.
+func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (done Restoration, _ error) {
+	if point == (Point{}) {
+		return done, invalidf("say what to restore: --round N (0 is the start), or --checkpoint N")
+	}
+	git, err := o.Git()
+	if err := errors.Join(err, o.outside(run)); err != nil {
+		return done, err
+	}
+	err = run.WhileDown(ctx, func(journal *runtree.Writer) error {
+		s := journal.State()
+		_, to, err := point.span(run)
+		if err != nil {
+			return err
+		}
+		if err := run.ClaimWorkspace(ctx); err != nil {
+			return err
+		}
+		if err := run.Sweep(); err != nil {
+			return err
+		}
+		store, err := openStore(git, run, s)
+		if err != nil {
+			return err
+		}
+		present, err := store.Snapshot(ctx)
+		if err != nil {
+			return err
+		}
+		// A checkpoint that is lost must not cost the run its proof.
+		if _, err := store.Changes(ctx, present.Tree, to.Tree); err != nil {
+			return err
+		}
+		if present.Tree != to.Tree || s.Checkpoint.Tree != to.Tree {
+			event := runtree.Restored{Kept: s.Checkpoint, To: to}
+			if present.Tree != s.Checkpoint.Tree {
+				event.Kept = runtree.Checkpoint{N: s.Checkpoints, Tree: present.Tree}
+				if err := store.Keep(ctx, run.ID(), event.Kept.N, present.Tree); err != nil {
+					return err
+				}
+			}
+			if err := journal.Append(event); err != nil {
+				return err
+			}
+			done.Record = &event
+		}
+		done.Outcome, err = store.Restore(ctx, present.Tree, to.Tree)
+		return errors.Join(err, journal.NoteSetAside(done.SetAside))
+	})
+	return done, done.explain(ctx, run, err)
+}
+
+// explain adds to a restore's error what state the workspace is in, and the way on.
+func (r Restoration) explain(ctx context.Context, run *runtree.Run, err error) error {
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("the restore was interrupted")
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, checkpoint.ErrWorkspaceGone):
+		return fmt.Errorf("%w; if it was moved, move it back, and otherwise make that directory again and repeat the command, which fills it with the checkpoint's files (but not .git)", err)
+	case r.Record == nil && ctx.Err() != nil:
+		return fmt.Errorf("%w before it changed any file", err)
+	case r.Record == nil:
+		return err
+	}
+	onward := "Repeat the command to finish. "
+	if errors.Is(err, checkpoint.ErrLost) {
+		onward = ""
+	}
+	return fmt.Errorf("%w\nThe workspace may be half restored. %sCheckpoint %d holds its earlier state: vigil restore %s --checkpoint %[3]d", err, onward, r.Record.Kept.N, run.ID())
+}
+
+// openStore is for a run that is down and has its workspace.
+func openStore(git string, run *runtree.Run, s *runtree.State) (*checkpoint.Store, error) {
+	return checkpoint.Open(checkpoint.Options{Git: git, Dir: run.StorePath(), Workspace: s.Workspace, Marker: run.Marker(), Home: s.Settings.Env.Values})
+}

@@ -1,0 +1,109 @@
+package operator
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/harness/job"
+	"github.com/vigil/vigil/internal/confine/sandbox"
+	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/runtree"
+)
+
+func (o Operator) vetSettings(s settings.Settings, workspace string, home *runtree.Home) error {
+	site := o.site(s, workspace, home)
+	if secrets := site.WrittenSecrets(); len(secrets) > 0 {
+		return secrets[0]
+	}
+	return site.Vet()
+}
+
+func (o Operator) site(s settings.Settings, workspace string, home *runtree.Home) job.Site {
+	return job.Site{Settings: s, Registry: o.Registry, Env: o.Env, Workspace: workspace, State: home.Path(), Private: home.Private()}
+}
+
+// hazards are the things on this machine that weaken a new run's protection.
+func (o Operator) hazards(spec runtree.Spec, home *runtree.Home) []string {
+	return slices.Concat(config.Overlooked(spec.Project()), inspect.Warnings(spec.Project()), o.Exposed(o.site(spec.Settings, spec.Workspace, home)))
+}
+
+// Exposed warns of the files through which an agent could act outside the sandbox later.
+func (o Operator) Exposed(site job.Site) (warnings []string) {
+	if site.Settings.Mode == settings.FullAccess {
+		return nil // The start says that anything can be written.
+	}
+	if self, err := os.Executable(); err == nil && site.GrantsWriting(self) {
+		warnings = append(warnings, "agents can replace vigil's own file, "+self+"; install it outside the workspace, temp and tool caches")
+	}
+	if file, ok := o.UserFile(); ok && site.GrantsWriting(file) {
+		warnings = append(warnings, "agents can write your config file, "+file+
+			", and so loosen later runs; keep it outside the workspace, temp and the paths in [sandbox] writable")
+	}
+	return warnings
+}
+
+// masked is text as it may be stored.
+func (o Operator) masked(s settings.Settings, text string) string {
+	return job.Site{Settings: s, Env: o.Env}.Masker().String(text)
+}
+
+// sendable readies a command.
+func (o Operator) sendable(run *runtree.Run, s settings.Settings, command runtree.Command) (runtree.Command, error) {
+	command.Text = o.masked(s, command.Text)
+	return command, o.outside(run)
+}
+
+// outside refuses a request from inside the run, which matters where there is no sandbox.
+func (o Operator) outside(run *runtree.Run) error {
+	if name, value, _ := strings.Cut(run.Marker(), "="); o.Env[name] == value {
+		return invalid(errors.New("a run's own processes cannot steer it; use a terminal of your own"))
+	}
+	return nil
+}
+
+// protection says what holds the agents in, where that is less than usual.
+func (o Operator) protection(spec runtree.Spec, home *runtree.Home) []string {
+	support, s := sandbox.Probe(), spec.Settings
+	notes := o.surroundings(s)
+	switch {
+	case s.Sandbox.Off || !support.Available:
+		why := support.Why
+		if s.Sandbox.Off {
+			why = "it is switched off"
+		}
+		notes = append(notes, "No kernel sandbox, because "+why+". What protects this run instead: the command policy, "+
+			"each CLI's own permissions, the scrubbed environment, checkpoints and the guard.")
+	case s.Mode == settings.FullAccess:
+		notes = append(notes, "Sandbox: full access. The executor, the auditor and checks may write anything but vigil's state.")
+	case len(support.Gaps) > 0:
+		notes = append(notes, "Sandbox: Landlock, but on this kernel "+strings.Join(support.Gaps, "; ")+".", writable(o.site(s, spec.Workspace, home)))
+	default:
+		notes = append(notes, "Sandbox: Landlock.", writable(o.site(s, spec.Workspace, home)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Agents)) {
+		adapter, _ := o.Registry.Find(s.Agents[name].Kind)
+		if _, gated := adapter.(adapters.Gated); !gated {
+			notes = append(notes, "Agent "+name+" has no tool-call hook, so the command policy does not see what it runs.")
+		}
+	}
+	return notes
+}
+
+// writable is said at the start because a refused write shows only in the words of the program that tried it.
+func writable(site job.Site) string {
+	places := slices.Concat([]string{"$TMPDIR", "tool caches"}, site.Settings.Sandbox.Writable)
+	if site.Settings.Mode != settings.ReadOnly {
+		places = slices.Insert(places, 0, "the workspace")
+	}
+	temp := " and /tmp"
+	if !site.GrantsWriting("/tmp") {
+		temp = " (not the rest of /tmp, as the workspace, your home or vigil's state is in it)"
+	}
+	return "Agents and checks may write only in " + strings.Join(places, ", ") + temp + ". [sandbox] writable adds more."
+}

@@ -1,0 +1,41 @@
+package operator
+
+import (
+	"context"
+
+	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/runtree"
+)
+
+func (o Operator) branchGit() (branch.Git, error) {
+	git, err := o.Git()
+	return branch.Git{Path: git, Env: o.Env}, err
+}
+
+// locate notes the user's repository, and moves a worktree run to where its worker will make the clone.
+func (o Operator) locate(ctx context.Context, spec *runtree.Spec, request NewRun, home *runtree.Home) (warnings []string, _ error) {
+	git, err := o.branchGit()
+	if err != nil {
+		return nil, err
+	}
+	spec.Repository = inspect.Root(spec.Workspace)
+	spec.Source, err = git.Survey(ctx, spec.Workspace, spec.ID)
+	if !request.Worktree {
+		// The user's own checkout is taken to be set up, and needs no branch to be worked in.
+		if request.Flags.Setup == "" {
+			spec.Settings.Setup = ""
+		}
+		return nil, nil
+	}
+	if err == nil {
+		err = git.VetClone(ctx, spec.Source)
+	}
+	if err != nil {
+		return nil, invalidf("--worktree cannot be used: %w", err)
+	}
+	spec.Source.Worktree = true
+	spec.Workspace = home.ClonePath(spec.ID)
+	spec.Repository = spec.Workspace
+	return git.CloneWarnings(ctx, spec.Source), nil
+}
