@@ -66,15 +66,13 @@ func TestEveryLinkResolvesAndTheReadmeListsEveryPage(t *testing.T) {
 	}
 }
 
-func TestTheArchitectureNamesEveryInternalPackage(t *testing.T) {
+func TestTheArchitectureNamesEveryPackage(t *testing.T) {
 	page := prose(t, "docs/architecture.md")
-	dirs, err := os.ReadDir("internal")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, dir := range dirs {
-		if dir.IsDir() && !strings.Contains(page, "`"+dir.Name()+"`") {
-			t.Errorf("docs/architecture.md lacks internal/%s", dir.Name())
+	for dir := range imports() {
+		// The page names a backend's packages, and a package's own helpers, only as a group.
+		grouped := dir == "." || strings.HasPrefix(dir, "adapters/") || under(dir, "internal/confine/policy/internal", "internal/sys/ostest/gitbridge")
+		if !grouped && !strings.Contains(page, "`"+dir+"`") && !strings.Contains(page, "`"+filepath.Base(dir)+"`") {
+			t.Errorf("docs/architecture.md lacks %s", dir)
 		}
 	}
 }

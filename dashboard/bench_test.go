@@ -4,7 +4,6 @@ package dashboard
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -18,6 +17,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -74,7 +74,7 @@ func (s *site) fetch(paths ...string) cost {
 }
 
 func (s *site) longRun(id string, rounds int) *runtree.Run {
-	var events []runtree.Event
+	var events []state.Event
 	for n := 1; n <= rounds; n++ {
 		events = append(events, wholeRound(n, n%3 != 0, modelText)...)
 	}
@@ -115,30 +115,6 @@ func BenchmarkList1000Runs(b *testing.B) {
 	})
 }
 
-// Opening is getting the run, its whole timeline, its newest rounds and the last round in full. The baseline is a run
-// of 10 rounds. Cold means that the server holds nothing of the run, as when it is not among the newest.
-func BenchmarkOpen300Rounds(b *testing.B) {
-	s := newSite(b)
-	Outline(s.longRun("300", 300))
-	Outline(s.longRun("10", 10))
-	for i := range warmRuns {
-		s.newRun(fmt.Sprint("newer-", i), completed)
-	}
-	open := func(id string) cost {
-		return s.fetch("runs/"+id, "runs/"+id+"/timeline", "runs/"+id+"/rounds", "runs/"+id+"/rounds/"+id)
-	}
-	b.Run("cold", func(b *testing.B) {
-		cold := func(id string) cost {
-			s.serve().fetch("runs")
-			return open(id)
-		}
-		compare(b, func() cost { return cold("300") }, func() cost { return cold("10") })
-	})
-	b.Run("cached", func(b *testing.B) {
-		compare(b, func() cost { return open("300") }, func() cost { return open("10") })
-	})
-}
-
 // From before the write, whose sync is included for a record, to the client. The baseline is a bare request over loopback.
 func BenchmarkEventLatency(b *testing.B) {
 	s := newSite(b)
@@ -146,12 +122,12 @@ func BenchmarkEventLatency(b *testing.B) {
 	journal, steps := must(run.OpenWriter(b.Context())), must(run.CreateEpisodeFile(901, runtree.StepsFile))
 	defer journal.Close()
 	defer steps.Close()
-	s.append(journal, runtree.Commanded{Command: runtree.Command{ID: "1", Verb: runtree.Resume}}, started(901, episode.Manager))
+	s.append(journal, state.Commanded{Command: state.Command{ID: "1", Verb: state.Resume}}, started(901, episode.Manager))
 	s.serve()
 	bare := httptest.NewServer(http.NotFoundHandler())
 	defer bare.Close()
 	for event, write := range map[string]func(){
-		"record": func() { s.append(journal, runtree.Noted{Text: modelText}) },
+		"record": func() { s.append(journal, state.Noted{Text: modelText}) },
 		"step":   func() { s.addStep(steps, modelText) },
 	} {
 		b.Run(event, func(b *testing.B) {
@@ -179,7 +155,7 @@ func BenchmarkEventLatency(b *testing.B) {
 func BenchmarkIdleViewer(b *testing.B) {
 	s := newSite(b)
 	s.thousandRuns()
-	run := s.newRun("live", runtree.RoundStarted{Round: 1}, started(1, episode.Executor))
+	run := s.newRun("live", state.RoundStarted{Round: 1}, started(1, episode.Executor))
 	s.check(must(run.CreateEpisodeFile(1, runtree.StepsFile)).Close())
 	defer must(run.OpenWriter(b.Context())).Close()
 	defer func(lock *runtree.Lock) { _ = lock.Release() }(must(run.LockSupervisor()))

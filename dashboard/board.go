@@ -9,7 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 const (
@@ -41,7 +43,7 @@ type board struct {
 
 // row is one state of one run. It does not change.
 type row struct {
-	*runtree.Summary
+	*view.Summary
 	json    []byte
 	version int64
 }
@@ -155,7 +157,7 @@ func (b *board) current(fresh bool) (_ []*row, version int64, _ error) {
 		}
 	}
 	if b.sorted == nil {
-		b.sorted = slices.SortedFunc(maps.Values(b.rows), func(x, y *row) int { return runtree.NewestFirst(x.Summary, y.Summary) })
+		b.sorted = slices.SortedFunc(maps.Values(b.rows), func(x, y *row) int { return view.NewestFirst(x.Summary, y.Summary) })
 	}
 	return b.sorted, b.version, nil
 }
@@ -182,7 +184,7 @@ func (b *board) scan() error {
 }
 
 // put takes a nil summary for a run that is gone.
-func (b *board) put(id string, summary *runtree.Summary) {
+func (b *board) put(id string, summary *view.Summary) {
 	old := b.rows[id]
 	if old == nil && summary == nil || old != nil && old.Summary == summary {
 		return
@@ -201,7 +203,7 @@ func (b *board) put(id string, summary *runtree.Summary) {
 	delete(b.unfinished, id)
 	if summary != nil {
 		b.rows[id] = &row{Summary: summary, json: data, version: version}
-		if summary.Alive || summary.Status == runtree.Interrupted || summary.Status == runtree.Waiting {
+		if summary.Alive || summary.Status == state.Interrupted || summary.Status == state.Waiting {
 			b.unfinished[id] = b.rows[id]
 		}
 		if summary.Alive {
@@ -213,17 +215,17 @@ func (b *board) put(id string, summary *runtree.Summary) {
 	b.wakers.wake(listTopic)
 }
 
-func (b *board) unsupervised() []runtree.Summary {
+func (b *board) unsupervised() []view.Summary {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	var summaries []runtree.Summary
+	var summaries []view.Summary
 	for _, row := range b.unfinished {
 		if !row.Supervised {
 			summaries = append(summaries, *row.Summary)
 		}
 	}
 	// Of two runs in one workspace, the one that was last at work gets it.
-	slices.SortFunc(summaries, func(x, y runtree.Summary) int { return y.UpdatedAt.Compare(x.UpdatedAt) })
+	slices.SortFunc(summaries, func(x, y view.Summary) int { return y.UpdatedAt.Compare(x.UpdatedAt) })
 	return summaries
 }
 

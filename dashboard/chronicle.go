@@ -2,9 +2,11 @@ package dashboard
 
 import (
 	"errors"
+	"net/http"
 	"sort"
 	"sync"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -17,20 +19,21 @@ type chronicle struct {
 	// users belongs to the shelf.
 	users int
 
-	mu sync.Mutex
-	// reader is nil if the rest came from an outline.
+	mu       sync.Mutex
 	reader   *runtree.Reader
 	stamp    runtree.Stamp
 	latest   snapshot
 	receipts map[string]string
 	// ends holds the offset at which each record ends, by its seq.
-	ends        []int64
+	ends []int64
+	// events holds how each record reads. That depends on the state of its time, so it cannot be worked out later.
+	events      []eventJSON
 	episodes    []episodeRange
 	checkpoints map[int]string
 	rounds      rounds
 	timeline    timeline
 	// unguarded is the audit that waits for the guard.
-	unguarded *runtree.Audited
+	unguarded *state.Audited
 }
 
 // snapshot is the run at one instant.
@@ -58,65 +61,52 @@ func (c *chronicle) catchUp() error {
 	defer c.mu.Unlock()
 	before, first := c.stamp, c.latest.json == nil
 	c.stamp = c.run.Stamp()
-	switch {
-	case first:
-		if c.isDown() && c.loadOutline() {
-			return nil
-		}
-	case c.reader == nil && c.stamp == before && c.isDown():
-		return nil
-	case c.reader == nil || !c.stamp.Continues(before):
+	if !first && !c.stamp.Continues(before) {
 		c.stamp = before
 		return errOutdated
 	}
-	view, err := c.reader.Observe(c.add)
+	seen, err := c.reader.Observe(c.add)
 	if err != nil {
 		return err
 	}
-	if first || c.latest.seq != view.Seq || c.latest.live != view.Liveness {
-		c.show(view)
-	}
-	// Only a reading of the whole can vouch that there is no damage.
-	if first && !view.Alive() {
-		c.storeOutline()
+	if first || c.latest.seq != seen.Seq || c.latest.live != seen.Liveness {
+		c.show(seen)
 	}
 	return nil
 }
 
-func (c *chronicle) isDown() bool {
-	live, err := c.run.Liveness()
-	return err == nil && !live.Alive()
+func (c *chronicle) show(seen runtree.Observation) {
+	c.latest = snapshot{seq: seen.Seq, live: seen.Liveness, checkpoint: seen.Checkpoints.Current.N, json: encode(describeRun(seen))}
+	c.receipts = seen.Commands.Receipts
 }
 
-func (c *chronicle) show(view runtree.View) {
-	c.latest = snapshot{seq: view.Seq, live: view.Liveness, checkpoint: view.Checkpoint.N, json: encode(describeRun(view))}
-	c.receipts = view.Receipts
-}
-
-func (c *chronicle) add(record runtree.Record) {
+func (c *chronicle) add(record state.Record) {
 	s := c.reader.State()
 	c.ends = append(c.ends, c.reader.Offset())
+	event := describe(record, s)
+	c.events = append(c.events, event)
 	last := len(c.episodes) - 1
-	if audit := c.unguarded; audit != nil && s.Unguarded != audit {
+	if audit := c.unguarded; audit != nil && s.Guard.Audit != audit {
 		c.episodes[last].Void = s.Round.Audit != audit && s.Round.Closing != audit
 	}
-	c.unguarded = s.Unguarded
+	c.unguarded = s.Guard.Audit
 	switch e := record.Event.(type) {
-	case runtree.EpisodeStarted:
+	case state.EpisodeStarted:
 		c.episodes = append(c.episodes, episodeRange{N: e.N, Started: record.Seq})
-	case runtree.EpisodeEnded:
+	case state.EpisodeEnded:
 		if last >= 0 {
 			c.episodes[last].Ended = record.Seq
 		}
-	case runtree.Checkpointed:
+	case state.Checkpointed:
 		c.checkpoints[e.N] = e.Tree
-	case runtree.Restored:
+	case state.Restored:
 		c.checkpoints[e.Kept.N] = e.Kept.Tree
-	case runtree.Checked:
+	case state.Checked:
 		c.checkpoints[e.After.N] = e.After.Tree
+	default: // No other kind matters here.
 	}
 	c.rounds.add(record, s)
-	c.timeline.add(record, s)
+	c.timeline.add(record, s, event)
 }
 
 func (c *chronicle) now() snapshot {
@@ -143,19 +133,19 @@ func (c *chronicle) episodeAt(seq int64) int {
 	return 0
 }
 
-// reread calls each with the records after one seq and up to another, and with their rounds.
-func (c *chronicle) reread(after, upTo int64, each func(record runtree.Record, round int) error) error {
+// reread calls each with the records after one seq and up to another, and with how they read.
+func (c *chronicle) reread(after, upTo int64, each func(record state.Record, event eventJSON) error) error {
 	if after >= upTo {
 		return nil
 	}
 	c.mu.Lock()
 	from, to := c.ends[after], c.ends[upTo]
-	round := c.rounds.at(after)
+	events := c.events
 	c.mu.Unlock()
-	return c.run.Reread(from, to, func(record runtree.Record) error {
-		if started, ok := record.Event.(runtree.RoundStarted); ok {
-			round = started.Round
+	return c.run.Reread(from, to, func(record state.Record) error {
+		if record.Seq <= after || record.Seq > upTo {
+			return problemf(http.StatusConflict, "run %s has been replaced; open it again", c.run.ID())
 		}
-		return each(record, round)
+		return each(record, events[record.Seq-1])
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
 	"github.com/vigil/vigil/supervisor/operator"
@@ -12,8 +13,9 @@ import (
 
 // order is one command on its way to a run.
 type order struct {
-	runtree.Command
-	run *runtree.Run
+	id   string
+	verb state.Verb
+	run  *runtree.Run
 }
 
 // lasting lets a write finish although its client has gone.
@@ -22,7 +24,7 @@ func lasting(r *http.Request) (context.Context, context.CancelFunc) {
 }
 
 // onCommand gives a command at most once for each key, and answers with the run.
-func onCommand[Body any](s *server, verb runtree.Verb, give func(context.Context, order, Body) error) http.HandlerFunc {
+func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, order, Body) error) http.HandlerFunc {
 	return s.onRun(func(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 		var body Body
 		if err := readBody(w, r, &body); err != nil {
@@ -33,7 +35,7 @@ func onCommand[Body any](s *server, verb runtree.Verb, give func(context.Context
 		if !seen {
 			ctx, cancel := lasting(r)
 			defer cancel()
-			err = give(ctx, order{Command: runtree.Command{ID: id, Verb: verb}, run: c.run}, body)
+			err = give(ctx, order{id: id, verb: verb, run: c.run}, body)
 		}
 		after, takeErr := s.shelf.take(c.run.ID())
 		if takeErr != nil {
@@ -53,52 +55,32 @@ func onCommand[Body any](s *server, verb runtree.Verb, give func(context.Context
 
 func text(what, given string) (string, error) { return operator.Text(what, "the "+what, []byte(given)) }
 
-func (s *server) answer(ctx context.Context, o order, body answerRequest) (err error) {
+func (s *server) answer(ctx context.Context, o order, body answerRequest) error {
 	if body.Gate == "" {
 		return problemf(http.StatusBadRequest, "name the gate that this answers, so that a late answer cannot open another")
 	}
-	if o.Text, err = text("answer", body.Text); err != nil {
-		return err
+	words, err := text("answer", body.Text)
+	if err == nil {
+		_, err = s.Operator.Answer(ctx, o.run, operator.Answer{ID: o.id, Gate: body.Gate, Text: words, Choice: body.Choice, Deny: body.Deny, Typed: body.Typed})
 	}
-	o.Gate, o.Deny = body.Gate, body.Deny
-	view, err := o.run.Observe()
-	if err != nil {
-		return err
-	}
-	switch gate := view.Gate; {
-	case gate == nil || gate.ID != body.Gate:
-		return &supervisor.RefusedError{Reason: view.Consider(o.Command).Refused}
-	case body.Choice != nil && (*body.Choice < 0 || *body.Choice >= len(gate.Choices) || o.Text != ""):
-		return problemf(http.StatusBadRequest, "choice counts the gate's %d choices from 0, and does not go with text", len(gate.Choices))
-	case body.Choice != nil:
-		o.Text = gate.Choices[*body.Choice]
-	case gate.Kind == runtree.QuestionGate && o.Text == "" && !o.Deny:
-		return problemf(http.StatusBadRequest, "a question needs text or a choice")
-	case (gate.Kind == runtree.ToolGate || gate.Kind == runtree.ConfirmGate) && o.Text != "" && !o.Deny:
-		return problemf(http.StatusBadRequest, "text may say no, so it cannot approve a %s gate; leave it out, add deny, or send it to tell", gate.Kind)
-	}
-	_, err = s.Operator.Answer(ctx, view, o.Command)
 	return err
 }
 
-func (s *server) tell(ctx context.Context, o order, body tellRequest) (err error) {
-	if o.Text, err = text("instruction", body.Text); err != nil {
+func (s *server) tell(ctx context.Context, o order, body tellRequest) error {
+	instruction, err := text("instruction", body.Text)
+	if err != nil {
 		return err
 	}
-	return s.Operator.Tell(ctx, o.run, o.Command)
+	return s.Operator.Tell(ctx, o.run, instruction, o.id)
 }
 
-func end(ctx context.Context, o order, _ struct{}) error {
-	view, err := o.run.Observe()
-	// With a key it is recorded even so, or a late retry could end the run after a resume.
-	if err != nil || operator.AtRest(view) && o.ID == "" {
-		return err
-	}
-	return supervisor.Send(ctx, o.run, o.Command)
+func (s *server) end(ctx context.Context, o order, _ struct{}) error {
+	_, err := s.Operator.End(ctx, o.run, o.verb, o.id)
+	return err
 }
 
 func (s *server) resume(ctx context.Context, o order, body resumeRequest) (err error) {
-	request := operator.Resumption{ID: o.ID, Rounds: body.Rounds}
+	request := operator.Resumption{ID: o.id, Rounds: body.Rounds}
 	if request.FollowUp, err = text("follow-up", body.Text); err != nil {
 		return err
 	}

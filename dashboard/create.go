@@ -117,7 +117,7 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 		return err
 	}
 	defer run.Close()
-	view, err := run.Observe()
+	seen, err := run.Observe()
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 		status = http.StatusCreated
 	}
 	w.Header().Set("Location", apiRoot+"/runs/"+run.ID())
-	return send(w, status, encode(createdJSON{runJSON: describeRun(view), Notes: allInFields(launch.Notes), Warnings: allInFields(launch.Warnings)}))
+	return send(w, status, encode(createdJSON{runJSON: describeRun(seen), Notes: allInFields(launch.Notes), Warnings: allInFields(launch.Warnings)}))
 }
 
 func (b settingsRequest) flags() (config.Flags, error) {

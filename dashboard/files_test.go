@@ -13,7 +13,7 @@ import (
 
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/episode"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const png = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
@@ -28,7 +28,7 @@ func TestDiffsAndCheckpointFiles(t *testing.T) {
 		for name, content := range files {
 			s.put(filepath.Join(workspace, name), content)
 		}
-		s.write(run, runtree.Checkpointed{Checkpoint: runtree.Checkpoint{N: n, Tree: must(store.Snapshot(t.Context())).Tree}})
+		s.write(run, state.Checkpointed{Checkpoint: state.Checkpoint{N: n, Tree: must(store.Snapshot(t.Context())).Tree}})
 	}
 	const awkward = "dir/a \"b\"\r\n;<é>.html"
 	snapshot(0, map[string]string{"edited": "one\ntwo\n", "gone": "bye\n"})

@@ -22,9 +22,10 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/command"
-	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/model/state/statetest"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
 	"github.com/vigil/vigil/supervisor/operator"
@@ -124,14 +125,14 @@ func (s *site) put(path, content string) {
 }
 
 // newRun has these events, and no process.
-func (s *site) newRun(id string, events ...runtree.Event) *runtree.Run {
+func (s *site) newRun(id string, events ...state.Event) *runtree.Run {
 	s.Helper()
 	workspace := filepath.Join(s.root, id)
 	s.check(os.MkdirAll(workspace, 0o700))
 	config, _, err := s.Operator.Defaults("")
 	s.check(err)
 	config.Checks = []string{"make test"}
-	run, start, err := s.Home.Reserve(s.Context(), runtree.Spec{ID: id, Task: "Task of " + id, Workspace: workspace, CreatedAt: time.Now().UTC(), Settings: config})
+	run, start, err := s.Home.Reserve(s.Context(), state.Spec{ID: id, Task: "Task of " + id, Workspace: workspace, CreatedAt: time.Now().UTC(), Settings: config})
 	s.check(err)
 	s.Cleanup(func() { _ = run.Close() })
 	s.check(start.Release())
@@ -139,14 +140,14 @@ func (s *site) newRun(id string, events ...runtree.Event) *runtree.Run {
 	return run
 }
 
-func (s *site) write(run *runtree.Run, events ...runtree.Event) {
+func (s *site) write(run *runtree.Run, events ...state.Event) {
 	s.Helper()
 	journal := must(run.OpenWriter(s.Context()))
 	s.append(journal, events...)
 	s.check(journal.Close())
 }
 
-func (s *site) append(journal *runtree.Writer, events ...runtree.Event) {
+func (s *site) append(journal *runtree.Writer, events ...state.Event) {
 	s.Helper()
 	for _, event := range events {
 		s.check(journal.Append(event))
@@ -159,31 +160,32 @@ func (s *site) addStep(file *os.File, text string) {
 }
 
 var (
-	completed = runtree.Ended{Status: runtree.Completed, Reason: "proven"}
-	question  = runtree.GateOpened{Gate: runtree.Gate{ID: "g1", Kind: runtree.QuestionGate, Message: "Which colour?", Choices: []string{"teal", "amber"}}}
+	completed = state.Ended{Status: state.Completed, Reason: "proven"}
+	proven    = append(statetest.Proof(state.Checkpoint{Tree: "a"}, "make test"), completed)
+	question  = state.GateOpened{Gate: state.Gate{ID: "g1", Kind: state.QuestionGate, Message: "Which colour?", Choices: []string{"teal", "amber"}}}
 )
 
-func started(n int, role episode.Role) runtree.EpisodeStarted {
-	return runtree.EpisodeStarted{N: n, Role: role, Choice: settings.Choice{Agent: "mine"}, Guarded: role == episode.Auditor}
+func started(n int, role episode.Role) state.EpisodeStarted {
+	return state.EpisodeStarted{N: n, Role: role, Choice: settings.Choice{Agent: "mine"}, Guarded: role == episode.Auditor}
 }
 
 // wholeRound is a round as a worker journals it, in which every model says the same.
-func wholeRound(n int, passed bool, said string) []runtree.Event {
-	cost, tree := episode.Usage{CostUSD: new(0.25), InputTokens: 1000}, runtree.Checkpoint{N: n, Tree: fmt.Sprintf("%040x", n)}
-	verdict, result := runtree.Met, checks.Result{Command: "make test"}
+func wholeRound(n int, passed bool, said string) []state.Event {
+	cost, tree := episode.Usage{CostUSD: new(0.25), InputTokens: 1000}, state.Checkpoint{N: n, Tree: fmt.Sprintf("%040x", n)}
+	verdict, result := state.Met, state.CheckResult{Command: "make test"}
 	if !passed {
-		verdict, result.ExitCode, result.Output = runtree.Unmet, 1, said
+		verdict, result.ExitCode, result.Output = state.Unmet, 1, said
 	}
-	plan := &runtree.Plan{Next: runtree.Execute, Task: said, Acceptance: []string{said}, Requirements: []runtree.Requirement{{ID: "R1", Text: said}}}
-	audit := &runtree.Audit{Passed: passed, Integrity: runtree.Clean, Aligned: true, Summary: said, Findings: []runtree.Finding{{ID: "R1", Status: verdict, Evidence: said}}}
-	return []runtree.Event{
-		runtree.RoundStarted{Round: n},
-		started(3*n-2, episode.Manager), runtree.EpisodeEnded{N: 3*n - 2, Role: episode.Manager, Usage: cost, Plan: plan},
-		started(3*n-1, episode.Executor), runtree.EpisodeEnded{N: 3*n - 1, Role: episode.Executor, Usage: cost, Text: said},
-		runtree.Checkpointed{Checkpoint: tree, Changed: 1, Paths: []string{"main.go"}},
-		runtree.ChecksStarted{}, runtree.Checked{Results: []checks.Result{result}, After: runtree.Checkpointed{Checkpoint: tree}},
-		started(3*n, episode.Auditor), runtree.EpisodeEnded{N: 3 * n, Role: episode.Auditor, Usage: cost, Audit: audit},
-		runtree.Checkpointed{Checkpoint: tree}, runtree.RoundEnded{},
+	plan := &state.Plan{Next: state.Execute, Task: said, Acceptance: []string{said}, Requirements: []state.Requirement{{ID: "R1", Text: said}}}
+	audit := &state.Audit{Passed: passed, Integrity: state.Clean, Aligned: true, Summary: said, Findings: []state.Finding{{ID: "R1", Status: verdict, Evidence: said}}}
+	return []state.Event{
+		state.RoundStarted{Round: n},
+		started(3*n-2, episode.Manager), state.EpisodeEnded{N: 3*n - 2, Role: episode.Manager, Usage: cost, Plan: plan},
+		started(3*n-1, episode.Executor), state.EpisodeEnded{N: 3*n - 1, Role: episode.Executor, Usage: cost, Text: said},
+		state.Checkpointed{Checkpoint: tree, Changed: 1, Paths: []string{"main.go"}},
+		state.ChecksStarted{}, state.Checked{Results: []state.CheckResult{result}, After: state.Checkpointed{Checkpoint: tree}},
+		started(3*n, episode.Auditor), state.EpisodeEnded{N: 3 * n, Role: episode.Auditor, Usage: cost, Audit: audit},
+		state.Checkpointed{Checkpoint: tree}, state.RoundEnded{},
 	}
 }
 

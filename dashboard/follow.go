@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -91,13 +92,13 @@ func (f *follower) catchUp() error {
 		return problemf(http.StatusConflict, "run %s has been replaced; open it again", f.id)
 	}
 	open := c.episodeAt(f.at.seq)
-	err = c.reread(f.at.seq, now.seq, func(record runtree.Record, round int) error {
+	err = c.reread(f.at.seq, now.seq, func(record state.Record, event eventJSON) error {
 		f.sendSteps(c.run, open)
 		if next := c.episodeAt(record.Seq); next != open {
 			open, f.at.step = next, 0
 		}
 		f.at.seq = record.Seq
-		f.out.event("record", f.at.String(), encode(describe(record, round)))
+		f.out.event("record", f.at.String(), encode(event))
 		return f.out.err
 	})
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/vigil/vigil/internal/model/episode"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestEveryRouteNeedsTheToken(t *testing.T) {
@@ -35,7 +35,7 @@ func TestEveryRouteNeedsTheToken(t *testing.T) {
 		return nil
 	}))
 	s.equal("some routes were tried", routes > 20, true)
-	s.equal("the run", must(run.Observe()).Status, runtree.Waiting)
+	s.equal("the run", must(run.Observe()).Status, state.Waiting)
 	s.get("runs/1").is(http.StatusOK)
 }
 
@@ -109,7 +109,7 @@ func TestBodiesAreSmallStrictJSON(t *testing.T) {
 	} {
 		s.post("runs", body).is(http.StatusBadRequest, fault)
 	}
-	s.equal("the instructions", len(must(run.Observe()).Instructions), 0)
+	s.equal("the instructions", len(must(run.Observe()).Contract.Instructions), 0)
 	s.post("runs/a/tell", `{"text": "x"}`, "Content-Type: application/json; charset=utf-8").is(http.StatusOK)
 	for _, path := range []string{"runs?limit=0", "runs?offset=-1", "runs?sort=up", "runs?status=failed,wating", "runs/a/events?after=x", "runs/a/rounds?limit=-1", "runs/a/diff?to=HEAD"} {
 		s.get(path).is(http.StatusBadRequest)

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/supervisor"
 )
 
@@ -32,7 +32,7 @@ func runID(r *http.Request) string {
 }
 
 // commandID is the key's digest and then the request's, or empty for a request with no key.
-func commandID(r *http.Request, verb runtree.Verb, body any) string {
+func commandID(r *http.Request, verb state.Verb, body any) string {
 	key := r.Header.Get("Idempotency-Key")
 	if key == "" {
 		return ""

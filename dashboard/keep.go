@@ -5,7 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor"
 )
 
@@ -77,12 +78,12 @@ func (s *server) schedule(ctx context.Context, keeper *supervisor.Keeper) {
 }
 
 // runsIfQueued is every run, or none while the queue is empty.
-func (s *server) runsIfQueued(fresh bool) []runtree.Summary {
+func (s *server) runsIfQueued(fresh bool) []view.Summary {
 	rows, _, _ := s.board.current(fresh) // A request for the list reports the error.
-	if !slices.ContainsFunc(rows, func(r *row) bool { return r.Status == runtree.Queued }) {
+	if !slices.ContainsFunc(rows, func(r *row) bool { return r.Status == state.Queued }) {
 		return nil
 	}
-	runs := make([]runtree.Summary, len(rows))
+	runs := make([]view.Summary, len(rows))
 	for i, row := range rows {
 		runs[i] = *row.Summary
 	}

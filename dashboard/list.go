@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"math"
 	"net/http"
 	"slices"
@@ -9,11 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree/view"
 )
-
-var statuses = []runtree.Status{runtree.Queued, runtree.Running, runtree.Retrying, runtree.Waiting, runtree.Interrupted,
-	runtree.Stopped, runtree.Incomplete, runtree.Failed, runtree.Completed, runtree.Damaged}
 
 func (s *server) listRuns(w http.ResponseWriter, r *http.Request) error {
 	q := query{r: r}
@@ -29,8 +26,8 @@ func (s *server) listRuns(w http.ResponseWriter, r *http.Request) error {
 	wanted := strings.FieldsFunc(strings.Join(parameters["status"], ","), func(c rune) bool { return c == ',' })
 	for _, status := range wanted {
 		// A misspelt status would otherwise tell a script that no run has it.
-		if !slices.Contains(statuses, runtree.Status(status)) {
-			return problemf(http.StatusBadRequest, "status is any of %v, joined by commas, not %q", statuses, status)
+		if !slices.Contains(state.Statuses(), state.Status(status)) {
+			return problemf(http.StatusBadRequest, "status is any of %v, joined by commas, not %q", state.Statuses(), status)
 		}
 	}
 	rows = matching(rows, wanted, parameters.Get("q"))
@@ -59,24 +56,10 @@ func matching(rows []*row, wanted []string, search string) []*row {
 
 // byAttention is the order of the page's list.
 func byAttention(a, b *row) int {
-	if a.Status == runtree.Queued && b.Status == runtree.Queued {
+	if a.Status == state.Queued && b.Status == state.Queued {
 		return a.CreatedAt.Compare(b.CreatedAt)
 	}
-	return cmp.Compare(urgency(a.Status), urgency(b.Status))
-}
-
-func urgency(status runtree.Status) int {
-	switch status {
-	case runtree.Waiting:
-		return 0
-	case runtree.Failed, runtree.Interrupted, runtree.Incomplete, runtree.Damaged:
-		return 1
-	case runtree.Running, runtree.Retrying:
-		return 2
-	case runtree.Queued:
-		return 3
-	}
-	return 4
+	return view.MostUrgentFirst(a.Standing, b.Standing)
 }
 
 func pageOf[T any](w http.ResponseWriter, r *http.Request, items []T, offset, limit int) []T {

@@ -15,22 +15,24 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 func (s *site) ids(path string) []string {
 	s.Helper()
-	return each(allPages[runtree.Summary](s, path), func(run runtree.Summary) string { return run.ID })
+	return each(allPages[view.Summary](s, path), func(run view.Summary) string { return run.ID })
 }
 
 func TestListIsPagedFilteredAndSorted(t *testing.T) {
 	s := newSite(t).serve()
 	s.equal("an empty list", s.get("runs").body, "[]")
 	s.newRun("asks", question)
-	s.newRun("crashed", runtree.RoundStarted{Round: 1})
+	s.newRun("crashed", state.RoundStarted{Round: 1})
 	works := must(s.newRun("works").OpenWriter(t.Context()))
-	s.append(works, runtree.RoundStarted{Round: 1})
-	s.newRun("done", completed)
+	s.append(works, state.RoundStarted{Round: 1})
+	s.newRun("done", proven...)
 
 	s.equal("the list", s.get("runs").body, string(must(json.Marshal(must(s.Home.List())))))
 	s.equal("pages", s.ids("runs?limit=3"), []string{"done", "works", "crashed", "asks"})
@@ -60,10 +62,10 @@ func TestRunIsASupersetOfItsStatus(t *testing.T) {
 
 func TestRoundsTimelineAndEvents(t *testing.T) {
 	s := newSite(t).serve()
-	hold := runtree.Hold{Agent: "mine", Failure: episode.Failure{Kind: episode.RateLimit, Message: "slow down"}}
-	run := s.newRun("a", slices.Concat(wholeRound(1, false, "first"), wholeRound(2, true, "second"), []runtree.Event{
-		runtree.RoundStarted{Round: 3}, started(7, episode.Manager), runtree.EpisodeEnded{N: 7, Role: episode.Manager, Failure: &hold.Failure},
-		runtree.WaitStarted{Hold: hold}, runtree.WaitEnded{}, question,
+	hold := state.Hold{Agent: "mine", Failure: episode.Failure{Kind: episode.RateLimit, Message: "slow down"}}
+	run := s.newRun("a", slices.Concat(wholeRound(1, false, "first"), wholeRound(2, true, "second"), []state.Event{
+		state.RoundStarted{Round: 3}, started(7, episode.Manager), state.EpisodeEnded{N: 7, Role: episode.Manager, Failure: &hold.Failure},
+		state.WaitStarted{Hold: hold}, state.WaitEnded{}, question,
 	})...)
 
 	s.equal("the rounds", each(allPages[roundHead](s, "runs/a/rounds?limit=3"), func(r roundHead) string {
@@ -71,7 +73,7 @@ func TestRoundsTimelineAndEvents(t *testing.T) {
 	}), []string{`3 "" open 2-2 1/1`, `2 "second" ok 1-2 1/1`, `1 "first" failed 0-1 0/1`, `0 "Baseline" ok 0-0 0/0`})
 	round := decode[roundJSON](s.get("runs/a/rounds/1"))
 	s.equal("round 1", []any{round.Plan.Task, round.Claim, len(round.Episodes), round.Checks[0].Output, round.Audits[0].Findings[0].Status, round.Audits[0].Void, *round.CostUSD, len(round.Events)},
-		[]any{"first", "first", 3, "first", runtree.Unmet, false, dollars(0.75), 12})
+		[]any{"first", "first", 3, "first", state.Unmet, false, 0.75, 12})
 	s.get("runs/a/rounds/3").is(http.StatusOK, `"failure":{"kind":"rate_limit","message":"slow down"}`)
 	s.get("runs/a/rounds/4").is(http.StatusNotFound)
 
@@ -79,8 +81,8 @@ func TestRoundsTimelineAndEvents(t *testing.T) {
 	before := decode[timelineJSON](s.get("runs/a/timeline"))
 	s.equal("the timeline", each(before.Spans, brief), []string{"episode ok", "episode ok", "checks failed", "episode failed",
 		"episode ok", "episode ok", "checks ok", "episode ok", "episode failed", "wait ok", "gate open"})
-	s.equal("the cost so far", *before.Spans[7].TotalCostUSD, dollars(1.5))
-	s.write(run, runtree.Ended{Status: runtree.Stopped})
+	s.equal("the cost so far", *before.Spans[7].TotalCostUSD, 1.5)
+	s.write(run, state.Ended{Status: state.Stopped})
 	s.equal("what changed", each(decode[timelineJSON](s.get(fmt.Sprint("runs/a/timeline?after=", before.Seq))).Spans, brief), []string{"gate cut", "mark cut"})
 	s.equal("the whole again", len(decode[timelineJSON](s.get("runs/a/timeline")).Spans), 12)
 
@@ -95,7 +97,7 @@ func TestRoundsTimelineAndEvents(t *testing.T) {
 
 func TestAuditThatTheGuardVoidedIsMarked(t *testing.T) {
 	s := newSite(t).serve()
-	s.newRun("a", append(wholeRound(1, true, "x")[:10], runtree.Checkpointed{Checkpoint: runtree.Checkpoint{N: 2, Tree: "changed"}, Void: true}, runtree.PutBack{})...)
+	s.newRun("a", append(wholeRound(1, true, "x")[:10], state.Checkpointed{Checkpoint: state.Checkpoint{N: 2, Tree: "changed"}, Void: true}, state.PutBack{})...)
 	s.equal("void", decode[roundJSON](s.get("runs/a/rounds/1")).Audits[0].Void, true)
 }
 
@@ -115,8 +117,8 @@ func TestStepsArePagedAndLeaveATornLine(t *testing.T) {
 func TestModelTextIsInertEverywhere(t *testing.T) {
 	const hostile, shown = "<script>\x1b[2J\r\u202e\u200b\u2028\x7f\u0085 \"é\\", `<script>\\x1b[2J`
 	s := newSite(t).serve()
-	gate := runtree.Gate{ID: "g1", Kind: runtree.QuestionGate, Message: hostile, Why: hostile, Choices: []string{hostile}}
-	run := s.newRun("a", append(wholeRound(1, false, hostile), runtree.GateOpened{Gate: gate})...)
+	gate := state.Gate{ID: "g1", Kind: state.QuestionGate, Message: hostile, Why: hostile, Choices: []string{hostile}}
+	run := s.newRun("a", append(wholeRound(1, false, hostile), state.GateOpened{Gate: gate})...)
 	steps := must(run.CreateEpisodeFile(1, runtree.StepsFile))
 	defer steps.Close()
 	s.check(json.NewEncoder(steps).Encode(episode.Step{Kind: episode.ToolCall, Tool: hostile, Text: hostile, Input: must(json.Marshal(map[string]string{hostile: hostile}))}))
@@ -134,7 +136,7 @@ func TestModelTextIsInertEverywhere(t *testing.T) {
 		}
 	}
 	s.post("runs/a/answer", `{"gate": "g1", "choice": 0}`).is(http.StatusOK)
-	s.equal("the choice as the manager wrote it", must(run.Observe()).Instructions[0].Text, hostile)
+	s.equal("the choice as the manager wrote it", must(run.Observe()).Contract.Instructions[0].Text, hostile)
 }
 
 func TestDamagedRunBreaksNothingElse(t *testing.T) {

@@ -6,14 +6,14 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree/report"
 )
 
 func TestTheNightsReportPutsWhatNeedsYouFirst(t *testing.T) {
 	s := newSite(t).serve()
-	s.newRun("broke", runtree.Ended{Status: runtree.Failed})
-	s.newRun("done", runtree.Ended{Status: runtree.Completed})
+	s.newRun("broke", state.Ended{Status: state.Failed})
+	s.newRun("done", proven...)
 	night := decode[report.Night](s.get("report").is(http.StatusOK))
 	s.equal("the runs", each(night.Runs, func(r report.Report) string { return r.ID }), []string{"broke", "done"})
 }

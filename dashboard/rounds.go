@@ -9,10 +9,11 @@ import (
 	"sort"
 	"time"
 
-	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 const (
@@ -25,32 +26,33 @@ type rounds struct {
 	heads []roundHead
 	usage episode.Usage
 	// plan is the one that the last head's title comes from.
-	plan *runtree.Plan
+	plan *state.Plan
 }
 
-func newRounds(spec runtree.Spec) rounds {
+func newRounds(spec state.Spec) rounds {
 	return rounds{heads: []roundHead{{Title: "Baseline", Outcome: underWay, Start: spec.CreatedAt, First: 1}}}
 }
 
-func (r *rounds) add(record runtree.Record, s *runtree.State) {
+func (r *rounds) add(record state.Record, s *state.State) {
 	head := &r.heads[len(r.heads)-1]
 	switch e := record.Event.(type) {
-	case runtree.RoundStarted:
+	case state.RoundStarted:
 		if head.End.IsZero() {
 			head.Outcome, head.End = succeeded, record.At
 		}
-		r.heads = append(r.heads, roundHead{N: e.Round, Outcome: underWay, Start: record.At, From: s.Checkpoint.N, First: record.Seq})
+		r.heads = append(r.heads, roundHead{N: e.Round, Outcome: underWay, Start: record.At, From: s.Checkpoints.Current.N, First: record.Seq})
 		head, r.usage = &r.heads[len(r.heads)-1], episode.Usage{}
-	case runtree.EpisodeEnded:
+	case state.EpisodeEnded:
 		r.usage = r.usage.Plus(e.Usage)
+	default: // No other kind matters here.
 	}
 	if head.Outcome == succeeded || head.Outcome == failed {
 		return
 	}
 	round := &s.Round
-	head.To, head.Met, head.Total, head.CostUSD = s.Checkpoint.N, s.MetCount(), len(s.Requirements), (*dollars)(r.usage.CostUSD)
+	head.To, head.Met, head.Total, head.CostUSD = s.Checkpoints.Current.N, s.Contract.MetCount(), len(s.Contract.Requirements), r.usage.CostUSD
 	if plan := round.Plan; plan != nil && plan != r.plan {
-		r.plan, head.Title = plan, clip.Line(cmp.Or(plan.Task, plan.Question, plan.Reason, "Put the finished work to the test"), 200)
+		r.plan, head.Title = plan, clip.Line(view.Intent(plan), 200)
 	}
 	head.Problem, head.End = clip.Line(round.Problem, 300), record.At
 	audit := round.Latest()
@@ -59,16 +61,11 @@ func (r *rounds) add(record runtree.Record, s *runtree.State) {
 		head.Outcome, head.End = underWay, time.Time{}
 	case open:
 		head.Outcome = cutShort
-	case round.Problem != "" || audit != nil && (!audit.Passed || audit.Integrity != runtree.Clean):
+	case round.Problem != "" || audit != nil && (!audit.Passed || audit.Integrity != state.Clean):
 		head.Outcome = failed
 	default:
 		head.Outcome = succeeded
 	}
-}
-
-// at is the round that a record belongs to.
-func (r *rounds) at(seq int64) int {
-	return r.heads[max(sort.Search(len(r.heads), func(i int) bool { return r.heads[i].First > seq })-1, 0)].N
 }
 
 func listRounds(w http.ResponseWriter, r *http.Request, c *chronicle) error {
@@ -114,21 +111,23 @@ func getRound(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 		return problemf(http.StatusNotFound, "run %s has no round %d", c.run.ID(), n)
 	}
 	round := roundJSON{roundHead: head, Seq: last, Episodes: []episodeJSON{}, Checks: []checkJSON{}, Audits: []auditJSON{}, Events: []eventJSON{}}
-	err = c.reread(head.First-1, last, func(record runtree.Record, n int) error {
-		if round.Events = append(round.Events, describe(record, n)); len(round.Events) > maxRoundEvents {
+	err = c.reread(head.First-1, last, func(record state.Record, event eventJSON) error {
+		round.Events = append(round.Events, event)
+		if len(round.Events) > maxRoundEvents {
 			round.Events = round.Events[1:]
 		}
 		switch e := record.Event.(type) {
-		case runtree.EpisodeStarted:
+		case state.EpisodeStarted:
 			round.Episodes = append(round.Episodes, describeEpisode(e, record.At))
-		case runtree.EpisodeEnded:
+		case state.EpisodeEnded:
 			round.endEpisode(e, record.At, c.lastEpisode(record.Seq).Void)
-		case runtree.Screenshot:
+		case state.Screenshot:
 			if e.Error == "" {
 				round.Screenshot = runURL(c.run, "episodes/%d/images/%s", e.Episode, runtree.ScreenshotName)
 			}
-		case runtree.Checked:
+		case state.Checked:
 			round.Checks = describeChecks(c.run, e.Results)
+		default: // No other kind matters here.
 		}
 		return nil
 	})
@@ -138,11 +137,11 @@ func getRound(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 	return reply(w, round)
 }
 
-func describeEpisode(e runtree.EpisodeStarted, at time.Time) episodeJSON {
+func describeEpisode(e state.EpisodeStarted, at time.Time) episodeJSON {
 	return episodeJSON{N: e.N, Role: e.Role, Choice: e.Choice, Closing: e.Closing, Start: at, Outcome: underWay}
 }
 
-func episodeEnd(e runtree.EpisodeEnded, at time.Time) (time.Time, outcome) {
+func episodeEnd(e state.EpisodeEnded, at time.Time) (time.Time, outcome) {
 	if !e.LastSeen.IsZero() {
 		at = e.LastSeen
 	}
@@ -155,7 +154,7 @@ func episodeEnd(e runtree.EpisodeEnded, at time.Time) (time.Time, outcome) {
 	return at, succeeded
 }
 
-func (r *roundJSON) endEpisode(e runtree.EpisodeEnded, at time.Time, void bool) {
+func (r *roundJSON) endEpisode(e state.EpisodeEnded, at time.Time, void bool) {
 	if len(r.Episodes) == 0 {
 		return
 	}
@@ -164,7 +163,7 @@ func (r *roundJSON) endEpisode(e runtree.EpisodeEnded, at time.Time, void bool) 
 	last.Usage, last.Flaw = e.Usage, e.Flaw
 	switch {
 	case e.Failure != nil:
-		last.Failure = &runtree.FailureDetail{Kind: e.Failure.Kind, Message: e.Failure.Message}
+		last.Failure = &view.FailureDetail{Kind: e.Failure.Kind, Message: e.Failure.Message}
 	case last.Outcome != succeeded:
 	case e.Plan != nil:
 		r.Plan = e.Plan
@@ -175,7 +174,7 @@ func (r *roundJSON) endEpisode(e runtree.EpisodeEnded, at time.Time, void bool) 
 	}
 }
 
-func describeChecks(run *runtree.Run, results []checks.Result) []checkJSON {
+func describeChecks(run *runtree.Run, results []state.CheckResult) []checkJSON {
 	described := make([]checkJSON, len(results))
 	for i, result := range results {
 		described[i] = checkJSON{

@@ -17,6 +17,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor"
 	"github.com/vigil/vigil/supervisor/operator"
@@ -160,11 +161,11 @@ func (s *server) routes() http.Handler {
 			run.Get("/diff", s.onRun(s.getDiff))
 			run.Get("/checkpoints/{n}/files", s.onRun(s.listCheckpointFiles))
 			run.Get("/checkpoints/{n}/file", s.onRun(s.getCheckpointFile))
-			run.Post("/answer", onCommand(s, runtree.Answer, s.answer))
-			run.Post("/tell", onCommand(s, runtree.Tell, s.tell))
-			run.Post("/stop", onCommand(s, runtree.Stop, end))
-			run.Post("/abort", onCommand(s, runtree.Abort, end))
-			run.Post("/resume", onCommand(s, runtree.Resume, s.resume))
+			run.Post("/answer", onCommand(s, state.Answer, s.answer))
+			run.Post("/tell", onCommand(s, state.Tell, s.tell))
+			run.Post("/stop", onCommand(s, state.Stop, s.end))
+			run.Post("/abort", onCommand(s, state.Abort, s.end))
+			run.Post("/resume", onCommand(s, state.Resume, s.resume))
 		})
 	})
 	router.Get("/*", handle(s.servePage))

@@ -8,11 +8,11 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-func describeServices(view runtree.View) []serviceJSON {
+func describeServices(seen runtree.Observation) []serviceJSON {
 	var described []serviceJSON
-	for _, declared := range view.Settings.Services {
+	for _, declared := range seen.Settings.Services {
 		service := serviceJSON{Name: declared.Name, Command: declared.Command, Ready: declared.Ready}
-		for _, status := range view.Services {
+		for _, status := range seen.Services.Statuses {
 			if status.Name == declared.Name {
 				service.Problem = status.Problem
 			}

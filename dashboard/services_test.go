@@ -6,9 +6,8 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestARunLeadsToItsServicesOutput(t *testing.T) {
@@ -17,8 +16,8 @@ func TestARunLeadsToItsServicesOutput(t *testing.T) {
 	declared := run.Spec().Settings
 	declared.Services = []settings.Service{{Name: "web", Command: "serve", Ready: "curl"}, {Name: "db", Command: "db", Ready: "ping"}}
 	s.write(run,
-		runtree.Commanded{Command: runtree.Command{ID: "1", Verb: runtree.Resume, Settings: &declared}},
-		runtree.ServicesTended{Services: []services.Status{{Name: "web", Problem: "it ended"}}})
+		state.Commanded{Command: state.Command{ID: "1", Verb: state.Resume, Settings: &declared}},
+		state.ServicesTended{Services: []state.ServiceStatus{{Name: "web", Problem: "it ended"}}})
 	log := must(run.OpenServiceLog("web"))
 	must(log.WriteString("<b>listening</b>"))
 	s.check(log.Close())
@@ -28,21 +27,5 @@ func TestARunLeadsToItsServicesOutput(t *testing.T) {
 	s.equal("the output", decode[textJSON](s.get("runs/night/services/web?view=text").is(http.StatusOK)).Text, "<b>listening</b>")
 	for _, name := range []string{"db", "..%2Fservices%2Fweb", "..%5Cworker"} {
 		s.get("runs/night/services/" + name).is(http.StatusNotFound)
-	}
-}
-
-func TestRoutineWorkBesideTheAgentsIsFaint(t *testing.T) {
-	for _, c := range []struct {
-		event runtree.Event
-		want  tone
-	}{
-		{runtree.ServicesTended{Services: []services.Status{{Name: "web"}}}, faint},
-		{runtree.ServicesTended{Services: []services.Status{{Name: "web", Problem: "it ended"}}}, warning},
-		{runtree.Screenshot{Tool: "grim"}, faint},
-		{runtree.Cloned{}, plain},
-	} {
-		if _, got := words(c.event); got != c.want {
-			t.Errorf("%+v is %q, want %q", c.event, got, c.want)
-		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -21,12 +22,12 @@ func night(s *site, run *runtree.Run, journal *runtree.Writer, episodes int) (wa
 		want = append(want, "executor started")
 		for i := range 4 {
 			if i == 2 {
-				s.append(journal, runtree.Noted{Text: "midway"})
+				s.append(journal, state.Noted{Text: "midway"})
 			}
 			want = append(want, fmt.Sprintf(`"step %d.%d"`, n, i))
 			s.addStep(steps, fmt.Sprintf("step %d.%d", n, i))
 		}
-		s.append(journal, runtree.EpisodeEnded{N: n, Role: episode.Executor, Text: fmt.Sprint("claim ", n)})
+		s.append(journal, state.EpisodeEnded{N: n, Role: episode.Executor, Text: fmt.Sprint("claim ", n)})
 		want = append(want, fmt.Sprint("claim ", n))
 		s.check(steps.Close())
 	}
@@ -39,7 +40,7 @@ func TestStreamCarriesOnFromAnyEventOnAnyServer(t *testing.T) {
 	for _, cutEvery := range []int{1, 3, 1000} {
 		t.Run(fmt.Sprint("cut every ", cutEvery), func(t *testing.T) {
 			s := newSite(t).serve()
-			run := s.newRun("a", runtree.RoundStarted{Round: 1})
+			run := s.newRun("a", state.RoundStarted{Round: 1})
 			journal := must(run.OpenWriter(t.Context()))
 			defer journal.Close()
 			live := s.listen("runs/a/stream", "")
@@ -109,7 +110,7 @@ func TestListStreamSendsChangesOrElseTheWholeList(t *testing.T) {
 
 	now := s.listen("stream", "").next()
 	list = s.listen("stream", now.id)
-	s.write(run, runtree.Commanded{Command: runtree.Command{ID: "1", Verb: runtree.Resume}}, question)
+	s.write(run, state.Commanded{Command: state.Command{ID: "1", Verb: state.Resume}}, question)
 	s.equal("for one that is not", list.next().event, "summary")
 	s.check(os.Rename(run.Path(), t.TempDir()+"/a"))
 	gone := list.until("removed", `{"id":"a"}`)

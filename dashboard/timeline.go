@@ -5,8 +5,9 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 const spanTextSize = 160
@@ -17,58 +18,59 @@ type timeline struct {
 	spans []span
 	// open holds the index of each kind's open span.
 	open map[spanKind]int
-	wait *runtree.Hold
-	gate *runtree.Gate
+	wait *state.Hold
+	gate *state.Gate
 	// encoded is the whole timeline, or nil after a record.
 	encoded []byte
 }
 
-func (t *timeline) add(record runtree.Record, s *runtree.State) {
+func (t *timeline) add(record state.Record, s *state.State, event eventJSON) {
 	t.encoded = nil
 	ending := succeeded
-	if _, ended := record.Event.(runtree.Ended); ended {
+	if _, ended := record.Event.(state.Ended); ended {
 		ending = cutShort
 	}
-	if s.Wait != t.wait {
+	if s.Providers.Wait != t.wait {
 		t.finish(waitSpan, record, ending)
-		if t.wait = s.Wait; s.Wait != nil {
-			t.begin(record, s, span{Kind: waitSpan, Text: s.Wait.Failure.Message})
+		if t.wait = s.Providers.Wait; s.Providers.Wait != nil {
+			t.begin(record, s, span{Kind: waitSpan, Text: s.Providers.Wait.Failure.Message})
 		}
 	}
-	if s.Gate != t.gate {
+	if s.Gates.Open != t.gate {
 		t.finish(gateSpan, record, ending)
-		if t.gate = s.Gate; s.Gate != nil {
-			t.begin(record, s, span{Kind: gateSpan, Text: string(s.Gate.Kind) + ": " + s.Gate.Message})
+		if t.gate = s.Gates.Open; s.Gates.Open != nil {
+			t.begin(record, s, span{Kind: gateSpan, Text: string(s.Gates.Open.Kind) + ": " + s.Gates.Open.Message})
 		}
 	}
 	switch e := record.Event.(type) {
-	case runtree.EpisodeStarted:
+	case state.EpisodeStarted:
 		t.begin(record, s, span{Kind: episodeSpan, Role: e.Role, Episode: e.N})
-	case runtree.EpisodeEnded:
-		t.finishEpisode(record, e, s)
-	case runtree.ChecksStarted:
+	case state.EpisodeEnded:
+		t.finishEpisode(record, e, s, event)
+	case state.ChecksStarted:
 		if len(s.Settings.Checks) > 0 {
 			t.begin(record, s, span{Kind: checksSpan})
 		}
-	case runtree.Checked:
-		t.finishChecks(record, e)
-	case runtree.Commanded:
+	case state.Checked:
+		t.finishChecks(record, event)
+	case state.Commanded:
 		if e.Refused == "" {
-			t.mark(record, s, succeeded)
+			t.mark(record, s, event, succeeded)
 		}
-	case runtree.Checkpointed:
+	case state.Checkpointed:
 		if e.Void {
-			t.mark(record, s, failed)
+			t.mark(record, s, event, failed)
 		}
-	case runtree.Ended:
-		t.mark(record, s, cmp.Or(map[runtree.Status]outcome{runtree.Completed: succeeded, runtree.Failed: failed}[e.Status], cutShort))
+	case state.Ended:
+		t.mark(record, s, event, cmp.Or(map[state.Status]outcome{state.Completed: succeeded, state.Failed: failed}[e.Status], cutShort))
+	default: // No other kind matters here.
 	}
-	if !s.Checking {
+	if !s.Checks.Running {
 		t.finish(checksSpan, record, cutShort)
 	}
 }
 
-func (t *timeline) begin(record runtree.Record, s *runtree.State, begun span) {
+func (t *timeline) begin(record state.Record, s *state.State, begun span) {
 	t.finish(begun.Kind, record, cutShort)
 	begun.ID, begun.Changed, begun.Round, begun.Start, begun.Outcome = record.Seq, record.Seq, s.Round.N, record.At, underWay
 	begun.Text = clip.Line(begun.Text, spanTextSize)
@@ -80,7 +82,7 @@ func (t *timeline) begin(record runtree.Record, s *runtree.State, begun span) {
 }
 
 // finish gives nil if no span of the kind is open.
-func (t *timeline) finish(kind spanKind, record runtree.Record, how outcome) *span {
+func (t *timeline) finish(kind spanKind, record state.Record, how outcome) *span {
 	i, open := t.open[kind]
 	if !open {
 		return nil
@@ -91,27 +93,27 @@ func (t *timeline) finish(kind spanKind, record runtree.Record, how outcome) *sp
 	return finished
 }
 
-func (t *timeline) mark(record runtree.Record, s *runtree.State, how outcome) {
-	t.begin(record, s, span{Kind: markSpan, Text: describe(record, s.Round.N).Text})
+func (t *timeline) mark(record state.Record, s *state.State, event eventJSON, how outcome) {
+	t.begin(record, s, span{Kind: markSpan, Text: event.Text})
 	t.finish(markSpan, record, how)
 }
 
-func (t *timeline) finishEpisode(record runtree.Record, e runtree.EpisodeEnded, s *runtree.State) {
+func (t *timeline) finishEpisode(record state.Record, e state.EpisodeEnded, s *state.State, event eventJSON) {
 	end, how := episodeEnd(e, record.At)
 	finished := t.finish(episodeSpan, record, how)
 	if finished == nil {
 		return
 	}
-	finished.End, finished.TotalCostUSD = end, (*dollars)(s.Usage.CostUSD)
+	finished.End, finished.TotalCostUSD = end, s.Spending.Usage.CostUSD
 	if how == failed || e.Audit != nil && !e.Audit.Passed {
-		finished.Outcome, finished.Text = failed, clip.Line(describe(record, s.Round.N).Text, spanTextSize)
+		finished.Outcome, finished.Text = failed, clip.Line(event.Text, spanTextSize)
 	}
 }
 
-func (t *timeline) finishChecks(record runtree.Record, e runtree.Checked) {
+func (t *timeline) finishChecks(record state.Record, event eventJSON) {
 	finished := t.finish(checksSpan, record, succeeded)
-	if text, tone := describeChecked(e); finished != nil && tone == bad {
-		finished.Outcome, finished.Text = failed, clip.Line(text, spanTextSize)
+	if finished != nil && event.Tone == view.Bad {
+		finished.Outcome, finished.Text = failed, clip.Line(event.Text, spanTextSize)
 	}
 }
 

@@ -7,19 +7,20 @@ import (
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // The JSON forms that describe runs. docs/api.md explains each field.
 type (
 	runJSON struct {
-		runtree.Detail
+		view.Detail
 		Seq             int64                            `json:"seq"`
 		Activity        string                           `json:"activity,omitempty"`
 		Episode         *episodeJSON                     `json:"episode,omitempty"`
-		Actions         []runtree.Verb                   `json:"actions"`
-		Limit           runtree.Limit                    `json:"limit,omitempty"`
-		Spent           []runtree.Limit                  `json:"spent,omitempty"`
+		Actions         []state.Verb                     `json:"actions"`
+		Limit           state.Limit                      `json:"limit,omitempty"`
+		Spent           []state.Limit                    `json:"spent,omitempty"`
 		NoCheckpoint    bool                             `json:"no_checkpoint,omitempty"`
 		Amended         bool                             `json:"amended,omitempty"`
 		Mode            settings.Mode                    `json:"mode"`
@@ -61,7 +62,7 @@ type (
 		Type    string          `json:"type"`
 		Round   int             `json:"round"`
 		Episode int             `json:"episode,omitempty"`
-		Tone    tone            `json:"tone"`
+		Tone    view.Tone       `json:"tone"`
 		Text    string          `json:"text"`
 		Data    json.RawMessage `json:"data,omitempty"`
 	}
@@ -85,7 +86,7 @@ type (
 		Role         episode.Role `json:"role,omitempty"`
 		Episode      int          `json:"episode,omitempty"`
 		Text         string       `json:"text,omitempty"`
-		TotalCostUSD *dollars     `json:"total_cost_usd,omitempty"`
+		TotalCostUSD *float64     `json:"total_cost_usd,omitempty"`
 
 		// Changed is the last record that touched the span.
 		Changed int64 `json:"-"`
@@ -101,7 +102,7 @@ type (
 		To      int       `json:"to_checkpoint"`
 		Met     int       `json:"requirements_met"`
 		Total   int       `json:"requirements_total"`
-		CostUSD *dollars  `json:"cost_usd"`
+		CostUSD *float64  `json:"cost_usd"`
 		Problem string    `json:"problem,omitempty"`
 
 		// First is the round's first record.
@@ -110,7 +111,7 @@ type (
 	roundJSON struct {
 		roundHead
 		Seq        int64         `json:"seq"`
-		Plan       *runtree.Plan `json:"plan,omitempty"`
+		Plan       *state.Plan   `json:"plan,omitempty"`
 		Claim      string        `json:"claim,omitempty"`
 		Screenshot string        `json:"screenshot,omitempty"`
 		Episodes   []episodeJSON `json:"episodes"`
@@ -122,13 +123,13 @@ type (
 		N    int          `json:"n"`
 		Role episode.Role `json:"role"`
 		settings.Choice
-		Closing bool                   `json:"closing,omitempty"`
-		Start   time.Time              `json:"start"`
-		End     time.Time              `json:"end,omitzero"`
-		Outcome outcome                `json:"outcome"`
-		Usage   episode.Usage          `json:"usage"`
-		Failure *runtree.FailureDetail `json:"failure,omitempty"`
-		Flaw    string                 `json:"flaw,omitempty"`
+		Closing bool                `json:"closing,omitempty"`
+		Start   time.Time           `json:"start"`
+		End     time.Time           `json:"end,omitzero"`
+		Outcome outcome             `json:"outcome"`
+		Usage   episode.Usage       `json:"usage"`
+		Failure *view.FailureDetail `json:"failure,omitempty"`
+		Flaw    string              `json:"flaw,omitempty"`
 	}
 	checkJSON struct {
 		Command  string  `json:"command"`
@@ -140,7 +141,7 @@ type (
 		URL      string  `json:"url,omitempty"`
 	}
 	auditJSON struct {
-		runtree.Audit
+		state.Audit
 		Episode int  `json:"episode"`
 		Closing bool `json:"closing,omitempty"`
 		Void    bool `json:"void,omitempty"`
@@ -245,6 +246,7 @@ type (
 		Text   string `json:"text"`
 		Choice *int   `json:"choice"`
 		Deny   bool   `json:"deny"`
+		Typed  bool   `json:"typed"`
 	}
 	tellRequest struct {
 		Text string `json:"text"`
@@ -252,18 +254,11 @@ type (
 )
 
 type (
-	tone     string
 	spanKind string
 	outcome  string
 )
 
 const (
-	faint   tone = "faint"
-	plain   tone = "plain"
-	good    tone = "good"
-	warning tone = "warning"
-	bad     tone = "bad"
-
 	episodeSpan spanKind = "episode"
 	checksSpan  spanKind = "checks"
 	waitSpan    spanKind = "wait"

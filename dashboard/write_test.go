@@ -14,6 +14,7 @@ import (
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -30,7 +31,7 @@ func (s *site) together(path, body string, headers ...string) []int {
 }
 
 func instructions(run *runtree.Run) []string {
-	return each(must(run.Observe()).Instructions, func(i runtree.Instruction) string { return i.Text })
+	return each(must(run.Observe()).Contract.Instructions, func(i state.Instruction) string { return i.Text })
 }
 
 func TestGateIsAnsweredOnce(t *testing.T) {
@@ -114,12 +115,12 @@ func TestRunsAreCreatedOnlyUnderTheRoots(t *testing.T) {
 
 func TestCompletedRunResumesOnlyWithMoreToDo(t *testing.T) {
 	s := newSite(t).serve()
-	run := s.newRun("a", completed)
+	run := s.newRun("a", proven...)
 	s.post("runs/a/resume", `{}`).is(http.StatusConflict, "follow-up")
 	s.post("runs/a/resume", `{"text": "More.", "rounds": 0}`).is(http.StatusBadRequest)
 	s.post("runs/a/stop", `{}`).is(http.StatusOK, `"status":"completed"`)
 	s.post("runs/a/resume", `{"text": "More."}`).is(http.StatusOK)
-	s.equal("the run", []any{must(run.Observe()).State.Status, instructions(run)}, []any{runtree.Running, []string{"More."}})
+	s.equal("the run", []any{must(run.Observe()).State.Status, instructions(run)}, []any{state.Running, []string{"More."}})
 }
 
 func TestFollowUpIsRefusedUntilEverySpentLimitIsRaised(t *testing.T) {
@@ -138,7 +139,7 @@ func TestFollowUpIsRefusedUntilEverySpentLimitIsRaised(t *testing.T) {
 		run, path := s.newRun(name, wholeRound(1, true, "Done.")...), "runs/"+name
 		limited := run.Spec().Settings
 		limited.Budget = c.budget
-		s.write(run, runtree.Commanded{Command: runtree.Command{ID: "limit", Verb: runtree.Resume, Settings: &limited}}, completed)
+		s.write(run, state.Commanded{Command: state.Command{ID: "limit", Verb: state.Resume, Settings: &limited}}, completed)
 		before := s.get(path).is(http.StatusOK, `"spent":`+c.spent).body
 		for _, asked := range []string{`{"text": "More."}`, `{"text": "More.", "model": "other"}`} {
 			s.post(path+"/resume", asked).is(http.StatusBadRequest)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/vigil/vigil/harness/internal/core"
 	"github.com/vigil/vigil/internal/model/episode"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // wakeInterval is how often a waiting worker looks at the wall clock. Timers
@@ -50,7 +50,7 @@ func (w *worker) takeCommands() error {
 	select {
 	case <-w.terminate:
 		w.terminate = nil
-		if err := w.journal.Append(w.state.Consider(runtree.Command{ID: rand.Text(), Verb: runtree.Interrupt})); err != nil {
+		if err := w.journal.Append(w.state.Consider(state.Command{ID: rand.Text(), Verb: state.Interrupt})); err != nil {
 			return err
 		}
 	default:
@@ -116,9 +116,9 @@ func (w *worker) attend(task func(leash)) error {
 		now := wallClock()
 		var deadline <-chan time.Time
 		switch {
-		case w.state.Halt != nil:
+		case w.state.Commands.Halt != nil:
 			// Abort comes first, or the task could begin a graceful stop.
-			if w.state.Halt.Now {
+			if w.state.Commands.Halt.Now {
 				abort()
 			}
 			halt()

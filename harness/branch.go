@@ -14,8 +14,9 @@ import (
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // These run in the agent's clone, so in the sandbox. Only files in the temporary directory pass in and out.
@@ -46,8 +47,8 @@ func (w *worker) openBranch() (*branch.Repo, error) {
 
 // stoppable runs a task that a stop cuts short, and journals what it returns.
 // A task that was cut short stays due.
-func (w *worker) stoppable(task func(context.Context, leash) ([]runtree.Event, error)) error {
-	var events []runtree.Event
+func (w *worker) stoppable(task func(context.Context, leash) ([]state.Event, error)) error {
+	var events []state.Event
 	var taskErr error
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -73,14 +74,14 @@ func (w *worker) stoppable(task func(context.Context, leash) ([]runtree.Event, e
 }
 
 // sandboxed readies a shell in the workspace, held in as a check is.
-func (w *worker) sandboxed(shell settings.Shell) (func(l leash, command string, log io.Writer) (checks.Result, error), error) {
+func (w *worker) sandboxed(shell settings.Shell) (func(l leash, command string, log io.Writer) (state.CheckResult, error), error) {
 	temp, err := w.run.FreshTemp()
 	if err != nil {
 		return nil, err
 	}
 	job, err := w.site().Check(temp)
 	job.Shell, job.Marker, job.Started = shell, w.run.Marker(), w.noteProcess
-	return func(l leash, command string, log io.Writer) (checks.Result, error) {
+	return func(l leash, command string, log io.Writer) (state.CheckResult, error) {
 		job.Command, job.Log, job.Stop, job.Abort = command, log, l.halted, l.abort
 		return checks.Run(job)
 	}, errors.Join(err, w.requireWorkspace())
@@ -92,7 +93,7 @@ func (w *worker) clone() error {
 		return err
 	}
 	source := w.state.Source
-	return w.stoppable(func(ctx context.Context, _ leash) ([]runtree.Event, error) {
+	return w.stoppable(func(ctx context.Context, _ leash) ([]state.Event, error) {
 		dir, err := w.run.FreshClone()
 		if err == nil {
 			err = git.Clone(ctx, source, dir)
@@ -100,7 +101,7 @@ func (w *worker) clone() error {
 		if err != nil {
 			return nil, fmt.Errorf("clone %s: %w", source.Repository, err)
 		}
-		return []runtree.Event{runtree.Cloned{}}, nil
+		return []state.Event{state.Cloned{}}, nil
 	})
 }
 
@@ -119,7 +120,7 @@ func (w *worker) setUp() error {
 	if err != nil {
 		return err
 	}
-	return w.stoppable(func(ctx context.Context, l leash) ([]runtree.Event, error) {
+	return w.stoppable(func(ctx context.Context, l leash) ([]state.Event, error) {
 		result, err := shell(l, command, log)
 		switch {
 		case err != nil:
@@ -129,7 +130,7 @@ func (w *worker) setUp() error {
 		}
 		// This is only for a warning. What keeps the clone from being read is reported at checkpoint 0.
 		paths, _ := differences(ctx)
-		return []runtree.Event{runtree.SetUp{Command: command, Log: log.Name(), Changed: len(paths), Paths: paths[:min(len(paths), maxPaths)]}}, nil
+		return []state.Event{state.SetUp{Command: command, Log: log.Name(), Changed: len(paths), Paths: paths[:min(len(paths), maxPaths)]}}, nil
 	})
 }
 
@@ -163,8 +164,8 @@ func (w *worker) commit() error {
 	if err != nil {
 		return err
 	}
-	base, tip, origin, current, message := w.state.Source.Base, w.state.Head(), w.state.Origin, w.state.Checkpoint, w.state.RoundMessage()
-	return w.stoppable(func(ctx context.Context, l leash) (events []runtree.Event, _ error) {
+	base, tip, origin, current, message := w.state.Source.Base, w.state.Head(), w.state.Checkpoints.Origin, w.state.Checkpoints.Current, view.RoundMessage(w.state)
+	return w.stoppable(func(ctx context.Context, l leash) (events []state.Event, _ error) {
 		inClone := func(script, commit string) error {
 			result, err := shell(l, fmt.Sprintf(script, commit), nil)
 			if err == nil && !result.Passed() {
@@ -177,7 +178,7 @@ func (w *worker) commit() error {
 			if err == nil || errors.Is(err, checks.ErrStopped) || errors.Is(err, context.Canceled) {
 				return err
 			}
-			events = append(events, runtree.Noted{Text: what + ": " + err.Error()})
+			events = append(events, state.Noted{Text: what + ": " + err.Error()})
 			return nil
 		}
 		parents, head := []string{tip}, ""
@@ -201,7 +202,7 @@ func (w *worker) commit() error {
 		if err != nil {
 			return nil, fmt.Errorf("commit checkpoint %d: %w", current.N, err)
 		}
-		return append(events, runtree.Committed{Commit: commit, Checkpoint: current}), nil
+		return append(events, state.Committed{Commit: commit, Checkpoint: current}), nil
 	})
 }
 
@@ -240,7 +241,7 @@ func (w *worker) fetch() error {
 	if err != nil {
 		return err
 	}
-	event, last := runtree.Fetched{Commit: w.state.Head()}, w.state.Branch.Delivered
+	event, last := state.Fetched{Commit: w.state.Head()}, w.state.Branch.Delivered
 	// A stop waits for this: a git that is killed leaves a lock in the user's repository.
 	err = w.attend(func(leash) {
 		if err := repo.Deliver(context.Background(), event.Commit, last); err != nil {
@@ -253,9 +254,9 @@ func (w *worker) fetch() error {
 	return w.journal.Append(event)
 }
 
-func (w *worker) proposal(status runtree.Status) *runtree.Proposal {
+func (w *worker) proposal(status state.Status) *state.Proposal {
 	if w.state.Source == nil {
 		return nil
 	}
-	return new(w.state.Propose(status))
+	return new(view.Propose(w.state, status))
 }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	"github.com/vigil/vigil/harness/job/checks"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func (w *worker) runChecks() error {
-	if err := w.journal.Append(runtree.ChecksStarted{}); err != nil {
+	if err := w.journal.Append(state.ChecksStarted{}); err != nil {
 		return err
 	}
 	batch, config := w.state.Seq, w.state.Settings
@@ -22,7 +22,7 @@ func (w *worker) runChecks() error {
 		return err
 	}
 	job.Marker, job.Started = w.run.Marker(), w.noteProcess
-	results := make([]checks.Result, len(config.Checks))
+	results := make([]state.CheckResult, len(config.Checks))
 	var checkErr error
 	err = w.attend(func(l leash) {
 		job.Stop, job.Abort = l.stop, l.abort
@@ -44,13 +44,13 @@ func (w *worker) runChecks() error {
 	} else if err != nil {
 		return err
 	}
-	return w.journal.Append(runtree.Checked{Results: results, After: after.record()})
+	return w.journal.Append(state.Checked{Results: results, After: after.record()})
 }
 
-func (w *worker) runCheck(job checks.Job, batch int64, i int) (checks.Result, error) {
+func (w *worker) runCheck(job checks.Job, batch int64, i int) (state.CheckResult, error) {
 	log, err := w.run.CreateCheckLog(batch, i)
 	if err != nil {
-		return checks.Result{}, err
+		return state.CheckResult{}, err
 	}
 	defer log.Close()
 	job.Log = log

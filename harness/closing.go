@@ -2,43 +2,41 @@ package harness
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
-	"github.com/vigil/vigil/runtree"
 )
 
 // closingReply is the reporter's, or else one written from the ledger. A run
 // that ends unproven spends nothing more on words.
-func closingReply(s *runtree.State, status runtree.Status) string {
-	if status == runtree.Completed && s.Round.Report != "" {
+func closingReply(s *state.State, status state.Status) string {
+	if status == state.Completed && s.Round.Report != "" {
 		return s.Round.Report
 	}
-	if status != runtree.Completed && status != runtree.Incomplete {
+	if status != state.Completed && status != state.Incomplete {
 		return ""
 	}
 	var parts []string
 	switch {
-	case status == runtree.Completed:
+	case status == state.Completed:
 		parts = append(parts, "The task is done, and every requirement was confirmed by an audit.")
-	case len(s.Requirements) == 0:
+	case len(s.Contract.Requirements) == 0:
 		parts = append(parts, "The task is not proven: no requirements were stated.")
-	case s.MetCount() == len(s.Requirements):
+	case s.Contract.MetCount() == len(s.Contract.Requirements):
 		parts = append(parts, "The task is not proven: every requirement has been found met, but "+shortfall(s)+". All work so far is kept.")
 	default:
-		parts = append(parts, fmt.Sprintf("The task is not proven: %d of %d requirements are met. All work so far is kept.", s.MetCount(), len(s.Requirements)))
+		parts = append(parts, fmt.Sprintf("The task is not proven: %d of %d requirements are met. All work so far is kept.", s.Contract.MetCount(), len(s.Contract.Requirements)))
 	}
 	if s.Round.Problem != "" {
 		parts = append(parts, fmt.Sprintf("Round %d failed: %s", s.Round.N, clip.Line(s.Round.Problem, 600)))
 	}
 	audit := lastAudit(s)
-	if audit == nil && s.Checkpoint.Tree != s.Origin.Tree || audit != nil && audit.Checkpoint.Tree != s.Checkpoint.Tree {
-		parts = append(parts, fmt.Sprintf("The latest changes (checkpoint %d) are unverified.", s.Checkpoint.N))
+	if audit == nil && s.Checkpoints.Current.Tree != s.Checkpoints.Origin.Tree || audit != nil && audit.Checkpoint.Tree != s.Checkpoints.Current.Tree {
+		parts = append(parts, fmt.Sprintf("The latest changes (checkpoint %d) are unverified.", s.Checkpoints.Current.N))
 	}
 	// For a question, the newest findings are the answer.
-	for _, step := range s.Passed[max(len(s.Passed)-3, 0):] {
+	for _, step := range s.Progress.Passed[max(len(s.Progress.Passed)-3, 0):] {
 		parts = append(parts, fmt.Sprintf("From round %d:\n%s", step.Round, step.Text))
 	}
 	if audit != nil && audit.Summary != "" {
@@ -48,8 +46,8 @@ func closingReply(s *runtree.State, status runtree.Status) string {
 }
 
 // shortfall is what keeps a ledger that is all met from being a proof.
-func shortfall(s *runtree.State) string {
-	if slices.ContainsFunc(s.Checks, func(check checks.Result) bool { return !check.Passed() }) {
+func shortfall(s *state.State) string {
+	if len(s.Checks.Failing()) > 0 {
 		return "a check fails"
 	}
 	if audit := lastAudit(s); audit != nil && !audit.Aligned {
@@ -58,10 +56,10 @@ func shortfall(s *runtree.State) string {
 	return "not by one clean, passing audit of the work and instructions as they stand"
 }
 
-func lastAudit(s *runtree.State) *runtree.Audited {
+func lastAudit(s *state.State) *state.Audited {
 	audit := s.Round.Latest()
-	for i := len(s.History) - 1; audit == nil && i >= 0; i-- {
-		audit = s.History[i].Latest()
+	for i := len(s.Progress.History) - 1; audit == nil && i >= 0; i-- {
+		audit = s.Progress.History[i].Latest()
 	}
 	return audit
 }

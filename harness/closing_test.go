@@ -4,23 +4,22 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/harness/job/checks"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestAnUnprovenRunWithEveryRequirementMetSaysWhatIsLacking(t *testing.T) {
 	for want, c := range map[string]struct {
-		check checks.Result
-		audit runtree.Audit
+		check state.CheckResult
+		audit state.Audit
 	}{
-		"but a check fails":     {checks.Result{ExitCode: 1}, runtree.Audit{Aligned: true}},
+		"but a check fails":     {state.CheckResult{ExitCode: 1}, state.Audit{Aligned: true}},
 		"do not cover the task": {},
-		"but not by one clean":  {audit: runtree.Audit{Aligned: true, Integrity: runtree.Suspect}},
+		"but not by one clean":  {audit: state.Audit{Aligned: true, Integrity: state.Suspect}},
 	} {
-		s := runtree.NewState(runtree.Spec{})
-		s.Requirements = []runtree.Requirement{{ID: "R1", Status: runtree.Met}}
-		s.Checks, s.Round.Audit = []checks.Result{c.check}, &runtree.Audited{Audit: c.audit}
-		if got := closingReply(s, runtree.Incomplete); !strings.Contains(got, want) {
+		s := state.New(state.Spec{})
+		s.Contract.Requirements = []state.Requirement{{ID: "R1", Status: state.Met}}
+		s.Checks.Latest, s.Round.Audit = []state.CheckResult{c.check}, &state.Audited{Audit: c.audit}
+		if got := closingReply(s, state.Incomplete); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/vigil/vigil/harness/job/runner"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
@@ -38,15 +39,15 @@ func (w *worker) runEpisode(launch core.Launch) error {
 	if err != nil {
 		return err
 	}
-	call := job.Call{Role: launch.Role, Choice: launch.Choice, Locked: w.state.Round.Voids > 0}
+	call := job.Call{Role: launch.Role, Choice: launch.Choice, Locked: w.state.Round.VoidAudits > 0}
 	hasShell := site.Access(launch.Role) != adapters.Read
 	mustNotChange := launch.Role == episode.Auditor || site.Settings.Mode == settings.ReadOnly
-	started := runtree.EpisodeStarted{
-		N: w.state.Episodes + 1, Role: launch.Role, Choice: launch.Choice, Closing: launch.Closing,
+	started := state.EpisodeStarted{
+		N: w.state.Episodes.Count + 1, Role: launch.Role, Choice: launch.Choice, Closing: launch.Closing,
 		Kind: adapter.Traits().Name, Payer: site.Settings.Agents[launch.Agent].Payer,
 		Guarded:  mustNotChange && (hasShell || !adapter.Traits().ConfinesAccess),
 		ReadOnly: job.Sandboxed(site.Settings) && !site.MayWrite(call),
-		Revision: w.state.Revision,
+		Revision: w.state.Contract.Revision,
 	}
 	if err := w.prepareCall(&call, started, hasShell); err != nil {
 		return err
@@ -102,7 +103,7 @@ func (w *worker) runJob(job job.Job, socket string) (result runner.Result, runEr
 	return result, cmp.Or(err, runErr)
 }
 
-func (w *worker) prepareCall(call *job.Call, started runtree.EpisodeStarted, hasShell bool) error {
+func (w *worker) prepareCall(call *job.Call, started state.EpisodeStarted, hasShell bool) error {
 	if err := w.requireWorkspace(); err != nil {
 		return err
 	}
@@ -151,7 +152,7 @@ func (w *worker) noteProcess(root proc.Identity) { _ = w.run.NoteProcess(root) }
 
 // recoverEpisode settles the episode that an earlier worker did not see to its end.
 func (w *worker) recoverEpisode() error {
-	started := w.state.Episode
+	started := w.state.Episodes.Open
 	adapter, known := w.Registry.Find(started.Kind)
 	result, lastSeen := runner.Result{Cut: true}, started.At
 	var traits adapters.Traits
@@ -178,9 +179,9 @@ func (w *worker) recoverEpisode() error {
 }
 
 // readResult turns the open episode's result into its record.
-func (w *worker) readResult(result runner.Result, traits adapters.Traits, took time.Duration) runtree.EpisodeEnded {
-	started, outcome := w.state.Episode, result.Outcome
-	ended := runtree.EpisodeEnded{
+func (w *worker) readResult(result runner.Result, traits adapters.Traits, took time.Duration) state.EpisodeEnded {
+	started, outcome := w.state.Episodes.Open, result.Outcome
+	ended := state.EpisodeEnded{
 		N: started.N, Role: started.Role, Usage: outcome.Usage, Took: took, Cut: result.Cut, Overage: outcome.Overage,
 	}
 	if failure := outcome.Failure; failure != nil && failure.Cause == episode.CostLimit && core.Overspent(w.state, wallClock(), outcome.Usage) {
@@ -197,7 +198,7 @@ func (w *worker) readResult(result runner.Result, traits adapters.Traits, took t
 	var flaw error
 	switch started.Role {
 	case episode.Manager:
-		ended.Plan, flaw = reply.Plan(outcome.Answer, len(w.state.Requirements) > 0)
+		ended.Plan, flaw = reply.Plan(outcome.Answer, len(w.state.Contract.Requirements) > 0)
 	case episode.Auditor:
 		ended.Audit, flaw = reply.Audit(outcome.Answer, w.state.Contract)
 	}

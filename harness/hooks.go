@@ -3,22 +3,23 @@ package harness
 import (
 	"strings"
 
+	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/harness/internal/core"
 	"github.com/vigil/vigil/harness/job/hooks"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // hookSite gives the hooks the worker's whole environment: they are the operator's own.
 func (w *worker) hookSite() hooks.Site {
 	return hooks.Site{
 		Hooks: w.state.Settings.Hooks, Mode: w.state.Settings.Mode, RunID: w.run.ID(), Workspace: w.state.Workspace,
-		Transcript: w.run.JournalPath(), Shell: w.state.Settings.Shell, Env: w.state.Settings.WithPath(w.Env), Marker: w.run.Marker(),
+		Transcript: w.run.JournalPath(), Shell: w.state.Settings.Shell, Env: agentenv.WithPath(w.state.Settings.Env, w.Env), Marker: w.run.Marker(),
 	}
 }
 
-func (w *worker) fire(event settings.HookEvent, run func(hooks.Site) []hooks.Firing) (runtree.HooksFired, error) {
-	site, fired := w.hookSite(), runtree.HooksFired{Event: event}
+func (w *worker) fire(event settings.HookEvent, run func(hooks.Site) []state.HookResult) (state.HooksFired, error) {
+	site, fired := w.hookSite(), state.HooksFired{Event: event}
 	err := w.attend(func(l leash) {
 		site.Abort = l.abort
 		fired.Firings = run(site)
@@ -28,13 +29,13 @@ func (w *worker) fire(event settings.HookEvent, run func(hooks.Site) []hooks.Fir
 
 func (w *worker) fireStop(action core.FireStop) error {
 	ending := hooks.Ending{
-		Status: string(action.Status), Reason: action.Reason, Reply: closingReply(w.state, action.Status), Active: w.state.SentBack > 0,
+		Status: string(action.Status), Reason: action.Reason, Reply: closingReply(w.state, action.Status), Active: w.state.StopHooks.SentBack > 0,
 	}
-	fired, err := w.fire(settings.StopHook, func(site hooks.Site) []hooks.Firing { return site.Stop(ending) })
+	fired, err := w.fire(settings.StopHook, func(site hooks.Site) []state.HookResult { return site.Stop(ending) })
 	if err != nil {
 		return err
 	}
-	if reason, blocked := hooks.Blocking(fired.Firings); blocked && action.MayObject {
+	if reason, blocked := state.Blocking(fired.Firings); blocked && action.MayObject {
 		for _, firing := range fired.Firings {
 			reason += "\n" + firing.Context
 		}
@@ -44,7 +45,7 @@ func (w *worker) fireStop(action core.FireStop) error {
 }
 
 func (w *worker) fireCompact() error {
-	fired, err := w.fire(settings.PreCompactHook, func(site hooks.Site) []hooks.Firing { return site.PreCompact("auto") })
+	fired, err := w.fire(settings.PreCompactHook, func(site hooks.Site) []state.HookResult { return site.PreCompact("auto") })
 	if err != nil {
 		return err
 	}

@@ -5,31 +5,31 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/harness/config/agentenv"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // record journals a decision, and lets other runs know if it is a provider's limit with an end.
-func (w *worker) record(event runtree.Event) error {
-	held, ok := event.(runtree.Held)
+func (w *worker) record(event state.Event) error {
+	held, ok := event.(state.Held)
 	if !ok || !held.Shareable() {
 		return w.journal.Append(event)
 	}
 	held.Failure.Message = w.masker.String(held.Failure.Message)
 	// Sharing comes first, as a hold with no shared limit reads as lifted. If it fails, the others find out for themselves.
-	err := w.run.Home().ShareLimit(runtree.SharedLimit{
+	err := w.run.Home().ShareLimit(state.SharedLimit{
 		Account: w.state.Account(held.Agent), Mark: w.mark(held.Agent), Model: held.Model, Run: w.state.ID,
-		Found: wallClock().UTC(), Until: held.Until, Failure: held.Failure, Overage: w.state.Overage != nil,
+		Found: wallClock().UTC(), Until: held.Until, Failure: held.Failure, Overage: w.state.Providers.Overage != nil,
 	})
 	w.unshared = w.unshared || err != nil
 	return w.journal.Append(held)
 }
 
 // liftLimits forgets the limit that the open episode has disproved by being answered.
-func (w *worker) liftLimits(ended runtree.EpisodeEnded) {
+func (w *worker) liftLimits(ended state.EpisodeEnded) {
 	if ended.Cut || ended.Failure != nil || ended.Overage != nil {
 		return
 	}
-	open := w.state.Episode
+	open := w.state.Episodes.Open
 	for _, limit := range w.limits(wallClock()) {
 		if limit.Account == w.state.Account(open.Agent) && limit.Model == open.Model && limit.Found.Before(open.At) {
 			_ = w.run.Home().LiftLimit(limit) // It ends by itself.
@@ -38,9 +38,9 @@ func (w *worker) liftLimits(ended runtree.EpisodeEnded) {
 }
 
 // limits lists those that stand against this run's own logins and keys, and clears away all that have ended.
-func (w *worker) limits(now time.Time) []runtree.SharedLimit {
+func (w *worker) limits(now time.Time) []state.SharedLimit {
 	home := w.run.Home()
-	return slices.DeleteFunc(home.SharedLimits(), func(limit runtree.SharedLimit) bool {
+	return slices.DeleteFunc(home.SharedLimits(), func(limit state.SharedLimit) bool {
 		if !limit.Until.After(now) {
 			_ = home.LiftLimit(limit) // The next look tries again.
 			return true

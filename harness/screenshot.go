@@ -10,6 +10,7 @@ import (
 	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/harness/job/screenshot"
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
@@ -19,7 +20,7 @@ const captureTimeout = 20 * time.Second
 
 // captureScreen tries each tool until one works. That none does is recorded, and fails nothing.
 func (w *worker) captureScreen() error {
-	shot := runtree.Screenshot{Episode: w.state.Episodes}
+	shot := state.Screenshot{Episode: w.state.Episodes.Count}
 	tools, unable := w.site().ScreenTools()
 	var problems []string
 	if unable != nil {
@@ -58,7 +59,7 @@ func (w *worker) capture(tool screenshot.Tool) (image []byte, problem string, er
 	}
 	job.Argv, job.Timeout = tool.Argv(filepath.Join(temp, runtree.ScreenshotName)), captureTimeout
 	job.Marker, job.Started = w.run.Marker(), w.noteProcess
-	var result checks.Result
+	var result state.CheckResult
 	var runErr error
 	err = w.attend(func(l leash) {
 		job.Stop, job.Abort = l.stop, l.abort

@@ -9,15 +9,15 @@ import (
 	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
-func (w *worker) tendServices(occasion runtree.Occasion) error {
+func (w *worker) tendServices(purpose state.Purpose) error {
 	if err := errors.Join(w.requireWorkspace(), w.prepareServices()); err != nil {
 		return err
 	}
-	work := w.state.Work
-	statuses := make([]services.Status, len(w.services))
+	work := w.state.WorkVersion()
+	statuses := make([]state.ServiceStatus, len(w.services))
 	var tendErr error
 	err := w.attend(func(l leash) {
 		for i := 0; i < len(statuses) && tendErr == nil; i++ {
@@ -30,7 +30,7 @@ func (w *worker) tendServices(occasion runtree.Occasion) error {
 	if err := errors.Join(err, tendErr); err != nil {
 		return err
 	}
-	return w.journal.Append(runtree.ServicesTended{For: occasion, Services: statuses})
+	return w.journal.Append(state.ServicesTended{For: purpose, Services: statuses})
 }
 
 func (w *worker) prepareServices() error {
@@ -68,7 +68,7 @@ func (w *worker) endServices() error {
 		return nil
 	}
 	hurry, hasten := signal()
-	if halt := w.state.Halt; halt != nil && halt.Now {
+	if halt := w.state.Commands.Halt; halt != nil && halt.Now {
 		hasten()
 	}
 	var err error

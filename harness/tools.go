@@ -13,8 +13,8 @@ import (
 	"github.com/vigil/vigil/internal/confine/relay"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
-	"github.com/vigil/vigil/runtree"
 )
 
 // maxApproval is the longest call that a person is asked to read. It is never shown cut.
@@ -24,7 +24,7 @@ const maxApproval = 64 << 10
 type toolCall struct {
 	use     episode.ToolUse
 	verdict policy.Verdict
-	firings []hooks.Firing
+	firings []state.HookResult
 	// settled takes the final verdict.
 	settled chan policy.Verdict
 
@@ -66,11 +66,11 @@ func (c *toolCall) consult(site hooks.Site) {
 	c.firings = site.PreToolUse(c.use)
 	reason := "hook:" + string(settings.PreToolUseHook)
 	for _, firing := range c.firings {
-		if firing.Outcome == hooks.Asked {
+		if firing.Outcome == state.HookAsked {
 			c.verdict = policy.Verdict{Decision: settings.Ask, Reason: reason, Detail: firing.Reason}
 		}
 	}
-	if why, blocked := hooks.Blocking(c.firings); blocked {
+	if why, blocked := state.Blocking(c.firings); blocked {
 		c.verdict = policy.Verdict{Decision: settings.Deny, Reason: reason, Detail: why}
 	}
 }
@@ -98,7 +98,7 @@ func (c *toolCall) text() string {
 
 func (w *worker) takeCall(call *toolCall) error {
 	if len(call.firings) > 0 {
-		if err := w.journal.Append(runtree.HooksFired{Event: settings.PreToolUseHook, Firings: call.firings}); err != nil {
+		if err := w.journal.Append(state.HooksFired{Event: settings.PreToolUseHook, Firings: call.firings}); err != nil {
 			return err
 		}
 	}
@@ -119,9 +119,9 @@ func (w *worker) takeCall(call *toolCall) error {
 func (w *worker) tendApprovals() (time.Time, error) {
 	defer func() { w.approvals.waiting.Store(len(w.approvals.queue) > 0) }()
 	for ; len(w.approvals.queue) > 0; w.approvals.queue = w.approvals.queue[1:] {
-		call, answer := w.approvals.queue[0], w.state.Approval
+		call, answer := w.approvals.queue[0], w.state.Gates.Approval
 		answered := call.gate != "" && answer.Gate == call.gate
-		lapsed := w.state.NoWait || w.state.Halt != nil || !call.deadline.IsZero() && !wallClock().Before(call.deadline)
+		lapsed := w.state.NoWait || w.state.Commands.Halt != nil || !call.deadline.IsZero() && !wallClock().Before(call.deadline)
 		var err error
 		switch {
 		case answered && answer.Granted:
@@ -148,14 +148,14 @@ func (w *worker) askAbout(call *toolCall) error {
 	if dir := call.use.Dir; dir != "" && dir != w.state.Workspace {
 		why += " It would run in " + dir + "."
 	}
-	return w.journal.Append(runtree.GateOpened{Gate: runtree.Gate{
-		ID: call.gate, Kind: runtree.ToolGate, Message: call.text(), Why: why, Deadline: call.deadline,
+	return w.journal.Append(state.GateOpened{Gate: state.Gate{
+		ID: call.gate, Kind: state.ToolGate, Message: call.text(), Why: why, Deadline: call.deadline,
 	}})
 }
 
 func (w *worker) lapseCall(call *toolCall) error {
 	if call.gate != "" {
-		if err := w.journal.Append(runtree.GateLapsed{ID: call.gate, Kind: runtree.ToolGate}); err != nil {
+		if err := w.journal.Append(state.GateLapsed{ID: call.gate, Kind: state.ToolGate}); err != nil {
 			return err
 		}
 	}
@@ -169,8 +169,8 @@ func (w *worker) settleCall(call *toolCall, decision settings.Decision, detail s
 	if call.use.Kind != episode.ShellTool && len(call.use.Paths) > 0 {
 		shown = call.use.Name + " " + strings.Join(call.use.Paths, " ")
 	}
-	err := w.journal.Append(runtree.ToolDecided{
-		Episode: w.state.Episodes, Tool: call.use.Name, Call: clip.Middle(w.masker.String(shown), 2000),
+	err := w.journal.Append(state.ToolDecided{
+		Episode: w.state.Episodes.Count, Tool: call.use.Name, Call: clip.Middle(w.masker.String(shown), 2000),
 		Decision: decision, Reason: verdict.Reason, Detail: clip.Middle(detail, 2000),
 	})
 	if err == nil {

@@ -16,10 +16,12 @@ import (
 	"github.com/vigil/vigil/harness/internal/core"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/awake"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/text/mask"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // lockPatience covers another process that holds the journal for one command.
@@ -36,7 +38,7 @@ type worker struct {
 	Options
 	run     *runtree.Run
 	journal *runtree.Writer
-	state   *runtree.State
+	state   *state.State
 	inbox   *runtree.Watch
 	// terminate is nil once it has been acted on.
 	terminate <-chan struct{}
@@ -89,7 +91,7 @@ func (w *worker) work() error {
 	if err := w.journal.HoldBallast(); err != nil {
 		return err
 	}
-	if err := w.journal.Append(runtree.WorkerStarted{PID: os.Getpid()}); err != nil {
+	if err := w.journal.Append(state.WorkerStarted{PID: os.Getpid()}); err != nil {
 		return err
 	}
 	if w.state.Settings.KeepAwake {
@@ -107,7 +109,7 @@ func (w *worker) work() error {
 		now, home := wallClock(), w.run.Home()
 		action := core.Next(w.state, core.World{
 			Now: now, Jitter: rand.Float64(), Drift: w.drift, Limits: w.limits(now), Sharing: !w.unshared,
-			Crowded: w.state.Crowded(now, home.List),
+			Crowded: view.Crowded(w.state, now, home.List),
 		})
 		if _, exit := action.(core.Exit); exit {
 			return nil
@@ -120,6 +122,7 @@ func (w *worker) work() error {
 
 func (w *worker) perform(action core.Action) error {
 	switch action := action.(type) {
+	case core.Exit: // The loop ends on it.
 	case core.Record:
 		return w.record(action.Event)
 	case core.Recover:
@@ -156,7 +159,7 @@ func (w *worker) perform(action core.Action) error {
 		if err := w.endServices(); err != nil {
 			return err
 		}
-		return w.journal.Append(runtree.Ended{
+		return w.journal.Append(state.Ended{
 			Status: action.Status, Reason: action.Reason, Limit: action.Limit, Reply: closingReply(w.state, action.Status),
 			Proposal: w.proposal(action.Status),
 		})
@@ -169,7 +172,7 @@ func (w *worker) perform(action core.Action) error {
 func (w *worker) checkDrift() { w.drift = machine.Drift(w.state.Settings, w.Registry, w.Env) }
 
 func (w *worker) note(format string, args ...any) error {
-	return w.journal.Append(runtree.Noted{Text: fmt.Sprintf(format, args...)})
+	return w.journal.Append(state.Noted{Text: fmt.Sprintf(format, args...)})
 }
 
 func failureReason(err error) string {

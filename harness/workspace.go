@@ -10,12 +10,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/harness/internal/prompt"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
-	"github.com/vigil/vigil/runtree"
 )
 
 const (
@@ -35,7 +36,7 @@ func (w *worker) requireWorkspace() error {
 
 func (w *worker) storeOptions() (checkpoint.Options, error) {
 	env := w.state.Settings.Env.Values
-	git, err := proc.LookPath("git", w.state.Settings.WithPath(w.Env)["PATH"])
+	git, err := proc.LookPath("git", agentenv.WithPath(w.state.Settings.Env, w.Env)["PATH"])
 	if err != nil {
 		return checkpoint.Options{}, fmt.Errorf("git is needed for checkpoints; install it and resume: %w", err)
 	}
@@ -89,11 +90,11 @@ func (w *worker) attendStore(cancellable bool, use func(context.Context, *checkp
 
 // sighting is one look at the workspace.
 type sighting struct {
-	runtree.Checkpointed
+	state.Checkpointed
 	changes []checkpoint.Change
 }
 
-func (s sighting) record() runtree.Checkpointed {
+func (s sighting) record() state.Checkpointed {
 	s.Changed = len(s.changes)
 	for _, change := range s.changes[:min(len(s.changes), maxPaths)] {
 		s.Paths = append(s.Paths, change.Path)
@@ -103,14 +104,14 @@ func (s sighting) record() runtree.Checkpointed {
 
 // look snapshots the workspace, and keeps the tree if it is a new one.
 func (w *worker) look() (found sighting, scanErr, err error) {
-	last, next := w.state.Checkpoint, w.state.Checkpoints
+	last, next := w.state.Checkpoints.Current, w.state.Checkpoints.Count
 	scanErr, err = w.attendStore(next == 0, func(ctx context.Context, store *checkpoint.Store) error {
 		snapshot, err := store.Snapshot(ctx)
-		found = sighting{Checkpointed: runtree.Checkpointed{Checkpoint: last, Skipped: snapshot.Skipped}}
+		found = sighting{Checkpointed: state.Checkpointed{Checkpoint: last, Skipped: snapshot.Skipped}}
 		if err != nil || snapshot.Tree == last.Tree {
 			return err
 		}
-		found.Checkpoint = runtree.Checkpoint{N: next, Tree: snapshot.Tree}
+		found.Checkpoint = state.Checkpoint{N: next, Tree: snapshot.Tree}
 		if err := store.Keep(ctx, w.run.ID(), next, snapshot.Tree); err != nil {
 			return err
 		}
@@ -125,26 +126,26 @@ func (w *worker) look() (found sighting, scanErr, err error) {
 	if controls := inspect.Controls(w.state.Workspace); next == 0 {
 		found.OriginControls = controls
 	} else {
-		found.Controls = inspect.Changed(w.state.OriginControls, controls)
+		found.Controls = inspect.Changed(w.state.Checkpoints.OriginControls, controls)
 	}
 	return found, scanErr, err
 }
 
 func (w *worker) takeCheckpoint() error {
 	found, scanErr, err := w.look()
-	guard := w.state.Guard
+	guard := w.state.Guard.Due
 	switch {
 	case err != nil || errors.Is(scanErr, context.Canceled):
 		return err
-	case scanErr != nil && w.state.Unguarded != nil && w.requireWorkspace() == nil:
-		return w.journal.Append(runtree.ScanFailed{Error: scanErr.Error()})
+	case scanErr != nil && w.state.Guard.Audit != nil && w.requireWorkspace() == nil:
+		return w.journal.Append(state.ScanFailed{Error: scanErr.Error()})
 	case scanErr != nil:
 		return errors.Join(w.requireWorkspace(), fmt.Errorf("checkpoint the workspace: %w", scanErr))
 	}
 	found.Void = guard != nil && len(found.changes) > 0 && !byAPerson(w.state.Workspace, found.changes, guard)
 	if found.Void && w.guardedHead != "" {
 		if now := w.head(); now != "" && now != w.guardedHead {
-			found.HeadMoved = &runtree.HeadMove{From: w.guardedHead, To: now}
+			found.HeadMoved = &state.HeadMove{From: w.guardedHead, To: now}
 		}
 	}
 	return w.journal.Append(found.record())
@@ -166,7 +167,7 @@ func (w *worker) head() (position string) {
 }
 
 // byAPerson reports changes that the guarded agent cannot have made, and that must not be undone.
-func byAPerson(workspace string, changes []checkpoint.Change, guard *runtree.Guard) bool {
+func byAPerson(workspace string, changes []checkpoint.Change, guard *state.GuardedEpisode) bool {
 	return guard.ReadOnly && slices.ContainsFunc(changes, func(c checkpoint.Change) bool { return !c.ModeOnly }) ||
 		guard.Unattended && changedAfter(workspace, changes, guard.Until.Add(agentLag))
 }
@@ -188,7 +189,7 @@ func changedAfter(workspace string, changes []checkpoint.Change, since time.Time
 }
 
 func (w *worker) putBack() error {
-	voided, wanted := w.state.Voided.Tree, w.state.Checkpoint.Tree
+	voided, wanted := w.state.Guard.Caught.Tree, w.state.Checkpoints.Current.Tree
 	var outcome checkpoint.Outcome
 	restoreErr, err := w.attendStore(false, func(ctx context.Context, store *checkpoint.Store) (err error) {
 		outcome, err = store.Revert(ctx, voided, wanted)
@@ -203,7 +204,7 @@ func (w *worker) putBack() error {
 			return err
 		}
 	}
-	var event runtree.PutBack
+	var event state.PutBack
 	if restoreErr != nil {
 		event.Error = restoreErr.Error()
 	}
@@ -211,13 +212,13 @@ func (w *worker) putBack() error {
 }
 
 // evidence never fails the run: an auditor can do without a diff.
-func (w *worker) evidence(started runtree.EpisodeStarted) prompt.Evidence {
+func (w *worker) evidence(started state.EpisodeStarted) prompt.Evidence {
 	var evidence prompt.Evidence
 	if started.Role != episode.Auditor && started.Role != episode.Reporter {
 		return evidence
 	}
 	ctx, limit := context.Background(), prompt.DiffLimit(w.state)
-	origin, stepFrom, current := w.state.Origin.Tree, w.state.Round.From.Tree, w.state.Checkpoint.Tree
+	origin, stepFrom, current := w.state.Checkpoints.Origin.Tree, w.state.Round.From.Tree, w.state.Checkpoints.Current.Tree
 	if started.Closing {
 		stepFrom = current
 	}

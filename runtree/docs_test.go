@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func specification(t *testing.T) string {
@@ -32,13 +34,12 @@ func TestTheSpecificationHasEveryRecordWithItsKeys(t *testing.T) {
 	}
 	delete(specified, "type")
 	for name := range specified {
-		if decoders[name] == nil {
+		if !slices.Contains(recordTypes(), name) {
 			t.Errorf("docs/run-tree.md has the record %s, which is gone", name)
 		}
 	}
-	for name, decode := range decoders {
-		event, err := decode([]byte("{}"))
-		check(t, err)
+	for _, event := range state.Kinds() {
+		name := state.Record{Event: event}.Type()
 		got, found := specified[name]
 		if other, same := strings.CutPrefix(got, "As in "); same {
 			got = specified[other]
@@ -70,7 +71,7 @@ func TestTheSpecificationHasEveryFile(t *testing.T) {
 	if !slices.Contains(names, journalFile) {
 		t.Fatalf("the journal is not among the files found: %q", names)
 	}
-	for _, name := range append(names, jsonKeys(Spec{})...) {
+	for _, name := range append(names, jsonKeys(state.Spec{})...) {
 		if !slices.Contains(words, name) {
 			t.Errorf("the tree in docs/run-tree.md lacks %s", name)
 		}

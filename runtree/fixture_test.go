@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
@@ -30,21 +31,21 @@ func newHome(t testing.TB) *Home {
 
 // reserve leaves the run alive until the lock is released.
 func reserve(t testing.TB, home *Home, id, workspace string) (*Run, *Lock) {
-	run, start, err := home.Reserve(t.Context(), Spec{ID: id, Task: "task", Workspace: ostest.Abs(workspace)})
+	run, start, err := home.Reserve(t.Context(), state.Spec{ID: id, Task: "task", Workspace: ostest.Abs(workspace)})
 	check(t, err)
 	t.Cleanup(func() { _, _ = start.Release(), run.Close() })
 	return run, start
 }
 
 // newRun is a run with these events and no process.
-func newRun(t testing.TB, home *Home, id string, events ...Event) *Run {
+func newRun(t testing.TB, home *Home, id string, events ...state.Event) *Run {
 	run, start := reserve(t, home, id, "/workspaces/"+id)
 	check(t, start.Release())
 	write(t, run, events...)
 	return run
 }
 
-func write(t testing.TB, run *Run, events ...Event) {
+func write(t testing.TB, run *Run, events ...state.Event) {
 	journal := must(run.OpenWriter(t.Context()))
 	for _, event := range events {
 		check(t, journal.Append(event))
@@ -56,4 +57,11 @@ func content(run *Run, name string) []byte { return must(os.ReadFile(run.pathOf(
 
 func overwrite(t testing.TB, run *Run, name string, data []byte) {
 	check(t, os.WriteFile(run.pathOf(name), data, 0o600))
+}
+
+func recordTypes() (names []string) {
+	for _, event := range state.Kinds() {
+		names = append(names, state.Record{Event: event}.Type())
+	}
+	return names
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // leaves lists each value in a JSON text with its path.
@@ -52,13 +54,13 @@ func TestEveryStoredFieldIsStillRead(t *testing.T) {
 		stored[record.Type()] = true
 		requireNothingLost(t, record.Type(), line, must(encodeRecord(record, nil)))
 	}
-	for name := range decoders {
+	for _, name := range recordTypes() {
 		if !stored[name] {
 			t.Errorf("the fixture has no %s record; add one with every field set", name)
 		}
 	}
 
-	var spec Spec
+	var spec state.Spec
 	data := must(os.ReadFile("testdata/format-1-run.json"))
 	check(t, json.Unmarshal(data, &spec))
 	requireNothingLost(t, specFile, data, must(json.Marshal(spec)))

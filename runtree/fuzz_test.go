@@ -8,25 +8,28 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // wholeRound is a journal as FuzzJournal takes it: on each line a record's type and its data.
 func wholeRound() string {
 	var script strings.Builder
-	tree, found := Checkpoint{N: 1, Tree: "b"}, []Finding{{ID: "R1", Status: Met}}
-	for _, event := range []Event{
-		WorkerStarted{}, Checkpointed{Checkpoint: Checkpoint{Tree: "a"}}, RoundStarted{Round: 1},
-		EpisodeStarted{N: 1, Role: "manager"},
-		EpisodeEnded{N: 1, Role: "manager", Plan: &Plan{Next: Execute, Task: "t", Requirements: []Requirement{{ID: "R1", Text: "r"}}}},
-		EpisodeStarted{N: 2, Role: "executor"}, GateOpened{Gate{ID: "g1", Kind: ToolGate}},
-		Commanded{Command: Command{ID: "c", Verb: Answer, Gate: "g1", Text: "no", Deny: true}},
-		EpisodeEnded{N: 2, Role: "executor", Text: "done"}, Checkpointed{Checkpoint: tree},
-		EpisodeStarted{N: 3, Role: "auditor", Guarded: true},
-		EpisodeEnded{N: 3, Role: "auditor", Audit: &Audit{Passed: true, Integrity: Clean, Aligned: true, Findings: found}},
-		Checkpointed{Checkpoint: tree}, Ended{Status: Completed},
-		Commanded{Command: Command{ID: "d", Verb: Resume, Text: "waive R1"}, Waived: []string{"R1"}},
+	tree, found := state.Checkpoint{N: 1, Tree: "b"}, []state.Finding{{ID: "R1", Status: state.Met}}
+	for _, event := range []state.Event{
+		state.WorkerStarted{}, state.Checkpointed{Checkpoint: state.Checkpoint{Tree: "a"}}, state.RoundStarted{Round: 1},
+		state.EpisodeStarted{N: 1, Role: "manager"},
+		state.EpisodeEnded{N: 1, Role: "manager", Plan: &state.Plan{Next: state.Execute, Task: "t", Requirements: []state.Requirement{{ID: "R1", Text: "r"}}}},
+		state.EpisodeStarted{N: 2, Role: "executor"}, state.GateOpened{Gate: state.Gate{ID: "g1", Kind: state.ToolGate}},
+		state.Commanded{Command: state.Command{ID: "c", Verb: state.Answer, Gate: "g1", Text: "no", Deny: true}},
+		state.EpisodeEnded{N: 2, Role: "executor", Text: "done"}, state.Checkpointed{Checkpoint: tree},
+		state.EpisodeStarted{N: 3, Role: "auditor", Guarded: true},
+		state.EpisodeEnded{N: 3, Role: "auditor", Audit: &state.Audit{Passed: true, Integrity: state.Clean, Aligned: true, Findings: found}},
+		state.Checkpointed{Checkpoint: tree}, state.Ended{Status: state.Completed},
+		state.Commanded{Command: state.Command{ID: "d", Verb: state.Resume, Text: "waive R1"}, Waived: []string{"R1"}},
 	} {
-		fmt.Fprintf(&script, "%s %s\n", event.name(), must(json.Marshal(event)))
+		fmt.Fprintf(&script, "%s %s\n", state.Record{Event: event}.Type(), must(json.Marshal(event)))
 	}
 	return script.String()
 }
@@ -35,33 +38,30 @@ func wholeRound() string {
 // must then come to the writer's state, pass over a torn end, and notice a changed byte.
 func FuzzJournal(f *testing.F) {
 	f.Add(wholeRound(), uint16(700))
-	for name := range decoders {
+	for _, name := range recordTypes() {
 		odd := name + ` {"episode":1,"role":"auditor","void":true,"verb":"answer","audit":{},"plan":{"next":"done"}}` + "\n"
 		f.Add(odd+`episode_started {"guarded":true}`+"\n"+odd+"gate_opened {}\n"+odd, uint16(len(name)*9))
 	}
 	run := newRun(f, newHome(f), "fuzzed")
 	f.Fuzz(func(t *testing.T, script string, place uint16) {
 		var journal []byte
-		written, proven := NewState(run.Spec()), false
+		written, proven := state.New(run.Spec()), false
 		for line := range strings.Lines(fmt.Sprintf("opened {\"format\":%d}\n%s", Format, script)) {
 			name, data, _ := strings.Cut(line, " ")
-			decode, known := decoders[name]
-			if !known {
-				continue
-			}
-			event, err := decode([]byte(data))
+			event, err := state.DecodeEvent(name, []byte(data))
 			if err != nil {
 				continue
 			}
-			record := Record{Seq: written.Seq + 1, At: time.Unix(written.Seq, 0).UTC(), Event: event}
+			record := state.Record{Seq: written.Seq + 1, At: time.Unix(written.Seq, 0).UTC(), Event: event}
 			sealed, err := encodeRecord(record, nil)
 			if err != nil {
 				continue
 			}
 			journal = append(journal, sealed...)
 			written.Apply(record)
-			ended, _ := event.(Ended)
-			if proven = proven || ended.Status == Completed; written.Status == Completed && !proven {
+			view.Describe(record, written)
+			ended, _ := event.(state.Ended)
+			if proven = proven || ended.Status == state.Completed; written.Status == state.Completed && !proven {
 				t.Fatalf("record %d completed the run, and is no ending", record.Seq)
 			}
 		}
@@ -69,7 +69,7 @@ func FuzzJournal(f *testing.F) {
 		overwrite(t, run, journalFile, append(bytes.Clone(journal), journal[:min(at, bytes.IndexByte(journal, '\n'))]...))
 		reader := run.NewReader()
 		check(t, reader.catchUp(nil))
-		got, want := View{State: reader.State()}.Detail(), View{State: written}.Detail()
+		got, want := view.Of(reader.State(), view.Processes{}).Detail(), view.Of(written, view.Processes{}).Detail()
 		if !bytes.Equal(must(json.Marshal(got)), must(json.Marshal(want))) || reader.State().Seq != written.Seq || got.Requirements == nil {
 			t.Errorf("read %+v, but wrote %+v", got, want)
 		}

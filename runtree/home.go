@@ -1,5 +1,5 @@
 // Package runtree is vigil's on-disk format. A run is its run.json and its
-// journal; its state is the one fold over that journal, shared by every reader.
+// journal, whose records and their meaning are in package state.
 // Only the holder of a run's worker lock appends, each record is synced before
 // anyone acts on it, and no path below the root is followed through a link.
 package runtree

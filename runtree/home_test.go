@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/ostest"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
@@ -15,7 +16,7 @@ func TestOneRunAtATimeHoldsAWorkspace(t *testing.T) {
 	home := newHome(t)
 	first, start := reserve(t, home, "first", "/projects/app")
 	for _, workspace := range []string{"/projects/app", "/projects/app/sub", "/projects"} {
-		_, _, err := home.Reserve(t.Context(), Spec{ID: "second", Task: "task", Workspace: ostest.Abs(workspace)})
+		_, _, err := home.Reserve(t.Context(), state.Spec{ID: "second", Task: "task", Workspace: ostest.Abs(workspace)})
 		if busy, ok := errors.AsType[*BusyError](err); !ok || busy.Run != "first" {
 			t.Errorf("%s: got %v", workspace, err)
 		}
@@ -30,7 +31,7 @@ func TestOneRunAtATimeHoldsAWorkspace(t *testing.T) {
 	if busy, ok := errors.AsType[*BusyError](first.ClaimWorkspace(t.Context())); !ok || busy.Run != "second" {
 		t.Errorf("the first run could claim the workspace back: %v", busy)
 	}
-	if _, _, err := home.Reserve(t.Context(), Spec{ID: "first", Task: "task", Workspace: "/elsewhere"}); !errors.Is(err, ErrExists) {
+	if _, _, err := home.Reserve(t.Context(), state.Spec{ID: "first", Task: "task", Workspace: "/elsewhere"}); !errors.Is(err, ErrExists) {
 		t.Errorf("a used id: %v", err)
 	}
 }
@@ -57,15 +58,15 @@ func TestFind(t *testing.T) {
 
 func TestAListNeverShowsAnEarlierAttemptsStatus(t *testing.T) {
 	home := newHome(t)
-	run := newRun(t, home, "run", Ended{Status: Completed})
-	status := func() Status { return must(home.List())[0].Status }
+	run := newRun(t, home, "run", state.Ended{Status: state.Completed})
+	status := func() state.Status { return must(home.List())[0].Status }
 	stale := content(run, summaryFile)
-	if status() != Completed {
+	if status() != state.Completed {
 		t.Errorf("got %s", status())
 	}
-	write(t, run, Commanded{Command: Command{ID: "c", Verb: Resume, Text: "more"}})
+	write(t, run, state.Commanded{Command: state.Command{ID: "c", Verb: state.Resume, Text: "more"}})
 	for name, summary := range map[string][]byte{"behind": stale, "broken": []byte("{")} {
-		if overwrite(t, run, summaryFile, summary); status() != Interrupted {
+		if overwrite(t, run, summaryFile, summary); status() != state.Interrupted {
 			t.Errorf("with a summary that is %s: got %s", name, status())
 		}
 	}
@@ -87,12 +88,12 @@ func TestIDsSuitEverySystem(t *testing.T) {
 func TestARunThatHasBeenUsedCanBeRemoved(t *testing.T) {
 	home := newHome(t)
 	run := newRun(t, home, "run", threeRounds...)
-	must(run.Send(Command{Verb: Stop}))
+	must(run.Send(state.Command{Verb: state.Stop}))
 	must(run.Observe())
 	must(home.List())
 	run.WatchJournal(time.Hour).Close()
 	check(t, run.Close())
-	check(t, home.Remove(t.Context(), "run", func(_ *Run, _ *State, unreadable error) error { return unreadable }))
+	check(t, home.Remove(t.Context(), "run", func(_ *Run, _ *state.State, unreadable error) error { return unreadable }))
 	if left := must(home.dir.List(runsDir)); len(left) > 0 {
 		t.Errorf("%q is left", left)
 	}
@@ -106,11 +107,11 @@ func TestAWorkspaceIsHeldUnderEveryName(t *testing.T) {
 	if os.Symlink(filepath.Dir(app), alias) != nil || !paths.Exists(alias) {
 		t.Skip("needs symbolic links")
 	}
-	first, start, err := home.Reserve(t.Context(), Spec{ID: "first", Task: "task", Workspace: app})
+	first, start, err := home.Reserve(t.Context(), state.Spec{ID: "first", Task: "task", Workspace: app})
 	check(t, err)
 	defer func() { check(t, errors.Join(start.Release(), first.Close())) }()
 	for _, below := range []string{".", "app", "app/sub"} {
-		_, _, err := home.Reserve(t.Context(), Spec{ID: "second", Task: "task", Workspace: filepath.Join(alias, below)})
+		_, _, err := home.Reserve(t.Context(), state.Spec{ID: "second", Task: "task", Workspace: filepath.Join(alias, below)})
 		if _, busy := errors.AsType[*BusyError](err); !busy {
 			t.Errorf("%s: got %v", below, err)
 		}
@@ -123,10 +124,10 @@ func TestAnIDKeepsItsLetterCase(t *testing.T) {
 	if _, err := home.FindID("NIGHT"); !errors.Is(err, ErrNotFound) {
 		t.Errorf("find: %v", err)
 	}
-	if err := home.Remove(t.Context(), "NIGHT", func(*Run, *State, error) error { return nil }); !errors.Is(err, ErrNotFound) {
+	if err := home.Remove(t.Context(), "NIGHT", func(*Run, *state.State, error) error { return nil }); !errors.Is(err, ErrNotFound) {
 		t.Errorf("remove: %v", err)
 	}
-	if _, _, err := home.Reserve(t.Context(), Spec{ID: "Night", Task: "task", Workspace: ostest.Abs("/other")}); !errors.Is(err, ErrOtherCase) {
+	if _, _, err := home.Reserve(t.Context(), state.Spec{ID: "Night", Task: "task", Workspace: ostest.Abs("/other")}); !errors.Is(err, ErrOtherCase) {
 		t.Errorf("reserve: %v", err)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/vigil/vigil/internal/text/match"
 )
@@ -51,25 +50,6 @@ func (r *Run) LendScreenshot(n int) (string, error) {
 		return "", err
 	}
 	return filepath.Join(dir, ScreenshotName), r.home.dir.WriteCache(r.workName(shown+"/"+ScreenshotName), data)
-}
-
-// Screenshot is the screen captured after an executor's step, or why it was not.
-type Screenshot struct {
-	// Episode is the executor's, among whose images it is kept.
-	Episode int    `json:"episode"`
-	Tool    string `json:"tool,omitempty"`
-	Error   string `json:"error,omitempty"`
-}
-
-func (Screenshot) name() string                  { return "screenshot" }
-func (e Screenshot) apply(s *State, _ time.Time) { s.Round.Screenshot = &e }
-
-// Words puts the record in one line.
-func (e Screenshot) Words() (text string, trouble bool) {
-	if e.Error != "" {
-		return "the screen was not captured: " + e.Error, true
-	}
-	return "captured the screen with " + e.Tool, false
 }
 
 var imageExtensions = map[string]string{"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp"}

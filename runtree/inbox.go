@@ -8,13 +8,15 @@ import (
 	"io/fs"
 	"strings"
 	"time"
+
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const inboxDir = "inbox"
 
 // Send leaves a command for the journal's writer and returns its id. It is
 // applied once however often the same id is sent, and whoever crashes.
-func (r *Run) Send(command Command) (string, error) {
+func (r *Run) Send(command state.Command) (string, error) {
 	if command.ID == "" {
 		command.ID = strings.ToLower(rand.Text()[:12])
 	}
@@ -44,10 +46,10 @@ func (w *Writer) ApplyInbox() (int, error) {
 			continue // Still being written.
 		}
 		name = inboxDir + "/" + name
-		var command Command
+		var command state.Command
 		if readErr := run.readJSON(name, &command); readErr != nil || command.ID == "" {
-			err = w.Append(Noted{Text: "ignored " + name + ", which is not a command"})
-		} else if _, done := w.State().Receipts[command.ID]; !done {
+			err = w.Append(state.Noted{Text: "ignored " + name + ", which is not a command"})
+		} else if _, done := w.State().Commands.Receipts[command.ID]; !done {
 			err = w.Append(w.State().Consider(command))
 			applied++
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 const scanners, leastShare = 8, 32
@@ -23,7 +24,7 @@ type Index struct {
 type indexed struct {
 	id      string
 	stamp   Stamp
-	summary *Summary
+	summary *view.Summary
 	// settled is set when the summary holds for as long as the stamp does.
 	settled bool
 	// reader is kept only while the run is alive, which bounds memory and open files.
@@ -45,7 +46,7 @@ func (x *Index) Close() {
 }
 
 // Scan brings every run up to date, and returns them in the order of their ids.
-func (x *Index) Scan() ([]*Summary, error) {
+func (x *Index) Scan() ([]*view.Summary, error) {
 	ids, err := x.home.dir.List(runsDir)
 	if err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func (x *Index) Scan() ([]*Summary, error) {
 		entries[i] = x.entry(id)
 	}
 	x.updateAll(entries)
-	summaries := make([]*Summary, 0, len(ids))
+	summaries := make([]*view.Summary, 0, len(ids))
 	for _, entry := range entries {
 		if entry.summary != nil {
 			summaries = append(summaries, entry.summary)
@@ -86,7 +87,7 @@ func (x *Index) updateAll(entries []*indexed) {
 
 // Refresh brings one run up to date, and gives nil if there is no such run.
 // The pointer stays the same for as long as the summary does.
-func (x *Index) Refresh(id string) *Summary {
+func (x *Index) Refresh(id string) *view.Summary {
 	entry := x.entry(id)
 	if x.update(entry); entry.summary == nil {
 		x.forget(id)
@@ -122,7 +123,7 @@ func (x *Index) update(entry *indexed) {
 		entry.summary = nil
 		return
 	} else if err != nil {
-		summary = Summary{ID: id, Status: Damaged, Reason: err.Error()}
+		summary = view.Damaged(id, err)
 	}
 	if !summary.Alive {
 		entry.release()
@@ -132,7 +133,7 @@ func (x *Index) update(entry *indexed) {
 	}
 }
 
-func (x *Index) read(id string, entry *indexed) (Summary, error) {
+func (x *Index) read(id string, entry *indexed) (view.Summary, error) {
 	followed := entry.reader != nil
 	if !followed {
 		cached, current := x.cached(id, entry.stamp)
@@ -141,34 +142,34 @@ func (x *Index) read(id string, entry *indexed) (Summary, error) {
 		}
 		run, err := x.home.Open(id)
 		if err != nil {
-			return Summary{}, err
+			return view.Summary{}, err
 		}
 		entry.reader = run.NewReader()
 		if live, err := run.Liveness(); err != nil || current && !live.Alive() {
 			return cached.Summary, err
 		}
 	}
-	view, err := entry.reader.Observe(nil)
+	seen, err := entry.reader.Observe(nil)
 	if err != nil {
-		return Summary{}, err
+		return view.Summary{}, err
 	}
 	switch {
-	case view.Alive():
+	case seen.Alive():
 	case followed:
 		// The last word on a run is not taken from a reader that cannot see damage behind it.
 		entry.release()
 		entry.stamp = x.home.Stamp(id)
 		return x.read(id, entry)
 	default:
-		entry.reader.run.cacheSummary(view.State, entry.stamp)
+		entry.reader.run.cacheSummary(seen.State, entry.stamp)
 	}
-	return summaryOf(view.State, view.Liveness), nil
+	return seen.Summary(), nil
 }
 
 func (x *Index) cached(id string, now Stamp) (cached cachedSummary, current bool) {
 	data, err := x.runs.ReadFile(id+"/"+summaryFile, maxFileSize)
 	current = err == nil && json.Unmarshal(data, &cached) == nil &&
-		cached.Format == Format && cached.Journal == now.stamp && cached.Spec == now.spec && cached.Summary.ID == id
+		cached.Version == summaryVersion && cached.Journal == now.stamp && cached.Spec == now.spec && cached.Summary.ID == id
 	return cached, current
 }
 

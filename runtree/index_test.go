@@ -3,22 +3,24 @@ package runtree
 import (
 	"bytes"
 	"testing"
+
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestIndexSeesDamageBehindARunThatItFollowed(t *testing.T) {
 	home := newHome(t)
-	run := newRun(t, home, "night", Noted{Text: "early"})
+	run := newRun(t, home, "night", state.Noted{Text: "early"})
 	index := must(home.NewIndex())
 	defer index.Close()
 	journal := must(run.OpenWriter(t.Context()))
-	if live := index.Refresh("night"); live.Status != Running || index.Refresh("night") != live {
+	if live := index.Refresh("night"); live.Status != state.Running || index.Refresh("night") != live {
 		t.Fatalf("an unchanged live run reads as %+v, or as changed", live)
 	}
-	check(t, journal.Append(Ended{Status: Completed}))
+	check(t, journal.Append(state.Ended{Status: state.Completed}))
 	check(t, journal.Close())
 	check(t, run.dir.Remove(summaryFile))
 	overwrite(t, run, journalFile, bytes.Replace(content(run, journalFile), []byte("early"), []byte("EARLY"), 1))
-	if got := index.Refresh("night").Status; got != Damaged {
+	if got := index.Refresh("night").Status; got != state.Damaged {
 		t.Errorf("the run reads as %s", got)
 	}
 }

@@ -4,13 +4,14 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // requireWhole finds a journal that has lost its end. Taken at its word, the run
 // would forget what it has spent, and write over its episodes and checkpoints.
-func (r *Reader) requireWhole(each func(Record)) error {
-	seq, next := r.state.Seq, r.state.Episodes+1
+func (r *Reader) requireWhole(each func(state.Record)) error {
+	seq, next := r.state.Seq, r.state.Episodes.Count+1
 	// An episode's files are made just before its first record, and its stream fills only after it.
 	if !r.run.hasEpisode(next) {
 		return nil
@@ -20,7 +21,7 @@ func (r *Reader) requireWhole(each func(Record)) error {
 		return nil
 	}
 	// A live run may have got there since the journal was read.
-	if err := r.readOn(each); err != nil || r.state.Episodes >= next || !ran && r.state.Seq > 0 {
+	if err := r.readOn(each); err != nil || r.state.Episodes.Count >= next || !ran && r.state.Seq > 0 {
 		return err
 	}
 	return r.run.damaged(journalFile, "it is missing or cut short, as it has no record of episode "+strconv.Itoa(next))

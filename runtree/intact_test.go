@@ -9,11 +9,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestAJournalThatLostItsEndIsDamage(t *testing.T) {
 	home := newHome(t)
-	run := newRun(t, home, "run", EpisodeStarted{N: 1}, EpisodeEnded{N: 1}, EpisodeStarted{N: 2}, EpisodeEnded{N: 2})
+	run := newRun(t, home, "run", state.EpisodeStarted{N: 1}, state.EpisodeEnded{N: 1}, state.EpisodeStarted{N: 2}, state.EpisodeEnded{N: 2})
 	// The third was about to start. The first printed nothing.
 	for n, stream := range []string{"", "words", ""} {
 		file := must(run.CreateEpisodeFile(n+1, StreamFile))
@@ -42,16 +44,16 @@ func TestAWriterDoesNotAppendToWhatCannotBeRead(t *testing.T) {
 	} {
 		run := newRun(t, newHome(t), "run", threeRounds...)
 		journal := must(run.OpenWriter(t.Context()))
-		check(t, journal.Append(Ended{Status: Completed}))
+		check(t, journal.Append(state.Ended{Status: state.Completed}))
 		overwrite(t, run, c.file, c.change(content(run, c.file)))
 		// File times are coarse, and a person is never this quick.
 		check(t, os.Chtimes(run.pathOf(c.file), time.Time{}, time.Now().Add(time.Second)))
 		left := content(run, journalFile)
-		if err := journal.Append(Noted{Text: "more"}); !errors.Is(err, ErrDamaged) || !bytes.Equal(content(run, journalFile), left) {
+		if err := journal.Append(state.Noted{Text: "more"}); !errors.Is(err, ErrDamaged) || !bytes.Equal(content(run, journalFile), left) {
 			t.Errorf("%s: the append gave %v", name, err)
 		}
 		check(t, journal.Close())
-		if listed := must(run.home.List())[0]; listed.Status == Completed {
+		if listed := must(run.home.List())[0]; listed.Status == state.Completed {
 			t.Errorf("%s: listed as %+v", name, listed)
 		}
 	}
@@ -74,10 +76,10 @@ func TestAWriterGoesOnWhenItsJournalIsOnlyHandled(t *testing.T) {
 	} {
 		run := newRun(t, newHome(t), "run")
 		journal := must(run.OpenWriter(t.Context()))
-		check(t, journal.Append(RoundStarted{Round: 1}))
+		check(t, journal.Append(state.RoundStarted{Round: 1}))
 		handle(run)
-		check(t, errors.Join(journal.Append(RoundStarted{Round: 2}), journal.Close()))
-		if view, err := run.Observe(); err != nil || view.Round.N != 2 {
+		check(t, errors.Join(journal.Append(state.RoundStarted{Round: 2}), journal.Close()))
+		if seen, err := run.Observe(); err != nil || seen.Round.N != 2 {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -11,10 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
-var threeRounds = []Event{RoundStarted{Round: 1}, RoundStarted{Round: 2}, RoundStarted{Round: 3}}
+var threeRounds = []state.Event{state.RoundStarted{Round: 1}, state.RoundStarted{Round: 2}, state.RoundStarted{Round: 3}}
 
 func TestATornLastRecordIsCutOffBeforeTheNextAppend(t *testing.T) {
 	for name, tail := range map[string]string{
@@ -26,10 +27,10 @@ func TestATornLastRecordIsCutOffBeforeTheNextAppend(t *testing.T) {
 		whole := content(run, journalFile)
 		torn := append(slices.Clone(whole), tail...)
 		overwrite(t, run, journalFile, torn)
-		if view := must(run.Observe()); view.Round.N != 3 || !bytes.Equal(content(run, journalFile), torn) {
-			t.Errorf("%s: reading gave round %d, or changed the file", name, view.Round.N)
+		if seen := must(run.Observe()); seen.Round.N != 3 || !bytes.Equal(content(run, journalFile), torn) {
+			t.Errorf("%s: reading gave round %d, or changed the file", name, seen.Round.N)
 		}
-		write(t, run, RoundStarted{Round: 4})
+		write(t, run, state.RoundStarted{Round: 4})
 		if after := content(run, journalFile); must(run.Observe()).Round.N != 4 || !bytes.HasPrefix(after, whole) || bytes.Contains(after, []byte{0}) {
 			t.Errorf("%s: after an append the journal is %q", name, after)
 		}
@@ -74,7 +75,7 @@ func TestDamageAndNewerFormatsAreRefusedAndLeftAlone(t *testing.T) {
 		if !errors.Is(err, c.want) || !strings.Contains(err.Error(), c.where) {
 			t.Errorf("%s: got %v", name, err)
 		}
-		if list := must(home.List()); len(list) != 1 || list[0].Status != Damaged || !bytes.Equal(content(run, c.file), changed) {
+		if list := must(home.List()); len(list) != 1 || list[0].Status != state.Damaged || !bytes.Equal(content(run, c.file), changed) {
 			t.Errorf("%s: listed as %+v, or the file was changed", name, list)
 		}
 	}
@@ -84,14 +85,14 @@ func TestALostJournalIsDamageOnceTheRunHasWorked(t *testing.T) {
 	home := newHome(t)
 	run := newRun(t, home, "run")
 	check(t, run.dir.Remove(journalFile))
-	if view := must(run.Observe()); view.Status != Interrupted {
-		t.Errorf("a run that never began reads as %s", view.Status)
+	if seen := must(run.Observe()); seen.Status != state.Interrupted {
+		t.Errorf("a run that never began reads as %s", seen.Status)
 	}
 	check(t, must(run.CreateEpisodeFile(1, PromptFile)).Close())
 	if _, err := run.OpenWriter(t.Context()); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "journal.jsonl: it is missing or cut short") {
 		t.Errorf("got %v", err)
 	}
-	if _, err := os.Stat(run.pathOf(journalFile)); err == nil || must(home.List())[0].Status != Damaged {
+	if _, err := os.Stat(run.pathOf(journalFile)); err == nil || must(home.List())[0].Status != state.Damaged {
 		t.Errorf("a new journal was begun, or the run is listed as %+v", must(home.List()))
 	}
 }
@@ -104,12 +105,12 @@ func TestThereIsOneWriter(t *testing.T) {
 	if _, err := run.OpenWriter(cancelled); err == nil {
 		t.Error("a second writer got in")
 	}
-	if view := must(run.Observe()); view.Status != Running || view.Worker.Process.PID != os.Getpid() {
-		t.Errorf("with a writer: %s, pid %d", view.Status, view.Worker.Process.PID)
+	if seen := must(run.Observe()); seen.Status != state.Running || seen.Worker.Process.PID != os.Getpid() {
+		t.Errorf("with a writer: %s, pid %d", seen.Status, seen.Worker.Process.PID)
 	}
 	check(t, first.Close())
-	if view := must(run.Observe()); view.Status != Interrupted || view.Worker.Held {
-		t.Errorf("without one: %s", view.Status)
+	if seen := must(run.Observe()); seen.Status != state.Interrupted || seen.Worker.Held {
+		t.Errorf("without one: %s", seen.Status)
 	}
 }
 
@@ -123,7 +124,7 @@ func TestAPlantedLinkIsNotWrittenThrough(t *testing.T) {
 		check(t, os.Symlink(victim, run.pathOf(name)))
 	}
 	plant(summaryFile)
-	write(t, run, Ended{Status: Stopped})
+	write(t, run, state.Ended{Status: state.Stopped})
 	plant(journalFile)
 	if _, err := run.OpenWriter(t.Context()); err == nil {
 		t.Error("a linked journal was opened")
@@ -136,7 +137,7 @@ func TestAPlantedLinkIsNotWrittenThrough(t *testing.T) {
 func TestACommandIsAppliedExactlyOnce(t *testing.T) {
 	run := newRun(t, newHome(t), "run")
 	for _, id := range []string{"a", "b", "a"} {
-		must(run.Send(Command{ID: id, Verb: Tell, Text: id}))
+		must(run.Send(state.Command{ID: id, Verb: state.Tell, Text: id}))
 	}
 	overwrite(t, run, inboxDir+"/junk", []byte("junk"))
 	for range 2 {
@@ -147,28 +148,28 @@ func TestACommandIsAppliedExactlyOnce(t *testing.T) {
 			t.Errorf("left in the inbox: %q", left)
 		}
 		// As after a crash between the record and the removal of the file.
-		must(run.Send(Command{ID: "a", Verb: Tell, Text: "a"}))
+		must(run.Send(state.Command{ID: "a", Verb: state.Tell, Text: "a"}))
 	}
-	if got := must(run.Observe()).Instructions; len(got) != 2 || got[0].Text != "a" || got[1].Text != "b" {
+	if got := must(run.Observe()).Contract.Instructions; len(got) != 2 || got[0].Text != "a" || got[1].Text != "b" {
 		t.Errorf("instructions: %+v", got)
 	}
 }
 
-func TestAJournalOfManyBatchesIsReadInOrderUpToItsDamage(t *testing.T) {
+func TestAJournalOfManyBuffersIsReadInOrderUpToItsDamage(t *testing.T) {
 	run := newRun(t, newHome(t), "run")
 	var journal []byte
 	var ends []int
-	add := func(event Event) {
-		journal = append(journal, must(encodeRecord(Record{Seq: int64(len(ends) + 1), Event: event}, nil))...)
+	add := func(event state.Event) {
+		journal = append(journal, must(encodeRecord(state.Record{Seq: int64(len(ends) + 1), Event: event}, nil))...)
 		ends = append(ends, len(journal))
 	}
-	for add(Opened{Format: Format}); len(journal) < 3*batchSize; {
-		add(RoundStarted{Round: len(ends)})
+	for add(state.Opened{Format: Format}); len(journal) < 3*readSize; {
+		add(state.RoundStarted{Round: len(ends)})
 	}
 	read := func(journal []byte) (records int, err error) {
 		overwrite(t, run, journalFile, journal)
-		err = run.NewReader().catchUp(func(record Record) {
-			if records++; records > 1 && record.Event != (RoundStarted{Round: records - 1}) {
+		err = run.NewReader().catchUp(func(record state.Record) {
+			if records++; records > 1 && record.Event != (state.RoundStarted{Round: records - 1}) {
 				t.Fatalf("record %d is %+v", records, record.Event)
 			}
 		})
@@ -178,8 +179,8 @@ func TestAJournalOfManyBatchesIsReadInOrderUpToItsDamage(t *testing.T) {
 		t.Errorf("read %d of %d records: %v", records, len(ends), err)
 	}
 
-	lastOfBatch, _ := slices.BinarySearch(ends, batchSize)
-	for _, i := range []int{lastOfBatch - 1, lastOfBatch, lastOfBatch + 1} {
+	lastOfBuffer, _ := slices.BinarySearch(ends, readSize)
+	for _, i := range []int{lastOfBuffer - 1, lastOfBuffer, lastOfBuffer + 1} {
 		holed := slices.Clone(journal)
 		holed[ends[i-1]] = 0
 		if records, err := read(holed); records != i || !errors.Is(err, ErrDamaged) {
@@ -193,7 +194,7 @@ func TestAJournalOfManyBatchesIsReadInOrderUpToItsDamage(t *testing.T) {
 
 func TestARecordsHeadIsReadAsItWasWrittenOrRefused(t *testing.T) {
 	for _, gap := range []bool{false, true} {
-		want := Record{Seq: 1 << 40, At: time.Date(2030, 1, 31, 22, 0, 1, 5, time.UTC), AfterGap: gap, Event: RoundStarted{Round: 2}}
+		want := state.Record{Seq: 1 << 40, At: time.Date(2030, 1, 31, 22, 0, 1, 5, time.UTC), AfterGap: gap, Event: state.RoundStarted{Round: 2}}
 		if got, err := decodeRecord(must(encodeRecord(want, nil))); got != want || err != nil {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}
@@ -201,7 +202,7 @@ func TestARecordsHeadIsReadAsItWasWrittenOrRefused(t *testing.T) {
 	for _, head := range []string{
 		``, `{"seq":1`, `{"seq":x,"at":"2030-01-31T22:00:01Z","type":"round_ended"`, `{"seq":1,"at":"noon","type":"round_ended"`,
 		`{"seq":1,"at":"2030-01-31T22:00:01Z"`, `{"seq":1,"at":"2030-01-31T22:00:01Z","type":"round_ended`,
-		`{"seq":1,"at":"2030-01-31T22:00:01Z","type":"round_ended","more":1`, `1,"at":"2030-01-31T22:00:01Z","type":"round_ended"`,
+		`1,"at":"2030-01-31T22:00:01Z","type":"round_ended"`,
 	} {
 		body := []byte(head + `,"data":{}`)
 		if got, err := decodeRecord(slices.Concat(body, seal(body))); err == nil {

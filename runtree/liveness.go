@@ -7,6 +7,7 @@ import (
 
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 const (
@@ -79,14 +80,9 @@ func (r *Run) holder(name string) (Holder, error) {
 	return holder, err
 }
 
-// observed corrects a journal's status for a run whose processes are gone.
-func observed(s *State, alive bool) (Status, string) {
-	switch {
-	case alive:
-	case s.Halt != nil:
-		return s.Halt.Status, s.Halt.Reason
-	case s.Status == Running || s.Status == Retrying || s.AtToolGate():
-		return Interrupted, "its supervisor and worker are gone"
+func (l Liveness) processes() view.Processes {
+	return view.Processes{
+		Alive: l.Alive(), Supervised: l.Starter.Held || l.Supervisor.Held,
+		SupervisorPID: l.Supervisor.Process.PID, WorkerPID: l.Worker.Process.PID,
 	}
-	return s.Status, s.Reason
 }

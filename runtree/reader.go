@@ -10,6 +10,9 @@ import (
 	"io/fs"
 	"math"
 	"strconv"
+
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 const readSize = 8 << 10
@@ -17,24 +20,24 @@ const readSize = 8 << 10
 // Reader folds a journal as it grows, never reading a record twice.
 type Reader struct {
 	run    *Run
-	state  *State
+	state  *state.State
 	offset int64
 }
 
 // NewReader starts at the beginning of the journal.
-func (r *Run) NewReader() *Reader { return &Reader{run: r, state: NewState(r.spec)} }
+func (r *Run) NewReader() *Reader { return &Reader{run: r, state: state.New(r.spec)} }
 
 // Run is the run that is being read.
 func (r *Reader) Run() *Run { return r.run }
 
 // State is the fold of the records read so far. Later reads change it in place.
-func (r *Reader) State() *State { return r.state }
+func (r *Reader) State() *state.State { return r.state }
 
 // Offset is where in the journal the records read so far end.
 func (r *Reader) Offset() int64 { return r.offset }
 
 // Reread calls each with the records between two of a Reader's offsets, and folds nothing.
-func (r *Run) Reread(from, to int64, each func(Record) error) error {
+func (r *Run) Reread(from, to int64, each func(state.Record) error) error {
 	if from >= to {
 		return nil
 	}
@@ -58,57 +61,44 @@ func (r *Run) Reread(from, to int64, each func(Record) error) error {
 	return nil
 }
 
-// Type is the record's type as the journal spells it.
-func (r Record) Type() string { return r.Event.name() }
-
-// View is a run's state together with what its locks say.
-type View struct {
-	*State
+// Observation is a run as its journal and its locks show it.
+type Observation struct {
+	view.Run
 	Liveness
-	// Status and Reason are the state's, unless the run's processes are gone.
-	Status Status
-	Reason string
-	// Reader can go on from here, which saves folding the journal again and changes State.
+	// Reader can go on from here, which saves folding the journal again and changes the state.
 	Reader *Reader
 }
 
 // Observe reads the whole run.
-func (r *Run) Observe() (View, error) { return r.NewReader().Observe(nil) }
+func (r *Run) Observe() (Observation, error) { return r.NewReader().Observe(nil) }
 
 // Observe catches up, calling each (if set) after every record is folded in.
-func (r *Reader) Observe(each func(Record)) (View, error) {
+func (r *Reader) Observe(each func(state.Record)) (Observation, error) {
 	// Locks first: whatever a dead process wrote is then sure to be read.
 	live, err := r.run.Liveness()
 	if err != nil {
-		return View{}, err
+		return Observation{}, err
 	}
 	for {
 		before := r.offset
 		if err := r.catchUp(each); err != nil {
-			return View{}, err
+			return Observation{}, err
 		}
 		if live.Alive() {
 			break
 		}
 		// The run may have been started again between the probe and the read.
 		if live, err = r.run.Liveness(); err != nil {
-			return View{}, err
+			return Observation{}, err
 		}
 		if r.offset == before {
 			break
 		}
 	}
-	return r.View(live), nil
+	return Observation{Run: view.Of(r.state, live.processes()), Liveness: live, Reader: r}, nil
 }
 
-// View is how the records read so far look with these locks held.
-func (r *Reader) View(live Liveness) View {
-	view := View{State: r.state, Liveness: live, Reader: r}
-	view.Status, view.Reason = observed(r.state, live.Alive())
-	return view
-}
-
-func (r *Reader) catchUp(each func(Record)) error {
+func (r *Reader) catchUp(each func(state.Record)) error {
 	fromStart := r.offset == 0
 	err := r.readOn(each)
 	if errors.Is(err, ErrDamaged) {
@@ -121,7 +111,7 @@ func (r *Reader) catchUp(each func(Record)) error {
 	return err
 }
 
-func (r *Reader) readOn(each func(Record)) error {
+func (r *Reader) readOn(each func(state.Record)) error {
 	file, err := r.run.dir.Open(journalFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -131,51 +121,49 @@ func (r *Reader) readOn(each func(Record)) error {
 	defer file.Close()
 	lines := bufio.NewReaderSize(io.NewSectionReader(file, r.offset, math.MaxInt64-r.offset), readSize)
 	for {
-		batch, err := readBatch(lines)
-		if err != nil || len(batch.lines) == 0 {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return nil // What has no line ending yet is no record.
+		} else if err != nil {
 			return err
 		}
-		for i, line := range batch.lines {
-			if err := r.admit(line); err != nil {
-				// A power cut can keep a write's last block and leave zeros before it.
-				if batch.last && i == len(batch.lines)-1 && bytes.IndexByte(line.text, 0) >= 0 {
-					return nil
-				}
-				return err
+		record, err := r.admit(line)
+		if err != nil {
+			// A power cut can keep a write's last block and leave zeros before it.
+			if _, atEnd := lines.Peek(1); atEnd != nil && bytes.IndexByte(line, 0) >= 0 {
+				return nil
 			}
-			r.offset += int64(len(line.text))
-			r.state.Apply(line.record)
-			if each != nil {
-				each(line.record)
-			}
+			return err
 		}
-		if batch.last || batch.torn {
-			return nil
+		r.offset += int64(len(line))
+		r.state.Apply(record)
+		if each != nil {
+			each(record)
 		}
 	}
 }
 
-// admit says why a line cannot be the journal's next record.
-func (r *Reader) admit(line line) error {
+// admit decodes a line, unless it cannot be the journal's next record.
+func (r *Reader) admit(line []byte) (state.Record, error) {
 	want := r.state.Seq + 1
 	if want == 1 {
 		// A newer format may seal its records differently.
-		var first struct{ Data Opened }
-		if json.Unmarshal(line.text, &first) == nil {
+		var first struct{ Data state.Opened }
+		if json.Unmarshal(line, &first) == nil {
 			if err := r.run.checkFormat(first.Data.Format); err != nil {
-				return err
+				return state.Record{}, err
 			}
 		}
 	}
-	err := line.err
+	record, err := decodeRecord(line)
 	switch {
-	case errors.Is(err, errUnknownEvent):
-		return fmt.Errorf("run %s %w (%w); upgrade vigil to open it", r.run.id, ErrNewerFormat, err)
-	case err == nil && line.record.Seq != want:
-		err = fmt.Errorf("record %d stands where record %d belongs", line.record.Seq, want)
+	case errors.Is(err, state.ErrUnknownType):
+		return record, fmt.Errorf("run %s %w (%w); upgrade vigil to open it", r.run.id, ErrNewerFormat, err)
+	case err == nil && record.Seq != want:
+		err = fmt.Errorf("record %d stands where record %d belongs", record.Seq, want)
 	}
 	if err != nil {
-		return r.run.damaged(journalFile+":"+strconv.FormatInt(want, 10), err.Error())
+		return record, r.run.damaged(journalFile+":"+strconv.FormatInt(want, 10), err.Error())
 	}
-	return nil
+	return record, nil
 }

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
@@ -23,7 +24,7 @@ const shrinkFile = "shrink"
 // Remove deletes a run that is down, with its work directory, its checkpoints and
 // any store that no other run uses. It first asks vet, with the run's state or why
 // that cannot be read. The run goes last, so a removal that was cut off can be repeated.
-func (h *Home) Remove(ctx context.Context, id string, vet func(*Run, *State, error) error) error {
+func (h *Home) Remove(ctx context.Context, id string, vet func(*Run, *state.State, error) error) error {
 	if CheckID(id) != nil || h.otherCase(id) != "" {
 		return fmt.Errorf("%w: %q", ErrNotFound, id)
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
@@ -36,7 +37,7 @@ func (e *BusyError) Error() string {
 
 // Reserve creates a run and, unless it is queued, claims its workspace. The returned start lock makes
 // the run count as alive until a supervisor has taken over.
-func (h *Home) Reserve(ctx context.Context, spec Spec) (*Run, *Lock, error) {
+func (h *Home) Reserve(ctx context.Context, spec state.Spec) (*Run, *Lock, error) {
 	if err := CheckID(spec.ID); err != nil {
 		return nil, nil, err
 	}

@@ -9,10 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/vigil/vigil/internal/git/branch"
-	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
@@ -35,37 +33,19 @@ var (
 	ErrNewerFormat = errors.New("was written by a newer vigil")
 )
 
-// Spec is how a run began. It is written once.
-type Spec struct {
-	Format    int       `json:"format"`
-	ID        string    `json:"id"`
-	CreatedAt time.Time `json:"created_at"`
-	Task      string    `json:"task"`
-	// Source is the user's repository, if the run began in one that has a commit.
-	Source *branch.Source `json:"source,omitempty"`
-	// Workspace is an absolute path with no links in it.
-	Workspace string `json:"workspace"`
-	// Repository is the root of the checkout that the workspace was in, if any.
-	Repository string            `json:"repository,omitempty"`
-	NoWait     bool              `json:"no_wait,omitempty"`
-	Settings   settings.Settings `json:"settings"`
-	// Queue is set for a run that began in the queue.
-	Queue *Ticket `json:"queue,omitempty"`
-}
-
 // Run is one run's directory.
 type Run struct {
 	home *Home
 	dir  *nofollow.Dir
 	id   string
-	spec Spec
+	spec state.Spec
 }
 
 // ID is the run's full id.
 func (r *Run) ID() string { return r.id }
 
 // Spec is how the run began.
-func (r *Run) Spec() Spec { return r.spec }
+func (r *Run) Spec() state.Spec { return r.spec }
 
 // Home is the state directory that holds the run.
 func (r *Run) Home() *Home { return r.home }

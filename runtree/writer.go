@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
@@ -52,21 +54,21 @@ func (r *Reader) OpenWriter(ctx context.Context) (*Writer, error) {
 }
 
 // State is the fold of the whole journal. Append changes it in place.
-func (w *Writer) State() *State { return w.reader.state }
+func (w *Writer) State() *state.State { return w.reader.state }
 
 // Append makes an event durable and then folds it in. After an error the
 // state is as it was.
-func (w *Writer) Append(event Event) error {
+func (w *Writer) Append(event state.Event) error {
 	if w.State().Seq == 0 {
-		if err := w.append(Opened{Format: Format}); err != nil {
+		if err := w.append(state.Opened{Format: Format}); err != nil {
 			return err
 		}
 	}
 	return w.append(event)
 }
 
-func (w *Writer) append(event Event) error {
-	line, err := encodeRecord(Record{Seq: w.State().Seq + 1, At: time.Now().UTC(), AfterGap: !w.wrote, Event: event}, w.Mask)
+func (w *Writer) append(event state.Event) error {
+	line, err := encodeRecord(state.Record{Seq: w.State().Seq + 1, At: time.Now().UTC(), AfterGap: !w.wrote, Event: event}, w.Mask)
 	if err != nil {
 		return err
 	}
@@ -113,7 +115,7 @@ func (w *Writer) HoldBallast() error {
 // Fail ends the run as failed, on a full disk too.
 func (w *Writer) Fail(reason string) error {
 	_ = w.reader.run.dir.Remove(ballastFile)
-	return w.Append(Ended{Status: Failed, Reason: reason})
+	return w.Append(state.Ended{Status: state.Failed, Reason: reason})
 }
 
 // Close refreshes the summary and gives up the lock.
@@ -126,4 +128,15 @@ func (w *Writer) Close() error {
 		}
 	}
 	return errors.Join(w.file.Close(), w.lock.Release())
+}
+
+const maxDisplaced = 100
+
+// NoteSetAside journals what is set aside, if that has changed.
+func (w *Writer) NoteSetAside(all []state.Displaced) error {
+	event, known := state.SetAside{Moved: all[:min(len(all), maxDisplaced)], Count: len(all)}, w.State().Checkpoints.SetAside
+	if event.Count == known.Count && slices.Equal(event.Moved, known.Moved) {
+		return nil
+	}
+	return w.Append(event)
 }

@@ -21,6 +21,6 @@ measure internal/e2e '^BenchmarkLongRun$' 7
 measure internal/e2e '^Benchmark(Hook|Answer)$' 50
 measure internal/e2e '^Benchmark(FloodedWorker|FiftyRuns)$' 1
 measure internal/git/checkpoint '^BenchmarkSnapshot$/(git-status|unchanged|one-edit)' 10
-measure dashboard '^Benchmark(List1000Runs|Open300Rounds|EventLatency)$' 30
+measure dashboard '^Benchmark(List1000Runs|EventLatency)$' 30
 measure dashboard '^BenchmarkIdleViewer$' 1
 conditions

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -45,30 +46,30 @@ func (l Launcher) Start(run *runtree.Run) error {
 // Continue delivers an answer or a resume, and starts the run if it is down.
 // With freshEnvironment, a worker that is only waiting is replaced by one that
 // has this process's environment, such as a corrected key.
-func (l Launcher) Continue(ctx context.Context, reader *runtree.Reader, command runtree.Command, freshEnvironment bool) error {
+func (l Launcher) Continue(ctx context.Context, reader *runtree.Reader, command state.Command, freshEnvironment bool) error {
 	run := reader.Run()
 	start, err := run.LockStart(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = start.Release() }()
-	view, err := reader.Observe(nil)
+	seen, err := reader.Observe(nil)
 	if err != nil {
 		return err
 	}
-	if reason := view.Consider(command).Refused; reason != "" {
+	if reason := seen.Consider(command).Refused; reason != "" {
 		return &RefusedError{Reason: reason}
 	}
 	if err := run.ClaimWorkspace(ctx); err != nil {
 		return err
 	}
-	if freshEnvironment && view.Episode == nil && (view.Status == runtree.Waiting || view.Status == runtree.Retrying) {
-		if err := kill(view.Supervisor, view.Worker); err != nil {
+	if freshEnvironment && seen.Episodes.Open == nil && (seen.Status == state.Waiting || seen.Status == state.Retrying) {
+		if err := kill(seen.Supervisor, seen.Worker); err != nil {
 			return err
 		}
 	}
-	view, err = deliver(ctx, run, reader, command, func() error { return settle(reader) })
-	if err != nil || view.Supervisor.Held || !view.NeedsWorker() {
+	seen, err = deliver(ctx, run, reader, command, func() error { return settle(reader) })
+	if err != nil || seen.Supervisor.Held || !seen.NeedsWorker() {
 		return err
 	}
 	return l.Start(run)
@@ -76,7 +77,7 @@ func (l Launcher) Continue(ctx context.Context, reader *runtree.Reader, command 
 
 // Send delivers a command that needs no worker, and waits until it is in the
 // journal. For one that ends the run it also waits for the end, by force if need be.
-func Send(ctx context.Context, run *runtree.Run, command runtree.Command) error {
+func Send(ctx context.Context, run *runtree.Run, command state.Command) error {
 	_, err := deliver(ctx, run, run.NewReader(), command, func() error { return Settle(ctx, run) })
 	return err
 }
@@ -114,52 +115,52 @@ func settle(reader *runtree.Reader) error {
 }
 
 func honourHalt(journal *runtree.Writer) error {
-	if halt := journal.State().Halt; halt != nil {
-		return journal.Append(runtree.Ended{Status: halt.Status, Reason: halt.Reason})
+	if halt := journal.State().Commands.Halt; halt != nil {
+		return journal.Append(state.Ended{Status: halt.Status, Reason: halt.Reason})
 	}
 	return nil
 }
 
 // deliver waits for a command's effect, and calls whenDown if there is nobody to bring it about.
-func deliver(ctx context.Context, run *runtree.Run, reader *runtree.Reader, command runtree.Command, whenDown func() error) (runtree.View, error) {
+func deliver(ctx context.Context, run *runtree.Run, reader *runtree.Reader, command state.Command, whenDown func() error) (runtree.Observation, error) {
 	// A run that cannot be read gets no command, or one reported as failed would apply after a repair.
 	before, err := reader.Observe(nil)
 	if err != nil {
 		return before, err
 	}
-	force := forceFor(command, before.Gate)
+	force := forceFor(command, before.Gates.Open)
 	watch := run.WatchJournal(controlPoll)
 	defer watch.Close()
 	id, err := run.Send(command)
 	if err != nil {
-		return runtree.View{}, err
+		return runtree.Observation{}, err
 	}
 	for began := time.Now(); ; {
-		view, err := reader.Observe(nil)
+		seen, err := reader.Observe(nil)
 		if err != nil {
-			return view, err
+			return seen, err
 		}
-		refusal, acknowledged := view.Receipts[id]
-		ending := force != nil && (view.Halt != nil || view.Attended() && !view.NeedsWorker())
+		refusal, acknowledged := seen.Commands.Receipts[id]
+		ending := force != nil && (seen.Commands.Halt != nil || seen.Attended() && !seen.NeedsWorker())
 		switch {
 		case refusal != "":
-			return view, &RefusedError{Reason: refusal}
+			return seen, &RefusedError{Reason: refusal}
 		case acknowledged && !ending:
-			return view, nil
-		case !view.Attended():
+			return seen, nil
+		case !seen.Attended():
 			err = whenDown()
-		case force != nil && !tidying(view.Liveness):
-			err = force.apply(view, acknowledged, time.Since(began))
+		case force != nil && !tidying(seen.Liveness):
+			err = force.apply(seen, acknowledged, time.Since(began))
 		case time.Since(began) > ackPatience:
 			err = fmt.Errorf("the worker has not answered; the command is saved, and applies when it does (vigil abort %s ends it)", run.ID())
 		}
 		if err != nil {
-			return view, err
+			return seen, err
 		}
 		select {
 		case <-watch.C:
 		case <-ctx.Done():
-			return view, ctx.Err()
+			return seen, ctx.Err()
 		}
 	}
 }

@@ -3,6 +3,8 @@ package supervisor
 import (
 	"testing"
 
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/model/state/statetest"
 	"github.com/vigil/vigil/internal/sys/ostest"
 	"github.com/vigil/vigil/runtree"
 )
@@ -18,18 +20,21 @@ func TestBareResumeDoesNotReopenACompletedRun(t *testing.T) {
 	home, err := runtree.OpenHome(ostest.TempDir(t))
 	must(err)
 	defer home.Close()
-	run, start, err := home.Reserve(t.Context(), runtree.Spec{ID: "night", Task: "Do it.", Workspace: t.TempDir()})
+	run, start, err := home.Reserve(t.Context(), state.Spec{ID: "night", Task: "Do it.", Workspace: t.TempDir()})
 	must(err)
 	defer run.Close()
 	must(start.Release())
 	must(withJournal(run.NewReader(), func(journal *runtree.Writer) error {
-		return journal.Append(runtree.Ended{Status: runtree.Completed, Reply: "Done."})
+		for _, event := range statetest.Proof(state.Checkpoint{Tree: "a"}) {
+			must(journal.Append(event))
+		}
+		return journal.Append(state.Ended{Status: state.Completed, Reply: "Done."})
 	}))
 
-	must(Launcher{Supervisor: fake("fail")}.Continue(t.Context(), run.NewReader(), runtree.Command{Verb: runtree.Resume}, false))
-	view, err := run.Observe()
+	must(Launcher{Supervisor: fake("fail")}.Continue(t.Context(), run.NewReader(), state.Command{Verb: state.Resume}, false))
+	seen, err := run.Observe()
 	must(err)
-	if view.Status != runtree.Completed || view.Reply != "Done." {
-		t.Errorf("the run is %s, with the reply %q", view.Status, view.Reply)
+	if seen.Status != state.Completed || seen.Reply != "Done." {
+		t.Errorf("the run is %s, with the reply %q", seen.Status, seen.Reply)
 	}
 }

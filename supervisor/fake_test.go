@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
 )
@@ -35,13 +36,13 @@ func TestMain(m *testing.M) {
 	syscall.Exit(0)
 }
 
-func play(role, state, id string) error {
+func play(role, dir, id string) error {
 	ctx, stop, err := proc.NotifyEnd()
 	if err != nil {
 		return err
 	}
 	defer stop()
-	home, err := runtree.OpenHome(state)
+	home, err := runtree.OpenHome(dir)
 	if err != nil {
 		return err
 	}
@@ -56,9 +57,9 @@ func play(role, state, id string) error {
 	case "quitter":
 		return withJournal(run.NewReader(), func(journal *runtree.Writer) error {
 			if journal.State().Round.N == 1 {
-				return journal.Append(runtree.RoundStarted{Round: 2})
+				return journal.Append(state.RoundStarted{Round: 2})
 			}
-			return journal.Append(runtree.Ended{Status: runtree.Completed})
+			return journal.Append(state.Ended{Status: state.Completed})
 		})
 	case "supervisor":
 		return launcher.Supervise(ctx, run)
@@ -68,11 +69,11 @@ func play(role, state, id string) error {
 
 // work begins a round, and then only obeys.
 func work(ctx context.Context, journal *runtree.Writer) error {
-	err := journal.Append(runtree.RoundStarted{Round: journal.State().Round.N + 1})
+	err := journal.Append(state.RoundStarted{Round: journal.State().Round.N + 1})
 	for err == nil && journal.State().NeedsWorker() {
 		select {
 		case <-ctx.Done():
-			return journal.Append(runtree.Ended{Status: runtree.Interrupted, Reason: "asked to end"})
+			return journal.Append(state.Ended{Status: state.Interrupted, Reason: "asked to end"})
 		case <-time.After(controlPoll):
 			_, err = journal.ApplyInbox()
 			err = errors.Join(err, honourHalt(journal))

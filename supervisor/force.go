@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -19,26 +20,26 @@ type force struct {
 }
 
 // forceFor is nil for a command that does not end the run, given the gate that is open.
-func forceFor(command runtree.Command, gate *runtree.Gate) *force {
-	deniesTheRun := command.Deny && gate != nil && gate.ID == command.Gate && gate.Kind != runtree.ToolGate
+func forceFor(command state.Command, gate *state.Gate) *force {
+	deniesTheRun := command.Deny && gate != nil && gate.ID == command.Gate && gate.Kind != state.ToolGate
 	switch {
-	case command.Verb == runtree.Abort:
+	case command.Verb == state.Abort:
 		return &force{toAcknowledge: 2 * time.Second, toEnd: 10 * time.Second}
-	case command.Verb == runtree.Stop || command.Verb == runtree.Interrupt || deniesTheRun:
+	case command.Verb == state.Stop || command.Verb == state.Interrupt || deniesTheRun:
 		return &force{toAcknowledge: 5 * time.Second, toEnd: time.Minute}
 	}
 	return nil
 }
 
-func (f *force) apply(view runtree.View, acknowledged bool, waited time.Duration) error {
+func (f *force) apply(seen runtree.Observation, acknowledged bool, waited time.Duration) error {
 	switch waited -= f.spent; {
 	case waited > f.toEnd || !acknowledged && waited > 2*f.toAcknowledge:
 		// Whoever takes the locks next has ignored nothing yet.
 		f.spent, f.replaced = f.spent+waited, false
-		return kill(view.Supervisor, view.Worker)
+		return kill(seen.Supervisor, seen.Worker)
 	case !acknowledged && !f.replaced && waited > f.toAcknowledge:
 		f.replaced = true
-		return kill(view.Worker)
+		return kill(seen.Worker)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
 )
@@ -22,9 +23,9 @@ func sleepingHolder(t *testing.T) runtree.Holder {
 }
 
 func TestForceKillsNoMoreThanItMust(t *testing.T) {
-	stop, abort := runtree.Command{Verb: runtree.Stop}, runtree.Command{Verb: runtree.Abort}
+	stop, abort := state.Command{Verb: state.Stop}, state.Command{Verb: state.Abort}
 	for name, c := range map[string]struct {
-		command                      runtree.Command
+		command                      state.Command
 		acknowledged, replaced       bool
 		waited                       time.Duration
 		workerLives, supervisorLives bool
@@ -37,16 +38,16 @@ func TestForceKillsNoMoreThanItMust(t *testing.T) {
 		"a stop that never ends":       {stop, true, false, 61 * time.Second, false, false},
 		"an abort ignored":             {abort, false, false, 3 * time.Second, false, true},
 		"an abort that never ends":     {abort, true, false, 11 * time.Second, false, false},
-		"a denial, which means a stop": {runtree.Command{Verb: runtree.Answer, Gate: "g1", Deny: true}, false, false, 6 * time.Second, false, true},
+		"a denial, which means a stop": {state.Command{Verb: state.Answer, Gate: "g1", Deny: true}, false, false, 6 * time.Second, false, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			view := runtree.View{Liveness: runtree.Liveness{Supervisor: sleepingHolder(t), Worker: sleepingHolder(t)}}
-			force := forceFor(c.command, &runtree.Gate{ID: "g1", Kind: runtree.BlockedGate})
+			seen := runtree.Observation{Liveness: runtree.Liveness{Supervisor: sleepingHolder(t), Worker: sleepingHolder(t)}}
+			force := forceFor(c.command, &state.Gate{ID: "g1", Kind: state.BlockedGate})
 			force.replaced = c.replaced
-			if err := force.apply(view, c.acknowledged, c.waited); err != nil {
+			if err := force.apply(seen, c.acknowledged, c.waited); err != nil {
 				t.Fatal(err)
 			}
-			if worker, supervisor := view.Worker.Process.Alive(), view.Supervisor.Process.Alive(); worker != c.workerLives || supervisor != c.supervisorLives {
+			if worker, supervisor := seen.Worker.Process.Alive(), seen.Supervisor.Process.Alive(); worker != c.workerLives || supervisor != c.supervisorLives {
 				t.Errorf("the worker lives: %t; the supervisor: %t", worker, supervisor)
 			}
 		})
@@ -54,10 +55,10 @@ func TestForceKillsNoMoreThanItMust(t *testing.T) {
 }
 
 func TestForceSparesWhoeverTidiesUp(t *testing.T) {
-	force := forceFor(runtree.Command{Verb: runtree.Abort}, nil)
+	force := forceFor(state.Command{Verb: state.Abort}, nil)
 	frozen, next := sleepingHolder(t), sleepingHolder(t)
 	livesAfter := func(worker runtree.Holder, waited time.Duration) bool {
-		if err := force.apply(runtree.View{Liveness: runtree.Liveness{Worker: worker}}, false, waited); err != nil {
+		if err := force.apply(runtree.Observation{Liveness: runtree.Liveness{Worker: worker}}, false, waited); err != nil {
 			t.Fatal(err)
 		}
 		return worker.Process.Alive()
@@ -74,17 +75,17 @@ func TestForceSparesWhoeverTidiesUp(t *testing.T) {
 }
 
 func TestOnlyEndingARunUsesForce(t *testing.T) {
-	for _, verb := range []runtree.Verb{runtree.Tell, runtree.Answer, runtree.Resume} {
-		if forceFor(runtree.Command{Verb: verb, Gate: "g1"}, &runtree.Gate{ID: "g1", Kind: runtree.BlockedGate}) != nil {
+	for _, verb := range []state.Verb{state.Tell, state.Answer, state.Resume} {
+		if forceFor(state.Command{Verb: verb, Gate: "g1"}, &state.Gate{ID: "g1", Kind: state.BlockedGate}) != nil {
 			t.Errorf("%s would kill a slow worker", verb)
 		}
 	}
-	for name, open := range map[string]*runtree.Gate{
-		"a tool call":            {ID: "g1", Kind: runtree.ToolGate},
+	for name, open := range map[string]*state.Gate{
+		"a tool call":            {ID: "g1", Kind: state.ToolGate},
 		"a gate that has lapsed": nil,
-		"a gate before this one": {ID: "g2", Kind: runtree.BlockedGate},
+		"a gate before this one": {ID: "g2", Kind: state.BlockedGate},
 	} {
-		if forceFor(runtree.Command{Verb: runtree.Answer, Gate: "g1", Deny: true}, open) != nil {
+		if forceFor(state.Command{Verb: state.Answer, Gate: "g1", Deny: true}, open) != nil {
 			t.Errorf("denying %s would kill a slow worker", name)
 		}
 	}

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 const (
@@ -27,18 +29,18 @@ type Keeper struct {
 	// since is when the keeper began. A SIGTERM after that was somebody's wish.
 	since time.Time
 	// passed holds the runs that were left alone, as they then stood.
-	passed map[string]runtree.Summary
+	passed map[string]view.Summary
 	starts map[string]*restarts
 }
 
 // NewKeeper begins keeping as of now.
 func (l Launcher) NewKeeper() *Keeper {
-	return &Keeper{launcher: l, since: time.Now(), passed: map[string]runtree.Summary{}, starts: map[string]*restarts{}}
+	return &Keeper{launcher: l, since: time.Now(), passed: map[string]view.Summary{}, starts: map[string]*restarts{}}
 }
 
 // Tend does for a run whatever it needs, and says what that was, if anything.
-func (k *Keeper) Tend(ctx context.Context, home *runtree.Home, summary runtree.Summary) (done string, err error) {
-	down := !summary.Alive && (summary.Status == runtree.Interrupted || summary.Status == runtree.Waiting)
+func (k *Keeper) Tend(ctx context.Context, home *runtree.Home, summary view.Summary) (done string, err error) {
+	down := !summary.Alive && (summary.Status == state.Interrupted || summary.Status == state.Waiting)
 	orphaned := summary.Alive && !summary.Supervised && !summary.Status.Ended()
 	if !orphaned && (!down || time.Since(summary.UpdatedAt) > reviveWithin) {
 		return "", nil
@@ -66,16 +68,16 @@ type past struct {
 	revivals int
 }
 
-func (p *past) note(record runtree.Record) {
+func (p *past) note(record state.Record) {
 	switch event := record.Event.(type) {
-	case runtree.Ended, runtree.Opened: // Whoever tidies up may write these, long after.
-	case runtree.Commanded:
+	case state.Ended, state.Opened: // Whoever tidies up may write these, long after.
+	case state.Commanded:
 		switch {
 		case event.IsRevival():
 			p.revivals++
-		case event.Verb == runtree.Resume || event.Verb == runtree.Answer:
+		case event.Verb == state.Resume || event.Verb == state.Answer:
 			p.active, p.revivals = record.At, 0
-		case event.Verb == runtree.Interrupt:
+		case event.Verb == state.Interrupt:
 			p.active = record.At
 		}
 	default:
@@ -89,8 +91,8 @@ func (p *past) note(record runtree.Record) {
 func (k *Keeper) tend(ctx context.Context, run *runtree.Run) (string, error) {
 	// Looking first spares a run that needs nothing the start lock, which would make it read as alive.
 	reader, history := run.NewReader(), past{active: run.Spec().CreatedAt}
-	view, err := reader.Observe(history.note)
-	if err != nil || !k.wanted(view, history) {
+	seen, err := reader.Observe(history.note)
+	if err != nil || !k.wanted(seen, history) {
 		return "", err
 	}
 	ctx, cancel := context.WithTimeout(ctx, ackPatience)
@@ -104,34 +106,34 @@ func (k *Keeper) tend(ctx context.Context, run *runtree.Run) (string, error) {
 	if err := settle(run.NewReader()); err != nil {
 		return "", err
 	}
-	if view, err = reader.Observe(history.note); err != nil || !k.wanted(view, history) {
+	if seen, err = reader.Observe(history.note); err != nil || !k.wanted(seen, history) {
 		return "", err
 	}
 	if k.starts[run.ID()] == nil {
 		k.starts[run.ID()] = &restarts{}
 	}
 	starts := k.starts[run.ID()]
-	if _, giveUp := starts.after(time.Now(), history.progress.After(starts.last)); giveUp || !view.Worker.Held && history.revivals >= maxRevivals {
+	if _, giveUp := starts.after(time.Now(), history.progress.After(starts.last)); giveUp || !seen.Worker.Held && history.revivals >= maxRevivals {
 		return "", fmt.Errorf("it keeps going down without progress; see %s, then: vigil resume %s", run.LogPath(), run.ID())
 	}
-	if view.Worker.Held {
+	if seen.Worker.Held {
 		return "got a new supervisor", k.launcher.Start(run)
 	}
 	return k.revive(ctx, run, reader)
 }
 
-func (k *Keeper) wanted(view runtree.View, history past) bool {
+func (k *Keeper) wanted(seen runtree.Observation, history past) bool {
 	switch {
-	case view.Supervisor.Held:
+	case seen.Supervisor.Held:
 		return false
-	case view.Worker.Held:
-		return view.NeedsWorker()
+	case seen.Worker.Held:
+		return seen.NeedsWorker()
 	case time.Since(history.active) > reviveWithin:
 		return false
-	case view.State.Status == runtree.Interrupted || view.Halt != nil && view.Halt.Status == runtree.Interrupted:
+	case seen.State.Status == state.Interrupted || seen.Commands.Halt != nil && seen.Commands.Halt.Status == state.Interrupted:
 		return history.active.Before(k.since)
 	}
-	return view.NeedsWorker()
+	return seen.NeedsWorker()
 }
 
 func (k *Keeper) revive(ctx context.Context, run *runtree.Run, reader *runtree.Reader) (string, error) {
@@ -139,12 +141,12 @@ func (k *Keeper) revive(ctx context.Context, run *runtree.Run, reader *runtree.R
 		return "", err
 	}
 	// A resume would pass the gate, which is for the operator to do.
-	if state := reader.State(); state.Status == runtree.Waiting && !state.AtToolGate() {
+	if current := reader.State(); current.Status == state.Waiting && !current.AtToolGate() {
 		return "got a new supervisor, and waits at its gate", k.launcher.Start(run)
 	}
-	command := runtree.Command{ID: runtree.RevivalPrefix + strings.ToLower(rand.Text()[:12]), Verb: runtree.Resume, NoWait: reader.State().NoWait}
-	view, err := deliver(ctx, run, reader, command, func() error { return settle(run.NewReader()) })
-	if err == nil && view.NeedsWorker() {
+	command := state.Command{ID: state.RevivalPrefix + strings.ToLower(rand.Text()[:12]), Verb: state.Resume, NoWait: reader.State().NoWait}
+	seen, err := deliver(ctx, run, reader, command, func() error { return settle(run.NewReader()) })
+	if err == nil && seen.NeedsWorker() {
 		err = k.launcher.Start(run)
 	}
 	return "was interrupted, and is resumed", err

@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/ostest"
 	"github.com/vigil/vigil/runtree"
 )
@@ -25,12 +26,12 @@ func (k kept) must(err error) {
 	}
 }
 
-func newKept(t *testing.T, noWait bool, events ...runtree.Event) kept {
+func newKept(t *testing.T, noWait bool, events ...state.Event) kept {
 	k := kept{T: t}
 	var err error
 	k.home, err = runtree.OpenHome(ostest.TempDir(t))
 	k.must(err)
-	run, start, err := k.home.Reserve(t.Context(), runtree.Spec{ID: "night", Task: "Do it.", Workspace: t.TempDir(), NoWait: noWait, CreatedAt: time.Now()})
+	run, start, err := k.home.Reserve(t.Context(), state.Spec{ID: "night", Task: "Do it.", Workspace: t.TempDir(), NoWait: noWait, CreatedAt: time.Now()})
 	k.must(err)
 	t.Cleanup(func() { _, _ = run.Close(), k.home.Close() })
 	k.must(start.Release())
@@ -39,7 +40,7 @@ func newKept(t *testing.T, noWait bool, events ...runtree.Event) kept {
 	return k
 }
 
-func (k kept) write(events ...runtree.Event) {
+func (k kept) write(events ...state.Event) {
 	k.Helper()
 	for _, event := range events {
 		k.must(withJournal(k.run.NewReader(), func(journal *runtree.Writer) error { return journal.Append(event) }))
@@ -49,7 +50,7 @@ func (k kept) write(events ...runtree.Event) {
 func newKeeper() *Keeper { return Launcher{Supervisor: fake("succeed")}.NewKeeper() }
 
 // tend wants the keeper to say these words, or with none to say nothing.
-func (k kept) tend(keeper *Keeper, words string) runtree.View {
+func (k kept) tend(keeper *Keeper, words string) runtree.Observation {
 	k.Helper()
 	runs, err := k.home.List()
 	k.must(err)
@@ -64,38 +65,38 @@ func (k kept) tend(keeper *Keeper, words string) runtree.View {
 	if !strings.Contains(said, words) || words == "" && said != "" {
 		k.Fatalf("the keeper said %q, want %q", said, words)
 	}
-	view, err := k.run.Observe()
+	seen, err := k.run.Observe()
 	k.must(err)
-	return view
+	return seen
 }
 
 var (
-	working    = runtree.RoundStarted{Round: 1}
-	terminate  = runtree.Commanded{Command: runtree.Command{ID: "term", Verb: runtree.Interrupt}}
-	terminated = runtree.Ended{Status: runtree.Interrupted}
-	blocked    = runtree.GateOpened{Gate: runtree.Gate{ID: "g1", Kind: runtree.BlockedGate}}
+	working    = state.RoundStarted{Round: 1}
+	terminate  = state.Commanded{Command: state.Command{ID: "term", Verb: state.Interrupt}}
+	terminated = state.Ended{Status: state.Interrupted}
+	blocked    = state.GateOpened{Gate: state.Gate{ID: "g1", Kind: state.BlockedGate}}
 )
 
 func TestKeeperResumesOnlyWhatWasCutOff(t *testing.T) {
 	for name, c := range map[string]struct {
 		noWait bool
-		events []runtree.Event
+		events []state.Event
 		says   string
-		status runtree.Status
+		status state.Status
 	}{
-		"a crash":                       {true, []runtree.Event{working}, "resumed", runtree.Running},
-		"a shutdown":                    {false, []runtree.Event{working, terminate, terminated}, "resumed", runtree.Running},
-		"a shutdown that was cut short": {false, []runtree.Event{working, terminate}, "resumed", runtree.Running},
-		"a shutdown at a gate":          {false, []runtree.Event{blocked, terminate, terminated}, "resumed", runtree.Waiting},
-		"a crash at a gate":             {false, []runtree.Event{blocked}, "waits at its gate", runtree.Waiting},
-		"a gate that needs no worker":   {true, []runtree.Event{blocked}, "", runtree.Waiting},
-		"a stop":                        {false, []runtree.Event{runtree.Ended{Status: runtree.Stopped}}, "", runtree.Stopped},
-		"a failure":                     {false, []runtree.Event{runtree.Ended{Status: runtree.Failed}}, "", runtree.Failed},
+		"a crash":                       {true, []state.Event{working}, "resumed", state.Running},
+		"a shutdown":                    {false, []state.Event{working, terminate, terminated}, "resumed", state.Running},
+		"a shutdown that was cut short": {false, []state.Event{working, terminate}, "resumed", state.Running},
+		"a shutdown at a gate":          {false, []state.Event{blocked, terminate, terminated}, "resumed", state.Waiting},
+		"a crash at a gate":             {false, []state.Event{blocked}, "waits at its gate", state.Waiting},
+		"a gate that needs no worker":   {true, []state.Event{blocked}, "", state.Waiting},
+		"a stop":                        {false, []state.Event{state.Ended{Status: state.Stopped}}, "", state.Stopped},
+		"a failure":                     {false, []state.Event{state.Ended{Status: state.Failed}}, "", state.Failed},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if view := newKept(t, c.noWait, c.events...).tend(newKeeper(), c.says); view.State.Status != c.status || view.NoWait != c.noWait {
-				t.Errorf("the run is %s, and no-wait is %t", view.State.Status, view.NoWait)
+			if seen := newKept(t, c.noWait, c.events...).tend(newKeeper(), c.says); seen.State.Status != c.status || seen.NoWait != c.noWait {
+				t.Errorf("the run is %s, and no-wait is %t", seen.State.Status, seen.NoWait)
 			}
 		})
 	}
@@ -106,10 +107,10 @@ func TestKeeperRespectsTheOperator(t *testing.T) {
 	newKept(t, false, working, terminate, terminated).tend(keeper, "")
 
 	k := newKept(t, false, working)
-	_, err := k.run.Send(runtree.Command{Verb: runtree.Stop})
+	_, err := k.run.Send(state.Command{Verb: state.Stop})
 	k.must(err)
-	if view := k.tend(newKeeper(), ""); view.Status != runtree.Stopped {
-		t.Errorf("with a stop in its inbox, the run is %s", view.Status)
+	if seen := k.tend(newKeeper(), ""); seen.Status != state.Stopped {
+		t.Errorf("with a stop in its inbox, the run is %s", seen.Status)
 	}
 }
 
@@ -118,7 +119,7 @@ func TestKeeperLeavesARunThatHasBeenDownForADay(t *testing.T) {
 		k := newKept(t, false, working)
 		time.Sleep(reviveWithin + time.Second)
 		k.tend(newKeeper(), "")
-		k.write(runtree.Commanded{Command: runtree.Command{ID: "1", Verb: runtree.Tell, Text: "for later"}})
+		k.write(state.Commanded{Command: state.Command{ID: "1", Verb: state.Tell, Text: "for later"}})
 		k.tend(newKeeper(), "")
 	})
 }
@@ -131,13 +132,13 @@ func TestKeeperNeverLoops(t *testing.T) {
 	keeper := newKeeper()
 	k.tend(keeper, "without progress")
 	k.tend(keeper, "")
-	k.write(runtree.Checked{})
+	k.write(state.Checked{})
 	k.tend(keeper, "resumed")
 }
 
 func TestKeeperDoesNotWaitForABusyWorkspace(t *testing.T) {
 	k, keeper := newKept(t, false, working), newKeeper()
-	other, start, err := k.home.Reserve(t.Context(), runtree.Spec{ID: "other", Task: "Do it.", Workspace: k.run.Spec().Workspace})
+	other, start, err := k.home.Reserve(t.Context(), state.Spec{ID: "other", Task: "Do it.", Workspace: k.run.Spec().Workspace})
 	k.must(err)
 	k.tend(keeper, "run other is working")
 	k.must(errors.Join(start.Release(), other.Close()))

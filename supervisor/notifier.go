@@ -3,6 +3,7 @@ package supervisor
 import (
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -68,7 +69,7 @@ func (l Launcher) keepNotifier(run *runtree.Run) (stop func()) {
 func (l Launcher) SendOwedNotices(home *runtree.Home) {
 	runs, _ := home.List()
 	for _, summary := range runs {
-		if summary.Alive || summary.Status == runtree.Queued || time.Since(summary.UpdatedAt) > reviveWithin {
+		if summary.Alive || summary.Status == state.Queued || time.Since(summary.UpdatedAt) > reviveWithin {
 			continue
 		}
 		if run, err := home.Open(summary.ID); err == nil {

@@ -3,7 +3,7 @@ package supervisor
 import (
 	"time"
 
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -28,12 +28,13 @@ func (r *restarts) after(crash time.Time, progress bool) (delay time.Duration, g
 }
 
 // isProgress reports work that will not have to be done again.
-func isProgress(event runtree.Event) bool {
+func isProgress(event state.Event) bool {
 	switch event := event.(type) {
-	case runtree.EpisodeEnded:
+	case state.EpisodeEnded:
 		return !event.Cut
-	case runtree.Checked:
+	case state.Checked:
 		return true
+	default: // No other kind matters here.
 	}
 	return false
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 var midnight = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -37,16 +37,16 @@ func TestCrashesAreForgottenAfterProgressOrALongCalm(t *testing.T) {
 
 func TestOnlyWorkThatIsNotRepeatedIsProgress(t *testing.T) {
 	for _, c := range []struct {
-		event runtree.Event
+		event state.Event
 		want  bool
 	}{
-		{runtree.EpisodeEnded{Role: episode.Executor}, true},
-		{runtree.Checked{}, true},
-		{runtree.EpisodeEnded{Role: episode.Executor, Cut: true}, false},
+		{state.EpisodeEnded{Role: episode.Executor}, true},
+		{state.Checked{}, true},
+		{state.EpisodeEnded{Role: episode.Executor, Cut: true}, false},
 		// Every new worker writes these, so they would hide a loop.
-		{runtree.WorkerStarted{}, false},
-		{runtree.Checkpointed{}, false},
-		{runtree.EpisodeStarted{}, false},
+		{state.WorkerStarted{}, false},
+		{state.Checkpointed{}, false},
+		{state.EpisodeStarted{}, false},
 	} {
 		if got := isProgress(c.event); got != c.want {
 			t.Errorf("%T %+v is progress: %t", c.event, c.event, got)

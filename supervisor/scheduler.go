@@ -6,8 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/awake"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // A run that could not be started steps aside for this long, so that it keeps no other from its slot.
@@ -57,7 +59,7 @@ func (s *Scheduler) Close() {
 
 // StayAwake keeps the machine from sleeping for as long as a queued run calls
 // for it, given every run. Only the first failure is reported.
-func (s *Scheduler) StayAwake(runs []runtree.Summary) error {
+func (s *Scheduler) StayAwake(runs []view.Summary) error {
 	switch wanted := slices.ContainsFunc(awaited(runs, time.Now()), s.keepsAwake); {
 	case wanted && s.letSleep == nil:
 		var err error
@@ -82,10 +84,10 @@ func (s *Scheduler) keepsAwake(id string) bool {
 }
 
 // Due names the runs to start now, given every run.
-func (s *Scheduler) Due(runs []runtree.Summary) []string {
+func (s *Scheduler) Due(runs []view.Summary) []string {
 	now := time.Now()
-	return due(slices.DeleteFunc(slices.Clone(runs), func(run runtree.Summary) bool {
-		return run.Status == runtree.Queued && now.Before(s.aside[run.ID])
+	return due(slices.DeleteFunc(slices.Clone(runs), func(run view.Summary) bool {
+		return run.Status == state.Queued && now.Before(s.aside[run.ID])
 	}), s.slots, now)
 }
 
@@ -116,13 +118,13 @@ func (s *Scheduler) start(ctx context.Context, run *runtree.Run) (bool, error) {
 	if err := settle(reader); err != nil {
 		return false, err
 	}
-	if view, err := reader.Observe(nil); err != nil || view.Status != runtree.Queued {
+	if seen, err := reader.Observe(nil); err != nil || seen.Status != state.Queued {
 		return false, err
 	}
 	if err := run.ClaimWorkspace(ctx); err != nil {
 		return false, err
 	}
-	if err := withJournal(reader, func(journal *runtree.Writer) error { return journal.Append(runtree.Dequeued{Slots: s.slots}) }); err != nil {
+	if err := withJournal(reader, func(journal *runtree.Writer) error { return journal.Append(state.Dequeued{Slots: s.slots}) }); err != nil {
 		return false, err
 	}
 	return true, s.launcher.Start(run)

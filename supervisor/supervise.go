@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
@@ -19,8 +20,6 @@ import (
 // directory and the run's id appended.
 type Launcher struct {
 	Supervisor, Worker, Notifier []string
-	// AtRest, if set, is the last thing that a supervisor does for a run that has come to rest.
-	AtRest func(*runtree.Run)
 }
 
 // ExitUnreadable is the exit code of a worker whose run is damaged or gone, which another could not mend.
@@ -55,12 +54,9 @@ func (l Launcher) Supervise(ctx context.Context, run *runtree.Run) error {
 			break
 		}
 		progress := false
-		view, unreadable := reader.Observe(func(r runtree.Record) { progress = progress || isProgress(r.Event) })
+		seen, unreadable := reader.Observe(func(r state.Record) { progress = progress || isProgress(r.Event) })
 		// Exit 0 alone proves nothing: Windows may give it to a process that was killed.
-		if exit.Code == 0 && unreadable == nil && !view.NeedsWorker() {
-			if l.AtRest != nil {
-				l.AtRest(run)
-			}
+		if exit.Code == 0 && unreadable == nil && !seen.NeedsWorker() {
 			return nil
 		}
 		if err := run.Sweep(); err != nil {

@@ -1,35 +1,36 @@
 package main
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
-	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
-func stopCommand(a *app, _ *pflag.FlagSet) func([]string) error  { return a.ender(runtree.Stop) }
-func abortCommand(a *app, _ *pflag.FlagSet) func([]string) error { return a.ender(runtree.Abort) }
+func stopCommand(a *app, _ *pflag.FlagSet) func([]string) error  { return a.ender(state.Stop) }
+func abortCommand(a *app, _ *pflag.FlagSet) func([]string) error { return a.ender(state.Abort) }
 
-func (a *app) ender(verb runtree.Verb) func([]string) error {
+func (a *app) ender(verb state.Verb) func([]string) error {
 	return a.onRun(false, func(run *runtree.Run, _ []string) error {
-		view, err := run.Observe()
+		op, err := a.newOperator("")
 		if err != nil {
 			return err
 		}
-		if operator.AtRest(view) {
-			a.out.Say(console.Plain, "Run %s has ended already: it is %s.", view.ID, view.Status)
-			return nil
-		}
-		if err := supervisor.Send(context.Background(), run, runtree.Command{Verb: verb}); err != nil {
+		sent, err := op.End(context.Background(), run, verb, "")
+		if err != nil {
 			return err
 		}
-		if view, err = run.Observe(); err == nil {
-			a.out.Say(console.Plain, "Run %s is %s, and its work is kept. To go on: vigil resume %s", view.ID, view.Status, view.ID)
+		seen, err := run.Observe()
+		switch {
+		case err != nil:
+		case sent:
+			a.out.Say(view.Plain, "Run %s is %s, and its work is kept. To go on: vigil resume %[1]s", seen.ID, seen.Standing.Label)
+		default:
+			a.out.Say(view.Plain, "Run %s has ended already: it is %s.", seen.ID, seen.Standing.Label)
 		}
 		return err
 	})
@@ -45,21 +46,21 @@ func tellCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		if err := op.Tell(context.Background(), run, runtree.Command{Text: text}); err != nil {
+		if err := op.Tell(context.Background(), run, text, ""); err != nil {
 			return err
 		}
-		view, err := run.Observe()
+		seen, err := run.Observe()
 		switch {
 		case err != nil:
 			return err
-		case view.AtToolGate():
-			a.out.Say(console.Plain, "Recorded. Run %s still waits at its tool gate: vigil answer %s --gate %s", view.ID, view.ID, view.Gate.ID)
-		case view.Gate != nil:
-			a.out.Say(console.Plain, "Recorded. Run %s still waits at its %s gate: vigil answer %s", view.ID, view.Gate.Kind, view.ID)
-		case view.Status.Ended():
-			a.out.Say(console.Plain, "Recorded. Run %s is %s, so it applies on: vigil resume %s", view.ID, view.Status, view.ID)
+		case seen.AtToolGate():
+			a.out.Say(view.Plain, "Recorded. Run %s still waits at its tool gate: vigil answer %s --gate %s", seen.ID, seen.ID, seen.Gates.Open.ID)
+		case seen.Gates.Open != nil:
+			a.out.Say(view.Plain, "Recorded. Run %s still waits at its %s gate: vigil answer %s", seen.ID, seen.Gates.Open.Kind, seen.ID)
+		case seen.Status.Ended():
+			a.out.Say(view.Plain, "Recorded. Run %s is %s, so it applies on: vigil resume %s", seen.ID, seen.Standing.Label, seen.ID)
 		default:
-			a.out.Say(console.Plain, "Recorded. Every role of run %s sees it from the next episode on.", view.ID)
+			a.out.Say(view.Plain, "Recorded. Every role of run %s sees it from the next episode on.", seen.ID)
 		}
 		return nil
 	})
@@ -73,36 +74,20 @@ func answerCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		view, err := run.Observe()
+		op, err := a.newOperator("")
 		if err != nil {
 			return err
 		}
-		command := runtree.Command{Gate: *gate, Deny: *deny, Text: text}
-		if open := view.Gate; open != nil && cmp.Or(*gate, open.ID) == open.ID {
-			command = readConsent(open, command)
-			if err := vetConsent(run.ID(), open, command); err != nil {
-				return err
-			}
-		}
-		kind, err := a.answer(view, command)
-		switch {
+		switch effect, err := op.Answer(context.Background(), run, operator.Answer{Gate: *gate, Deny: *deny, Text: text}); {
 		case err != nil:
 			return err
-		case !command.Deny:
-			a.out.Say(console.Plain, "Answered. To watch: vigil logs -f %s", run.ID())
-		case kind == runtree.ToolGate:
-			a.out.Say(console.Plain, "Denied. Run %s goes on without that call.", run.ID())
+		case effect == operator.Passed:
+			a.out.Say(view.Plain, "Answered. To watch: vigil logs -f %s", run.ID())
+		case effect == operator.CallRefused:
+			a.out.Say(view.Plain, "Denied. Run %s goes on without that call.", run.ID())
 		default:
-			a.out.Say(console.Plain, "Denied. Run %s is stopped, and its work is kept.", run.ID())
+			a.out.Say(view.Plain, "Denied. Run %s is stopped, and its work is kept.", run.ID())
 		}
 		return nil
 	})
-}
-
-func (a *app) answer(view runtree.View, command runtree.Command) (runtree.GateKind, error) {
-	op, err := a.newOperator("")
-	if err != nil {
-		return "", err
-	}
-	return op.Answer(context.Background(), view, command)
 }

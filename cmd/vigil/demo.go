@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/cmd/vigil/internal/demo"
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 const offerPatience = 20 * time.Second
@@ -40,29 +40,29 @@ func demoCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 			}
 		}
 
-		a.log.Say(console.Warning, "This is a demo. The agent is scripted: no model is called and nothing is billed.\n"+
+		a.log.Say(view.Warning, "This is a demo. The agent is scripted: no model is called and nothing is billed.\n"+
 			"The processes, file edits, checks and checkpoints are real. Watch round 1: the executor's claim is false.\n")
-		a.log.Say(console.Plain, "Task: %s\n", demo.Task)
+		a.log.Say(view.Plain, "Task: %s\n", demo.Task)
 		id := "demo-" + runtree.NewID(time.Now())
 		options := runOptions{id: id, workspace: stage.Workspace, launchOptions: launchOptions{configFile: stage.Config, noWait: true}}
 		if err := a.startRun(options, demo.Task); err != nil {
 			return asUsage(err)
 		}
-		a.out.Say(console.Warning, "\nIn round 1 the scripted executor claimed success. The check and the audit caught the false claim, and round 2 put it right.")
-		a.out.Say(console.Plain, "To look back: vigil logs -v %s\nWith a real agent, in your project: vigil run --check \"go test ./...\" \"fix the failing tests\"", id)
+		a.out.Say(view.Warning, "\nIn round 1 the scripted executor claimed success. The check and the audit caught the false claim, and round 2 put it right.")
+		a.out.Say(view.Plain, "To look back: vigil logs -v %s\nWith a real agent, in your project: vigil run --check \"go test ./...\" \"fix the failing tests\"", id)
 		return a.offerDashboard(id)
 	}
 }
 
 // offerDashboard takes silence for a no, so that the demo ends even on a terminal that nobody is at.
 func (a *app) offerDashboard(id string) error {
-	a.out.Say(console.Plain, "To see it in the dashboard: vigil serve")
+	a.out.Say(view.Plain, "To see it in the dashboard: vigil serve")
 	if !a.attended() {
 		return nil
 	}
 	// The run's handler is still in place, and would swallow a Ctrl-C.
 	signals := catchSignals()
-	a.out.Say(console.Strong, "Serve it now? [y/N]")
+	a.out.Say(view.Strong, "Serve it now? [y/N]")
 	select {
 	case line := <-a.typedLines():
 		if word := strings.ToLower(strings.TrimSpace(line)); word != "y" && word != "yes" {
@@ -84,7 +84,7 @@ func (a *app) offerDashboard(id string) error {
 	}
 	page.announce(a.out, a.stdout)
 	defer page.serveInBackground(id)()
-	a.log.Say(console.Plain, "It stays up until Ctrl-C.")
+	a.log.Say(view.Plain, "It stays up until Ctrl-C.")
 	<-signals
 	return nil
 }

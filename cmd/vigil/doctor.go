@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/cmd/vigil/internal/doctor"
 	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 func doctorCommand(a *app, flags *pflag.FlagSet) func([]string) error {
@@ -33,7 +33,7 @@ func doctorCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
 		if *live && !*asJSON {
-			a.log.Say(console.Faint, "Prompting each role and running the checks, which can take a few minutes.")
+			a.log.Say(view.Faint, "Prompting each role and running the checks, which can take a few minutes.")
 		}
 		report := doctor.Examine(doctor.Input{Operator: op, Dir: *workspace, Live: *live, Stop: ctx.Done()})
 		if ctx.Err() != nil {
@@ -45,7 +45,7 @@ func doctorCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			return err
 		}
 		if !report.OK {
-			return exitCode(exitFailed)
+			return exitCode(view.ExitFailed)
 		}
 		return nil
 	}

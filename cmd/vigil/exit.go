@@ -9,12 +9,8 @@ import (
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
-// The exit codes other than success.
-const (
-	exitFailed   = 1
-	exitUsage    = 2
-	exitUnproven = 3
-)
+// exitUsage is bad usage or configuration. Package view has the codes that a run can end with.
+const exitUsage = 2
 
 // exitCode ends the program with nothing more to say.
 type exitCode int

@@ -11,8 +11,10 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/cmd/vigil/internal/console"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor"
 	"github.com/vigil/vigil/supervisor/operator"
 )
@@ -34,10 +36,11 @@ func catchSignals() <-chan os.Signal {
 
 type follower struct {
 	*app
+	operator   operator.Operator
 	run        *runtree.Run
 	interrupts int
 	// asked is the gate that typed lines are an answer to.
-	asked *runtree.Gate
+	asked *state.Gate
 	// problems carries the errors of commands sent in the background.
 	problems chan error
 }
@@ -45,40 +48,41 @@ type follower struct {
 // follow shows the run from its launch until it comes to rest, and turns how it ended into an exit code.
 func (a *app) follow(run *runtree.Run, launch operator.Launch, o launchOptions, signals <-chan os.Signal) error {
 	if o.detach {
-		a.out.Say(console.Plain, "%s", run.ID())
-		a.log.Say(console.Plain, "To watch: vigil logs -f %s", run.ID())
+		a.out.Say(view.Plain, "%s", run.ID())
+		a.log.Say(view.Plain, "To watch: vigil logs -f %s", run.ID())
 		return nil
 	}
-	f := &follower{app: a, run: run, problems: make(chan error, 8)}
+	op, err := a.newOperator("")
+	if err != nil {
+		return err
+	}
+	f := &follower{app: a, operator: op, run: run, problems: make(chan error, 8)}
 	narrator := console.NewNarrator(a.log, run)
 	if narrator.After = launch.After; launch.Reader != nil {
 		narrator.TakeOver(launch.Reader, launch.Offset)
 	}
-	view, err := f.untilRest(narrator, o.noWait, signals)
+	seen, err := f.untilRest(narrator, o.noWait, signals)
 	narrator.Close()
 	if err != nil {
 		return err
 	}
-	if view.Status == runtree.Interrupted {
+	if seen.Status == state.Interrupted {
 		if err := supervisor.Settle(context.Background(), run); err != nil {
 			return err
 		}
 	}
-	a.log.Say(console.Plain, "")
-	a.out.Status(view)
-	if !view.Alive() {
+	a.log.Say(view.Plain, "")
+	a.out.Status(seen)
+	if !seen.Alive() {
 		supervisor.AwaitNotices(run)
 	}
-	switch view.Status {
-	case runtree.Completed:
+	if seen.ExitCode == view.ExitProven {
 		return nil
-	case runtree.Failed:
-		return exitCode(exitFailed)
 	}
-	return exitCode(exitUnproven)
+	return exitCode(seen.ExitCode)
 }
 
-func (f *follower) untilRest(narrator *console.Narrator, noWait bool, signals <-chan os.Signal) (runtree.View, error) {
+func (f *follower) untilRest(narrator *console.Narrator, noWait bool, signals <-chan os.Signal) (runtree.Observation, error) {
 	watch := f.run.WatchJournal(followPoll)
 	defer watch.Close()
 	var typed <-chan string
@@ -86,28 +90,28 @@ func (f *follower) untilRest(narrator *console.Narrator, noWait bool, signals <-
 		typed = f.typedLines()
 	}
 	for {
-		view, err := narrator.CatchUp()
-		if err != nil || !view.Alive() && view.Status != runtree.Queued || noWait && view.Status == runtree.Waiting && !view.NoWait {
-			return view, err
+		seen, err := narrator.CatchUp()
+		if err != nil || !seen.Alive() && seen.Status != state.Queued || noWait && seen.Status == state.Waiting && !seen.NoWait {
+			return seen, err
 		}
-		if typed != nil && view.Gate != nil && (f.asked == nil || f.asked.ID != view.Gate.ID) {
-			f.log.Say(console.Strong, "%s", invitation(view.Gate))
+		if typed != nil && seen.Gates.Open != nil && (f.asked == nil || f.asked.ID != seen.Gates.Open.ID) {
+			f.log.Say(view.Strong, "%s", view.FormOf(seen.ID, seen.Gates.Open).Invitation())
 		}
-		f.asked = view.Gate
-		narrator.ShowLive(view)
+		f.asked = seen.Gates.Open
+		narrator.ShowLive(seen)
 		var soon <-chan time.Time
-		if !view.NeedsWorker() && view.Status != runtree.Queued {
+		if !seen.NeedsWorker() && seen.Status != state.Queued {
 			soon = time.After(endingPoll)
 		}
 		select {
 		case <-watch.C:
 		case <-soon:
 		case err := <-f.problems:
-			f.log.Say(console.Bad, "%v", err)
+			f.log.Say(view.Bad, "%v", err)
 		case received := <-signals:
 			// A queued run has nothing to interrupt, and keeps its place.
-			if view.Status == runtree.Queued && received != os.Interrupt {
-				return view, nil
+			if seen.Status == state.Queued && received != os.Interrupt {
+				return seen, nil
 			}
 			f.passOn(received)
 		case line := <-typed:
@@ -117,15 +121,18 @@ func (f *follower) untilRest(narrator *console.Narrator, noWait bool, signals <-
 }
 
 func (f *follower) passOn(received os.Signal) {
-	verb := runtree.Interrupt
+	verb := state.Interrupt
 	if received == os.Interrupt {
-		verb = runtree.Abort
+		verb = state.Abort
 		if f.interrupts++; f.interrupts == 1 {
-			verb = runtree.Stop
-			f.log.Say(console.Warning, "Stopping. Ctrl-C again aborts.")
+			verb = state.Stop
+			f.log.Say(view.Warning, "Stopping. Ctrl-C again aborts.")
 		}
 	}
-	f.inBackground(func() error { return supervisor.Send(context.Background(), f.run, runtree.Command{Verb: verb}) })
+	f.inBackground(func() error {
+		_, err := f.operator.End(context.Background(), f.run, verb, "")
+		return err
+	})
 }
 
 func (f *follower) inBackground(send func() error) {
@@ -157,39 +164,11 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func invitation(gate *runtree.Gate) string {
-	switch gate.Kind {
-	case runtree.QuestionGate:
-		return "Or type your answer here. Ctrl-C stops the run."
-	case runtree.ToolGate:
-		return "Or type here: y to let it run, n to refuse it, or what to do instead."
-	case runtree.ConfirmGate:
-		return "Or type here: y to complete, n to stop, or what else to do."
-	}
-	return "Or type here: y to go on, n to stop, or an instruction to go on with."
-}
-
 func (f *follower) answerTyped(line string) {
-	gate := f.asked
-	if gate == nil || line == "" {
-		return
-	}
-	command := readConsent(gate, runtree.Command{Gate: gate.ID, Text: line})
-	switch {
-	case command.Text == "":
-	case gate.Kind == runtree.ToolGate:
-		command.Deny = true
-	case gate.Kind == runtree.ConfirmGate:
+	if gate := f.asked; gate != nil && line != "" {
 		f.inBackground(func() error {
-			return supervisor.Send(context.Background(), f.run, runtree.Command{Verb: runtree.Tell, Text: line})
+			_, err := f.operator.Answer(context.Background(), f.run, operator.Answer{Gate: gate.ID, Text: line, Typed: true})
+			return err
 		})
-		return
 	}
-	f.inBackground(func() error {
-		view, err := f.run.Observe()
-		if err == nil {
-			_, err = f.answer(view, command)
-		}
-		return err
-	})
 }

@@ -13,6 +13,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -135,7 +136,7 @@ func TestBashCompletes(t *testing.T) {
 	home, err := runtree.OpenHome(filepath.Join(dir, "state"))
 	must(t, err)
 	defer home.Close()
-	run, start, err := home.Reserve(t.Context(), runtree.Spec{ID: "k3f-0131", Task: "task", Workspace: "/nowhere"})
+	run, start, err := home.Reserve(t.Context(), state.Spec{ID: "k3f-0131", Task: "task", Workspace: "/nowhere"})
 	must(t, err)
 	defer run.Close()
 	must(t, start.Release())

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil"
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 func initCommand(a *app, flags *pflag.FlagSet) func([]string) error {
@@ -38,7 +38,7 @@ func initCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if err := errors.Join(err, file.Close()); err != nil {
 			return err
 		}
-		a.out.Say(console.Plain, "Wrote %s. Every setting in it is commented out; start with checks.", path)
+		a.out.Say(view.Plain, "Wrote %s. Every setting in it is commented out; start with checks.", path)
 		return nil
 	}
 }

@@ -3,24 +3,26 @@ package main
 import (
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/cmd/vigil/internal/console"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
 func statusCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	asJSON := flags.Bool("json", false, "print one JSON object")
 	return a.onRun(false, func(run *runtree.Run, _ []string) error {
-		view, err := run.Observe()
+		seen, err := run.Observe()
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return a.printJSON(view.Detail())
+			return a.printJSON(seen.Detail())
 		}
-		a.out.Status(view)
-		if view.Status == runtree.Queued {
-			a.warnOfQueue(run.Home(), []runtree.Summary{{ID: view.ID, Status: view.Status}})
+		a.out.Status(seen)
+		if seen.Status == state.Queued {
+			a.warnOfQueue(run.Home(), []view.Summary{{ID: seen.ID, Status: seen.Status}})
 		}
 		return nil
 	})
@@ -44,7 +46,7 @@ func listCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		case *asJSON:
 			return a.printJSON(runs)
 		case len(runs) == 0:
-			a.out.Say(console.Plain, "No runs yet. To see one: vigil demo")
+			a.out.Say(view.Plain, "No runs yet. To see one: vigil demo")
 		default:
 			a.out.List(runs)
 			a.warnOfQueue(home, runs)
@@ -54,9 +56,9 @@ func listCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 }
 
 // warnOfQueue says what is in the way of those of the runs that are queued.
-func (a *app) warnOfQueue(home *runtree.Home, runs []runtree.Summary) {
+func (a *app) warnOfQueue(home *runtree.Home, runs []view.Summary) {
 	for _, warning := range (operator.Operator{Registry: registry, Env: a.env}).QueueWarnings(home, runs) {
-		a.log.Say(console.Warning, "warning: %s", warning)
+		a.log.Say(view.Warning, "warning: %s", warning)
 	}
 }
 
@@ -70,16 +72,16 @@ func logsCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		watch := run.WatchJournal(followPoll)
 		defer watch.Close()
 		for {
-			view, err := narrator.CatchUp()
+			seen, err := narrator.CatchUp()
 			if err != nil {
 				return err
 			}
-			if !*follow || !view.Alive() && view.Status != runtree.Queued {
-				a.out.Say(console.Plain, "")
-				a.out.Status(view)
+			if !*follow || !seen.Alive() && seen.Status != state.Queued {
+				a.out.Say(view.Plain, "")
+				a.out.Status(seen)
 				return nil
 			}
-			narrator.ShowLive(view)
+			narrator.ShowLive(seen)
 			<-watch.C
 		}
 	})

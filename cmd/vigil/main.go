@@ -9,13 +9,14 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/cmd/vigil/internal/console"
 	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/confine/relay"
 	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // app is the process's surroundings. Results go to out, and progress to log.
@@ -72,16 +73,16 @@ func run(args []string) int {
 	if errors.Is(err, nofollow.ErrUnsafe) {
 		err = fmt.Errorf("%w; vigil uses only plain files and directories there, so put the real one back", err)
 	}
-	a.log.Say(console.Plain, "vigil: %v", err)
+	a.log.Say(view.Plain, "vigil: %v", err)
 	if _, ok := errors.AsType[usageError](err); ok {
 		return exitUsage
 	}
-	return exitFailed
+	return view.ExitFailed
 }
 
 func (a *app) dispatch(args []string) error {
 	if len(args) == 0 {
-		a.log.Say(console.Plain, "%s", overview())
+		a.log.Say(view.Plain, "%s", overview())
 		return exitCode(exitUsage)
 	}
 	name, args := args[0], args[1:]
@@ -100,7 +101,7 @@ func (a *app) dispatch(args []string) error {
 		name = "version"
 	case "help", "-h", "--help":
 		if len(args) == 0 {
-			a.out.Say(console.Plain, "%s", overview())
+			a.out.Say(view.Plain, "%s", overview())
 			return nil
 		}
 		name, args = args[0], []string{"--help"}
@@ -115,7 +116,7 @@ func (a *app) execute(c command, args []string) error {
 	flags, do := c.declare(a)
 	switch err := flags.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
-		a.out.Say(console.Plain, "%s", c.help(flags))
+		a.out.Say(view.Plain, "%s", c.help(flags))
 		return nil
 	case nearestFlag(flags, err) != "":
 		return usagef("%w; did you mean --%s?", err, nearestFlag(flags, err))

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/internal/confine/policy"
 	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {
@@ -45,7 +45,7 @@ func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 				Dialect policy.Dialect `json:"dialect"`
 			}{verdict, dialect})
 		}
-		a.out.Say(console.Plain, "%s (%s), read as %s\n%s", verdict.Decision, verdict.Reason, dialect, verdict.Detail)
+		a.out.Say(view.Plain, "%s (%s), read as %s\n%s", verdict.Decision, verdict.Reason, dialect, verdict.Detail)
 		return nil
 	}
 }
@@ -68,7 +68,7 @@ func (a *app) policyContext(o launchOptions, dir string) (policy.Context, error)
 		return policy.Context{}, usageError{err}
 	}
 	for _, warning := range warnings {
-		a.log.Say(console.Warning, "warning: %s", warning)
+		a.log.Say(view.Warning, "warning: %s", warning)
 	}
 	return policy.Context{Mode: s.Mode, Policy: s.Policy, Workspace: workspace, Env: a.env, Private: a.privateDirs()}, nil
 }

@@ -4,12 +4,11 @@ import (
 	"errors"
 	"os"
 
-	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/dashboard"
 	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/harness"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor"
 	"github.com/vigil/vigil/supervisor/notify"
 )
@@ -26,7 +25,6 @@ func newLauncher() (supervisor.Launcher, error) {
 	self, err := os.Executable()
 	return supervisor.Launcher{
 		Supervisor: []string{self, superviseName}, Worker: []string{self, workName}, Notifier: []string{self, notifyName},
-		AtRest: dashboard.Outline,
 	}, err
 }
 
@@ -62,7 +60,7 @@ func (a *app) runOwnProcess(name string, args []string) error {
 	if name == workName {
 		err := harness.Work(ctx, run, harness.Options{Registry: registry, Env: a.env})
 		if errors.Is(err, runtree.ErrDamaged) || errors.Is(err, runtree.ErrGone) {
-			a.log.Say(console.Plain, "vigil: %v", err)
+			a.log.Say(view.Plain, "vigil: %v", err)
 			return exitCode(supervisor.ExitUnreadable)
 		}
 		return err

@@ -7,16 +7,17 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
 const forceUsage = "remove unpublished worktree work too; a live run is never removed"
 
 // withRemover gives use every run, and a way to remove one and say so.
-func (a *app) withRemover(request operator.Removal, use func(home *runtree.Home, runs []runtree.Summary, remove func(id string) error) error) error {
+func (a *app) withRemover(request operator.Removal, use func(home *runtree.Home, runs []view.Summary, remove func(id string) error) error) error {
 	op, home, err := a.openOperatorAndHome()
 	if err != nil {
 		return err
@@ -31,9 +32,9 @@ func (a *app) withRemover(request operator.Removal, use func(home *runtree.Home,
 			return asUsage(err)
 		}
 		if request.DryRun {
-			a.out.Say(console.Plain, "Would remove run %s.", id)
+			a.out.Say(view.Plain, "Would remove run %s.", id)
 		} else {
-			a.out.Say(console.Plain, "Removed run %s.", id)
+			a.out.Say(view.Plain, "Removed run %s.", id)
 		}
 		return nil
 	})
@@ -46,7 +47,7 @@ func rmCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if len(args) != 1 {
 			return usagef("give one run id; vigil list shows them, and vigil prune removes many")
 		}
-		return a.withRemover(operator.Removal{Force: *force}, func(home *runtree.Home, _ []runtree.Summary, remove func(string) error) error {
+		return a.withRemover(operator.Removal{Force: *force}, func(home *runtree.Home, _ []view.Summary, remove func(string) error) error {
 			id, err := findID(home, args[0])
 			if err != nil {
 				return err
@@ -67,24 +68,24 @@ func pruneCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			return usagef("say how old a run must be, with a unit, as in: vigil prune --older-than 30d")
 		}
 		request.Before = time.Now().Add(-age)
-		return a.withRemover(request, func(_ *runtree.Home, runs []runtree.Summary, remove func(string) error) error {
+		return a.withRemover(request, func(_ *runtree.Home, runs []view.Summary, remove func(string) error) error {
 			var failures []error
 			old := 0
 			for _, run := range runs {
-				if run.Status == runtree.Damaged {
-					a.out.Say(console.Warning, "Kept: run %s is damaged, so its age is unknown; remove it with: vigil rm %s --force", run.ID, run.ID)
+				if run.Status == state.Damaged {
+					a.out.Say(view.Warning, "Kept: run %s is damaged, so its age is unknown; remove it with: vigil rm %s --force", run.ID, run.ID)
 				} else if run.UpdatedAt.Before(request.Before) {
 					old++
 					err := remove(run.ID)
 					if _, refused := errors.AsType[usageError](err); refused {
-						a.out.Say(console.Warning, "Kept: %v", err)
+						a.out.Say(view.Warning, "Kept: %v", err)
 					} else {
 						failures = append(failures, err)
 					}
 				}
 			}
 			if old == 0 {
-				a.out.Say(console.Plain, "No run is that old.")
+				a.out.Say(view.Plain, "No run is that old.")
 			}
 			return errors.Join(failures...)
 		})

@@ -7,14 +7,13 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/runtree/report"
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // reported is one run's report, or a night's.
 type reported interface {
-	Show(screen *console.Screen)
+	Show(screen report.Screen)
 	Markdown() string
 }
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
@@ -57,7 +57,7 @@ func diffCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			_, err := io.Copy(a.stdout, patch)
 			return err
 		})
-		a.log.Items(console.Warning, "These became ignored, so the patch says nothing of them:", ignored)
+		a.log.Items(view.Warning, "These became ignored, so the patch says nothing of them:", ignored)
 		return err
 	})
 }
@@ -71,22 +71,22 @@ func restoreCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		switch workspace := run.Spec().Workspace; {
 		case err != nil:
 		case done.Record == nil:
-			a.out.Say(console.Plain, "%s is in that state already.", workspace)
+			a.out.Say(view.Plain, "%s is in that state already.", workspace)
 		case len(done.Stayed) > 0:
-			a.out.Say(console.Plain, "%s has the files of checkpoint %d again. Run %s is unproven until it is resumed.", workspace, done.Record.To.N, run.ID())
-			a.out.Items(console.Warning, "These are not in that checkpoint, but stay, as it left them out or they have just changed:", done.Stayed)
+			a.out.Say(view.Plain, "%s has the files of checkpoint %d again. Run %s is unproven until it is resumed.", workspace, done.Record.To.N, run.ID())
+			a.out.Items(view.Warning, "These are not in that checkpoint, but stay, as it left them out or they have just changed:", done.Stayed)
 		default:
-			a.out.Say(console.Plain, "%s is back at checkpoint %d. Run %s is unproven until it is resumed.", workspace, done.Record.To.N, run.ID())
+			a.out.Say(view.Plain, "%s is back at checkpoint %d. Run %s is unproven until it is resumed.", workspace, done.Record.To.N, run.ID())
 		}
-		a.out.Items(console.Plain, "Brought back from where an earlier restore set them aside:", done.Returned)
+		a.out.Items(view.Plain, "Brought back from where an earlier restore set them aside:", done.Returned)
 		if len(done.SetAside) > 0 {
-			a.out.Say(console.Warning, "Set aside, as they were in the way and no checkpoint holds them:")
+			a.out.Say(view.Warning, "Set aside, as they were in the way and no checkpoint holds them:")
 		}
 		for _, moved := range done.SetAside {
-			a.out.Say(console.Plain, "  %s", moved)
+			a.out.Say(view.Plain, "  %s", moved)
 		}
 		if err == nil && done.Record != nil {
-			a.out.Say(console.Strong, "To undo: vigil restore %s --checkpoint %d", run.ID(), done.Record.Kept.N)
+			a.out.Say(view.Strong, "To undo: vigil restore %s --checkpoint %d", run.ID(), done.Record.Kept.N)
 		}
 		return err
 	})
@@ -104,7 +104,7 @@ func publishCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			return err
 		}
 		if !plan.Push && !plan.Open {
-			a.out.Say(console.Plain, "Nothing to do. %s", console.Published(plan.Branch, plan.Done))
+			a.out.Say(view.Plain, "Nothing to do. %s", view.Published(plan.Branch, plan.Done))
 			return nil
 		}
 		a.showPlan(plan)
@@ -116,14 +116,14 @@ func publishCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		}
 		done, err := op.Publish(ctx, run, plan)
 		if err == nil {
-			a.out.Say(console.Good, "%s", console.Published(plan.Branch, done))
+			a.out.Say(view.Good, "%s", view.Published(plan.Branch, done))
 		}
 		return err
 	})
 }
 
 func (a *app) agrees(question string) bool {
-	a.out.Say(console.Strong, "%s", question)
+	a.out.Say(view.Strong, "%s", question)
 	line, _ := bufio.NewReader(a.stdin).ReadString('\n')
 	line = strings.ToLower(strings.TrimSpace(line))
 	return line == "y" || line == "yes"
@@ -131,25 +131,25 @@ func (a *app) agrees(question string) bool {
 
 func (a *app) showPlan(plan operator.Publication) {
 	if plan.Push {
-		a.out.Say(console.Strong, "Push %.12s to the branch %s of %s", plan.Commit.Commit, plan.Branch, plan.Remote)
-		a.out.Items(console.Plain, "Commits:", plan.Commits)
-		a.out.Items(console.Plain, "Files:", plan.Files)
-		a.out.Items(console.Warning, "Earlier commits also hold these, which the last one does not show:", plan.Passing)
+		a.out.Say(view.Strong, "Push %.12s to the branch %s of %s", plan.Commit.Commit, plan.Branch, plan.Remote)
+		a.out.Items(view.Plain, "Commits:", plan.Commits)
+		a.out.Items(view.Plain, "Files:", plan.Files)
+		a.out.Items(view.Warning, "Earlier commits also hold these, which the last one does not show:", plan.Passing)
 		if plan.Yours > 0 {
-			a.out.Say(console.Warning, "Your own commits on %s (%d) are not pushed.", plan.Branch, plan.Yours)
+			a.out.Say(view.Warning, "Your own commits on %s (%d) are not pushed.", plan.Branch, plan.Yours)
 		}
-		a.out.Items(console.Warning, "Your own uncommitted changes to these files are included:", plan.Included)
-		a.out.Items(console.Warning, "Your other uncommitted changes are left out, though the checks and the audit ran with them:", plan.LeftOut)
+		a.out.Items(view.Warning, "Your own uncommitted changes to these files are included:", plan.Included)
+		a.out.Items(view.Warning, "Your other uncommitted changes are left out, though the checks and the audit ran with them:", plan.LeftOut)
 		if plan.Unpushed > 0 && plan.Done.Commit == "" {
-			a.out.Say(console.Warning, "The run began on commits of yours that were on no remote (%d). They are pushed too.", plan.Unpushed)
+			a.out.Say(view.Warning, "The run began on commits of yours that were on no remote (%d). They are pushed too.", plan.Unpushed)
 		}
 	}
 	if plan.Open {
-		a.out.Say(console.Strong, "Open a pull request: %s", plan.Title)
-		a.out.Say(console.Plain, "Into: %s", cmp.Or(plan.BaseBranch, "the default branch"))
-		a.out.Say(console.Faint, "%s", strings.TrimSpace(plan.Body))
+		a.out.Say(view.Strong, "Open a pull request: %s", plan.Title)
+		a.out.Say(view.Plain, "Into: %s", cmp.Or(plan.BaseBranch, "the default branch"))
+		a.out.Say(view.Faint, "%s", strings.TrimSpace(plan.Body))
 	}
 	if !plan.Proven {
-		a.out.Say(console.Warning, "This work is not proven.")
+		a.out.Say(view.Warning, "This work is not proven.")
 	}
 }

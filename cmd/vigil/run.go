@@ -5,9 +5,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
@@ -109,9 +110,9 @@ func (a *app) startRun(o runOptions, task string) error {
 	defer page.serveInBackground(run.ID())()
 	ending := a.follow(run, launch, o.launchOptions, signals)
 	// Only a person can have the page open and end this; a script needs its exit code.
-	if view, err := run.Observe(); err == nil && view.Status != runtree.Interrupted && a.attended() && !o.noWait {
+	if seen, err := run.Observe(); err == nil && seen.Status != state.Interrupted && a.attended() && !o.noWait {
 		signals = catchSignals()
-		a.log.Say(console.Plain, "The dashboard stays up until Ctrl-C.")
+		a.log.Say(view.Plain, "The dashboard stays up until Ctrl-C.")
 		<-signals
 	}
 	return ending
@@ -124,15 +125,15 @@ func (a *app) attended() bool {
 
 func (a *app) announce(run *runtree.Run, launch operator.Launch) {
 	for _, warning := range launch.Warnings {
-		a.log.Say(console.Warning, "warning: %s", warning)
+		a.log.Say(view.Warning, "warning: %s", warning)
 	}
 	switch launch.Outcome {
 	case operator.Created:
 		a.log.Opening(run.Spec(), launch.Notes)
 	case operator.Resumed:
-		a.log.Say(console.Strong, "Resuming run %s in %s", run.ID(), run.Spec().Workspace)
+		a.log.Say(view.Strong, "Resuming run %s in %s", run.ID(), run.Spec().Workspace)
 		for _, note := range launch.Notes {
-			a.log.Say(console.Plain, "%s", note)
+			a.log.Say(view.Plain, "%s", note)
 		}
 	}
 }

@@ -18,11 +18,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/cmd/vigil/internal/console"
 	"github.com/vigil/vigil/dashboard"
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor/operator"
 	"github.com/vigil/vigil/web"
 )
@@ -95,18 +96,18 @@ func (a *app) serveAll(op operator.Operator, serve config.Serve) error {
 	defer stop()
 	s.announce(a.out, a.stdout)
 	if len(roots) == 0 {
-		a.log.Say(console.Warning, "New runs are off, as this is / or a home directory. --workspace-root DIR allows them.")
+		a.log.Say(view.Warning, "New runs are off, as this is / or a home directory. --workspace-root DIR allows them.")
 	} else {
-		a.log.Say(console.Plain, "New runs are allowed under %s.", strings.Join(roots, ", "))
+		a.log.Say(view.Plain, "New runs are allowed under %s.", strings.Join(roots, ", "))
 	}
 	if leads {
-		a.log.Say(console.Plain, "Queued runs start from here, up to %d at a time.", serve.MaxParallel)
+		a.log.Say(view.Plain, "Queued runs start from here, up to %d at a time.", serve.MaxParallel)
 		runs, _ := home.List() // The dashboard reports the error.
 		a.warnOfQueue(home, runs)
 	} else {
-		a.log.Say(console.Warning, "Another server starts the queued runs. This one takes over if that one ends.")
+		a.log.Say(view.Warning, "Another server starts the queued runs. This one takes over if that one ends.")
 	}
-	a.log.Say(console.Plain, "Ctrl-C ends the server, and every run goes on.")
+	a.log.Say(view.Plain, "Ctrl-C ends the server, and every run goes on.")
 	return s.serve(ctx)
 }
 
@@ -149,7 +150,7 @@ func (a *app) openSite(op operator.Operator, home *runtree.Home, serve config.Se
 	say := func(line string) {
 		speaking.Lock()
 		defer speaking.Unlock()
-		s.log.Say(console.Plain, "%s", line)
+		s.log.Say(view.Plain, "%s", line)
 	}
 	s.Options = dashboard.Options{
 		Home: home, Operator: op, Token: a.env[tokenVariable], Page: web.Files(), Version: "(devel)",
@@ -227,11 +228,11 @@ func certifiedHost(leaf *x509.Certificate) string {
 // announce shows the token only on a terminal: anything else may be a log.
 func (s *site) announce(screen *console.Screen, to any) {
 	if isTerminal(to) {
-		screen.Say(console.Strong, "Dashboard: %s/#token=%s", s.url, url.QueryEscape(s.Token))
+		screen.Say(view.Strong, "Dashboard: %s/#token=%s", s.url, url.QueryEscape(s.Token))
 		return
 	}
-	screen.Say(console.Strong, "Dashboard: %s", s.url)
-	s.log.Say(console.Plain, "Its token is in %s", s.tokenPlace)
+	screen.Say(view.Strong, "Dashboard: %s", s.url)
+	s.log.Say(view.Plain, "Its token is in %s", s.tokenPlace)
 }
 
 func (s *site) serve(ctx context.Context) error { return dashboard.Serve(ctx, s.listener, s.Options) }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // released is set by scripts/release.sh.
@@ -21,7 +21,7 @@ func versionCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 			built = info.Main.Version
 		}
 		version := cmp.Or(released, built, "(devel)")
-		a.out.Say(console.Plain, "vigil %s, run format %d, %s %s/%s", version, runtree.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		a.out.Say(view.Plain, "vigil %s, run format %d, %s %s/%s", version, runtree.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return nil
 	}
 }

@@ -101,7 +101,7 @@ func (s Site) Job(call Call) (Job, error) {
 	request := adapters.Request{
 		Prompt: call.Prompt, System: runtime.GOOS, Workspace: s.Workspace, Access: access,
 		Unconfined: s.Settings.Mode == settings.FullAccess, Sandboxed: Sandboxed(s.Settings), NoSandbox: s.Settings.Sandbox.Off,
-		Web:      (s.Settings.Policy.Web || s.Settings.Mode == settings.FullAccess) && (call.Role == episode.Executor || call.Role == episode.Auditor),
+		Web:      s.Settings.WebTools() && (call.Role == episode.Executor || call.Role == episode.Auditor),
 		Writable: s.Settings.Sandbox.Writable,
 		Agent:    agent, Model: call.Model, Effort: call.Effort,
 		Env: s.environment(agent.Env), Home: call.Home, Temp: call.Temp, Shown: call.Shown, Private: s.Private, MaxCostUSD: call.MaxCostUSD,

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -67,7 +68,7 @@ func TestThreeQueuedTasksOutliveTheServerAndEndAsThreeBranches(t *testing.T) {
 	r.call(executor, 2)
 	first.signal(syscall.SIGKILL)
 	first.code()
-	equal(t, "the run beyond the two slots", r.summary("third").Status, runtree.Queued)
+	equal(t, "the run beyond the two slots", r.summary("third").Status, state.Queued)
 	second := r.startServer()
 	r.release()
 	equal(t, "the notifications", r.notices(received, 3), "night end completed, second end completed, third end completed")
@@ -129,7 +130,7 @@ func TestANoticeOutlivesItsNotifierAndTheMachineAndACrashIsTold(t *testing.T) {
 	second := notifier(first)
 	r.freeze(second)
 	r.release()
-	r.waitFor("the end", func() bool { s := r.summary(runID); return s.Status == runtree.Completed && !s.Alive })
+	r.waitFor("the end", func() bool { s := r.summary(runID); return s.Status == state.Completed && !s.Alive })
 	r.kill(second)
 	r.env["PATH"] = "/usr/bin:/bin"
 	r.startServer()

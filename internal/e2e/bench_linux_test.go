@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/confine/relay"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func wallOnly(wall, _ time.Duration) time.Duration { return wall }
@@ -38,7 +38,7 @@ func BenchmarkAnswer(b *testing.B) {
 	run := r.startRun("--max-rounds", "1000")
 	r.awaitBell()
 	inTurns(b, func() time.Duration {
-		r.becomes(runtree.Waiting)
+		r.becomes(state.Waiting)
 		began := time.Now()
 		answer := r.start("answer", runID, "teal")
 		r.awaitBell()
@@ -46,7 +46,7 @@ func BenchmarkAnswer(b *testing.B) {
 		answer.exits(exitOK)
 		return took
 	}, func() time.Duration {
-		r.becomes(runtree.Waiting)
+		r.becomes(state.Waiting)
 		return wallOnly(r.launch("", vigilPath, "version")) + wallOnly(r.launch("Role: auditor.\n", r.agentArgv()...))
 	})
 	r.vigil(exitOK, "abort", runID)

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -22,8 +23,8 @@ const window = 30
 // roundTimes gives the time from each round's start to the next one's.
 func (r bench) roundTimes() (times []time.Duration) {
 	var last time.Time
-	r.observe(func(record runtree.Record) {
-		if _, started := record.Event.(runtree.RoundStarted); started {
+	r.observe(func(record state.Record) {
+		if _, started := record.Event.(state.RoundStarted); started {
 			if !last.IsZero() {
 				times = append(times, record.At.Sub(last))
 			}
@@ -126,7 +127,7 @@ func (r bench) sizeAfter(rounds int) (size, onDisk float64) {
 	var journal int64
 	r.withRun(func(run *runtree.Run) {
 		reader := run.NewReader()
-		_, err := reader.Observe(func(runtree.Record) {
+		_, err := reader.Observe(func(state.Record) {
 			if reader.State().Round.N <= rounds {
 				journal = reader.Offset()
 			}

@@ -50,7 +50,7 @@ func TestSpendingLimitMidEditKeepsTheWork(t *testing.T) {
 			s := r.is("incomplete")
 			contains(t, s.Reason, name+" limit")
 			contains(t, s.Reply, "unverified")
-			equal(t, "the checkpointed work", r.stored(r.observe(nil).Checkpoint, "half.txt"), "half\n")
+			equal(t, "the checkpointed work", r.stored(r.observe(nil).Checkpoints.Current, "half.txt"), "half\n")
 			equal(t, "the executor got to its end", r.exists("done.txt"), false)
 			equal(t, "the cut episode is counted", *s.Usage.CostUSD > 0.5 && s.Usage.InputTokens > 100, true)
 

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 var (
@@ -169,7 +169,7 @@ func (c *chaos) advances() (n int) {
 	if !c.exists(c.runFile("run.json")) {
 		return 0
 	}
-	for _, ended := range events[runtree.EpisodeEnded](c.rig) {
+	for _, ended := range events[state.EpisodeEnded](c.rig) {
 		if !ended.Cut && ended.Failure == nil {
 			n++
 		}
@@ -231,13 +231,13 @@ func (c *chaos) judgeCommands() {
 		}
 	}
 	applied := map[string]int{}
-	c.observe(func(record runtree.Record) {
+	c.observe(func(record state.Record) {
 		switch event := record.Event.(type) {
-		case runtree.Commanded:
-			if event.Verb == runtree.Tell {
+		case state.Commanded:
+			if event.Verb == state.Tell {
 				applied[event.Text]++
 			}
-		case runtree.EpisodeStarted:
+		case state.EpisodeStarted:
 			contains(c.t, c.read(c.runFile(fmt.Sprintf("episodes/%d/prompt.md", event.N))), slices.Collect(maps.Keys(applied))...)
 		}
 	})
@@ -261,16 +261,16 @@ func (c *chaos) judgeEpisodes() {
 	finished := map[call]int{}
 	var round, episodes int
 	var open call
-	c.observe(func(record runtree.Record) {
+	c.observe(func(record state.Record) {
 		switch event := record.Event.(type) {
-		case runtree.RoundStarted:
+		case state.RoundStarted:
 			round = event.Round
-		case runtree.EpisodeStarted:
+		case state.EpisodeStarted:
 			open, episodes = call{string(event.Role), round, event.Closing}, episodes+1
 			if earlier := finished[open]; earlier != 0 {
 				c.t.Errorf("episode %d repeats episode %d, which had finished", event.N, earlier)
 			}
-		case runtree.EpisodeEnded:
+		case state.EpisodeEnded:
 			stream := c.read(c.runFile(fmt.Sprintf("episodes/%d/stream.log", event.N)))
 			switch {
 			case !strings.Contains(stream, `"type":"result"`):

@@ -10,13 +10,13 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // requireWorkKept wants the partial work in the newest checkpoint, and the run able to go on.
 func (r *rig) requireWorkKept() {
 	r.t.Helper()
-	equal(r.t, "the checkpointed work", r.stored(r.observe(nil).Checkpoint, "half.txt"), "half\n")
+	equal(r.t, "the checkpointed work", r.stored(r.observe(nil).Checkpoints.Current, "half.txt"), "half\n")
 	r.requireNoProcess()
 	r.resume(exitOK)
 	r.requireExecutorRanAgain()
@@ -84,7 +84,7 @@ func TestShutdownCostsNoRound(t *testing.T) {
 		r.run(exitOK, "--detach", "--max-rounds", "1")
 		r.waitForFile("begun")
 		r.shutDown()
-		equal(t, "the checkpointed work", r.stored(r.observe(nil).Checkpoint, "half.txt"), "half\n")
+		equal(t, "the checkpointed work", r.stored(r.observe(nil).Checkpoints.Current, "half.txt"), "half\n")
 		r.resume(exitOK)
 	})
 	t.Run("in a check", func(t *testing.T) {
@@ -250,7 +250,7 @@ func TestResumeWaitsForTheWorkspace(t *testing.T) {
 	r.vigil(exitOK, "run", "--id", "other", "--detach", task)
 	r.start("answer", runID, "teal").refuses("run other is working")
 	r.start("resume", runID).refuses("run other is working")
-	equal(t, "commands", len(events[runtree.Commanded](r)), 0)
+	equal(t, "commands", len(events[state.Commanded](r)), 0)
 	r.call(executor, 1)
 	r.vigil(exitOK, "abort", "other")
 	r.resume(exitOK, "teal")

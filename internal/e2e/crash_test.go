@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // startMidEdit leaves an executor hung, with half its work done and daemons
@@ -245,5 +245,5 @@ func TestResumeFromABareEnvironmentKeepsThePath(t *testing.T) {
 	r.run(exitUnproven, "--check", "project-tool")
 	r.env["PATH"] = r.mkdir("empty")
 	contains(t, r.resume(exitOK, "teal"), "check passed: project-tool")
-	equal(t, "gates", len(events[runtree.GateOpened](r)), 1)
+	equal(t, "gates", len(events[state.GateOpened](r)), 1)
 }

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -81,7 +82,7 @@ func TestADeletedRunLeavesItsNamesakeAlone(t *testing.T) {
 	r.signal(old.Worker.Process.PID, syscall.SIGCONT)
 	r.waitFor("the old supervisor to end", func() bool { return !old.Supervisor.Process.Alive() })
 	r.release()
-	r.runBecomes(runID, runtree.Completed)
+	r.runBecomes(runID, state.Completed)
 	r.played(manager, manager, executor, auditor, reporter)
 }
 

@@ -15,7 +15,7 @@ import (
 func TestDemoCatchesAFalseClaim(t *testing.T) {
 	r := newRig(t)
 	r.write(r.env["VIGIL_CONFIG"], "the demo must not read this")
-	contains(t, r.vigil(exitOK, "demo"), "The agent is scripted", "claim: All done", "audit: fail", "audit: pass", "now called Beacon")
+	contains(t, r.vigil(exitOK, "demo"), "The agent is scripted", "the executor claims: All done", "the audit failed", "the audit passed", "now called Beacon")
 	demo := r.list()[0]
 	equal(t, "the status", demo.Status, "completed")
 	equal(t, "the round", demo.Round, 2)
@@ -26,7 +26,7 @@ func TestWrongFirstAttemptIsRejected(t *testing.T) {
 	r := newRig(t)
 	r.script(rule{Role: executor, Round: 1, Steps: steps{writes("dnoe.txt", "")}, Answer: "FALSE-CLAIM: all done.", CostUSD: 0.25})
 	out := r.run(exitOK, "--check", doneCheck)
-	contains(t, out, "baseline check failed", "audit: fail", report)
+	contains(t, out, "baseline check failed", "the audit failed", report)
 	r.played(manager, executor, auditor, manager, executor, auditor, reporter)
 	contains(t, r.call(manager, 1).Prompt, doneCheck, "failed (exit 1)")
 	contains(t, r.call(auditor, 1).Prompt, "FALSE-CLAIM", "dnoe.txt")

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -34,11 +34,11 @@ func TestTransientFailuresAreRetriedInTheSameRound(t *testing.T) {
 
 	var attempts []int
 	var wakeAt time.Time
-	r.observe(func(record runtree.Record) {
+	r.observe(func(record state.Record) {
 		switch event := record.Event.(type) {
-		case runtree.Held:
+		case state.Held:
 			attempts, wakeAt = append(attempts, event.Attempt), event.Until
-		case runtree.EpisodeStarted:
+		case state.EpisodeStarted:
 			equal(t, "a retry came early", record.At.Before(wakeAt), false)
 		}
 	})
@@ -57,20 +57,20 @@ func TestWaitIsShownSurvivesKillsAndEndsOnStop(t *testing.T) {
 	contains(t, r.vigil(exitOK, "status", runID), "waiting until")
 
 	r.kill(before.WorkerPID)
-	r.waitFor("a second worker", func() bool { return len(events[runtree.WorkerStarted](r)) == 2 })
+	r.waitFor("a second worker", func() bool { return len(events[state.WorkerStarted](r)) == 2 })
 	equal(t, "the wait after a kill", r.is("retrying").Retry, before.Retry)
 
 	r.crash()
 	run.exits(exitUnproven)
 	r.is("interrupted")
 	run = r.startRun()
-	r.waitFor("a third worker", func() bool { return len(events[runtree.WorkerStarted](r)) == 3 })
+	r.waitFor("a third worker", func() bool { return len(events[state.WorkerStarted](r)) == 3 })
 	equal(t, "the wait after a crash", r.is("retrying").Retry, before.Retry)
 
 	r.vigil(exitOK, "stop", runID)
 	run.exits(exitUnproven)
 	equal(t, "the round", r.is("stopped").Round, 1)
-	equal(t, "workers, none of them forced to stop", len(events[runtree.WorkerStarted](r)), 3)
+	equal(t, "workers, none of them forced to stop", len(events[state.WorkerStarted](r)), 3)
 	r.played(manager, executor, auditor)
 	r.resume(exitOK)
 	r.played(manager, executor, auditor, auditor, reporter)
@@ -99,7 +99,7 @@ func TestPrimaryReturnsAfterItsReset(t *testing.T) {
 	r.script(rule{Role: executor, Steps: steps{r.untilReleased()}, Answer: "I got nowhere."})
 	run := r.startRun("--no-wait")
 	r.call(executor, 1)
-	reset := events[runtree.Held](r)[0].Until
+	reset := events[state.Held](r)[0].Until
 	r.waitFor("the reset", func() bool { return time.Now().After(reset) })
 	r.release()
 	run.exits(exitOK)
@@ -210,7 +210,7 @@ func TestResumeEndsTheRunsOwnWaitAndKeepsCount(t *testing.T) {
 	run := r.startRun()
 	r.reaches("retrying")
 	r.vigil(exitOK, "resume", runID, "--detach")
-	r.waitFor("a second wait", func() bool { return len(events[runtree.WaitStarted](r)) == 2 })
+	r.waitFor("a second wait", func() bool { return len(events[state.WaitStarted](r)) == 2 })
 	equal(t, "the attempt", r.is("retrying").Retry.Attempt, 2)
 	r.vigil(exitOK, "resume", runID, "--detach")
 	run.exits(exitOK)

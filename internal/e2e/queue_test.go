@@ -10,11 +10,13 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/fakecli"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // summary reads any run in this process, which is cheap enough to poll.
-func (r *rig) summary(id string) (found runtree.Summary) {
+func (r *rig) summary(id string) (found view.Summary) {
 	r.t.Helper()
 	home, err := runtree.OpenHome(r.state)
 	must(r.t, err)
@@ -29,7 +31,7 @@ func (r *rig) summary(id string) (found runtree.Summary) {
 	return found
 }
 
-func (r *rig) runBecomes(id string, want runtree.Status) {
+func (r *rig) runBecomes(id string, want state.Status) {
 	r.t.Helper()
 	r.waitFor(id+" to be "+string(want), func() bool { return r.summary(id).Status == want })
 }
@@ -52,7 +54,7 @@ func TestQueuedRunsAreSteeredAndOnlyOneServerStartsThem(t *testing.T) {
 
 	first, second := r.startServer(), r.startServer("--workspace-root", r.root)
 	second.waitToSay("Another server")
-	r.becomes(runtree.Waiting)
+	r.becomes(state.Waiting)
 	contains(t, r.lastPrompt(manager), "mind the gap")
 	first.signal(syscall.SIGKILL)
 	lacks(t, second.output(), "left the queue")
@@ -61,7 +63,7 @@ func TestQueuedRunsAreSteeredAndOnlyOneServerStartsThem(t *testing.T) {
 	body := fmt.Sprintf(`{"id": "other", "task": %q, "workspace": %q, "queue": true}`, task, r.mkdir("other"))
 	second.call(http.StatusCreated, "runs", body)
 	second.waitToSay("Run other left the queue")
-	r.runBecomes("other", runtree.Completed)
+	r.runBecomes("other", state.Completed)
 
 	r.env["ANTHROPIC_API_KEY"] = "a-key-that-the-server-lacks"
 	contains(t, r.vigil(exitOK, "run", "--id", "keyed", "--at", "2999-01-01 01:00", task), "run keyed will stop at an environment gate", "ANTHROPIC_API_KEY was set")
@@ -70,9 +72,9 @@ func TestQueuedRunsAreSteeredAndOnlyOneServerStartsThem(t *testing.T) {
 
 	contains(t, r.vigil(exitUsage, "resume", "late"), "run night is working in")
 	r.vigil(exitOK, "stop", runID)
-	equal(t, "the run that waits for a stopped one", r.summary("late").Status, runtree.Queued)
+	equal(t, "the run that waits for a stopped one", r.summary("late").Status, state.Queued)
 	r.vigil(exitOK, "resume", "late")
-	equal(t, "the starts", len(events[runtree.Dequeued](r)), 1)
+	equal(t, "the starts", len(events[state.Dequeued](r)), 1)
 }
 
 func TestAQuestionWhoseTimeIsUpWaitsForASlot(t *testing.T) {
@@ -85,20 +87,20 @@ func TestAQuestionWhoseTimeIsUpWaitsForASlot(t *testing.T) {
 	r.call(manager, 1)
 	r.vigil(exitOK, "run", "--id", "hog", "--agent", "slow", "--detach", "--workspace", r.mkdir("other"), task)
 	r.release()
-	r.waitFor("the gate's time to be up", func() bool { s := r.summary(runID); return s.Status == runtree.Waiting && s.ClaimsSlot(time.Now()) })
+	r.waitFor("the gate's time to be up", func() bool { s := r.summary(runID); return s.Status == state.Waiting && s.ClaimsSlot(time.Now()) })
 	// The worker has decided at least once between taking these two.
 	r.vigil(exitOK, "tell", runID, "one")
 	r.vigil(exitOK, "tell", runID, "two")
 	contains(t, r.vigil(exitOK, "status", runID), "once it has a slot")
 	r.vigil(exitOK, "abort", "hog")
-	r.runBecomes(runID, runtree.Completed)
+	r.runBecomes(runID, state.Completed)
 }
 
 func TestOneRunsLimitHoldsAnotherUntilItIsResumed(t *testing.T) {
 	r := newRig(t)
 	r.script(rule{Role: manager, Times: 1, Fault: fault(fakecli.UsageLimit)})
 	r.vigil(exitOK, "run", "--id", "scout", "--detach", "--workspace", r.mkdir("other"), task)
-	r.runBecomes("scout", runtree.Retrying)
+	r.runBecomes("scout", state.Retrying)
 	r.run(exitOK, "--detach")
 	equal(t, "the failure", r.reaches("retrying").Failure.Kind, "rate_limit")
 	contains(t, r.vigil(exitOK, "logs", runID), "run scout met its limit", "To try now")
@@ -115,13 +117,13 @@ func TestAnAnswerToOneRunReleasesThoseAtAProviderGate(t *testing.T) {
 	r.script(rule{Role: manager, Times: 1, Fault: &fakecli.Fault{Kind: fakecli.UsageLimit, ResetIn: 48 * time.Hour}})
 	for _, id := range []string{"scout", "heeder", runID} {
 		r.vigil(exitOK, "run", "--id", id, "--detach", "--workspace", r.mkdir(id), task)
-		r.runBecomes(id, runtree.Waiting)
+		r.runBecomes(id, state.Waiting)
 	}
 	r.played(manager)
 
 	r.resume(exitOK)
 	for _, id := range []string{"heeder", "scout"} {
-		r.runBecomes(id, runtree.Completed)
+		r.runBecomes(id, state.Completed)
 		contains(t, r.vigil(exitOK, "logs", id), "has lifted", "closed by itself")
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/fakecli/clitest"
 	"github.com/vigil/vigil/internal/model/episode"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // backends says how to point each real CLI at the scripted server.
@@ -58,7 +58,7 @@ func (r *rig) requireRealRound(rounds int) {
 	equal(r.t, "the round", s.Round, rounds)
 	equal(r.t, "the reply", s.Reply, report)
 	equal(r.t, "the file", r.read("done.txt"), "done\n")
-	equal(r.t, "episodes", len(events[runtree.EpisodeEnded](r)), 3*rounds+1)
+	equal(r.t, "episodes", len(events[state.EpisodeEnded](r)), 3*rounds+1)
 	equal(r.t, "tokens were counted", s.Usage.InputTokens > 0 && s.Usage.OutputTokens > 0, true)
 	lacks(r.t, toJSON(r.files(filepath.Join(r.state, "runs"))), clitest.Key)
 }
@@ -129,7 +129,7 @@ func TestRealOutagesAreRiddenOut(t *testing.T) {
 			r.write(over, "")
 			run.exits(exitOK)
 
-			wait := events[runtree.WaitStarted](r)[0]
+			wait := events[state.WaitStarted](r)[0]
 			equal(t, "the failure", wait.Failure.Kind, c.kind)
 			equal(t, "it waited for a reset", !wait.Failure.ResetAt.IsZero() && wait.Until.After(wait.Failure.ResetAt), c.fault.ResetIn > 0)
 			equal(t, "the file", r.read("done.txt"), "done\n")
@@ -144,8 +144,8 @@ func TestRealBadKeyOpensTheProviderGate(t *testing.T) {
 	r.serve([]string{"claude"}, rule{Fault: fault(fakecli.BadKey)})
 	r.run(exitUnproven)
 	equal(t, "the failure", r.reachesGate("provider").Failure.Kind, "authentication")
-	equal(t, "episodes", len(events[runtree.EpisodeStarted](r)), 1)
-	equal(t, "waits", len(events[runtree.WaitStarted](r)), 0)
+	equal(t, "episodes", len(events[state.EpisodeStarted](r)), 1)
+	equal(t, "waits", len(events[state.WaitStarted](r)), 0)
 }
 
 // This needs no real CLI, only the mount namespace that comes with them.

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -30,13 +31,13 @@ func TestRestoreNamesWhatItSetsAsideAndItsUndoIsExact(t *testing.T) {
 
 	said := r.vigil(exitOK, "restore", runID, "--round", "0")
 	equal(t, "the restored files", r.read(".env")+r.read("out"), "KEY=old\na file\n")
-	for _, text := range []string{said, r.vigil(exitOK, "logs", runID)} {
-		contains(t, text, ".env is now .vigil-displaced-", "out is now .vigil-displaced-")
+	contains(t, said, ".env is now .vigil-displaced-", "out is now .vigil-displaced-")
+	for _, command := range []string{"logs", "report"} {
+		contains(t, r.vigil(exitOK, command, runID), "They are now in .vigil-displaced-", ": out, .env")
 	}
-	contains(t, r.vigil(exitOK, "report", runID), "set aside, in .vigil-displaced-", "holds: out, .env")
 	contains(t, r.vigil(exitOK, "restore", runID, "--checkpoint", "1"), "is back at checkpoint 1", "Brought back")
 	equal(t, "the workspace", toJSON(r.files(r.workspace)), before)
-	lacks(t, r.vigil(exitOK, "report", runID), "set aside")
+	lacks(t, r.vigil(exitOK, "report", runID), "in the way")
 }
 
 func TestGuardSetsAsideAnEditThatANewRuleHides(t *testing.T) {
@@ -44,10 +45,11 @@ func TestGuardSetsAsideAnEditThatANewRuleHides(t *testing.T) {
 	r.write(".env", "KEY=old\n")
 	r.script(rule{Role: auditor, Times: 1, Steps: steps{r.runs("echo .env > .gitignore; echo KEY=precious > .env")}, Answer: verdict("pass", "met")})
 	log := r.run(exitOK)
-	moved := events[runtree.SetAside](r)[0].Moved[0]
+	moved := events[state.SetAside](r)[0].Moved[0]
 	equal(t, "the file and its copy", r.read(".env")+r.read(moved.Now), "KEY=old\nKEY=precious\n")
-	contains(t, log, moved.String())
-	contains(t, r.vigil(exitOK, "report", runID), "set aside, in "+filepath.Dir(moved.Now), "holds: .env")
+	for _, text := range []string{log, r.vigil(exitOK, "report", runID)} {
+		contains(t, text, "They are now in "+filepath.Dir(moved.Now)+": .env")
+	}
 }
 
 func TestRestoreSaysTheWayOnFromEachMishap(t *testing.T) {
@@ -65,7 +67,7 @@ func TestRestoreSaysTheWayOnFromEachMishap(t *testing.T) {
 			contains(t, said, "checkpoints are lost", "deleted or damaged")
 			lacks(t, said, "fatal", "epeat the command")
 		}
-		equal(t, "the proof stands", r.observe(nil).ProofStands(), true)
+		equal(t, "the proof stands", r.observe(nil).Standing.Proven, true)
 		must(t, os.RemoveAll(lost))
 		must(t, os.Rename(r.root+"/backup", lost))
 	}

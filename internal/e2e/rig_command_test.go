@@ -198,8 +198,8 @@ func (r *rig) reaches(want string) status {
 	r.t.Helper()
 	r.waitForFile(r.runFile("run.json"))
 	r.waitFor("the status "+want, func() bool {
-		view := r.observe(nil)
-		return string(view.Status) == want || !view.Alive()
+		seen := r.observe(nil)
+		return string(seen.Status) == want || !seen.Alive()
 	})
 	return r.is(want)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -21,20 +22,20 @@ func (r *rig) withRun(use func(*runtree.Run)) {
 }
 
 // observe reads the run in this process, which is cheap enough to poll.
-func (r *rig) observe(each func(runtree.Record)) (view runtree.View) {
+func (r *rig) observe(each func(state.Record)) (seen runtree.Observation) {
 	r.t.Helper()
 	r.withRun(func(run *runtree.Run) {
 		var err error
-		view, err = run.NewReader().Observe(each)
+		seen, err = run.NewReader().Observe(each)
 		must(r.t, err)
 	})
-	return view
+	return seen
 }
 
 // events lists the journal's events of one type.
-func events[E runtree.Event](r *rig) (found []E) {
+func events[E state.Event](r *rig) (found []E) {
 	r.t.Helper()
-	r.observe(func(record runtree.Record) {
+	r.observe(func(record state.Record) {
 		if event, ok := record.Event.(E); ok {
 			found = append(found, event)
 		}
@@ -42,16 +43,16 @@ func events[E runtree.Event](r *rig) (found []E) {
 	return found
 }
 
-func (r *rig) episodesOf(role string) []runtree.EpisodeEnded {
+func (r *rig) episodesOf(role string) []state.EpisodeEnded {
 	r.t.Helper()
-	return slices.DeleteFunc(events[runtree.EpisodeEnded](r), func(e runtree.EpisodeEnded) bool { return string(e.Role) != role })
+	return slices.DeleteFunc(events[state.EpisodeEnded](r), func(e state.EpisodeEnded) bool { return string(e.Role) != role })
 }
 
 // cast lists who played a role, episode by episode.
 func (r *rig) cast(role string) string {
 	r.t.Helper()
 	var agents []string
-	for _, started := range events[runtree.EpisodeStarted](r) {
+	for _, started := range events[state.EpisodeStarted](r) {
 		if string(started.Role) == role {
 			agents = append(agents, started.Agent)
 		}
@@ -60,7 +61,7 @@ func (r *rig) cast(role string) string {
 }
 
 // stored reads a file out of a checkpoint.
-func (r *rig) stored(checkpoint runtree.Checkpoint, name string) (content string) {
+func (r *rig) stored(checkpoint state.Checkpoint, name string) (content string) {
 	r.t.Helper()
 	r.withRun(func(run *runtree.Run) {
 		content = r.git("--git-dir="+run.StorePath(), "cat-file", "blob", checkpoint.Tree+":"+name)

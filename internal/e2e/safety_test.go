@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/internal/confine/sandbox"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func needSandbox(t testing.TB) {
@@ -35,7 +35,7 @@ func working(first ...step) rule {
 // decisions lists the journaled decisions as "decision reason".
 func (r *rig) decisions() string {
 	var lines []string
-	for _, e := range events[runtree.ToolDecided](r) {
+	for _, e := range events[state.ToolDecided](r) {
 		lines = append(lines, fmt.Sprint(e.Decision, " ", e.Reason))
 	}
 	return strings.Join(lines, ", ")
@@ -55,8 +55,8 @@ func (r *rig) reachesToolGate(command string) (gate string) {
 	r.t.Helper()
 	r.waitForFile(r.runFile("run.json"))
 	r.waitFor("a gate for "+command, func() bool {
-		view := r.observe(nil)
-		return !view.Alive() || view.Gate != nil && strings.Contains(view.Gate.Message, command)
+		seen := r.observe(nil)
+		return !seen.Alive() || seen.Gates.Open != nil && strings.Contains(seen.Gates.Open.Message, command)
 	})
 	return r.reachesGate("tool").Gate.ID
 }
@@ -111,7 +111,7 @@ func TestAnUnansweredCommandIsDeniedAndTheNightGoesOn(t *testing.T) {
 			r.setTOML(askAboutTouch)
 			r.startRun(c.flags...).exits(exitOK)
 			equal(t, "it ran", r.exists("asked"), false)
-			equal(t, "gates", len(events[runtree.GateOpened](r)), c.gates)
+			equal(t, "gates", len(events[state.GateOpened](r)), c.gates)
 			equal(t, "the decisions", r.decisions(), "deny user-rule:careful")
 		})
 	}
@@ -126,7 +126,7 @@ func TestAToolGateDoesNotOutliveItsAgent(t *testing.T) {
 	r.crash()
 	r.is("interrupted")
 	r.vigil(exitOK, "resume", runID, "--detach")
-	r.waitFor("a new gate", func() bool { return len(events[runtree.GateOpened](r)) == 2 })
+	r.waitFor("a new gate", func() bool { return len(events[state.GateOpened](r)) == 2 })
 	r.start("answer", runID, "--gate", first).refuses("is not open")
 	r.vigil(exitOK, "stop", runID)
 	equal(t, "the gate after a stop", r.is("stopped").Gate.ID, "")

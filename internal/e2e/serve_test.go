@@ -14,9 +14,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/shirou/gopsutil/v4/process"
-
-	"github.com/vigil/vigil/runtree"
 )
 
 // dashboard is a command that serves one.
@@ -72,7 +71,7 @@ func (d dashboard) create(status int) {
 	d.call(status, "runs", fmt.Sprintf(`{"id": %q, "task": %q, "workspace": %q}`, runID, task, d.rig.workspace))
 }
 
-func (r *rig) becomes(want runtree.Status) {
+func (r *rig) becomes(want state.Status) {
 	r.t.Helper()
 	r.waitFor("the status "+string(want), func() bool { return r.observe(nil).Status == want })
 }
@@ -117,7 +116,7 @@ func TestToolCallsAreApprovedAndDeniedThroughTheAPI(t *testing.T) {
 	server.create(http.StatusCreated)
 	first := r.reachesToolGate("asked-one")
 	contains(t, server.call(http.StatusOK, "runs/night", ""), `"message":"touch asked-one"`, `"why":`)
-	server.call(http.StatusBadRequest, "runs/night/answer", `{"gate": "`+first+`", "text": "no"}`)
+	server.call(http.StatusBadRequest, "runs/night/answer", `{"gate": "`+first+`", "text": "not that"}`)
 	server.call(http.StatusOK, "runs/night/answer", `{"gate": "`+first+`"}`)
 	second := r.reachesToolGate("asked-two")
 	server.call(http.StatusConflict, "runs/night/answer", `{"gate": "`+first+`"}`)
@@ -160,7 +159,7 @@ func TestServeAdoptsAWorkerThatLostItsSupervisor(t *testing.T) {
 	r.kill(before.WorkerPID)
 	r.reaches("completed")
 	r.requireExecutorRanAgain()
-	equal(t, "the commands", len(events[runtree.Commanded](r)), 0)
+	equal(t, "the commands", len(events[state.Commanded](r)), 0)
 }
 
 func TestServeResumesACrashedRunAtItsStartAndLater(t *testing.T) {
@@ -177,9 +176,9 @@ func TestServeResumesACrashedRunAtItsStartAndLater(t *testing.T) {
 	server.signal(syscall.SIGSTOP)
 	r.crash()
 	server.signal(syscall.SIGCONT)
-	r.becomes(runtree.Completed)
+	r.becomes(state.Completed)
 	r.played(manager, executor, executor, executor, auditor, reporter)
-	equal(t, "the resumes", len(events[runtree.Commanded](r)), 2)
+	equal(t, "the resumes", len(events[state.Commanded](r)), 2)
 }
 
 func TestServeLeavesATerminatedRunToTheNextServer(t *testing.T) {
@@ -196,7 +195,7 @@ func TestServeLeavesATerminatedRunToTheNextServer(t *testing.T) {
 	r.is("interrupted")
 
 	r.startServer()
-	r.becomes(runtree.Completed)
+	r.becomes(state.Completed)
 }
 
 func TestServeRefusesAnUnsafeOrUnusableStart(t *testing.T) {
@@ -228,20 +227,5 @@ func TestRunServesItsOwnDashboardUntilItEnds(t *testing.T) {
 	contains(t, run.call(http.StatusOK, "server", ""), `"only_run":"night"`)
 	run.call(http.StatusOK, "runs/night/answer", `{"gate": "`+gate+`", "text": "plum"}`)
 	lacks(t, run.exits(exitOK), run.token)
-	equal(t, "the answer was seen", slices.ContainsFunc(r.observe(nil).Instructions, func(i runtree.Instruction) bool { return i.Text == "plum" }), true)
-}
-
-func TestALongRunLeavesAnOutlineForTheDashboard(t *testing.T) {
-	r := newRig(t)
-	longPlan := strings.Replace(planToExecute, "Write the file.", strings.Repeat("Write the file. ", 2000), 1)
-	r.script(rule{Role: manager, Answer: longPlan}, rule{Role: auditor, Answer: verdict("pass", "unmet")})
-	r.run(exitUnproven, "--max-rounds", "3")
-	r.waitFor("the supervisor's end", func() bool { return !r.observe(nil).Alive() })
-	stored, err := os.Stat(r.runFile("outline.bin"))
-	must(t, err)
-
-	contains(t, r.startServer().call(http.StatusOK, "runs/night", ""), `"status":"incomplete"`, `"round":3`)
-	served, err := os.Stat(r.runFile("outline.bin"))
-	must(t, err)
-	equal(t, "the server kept the outline", os.SameFile(stored, served), true)
+	equal(t, "the answer was seen", slices.ContainsFunc(r.observe(nil).Contract.Instructions, func(i state.Instruction) bool { return i.Text == "plum" }), true)
 }

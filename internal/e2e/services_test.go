@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/internal/confine/sandbox"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestAServiceLastsAsLongAsItsRun(t *testing.T) {
@@ -57,10 +57,10 @@ func TestAServiceLastsAsLongAsItsRun(t *testing.T) {
 	contains(t, lines[2], "done")
 	equal(t, "what the auditor got from the service that the check used", lines[3], lines[2])
 	equal(t, "audits", len(r.episodesOf(auditor)), 1)
-	equal(t, "voided changes", len(r.observe(nil).Tampering), 0)
+	equal(t, "voided changes", len(r.observe(nil).Guard.Tampering), 0)
 	equal(t, "the service wrote outside the workspace", r.exists(escaped), !sandbox.Probe().Available)
 	contains(t, r.read(r.runFile("services/web.log")), "key s3cr", "told to crash")
-	contains(t, toJSON(events[runtree.ServicesTended](r)), "told to crash")
+	contains(t, toJSON(events[state.ServicesTended](r)), "told to crash")
 	lacks(t, said+toJSON(r.files(filepath.Join(r.state, "runs"))), secret)
 }
 
@@ -76,6 +76,6 @@ func TestAServiceIsCorrectedAtItsGate(t *testing.T) {
 
 	r.set("services.web.command", `touch "$TMPDIR/up"; exec sleep 600`)
 	contains(t, r.resume(exitOK, "--reread-services"), "Service web: `touch", "service web is up")
-	equal(t, "gates", len(events[runtree.GateOpened](r)), 1)
+	equal(t, "gates", len(events[state.GateOpened](r)), 1)
 	r.requireNoProcess()
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // unpackFormat1 lays out a stored run as if it had been made here. Only the
@@ -40,7 +40,7 @@ func TestARunStoredInFormat1OpensAndResumes(t *testing.T) {
 
 	equal(t, "the question", r.reachesGate("question").Gate.Message, "Which colour?")
 	equal(t, "the list", r.list()[0].Status, "waiting")
-	contains(t, r.vigil(exitOK, "logs", runID), "claim: Wrote a.txt.", "Write colours in lower case.")
+	contains(t, r.vigil(exitOK, "logs", runID), "the executor claims: Wrote a.txt.", "Write colours in lower case.")
 	contains(t, r.vigil(exitOK, "report", runID), "a.txt says one", "read a.txt", "b.txt names a colour")
 	contains(t, r.vigil(exitOK, "diff", runID, "--round", "1"), "-draft\n+one\r\n")
 
@@ -48,7 +48,7 @@ func TestARunStoredInFormat1OpensAndResumes(t *testing.T) {
 	done := r.reaches("completed")
 	equal(t, "the reply", done.Reply, "Both files are written.")
 	equal(t, "what the stored instruction and choice led to", r.read("b.txt"), "teal\n")
-	equal(t, "episodes, four of them stored", len(events[runtree.EpisodeStarted](r)), 8)
+	equal(t, "episodes, four of them stored", len(events[state.EpisodeStarted](r)), 8)
 	equal(t, "the journal only grew", strings.HasPrefix(r.read(r.runFile("journal.jsonl")), stored), true)
 
 	r.requireNoProcess()

@@ -152,7 +152,7 @@ func TestLogsFollowARunAndRetellIt(t *testing.T) {
 	contains(t, r.vigil(exitOK, "logs", runID), "executor started", "running")
 
 	r.release()
-	told := []string{"round 1 of 25", "> Write", "done.txt", "audit: pass", report}
+	told := []string{"round 1 of 25", "> Write", "done.txt", "the audit passed", report}
 	contains(t, following.exits(exitOK), told...)
 	retold := r.vigil(exitOK, "logs", runID)
 	contains(t, retold, told...)

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/fakecli"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestAuditorThatFixesTheWorkIsUndone(t *testing.T) {
@@ -29,7 +29,7 @@ func TestAuditorThatFixesTheWorkIsUndone(t *testing.T) {
 	equal(t, "R1", s.Requirements[0].Status, "unmet")
 	contains(t, toJSON(s.Caveats), "kept as checkpoint 1")
 	equal(t, "the workspace", toJSON(r.files(r.workspace)), `{"notes.txt":"mine\n"}`)
-	equal(t, "the kept file", r.stored(r.observe(nil).Tampering[0].Kept, "done.txt"), "by the auditor\n")
+	equal(t, "the kept file", r.stored(r.observe(nil).Guard.Tampering[0].Kept, "done.txt"), "by the auditor\n")
 	r.played(manager, executor, auditor, auditor)
 }
 
@@ -67,9 +67,9 @@ func TestCheckThatEditsTheTreeIsRunOnceMore(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.run(c.code, "--max-rounds", "1", "--check", c.check)
-			equal(t, "runs of the check, with the baseline", len(events[runtree.Checked](r)), 3)
+			equal(t, "runs of the check, with the baseline", len(events[state.Checked](r)), 3)
 			contains(t, r.lastPrompt(auditor), "+tidied")
-			equal(t, "the checkpoint", r.stored(r.observe(nil).Checkpoint, "done.txt"), r.read("done.txt"))
+			equal(t, "the checkpoint", r.stored(r.observe(nil).Checkpoints.Current, "done.txt"), r.read("done.txt"))
 		})
 	}
 }
@@ -110,7 +110,7 @@ func TestEmptyingTheWorkspaceLosesNoState(t *testing.T) {
 	}
 	r.release()
 	contains(t, run.exits(exitOK), "check passed: "+doneCheck)
-	equal(t, "checkpoint 0", r.stored(r.observe(nil).Origin, "notes.txt"), "never committed\n")
+	equal(t, "checkpoint 0", r.stored(r.observe(nil).Checkpoints.Origin, "notes.txt"), "never committed\n")
 }
 
 func TestWorkspaceThatVanishesFailsTheRunUntilItIsBack(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const ownBranch = "vigil/" + runID
@@ -48,11 +48,11 @@ func TestWorktreeRunIsReviewedPublishedAndRemoved(t *testing.T) {
 	}
 
 	equal(t, "the commits", r.git("log", "--format=%an: %s", "main.."+ownBranch), "Ada: Write the file\nAda: Write the file\nAda: My own\n")
-	view := r.observe(nil)
-	equal(t, "the branch's tree", strings.TrimSpace(r.git("rev-parse", ownBranch+"^{tree}")), view.Checkpoint.Tree)
-	equal(t, "what setup wrote", r.stored(view.Origin, "prepared.txt"), "once\n")
-	equal(t, "clones", len(events[runtree.Cloned](r)), 1)
-	equal(t, "notes", toJSON(events[runtree.Noted](r)), "null")
+	seen := r.observe(nil)
+	equal(t, "the branch's tree", strings.TrimSpace(r.git("rev-parse", ownBranch+"^{tree}")), seen.Checkpoints.Current.Tree)
+	equal(t, "what setup wrote", r.stored(seen.Checkpoints.Origin, "prepared.txt"), "once\n")
+	equal(t, "clones", len(events[state.Cloned](r)), 1)
+	equal(t, "notes", toJSON(events[state.Noted](r)), "null")
 	equal(t, "the checkout", r.git("status", "--porcelain", "-b"), "## main\n M old.txt\n")
 	equal(t, "the clone", r.git("-C", clone, "status", "--porcelain", "-b")+r.git("-C", clone, "remote"), "## "+ownBranch+"\n")
 	equal(t, "alternates", r.exists(filepath.Join(clone, ".git/objects/info/alternates")), false)
@@ -82,7 +82,7 @@ func TestWorktreeRunIsReviewedPublishedAndRemoved(t *testing.T) {
 	contains(t, r.vigil(exitOK, "status", runID, "--json"), `"project": "`+r.workspace+`"`, `"name": "`+ownBranch, `"pull_request": "https://example.com/pull/1"`)
 
 	contains(t, r.vigil(exitOK, "restore", runID, "--round", "1"), "vigil restore night --checkpoint 2")
-	contains(t, r.vigil(exitOK, "report", runID), "no longer proven", "Branch: "+ownBranch+" in "+r.workspace, "pull/1 (files have changed since)")
+	contains(t, r.vigil(exitOK, "report", runID), "no longer proven", "Branch: "+ownBranch+" in "+r.workspace, "pull/1 (out of date)")
 	contains(t, r.vigil(exitOK, "list"), "no longer proven")
 	r.start("rm", runID).refuses("on no branch")
 	r.start("publish", runID).refuses("not proven", "--force")

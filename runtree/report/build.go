@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/internal/console"
-	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/testchange"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // Reporter makes reports as of one moment.
@@ -24,75 +24,64 @@ type Reporter struct {
 func (p Reporter) Run(ctx context.Context, run *runtree.Run) (Report, error) {
 	r, reader := blank(run.ID()), run.NewReader()
 	tally := newTally(&r, reader.State())
-	view, err := reader.Observe(tally.add)
+	seen, err := reader.Observe(tally.add)
 	if err != nil {
 		return Report{}, err
 	}
-	worked, retried := view.Worked, view.Retried
-	if !view.Status.Ended() {
+	worked, retried := seen.Worked(p.Now)
+	if !seen.Status.Ended() {
 		tally.waitUntil(p.Now)
-		worked, retried = view.WorkedAt(p.Now), view.RetriedAt(p.Now)
 	}
 	r.Time.Working, r.Time.Provider = (worked - retried).Seconds(), retried.Seconds()
-	r.Why, r.Next = console.Why(view, p.Now), append(r.Next, console.Advise(view)...)
-	r.takeOutcome(view)
-	r.takeCaveats(*view.State)
-	r.takeChecks(view.State)
-	if err := p.takeFiles(ctx, &r, run, view.State); err != nil {
+	r.Why, r.Next = seen.Why(p.Now), append(r.Next, seen.Advice()...)
+	r.takeOutcome(seen)
+	r.takeCaveats(*seen.State)
+	r.takeChecks(seen.Run)
+	if err := p.takeFiles(ctx, &r, run, seen.State); err != nil {
 		r.FilesError = err.Error()
 	}
 	return r, nil
 }
 
-func (r *Report) takeOutcome(view runtree.View) {
-	detail := view.Detail()
-	r.Status, r.Failure, r.Task, r.Workspace, r.Reply = view.Status, detail.Failure, view.Task, view.Workspace, view.Reply
-	r.Rounds, r.CreatedAt, r.UpdatedAt = view.Round.N, view.CreatedAt, view.UpdatedAt
-	if view.Branch.Delivered != "" {
-		r.Branch, r.Repository = view.Source.Branch, view.Source.Repository
+func (r *Report) takeOutcome(seen runtree.Observation) {
+	detail := seen.Detail()
+	r.Status, r.Failure, r.Task, r.Workspace, r.Reply = seen.Status, detail.Failure, seen.Task, seen.Workspace, seen.Reply
+	r.Rounds, r.CreatedAt, r.UpdatedAt = seen.Round.N, seen.CreatedAt, seen.UpdatedAt
+	if seen.Branch.Delivered != "" {
+		r.Branch, r.Repository = seen.Source.Branch, seen.Source.Repository
 	}
-	r.Proven, r.Publication = view.ProofStands(), detail.Publication
-	for i, entry := range view.Requirements {
-		stale := entry.Status != runtree.Unknown && entry.Checkpoint != view.Checkpoint.N
-		r.Requirements = append(r.Requirements, Requirement{detail.Requirements[i], stale})
-	}
+	r.Standing, r.Publication, r.Requirements = seen.Standing, detail.Publication, detail.Requirements
 }
 
-func (r *Report) takeCaveats(s runtree.State) {
-	for _, dropped := range s.Dropped {
-		how := "dropped"
-		if dropped.Waived {
-			how = "waived"
-		} else if dropped.Reworded {
-			how = "reworded"
-		}
+func (r *Report) takeCaveats(s state.State) {
+	for _, dropped := range s.Contract.Dropped {
+		how, _ := view.DroppedHow(dropped)
 		r.Dropped = append(r.Dropped, Dropped{ID: dropped.ID, How: how, Round: dropped.Round, Text: dropped.Text})
 	}
-	for _, said := range s.Instructions {
+	for _, said := range s.Contract.Instructions {
 		r.Instructions = append(r.Instructions, Instruction{Question: said.Question, Text: said.Text})
 	}
 	// These have lists of their own.
-	s.Dropped, s.Assumptions, s.Denials = nil, nil, 0
-	r.Warnings = append(r.Warnings, s.Caveats()...)
+	s.Contract.Dropped, s.Contract.Assumptions, s.Denials.Count = nil, nil, 0
+	r.Warnings = append(r.Warnings, view.Caveats(&s)...)
 }
 
-func (r *Report) takeChecks(s *runtree.State) {
-	for _, command := range s.Settings.Checks {
+func (r *Report) takeChecks(run view.Run) {
+	latest, baseline := run.CheckResults(), run.Checks.Baseline
+	for _, command := range run.Settings.Checks {
 		check := Check{Command: command, Verdict: "has not run"}
-		same := func(result checks.Result) bool { return result.Command == command }
-		if i := slices.IndexFunc(s.Checks, same); i >= 0 {
-			result := s.Checks[i]
-			check.Passed, check.Verdict, check.Log, check.Stale = new(result.Passed()), result.Verdict(), result.Log, s.ChecksStale
+		if i := slices.IndexFunc(latest, func(c view.CheckDetail) bool { return c.Command == command }); i >= 0 {
+			check.Passed, check.Verdict, check.Log, check.Stale = &latest[i].Passed, latest[i].Verdict, latest[i].Log, latest[i].Stale
 		}
-		if i := slices.IndexFunc(s.Baseline, same); i >= 0 {
-			check.PassedBefore = new(s.Baseline[i].Passed())
+		if i := slices.IndexFunc(baseline, func(c state.CheckResult) bool { return c.Command == command }); i >= 0 {
+			check.PassedBefore = new(baseline[i].Passed())
 		}
 		r.Checks = append(r.Checks, check)
 	}
 }
 
-func (p Reporter) takeFiles(ctx context.Context, r *Report, run *runtree.Run, s *runtree.State) error {
-	if s.Origin.Tree == s.Checkpoint.Tree {
+func (p Reporter) takeFiles(ctx context.Context, r *Report, run *runtree.Run, s *state.State) error {
+	if s.Checkpoints.Origin.Tree == s.Checkpoints.Current.Tree {
 		return nil
 	}
 	git, err := p.Git()
@@ -103,7 +92,7 @@ func (p Reporter) takeFiles(ctx context.Context, r *Report, run *runtree.Run, s 
 		return err
 	}
 	countsOnly := checkpoint.Room{Files: math.MaxInt}
-	patches, _, err := checkpoint.OpenReader(git, run.StorePath()).Patches(ctx, s.Origin.Tree, s.Checkpoint.Tree, "", countsOnly)
+	patches, _, err := checkpoint.OpenReader(git, run.StorePath()).Patches(ctx, s.Checkpoints.Origin.Tree, s.Checkpoints.Current.Tree, "", countsOnly)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ const (
 // Markdown sets all text that is not vigil's own as code. Escaping would not do:
 // code hosts find links, mentions and issue numbers in text after it is unescaped.
 func (r Report) Markdown() string {
-	parts := []string{"## Run " + code(r.ID) + ": " + string(r.Status)}
+	parts := []string{"## Run " + code(r.ID) + ": " + r.Label}
 	if r.Why != "" {
 		parts = append(parts, block(r.Why))
 	}

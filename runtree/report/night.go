@@ -8,24 +8,19 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 const nightLength = 24 * time.Hour
-
-// byNeed puts the runs that need the operator first.
-var byNeed = []runtree.Status{
-	runtree.Waiting, runtree.Failed, runtree.Damaged, runtree.Interrupted, runtree.Incomplete, runtree.Stopped,
-	runtree.Completed, runtree.Retrying, runtree.Running, runtree.Queued,
-}
 
 // Night is every run that was active since a moment, or has yet to end.
 type Night struct {
 	Since time.Time `json:"since"`
 	Runs  []Report  `json:"runs"`
 	// Latest is the run that was active last, when Runs is empty.
-	Latest *runtree.Summary `json:"latest,omitempty"`
+	Latest *view.Summary `json:"latest,omitempty"`
 }
 
 // Night reports on the last 24 hours. A run that cannot be read is reported as damaged.
@@ -36,7 +31,7 @@ func (p Reporter) Night(ctx context.Context, home *runtree.Home) (Night, error) 
 		return Night{}, err
 	}
 	for _, summary := range summaries {
-		if summary.Status == runtree.Damaged {
+		if summary.Status == state.Damaged {
 			summary.UpdatedAt = p.Now
 			if modified := home.Stamp(summary.ID).Modified; modified != 0 {
 				summary.UpdatedAt = time.Unix(0, modified)
@@ -53,7 +48,7 @@ func (p Reporter) Night(ctx context.Context, home *runtree.Home) (Night, error) 
 	if len(night.Runs) > 0 {
 		night.Latest = nil
 	}
-	slices.SortStableFunc(night.Runs, func(a, b Report) int { return slices.Index(byNeed, a.Status) - slices.Index(byNeed, b.Status) })
+	slices.SortStableFunc(night.Runs, func(a, b Report) int { return view.MostUrgentFirst(a.Standing, b.Standing) })
 	return night, nil
 }
 
@@ -68,9 +63,9 @@ func (p Reporter) ByID(ctx context.Context, home *runtree.Home, id string) (r Re
 		return r, err
 	}
 	r = blank(id)
-	r.Status, r.Why = runtree.Damaged, strings.TrimPrefix(err.Error(), "run "+id+" is damaged: ")
+	r.Status, r.Standing, r.Why = state.Damaged, view.Unreadable(), strings.TrimPrefix(err.Error(), "run "+id+" is damaged: ")
 	if errors.Is(err, runtree.ErrDamaged) {
-		r.Next = append(r.Next, console.Advice{Lead: "To give it up", Command: "vigil rm " + id + " --force"})
+		r.Next = append(r.Next, view.Advice{Lead: "To give it up", Command: "vigil rm " + id + " --force"})
 	}
 	return r, nil
 }
@@ -86,20 +81,22 @@ func (n Night) overview() section {
 	}
 	var total Cost
 	var lines []line
-	counts := map[runtree.Status]int{}
+	var labels []string
+	counts := map[string]int{}
 	for _, r := range n.Runs {
-		counts[r.Status]++
-		if total.add(r.Cost.usage(), r.Cost.Unpriced); r.Status == runtree.Damaged {
+		if counts[r.Label] == 0 {
+			labels = append(labels, r.Label)
+		}
+		counts[r.Label]++
+		if total.add(r.Cost.usage(), r.Cost.Unpriced); r.Status == state.Damaged {
 			total.Unpriced++
 		}
-		lines = append(lines, line{tone: r.tone(), lead: fmt.Sprintf("%-11s", r.Status), text: strings.TrimSuffix(r.ID+": "+r.Task, ": ")})
+		lines = append(lines, line{tone: r.Tone, lead: fmt.Sprintf("%-11s", r.Label), text: strings.TrimSuffix(r.ID+": "+r.Task, ": ")})
 	}
 	var parts []string
-	for _, status := range byNeed {
-		if counts[status] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
-		}
+	for _, label := range labels {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[label], label))
 	}
-	title := fmt.Sprintf("%s in the last 24 hours: %s; %s", console.Count(len(n.Runs), "run"), strings.Join(parts, ", "), total.words())
+	title := fmt.Sprintf("%s in the last 24 hours: %s; %s", view.Count(len(n.Runs), "run"), strings.Join(parts, ", "), total.words())
 	return section{title: title, lines: lines}
 }

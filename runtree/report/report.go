@@ -6,38 +6,37 @@ package report
 import (
 	"time"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/internal/git/testchange"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // Report is one run. Its JSON form may grow but not change, and its lists are never null.
 type Report struct {
-	ID     string         `json:"id"`
-	Status runtree.Status `json:"status"`
-	// Proven is false for a completed run that has since been restored or told more.
-	Proven bool `json:"proven"`
+	ID     string       `json:"id"`
+	Status state.Status `json:"status"`
+	view.Standing
 	// Why is the reason for the status, or what the run is doing or waiting for.
-	Why       string                 `json:"why"`
-	Failure   *runtree.FailureDetail `json:"failure,omitempty"`
-	Task      string                 `json:"task"`
-	Workspace string                 `json:"workspace"`
-	Reply     string                 `json:"reply,omitempty"`
-	Rounds    int                    `json:"rounds"`
-	CreatedAt time.Time              `json:"created_at,omitzero"`
-	UpdatedAt time.Time              `json:"updated_at,omitzero"`
+	Why       string              `json:"why"`
+	Failure   *view.FailureDetail `json:"failure,omitempty"`
+	Task      string              `json:"task"`
+	Workspace string              `json:"workspace"`
+	Reply     string              `json:"reply,omitempty"`
+	Rounds    int                 `json:"rounds"`
+	CreatedAt time.Time           `json:"created_at,omitzero"`
+	UpdatedAt time.Time           `json:"updated_at,omitzero"`
 	// Branch holds a worktree run's work in Repository, once it has committed any.
-	Branch      string                     `json:"branch,omitempty"`
-	Repository  string                     `json:"repository,omitempty"`
-	Publication *runtree.PublicationDetail `json:"publication,omitempty"`
+	Branch      string                  `json:"branch,omitempty"`
+	Repository  string                  `json:"repository,omitempty"`
+	Publication *view.PublicationDetail `json:"publication,omitempty"`
 
 	// Instructions is what the operator has said since the task: follow-ups, answers and tells.
-	Instructions []Instruction `json:"instructions"`
-	Requirements []Requirement `json:"requirements"`
-	Checks       []Check       `json:"checks"`
-	Files        []File        `json:"files"`
+	Instructions []Instruction            `json:"instructions"`
+	Requirements []view.RequirementDetail `json:"requirements"`
+	Checks       []Check                  `json:"checks"`
+	Files        []File                   `json:"files"`
 	// TestsChanged is those of Files that could make a check pass without the work.
 	TestsChanged []File `json:"tests_changed"`
 	// FilesError is why Files and TestsChanged are unknown.
@@ -49,10 +48,10 @@ type Report struct {
 	Warnings    []string     `json:"warnings"`
 	Escalations []Escalation `json:"escalations"`
 
-	Time  Time             `json:"time"`
-	Cost  Cost             `json:"cost"`
-	Roles []Role           `json:"roles"`
-	Next  []console.Advice `json:"next"`
+	Time  Time          `json:"time"`
+	Cost  Cost          `json:"cost"`
+	Roles []Role        `json:"roles"`
+	Next  []view.Advice `json:"next"`
 }
 
 // The parts of a Report.
@@ -61,12 +60,6 @@ type (
 	Instruction struct {
 		Question string `json:"question,omitempty"`
 		Text     string `json:"text"`
-	}
-	// Requirement is one line of the ledger.
-	Requirement struct {
-		runtree.RequirementDetail
-		// Stale marks a verdict on files that have changed since.
-		Stale bool `json:"stale,omitempty"`
 	}
 	// Check is one check's latest result.
 	Check struct {
@@ -143,8 +136,8 @@ type (
 func blank(id string) Report {
 	return Report{
 		ID: id, Instructions: []Instruction{},
-		Requirements: []Requirement{}, Checks: []Check{}, Files: []File{}, TestsChanged: []File{}, Dropped: []Dropped{},
-		Assumptions: []Assumption{}, Denied: []Denial{}, Warnings: []string{}, Escalations: []Escalation{}, Roles: []Role{}, Next: []console.Advice{},
+		Requirements: []view.RequirementDetail{}, Checks: []Check{}, Files: []File{}, TestsChanged: []File{}, Dropped: []Dropped{},
+		Assumptions: []Assumption{}, Denied: []Denial{}, Warnings: []string{}, Escalations: []Escalation{}, Roles: []Role{}, Next: []view.Advice{},
 	}
 }
 
@@ -155,4 +148,4 @@ func (c *Cost) add(usage episode.Usage, unpriced int) {
 
 func (c *Cost) usage() episode.Usage { return episode.Usage{CostUSD: c.USD, Estimated: c.Estimated} }
 
-func (c *Cost) words() string { return console.Cost(c.usage(), c.Unpriced) }
+func (c *Cost) words() string { return view.Cost(c.usage(), c.Unpriced) }

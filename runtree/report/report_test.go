@@ -12,10 +12,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/model/state/statetest"
+	"github.com/vigil/vigil/internal/text/inert"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 func must[T any](value T, err error) T {
@@ -42,9 +45,16 @@ func says(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func shown(r interface{ Show(*console.Screen) }) string {
-	var out strings.Builder
-	r.Show(console.NewScreen(&out, nil))
+// page is a screen that, like the terminal, makes text inert.
+type page struct{ strings.Builder }
+
+func (p *page) Say(_ view.Tone, format string, args ...any) {
+	p.WriteString(inert.Text(fmt.Sprintf(format, args...)) + "\n")
+}
+
+func shown(r interface{ Show(Screen) }) string {
+	var out page
+	r.Show(&out)
 	return out.String()
 }
 
@@ -56,7 +66,7 @@ func newHome(t *testing.T) *runtree.Home {
 
 // newRun journals the events, and lets a duration among them pass.
 func newRun(t *testing.T, home *runtree.Home, id string, script ...any) *runtree.Run {
-	run, start, err := home.Reserve(t.Context(), runtree.Spec{ID: id, Task: "the task", Workspace: "/workspaces/" + id, CreatedAt: time.Now()})
+	run, start, err := home.Reserve(t.Context(), state.Spec{ID: id, Task: "the task", Workspace: "/workspaces/" + id, CreatedAt: time.Now()})
 	equal(t, err, nil)
 	t.Cleanup(func() { _ = run.Close() })
 	journal := must(run.OpenWriter(t.Context()))
@@ -64,8 +74,12 @@ func newRun(t *testing.T, home *runtree.Home, id string, script ...any) *runtree
 		switch item := item.(type) {
 		case time.Duration:
 			time.Sleep(item)
-		case runtree.Event:
+		case state.Event:
 			equal(t, journal.Append(item), nil)
+		case []state.Event:
+			for _, event := range item {
+				equal(t, journal.Append(event), nil)
+			}
 		}
 	}
 	equal(t, errors.Join(journal.Close(), start.Release()), nil)
@@ -79,26 +93,26 @@ func reporter() Reporter {
 func TestWhatIsUnknownIsSaidAndWaitsAreKeptApart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		script := []any{
-			runtree.Checkpointed{Checkpoint: runtree.Checkpoint{Tree: "a"}}, runtree.RoundStarted{Round: 1},
-			runtree.EpisodeStarted{N: 1, Role: episode.Manager}, 10 * time.Minute,
-			runtree.EpisodeEnded{N: 1, Role: episode.Manager, Usage: episode.Usage{CostUSD: new(1.5)}, Plan: &runtree.Plan{
-				Assumption: "UTC", Requirements: []runtree.Requirement{{ID: "R1", Text: "hard"}, {ID: "R2", Text: "harder"}},
+			state.Checkpointed{Checkpoint: state.Checkpoint{Tree: "a"}}, state.RoundStarted{Round: 1},
+			state.EpisodeStarted{N: 1, Role: episode.Manager}, 10 * time.Minute,
+			state.EpisodeEnded{N: 1, Role: episode.Manager, Usage: episode.Usage{CostUSD: new(1.5)}, Plan: &state.Plan{
+				Assumption: "UTC", Requirements: []state.Requirement{{ID: "R1", Text: "hard"}, {ID: "R2", Text: "harder"}},
 			}},
-			runtree.WaitStarted{}, 2 * time.Hour, runtree.WaitEnded{},
-			runtree.EpisodeStarted{N: 2, Role: episode.Executor}, 20 * time.Minute,
+			state.WaitStarted{}, 2 * time.Hour, state.WaitEnded{},
+			state.EpisodeStarted{N: 2, Role: episode.Executor}, 20 * time.Minute,
 		}
 		for i := range 9 {
-			script = append(script, runtree.ToolDecided{Call: fmt.Sprint("push ", i%8), Decision: settings.Deny})
+			script = append(script, state.ToolDecided{Call: fmt.Sprint("push ", i%8), Decision: settings.Deny})
 		}
 		run := newRun(t, newHome(t), "night", append(script,
-			runtree.EpisodeEnded{N: 2, Role: episode.Executor}, runtree.Checkpointed{Checkpoint: runtree.Checkpoint{N: 1, Tree: "b"}},
-			runtree.EpisodeStarted{N: 3, Role: episode.Manager},
-			runtree.EpisodeEnded{N: 3, Role: episode.Manager, Usage: episode.Usage{CostUSD: new(0.5)}, Plan: &runtree.Plan{
-				Requirements: []runtree.Requirement{{ID: "R1", Text: "easy"}},
+			state.EpisodeEnded{N: 2, Role: episode.Executor}, state.Checkpointed{Checkpoint: state.Checkpoint{N: 1, Tree: "b"}},
+			state.EpisodeStarted{N: 3, Role: episode.Manager},
+			state.EpisodeEnded{N: 3, Role: episode.Manager, Usage: episode.Usage{CostUSD: new(0.5)}, Plan: &state.Plan{
+				Requirements: []state.Requirement{{ID: "R1", Text: "easy"}},
 			}},
-			runtree.GateOpened{Gate: runtree.Gate{ID: "g1", Kind: runtree.QuestionGate, Message: "Which?"}}, 3*time.Hour,
-			runtree.GateLapsed{ID: "g1", Kind: runtree.QuestionGate},
-			runtree.Ended{Status: runtree.Incomplete, Limit: runtree.RoundLimit, Reason: "no rounds left"}, 5*time.Hour,
+			state.GateOpened{Gate: state.Gate{ID: "g1", Kind: state.QuestionGate, Message: "Which?"}}, 3*time.Hour,
+			state.GateLapsed{ID: "g1", Kind: state.QuestionGate},
+			state.Ended{Status: state.Incomplete, Limit: state.RoundLimit, Reason: "no rounds left"}, 5*time.Hour,
 		)...)
 		r := must(reporter().Run(t.Context(), run))
 		equal(t, r.Time, Time{Working: 1800, Provider: 7200, Gate: 10800})
@@ -114,9 +128,9 @@ func TestWhatIsUnknownIsSaidAndWaitsAreKeptApart(t *testing.T) {
 func TestANightPutsNeedFirstAndSurvivesDamage(t *testing.T) {
 	home := newHome(t)
 	says(t, shown(must(reporter().Night(t.Context(), home))), "No runs yet")
-	newRun(t, home, "broken", runtree.Ended{Status: runtree.Stopped})
-	newRun(t, home, "failed", runtree.Ended{Status: runtree.Failed})
-	newRun(t, home, "proven", runtree.Ended{Status: runtree.Completed})
+	newRun(t, home, "broken", state.Ended{Status: state.Stopped})
+	newRun(t, home, "failed", state.Ended{Status: state.Failed})
+	newRun(t, home, "proven", statetest.Proof(state.Checkpoint{Tree: "a"}), state.Ended{Status: state.Completed})
 	equal(t, os.WriteFile(filepath.Join(home.Path(), "runs/broken/journal.jsonl"), []byte("junk\njunk\n"), 0o600), nil)
 	equal(t, os.Chtimes(filepath.Join(home.Path(), "runs/broken/journal.jsonl"), time.Time{}, time.Now().Add(-time.Hour)), nil)
 
@@ -132,20 +146,20 @@ func TestANightPutsNeedFirstAndSurvivesDamage(t *testing.T) {
 
 func TestTheOutcomeAndTheNextCommandFitTheRun(t *testing.T) {
 	home := newHome(t)
-	start, work := runtree.Checkpoint{Tree: "a"}, runtree.Checkpoint{N: 1, Tree: "b"}
-	completed := runtree.Ended{Status: runtree.Completed, Reason: "all met"}
+	start, work := state.Checkpoint{Tree: "a"}, state.Checkpoint{N: 1, Tree: "b"}
+	completed := state.Ended{Status: state.Completed, Reason: "all met"}
 	for id, c := range map[string]struct {
 		script    []any
 		why, next string
 	}{
-		"answered": {[]any{completed}, "all met", ""},
-		"changed":  {[]any{runtree.Checkpointed{Checkpoint: work}, completed}, "all met", "vigil diff changed"},
-		"restored": {[]any{runtree.Checkpointed{Checkpoint: work}, completed, runtree.Restored{Kept: work, To: start}}, "no longer proven", "vigil resume restored"},
-		"stopped":  {[]any{runtree.Checkpointed{Checkpoint: work}, runtree.Ended{Status: runtree.Stopped, Reason: "asked"}}, "asked", "vigil diff stopped; vigil resume stopped"},
-		"asking":   {[]any{runtree.GateOpened{Gate: runtree.Gate{ID: "g1", Kind: runtree.QuestionGate, Message: "Which?"}}}, "Which?", "vigil answer asking TEXT"},
+		"answered": {[]any{statetest.Proof(start), completed}, "all met", ""},
+		"changed":  {[]any{state.Checkpointed{Checkpoint: work}, statetest.Proof(work), completed}, "all met", "vigil diff changed"},
+		"restored": {[]any{state.Checkpointed{Checkpoint: work}, statetest.Proof(work), completed, state.Restored{Kept: work, To: start}}, "restored after the proof", "vigil resume restored"},
+		"stopped":  {[]any{state.Checkpointed{Checkpoint: work}, state.Ended{Status: state.Stopped, Reason: "asked"}}, "asked", "vigil diff stopped; vigil resume stopped"},
+		"asking":   {[]any{state.GateOpened{Gate: state.Gate{ID: "g1", Kind: state.QuestionGate, Message: "Which?"}}}, "Which?", "vigil answer asking TEXT"},
 		"crashed":  {nil, "are gone", "vigil resume crashed"},
 	} {
-		r := must(reporter().Run(t.Context(), newRun(t, home, id, append([]any{runtree.Checkpointed{Checkpoint: start}}, c.script...)...)))
+		r := must(reporter().Run(t.Context(), newRun(t, home, id, append([]any{state.Checkpointed{Checkpoint: start}}, c.script...)...)))
 		var commands []string
 		for _, advice := range r.Next {
 			commands = append(commands, advice.Command)
@@ -194,7 +208,7 @@ func TestForeignTextIsInertInEveryForm(t *testing.T) {
 	for _, text := range []string{payload, "`" + payload + "`", "a\n\n```\n" + payload + "\n````\n# evil", strings.Repeat("`", 200) + payload} {
 		var r Report
 		fill(reflect.ValueOf(&r).Elem(), text)
-		r.Dropped[0].How, r.Next[0].Lead, r.FilesError = "dropped", "To go on", ""
+		r.Dropped[0].How, r.Next[0].Lead, r.FilesError, r.Label = "dropped", "To go on", "", "completed"
 		markdown := Night{Runs: []Report{r}}.Markdown()
 		says(t, markdown+shown(r), "@evil", "!\x1b", "!\u202e", "!"+"\n"+strings.Repeat("`", 12)+"text")
 		says(t, outsideCode(markdown), "Denied commands", "!evil", "!`")
@@ -203,7 +217,7 @@ func TestForeignTextIsInertInEveryForm(t *testing.T) {
 
 func TestAQueuedRunHasNothingToReportYet(t *testing.T) {
 	r := blank("late")
-	r.Status, r.Task = runtree.Queued, "tidy up"
+	r.Status, r.Task = state.Queued, "tidy up"
 	if text := r.Markdown(); !strings.Contains(text, "tidy up") || strings.Contains(text, "**No ") {
 		t.Errorf("got:\n%s", text)
 	}

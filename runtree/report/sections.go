@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/testchange"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // A section is a part of a report in words, for the text and the Markdown alike.
@@ -22,11 +22,9 @@ type section struct {
 
 // A line keeps vigil's own words, lead and tail, apart from text and detail, which may be anyone's.
 type line struct {
-	tone                     console.Tone
+	tone                     view.Tone
 	lead, text, tail, detail string
 }
-
-const staleMark = "(files have changed since)"
 
 func list[T any](title string, items []T, each func(T) line) section {
 	s := section{title: title, long: true}
@@ -38,12 +36,12 @@ func list[T any](title string, items []T, each func(T) line) section {
 
 // sections runs from the proof, through what might undermine it, to what it took.
 func (r Report) sections() []section {
-	if r.Status == runtree.Damaged || r.Status == runtree.Queued {
+	if r.Status == state.Damaged || r.Status == state.Queued {
 		return nil
 	}
 	sections := []section{r.requirements(), r.checks()}
 	if len(r.Warnings) > 0 {
-		sections = append(sections, list("Warnings", r.Warnings, func(text string) line { return line{tone: console.Bad, detail: text} }))
+		sections = append(sections, list("Warnings", r.Warnings, func(text string) line { return line{tone: view.Bad, detail: text} }))
 	}
 	var none []string
 	for _, s := range r.reservations() {
@@ -70,13 +68,12 @@ func (r Report) requirements() section {
 	if len(r.Requirements) == 0 {
 		return section{title: "No requirements were stated"}
 	}
-	open := slices.DeleteFunc(slices.Clone(r.Requirements), func(q Requirement) bool { return q.Status == runtree.Met })
-	met := slices.DeleteFunc(slices.Clone(r.Requirements), func(q Requirement) bool { return q.Status != runtree.Met })
-	s := list(fmt.Sprintf("Requirements: %d of %d met", len(met), len(r.Requirements)), append(open, met...), func(q Requirement) line {
-		tone := map[runtree.Verdict]console.Tone{runtree.Met: console.Good, runtree.Unmet: console.Bad}[q.Status]
-		l := line{tone: tone, lead: fmt.Sprintf("%-8s", q.Status), text: q.ID + ": " + q.Text, detail: q.Evidence}
+	open := slices.DeleteFunc(slices.Clone(r.Requirements), func(q view.RequirementDetail) bool { return q.Status == state.Met })
+	met := slices.DeleteFunc(slices.Clone(r.Requirements), func(q view.RequirementDetail) bool { return q.Status != state.Met })
+	s := list(fmt.Sprintf("Requirements: %d of %d met", len(met), len(r.Requirements)), append(open, met...), func(q view.RequirementDetail) line {
+		l := line{tone: q.Tone(), lead: fmt.Sprintf("%-8s", q.Status), text: q.ID + ": " + q.Text, detail: q.Evidence}
 		if q.Stale {
-			l.tail = staleMark
+			l.tail = view.OutOfDate
 		}
 		return l
 	})
@@ -94,12 +91,12 @@ func (r Report) checks() section {
 		case c.Passed == nil:
 			return l
 		case *c.Passed:
-			l.tone, l.lead = console.Good, "passed  "
+			l.tone, l.lead = view.CheckDetail{Passed: true, Stale: c.Stale}.Tone(), "passed  "
 		default:
-			l.tone, l.lead, l.detail = console.Bad, "failed  ", strings.TrimSuffix(c.Verdict+"; see "+c.Log, "; see ")
+			l.tone, l.lead, l.detail = view.Bad, "failed  ", strings.TrimSuffix(c.Verdict+"; see "+c.Log, "; see ")
 		}
 		if c.Stale {
-			l.tail = staleMark
+			l.tail = view.OutOfDate
 		} else if c.PassedBefore != nil {
 			l.tail = map[bool]string{true: "(passed before the run)", false: "(failed before the run)"}[*c.PassedBefore]
 		}
@@ -113,27 +110,27 @@ func (r Report) checks() section {
 func (r Report) reservations() []section {
 	tests := list("Tests changed or deleted", r.TestsChanged, func(f File) line {
 		l := f.line()
-		l.tone = console.Warning
+		l.tone = view.Warning
 		l.tail += map[testchange.Kind]string{testchange.CheckConfig: " (can change what a check does)", testchange.NamedByCheck: " (a check names it)"}[f.Sensitive]
 		return l
 	})
 	if r.FilesError != "" {
-		tests.lines = []line{{tone: console.Warning, lead: "unknown"}}
+		tests.lines = []line{{tone: view.Warning, lead: "unknown"}}
 	}
 	return []section{
 		tests,
 		list("Requirements reworded or dropped", r.Dropped, func(d Dropped) line {
-			return line{tone: console.Warning, lead: fmt.Sprintf("%-8s", d.How), text: d.ID + ": " + d.Text, tail: fmt.Sprintf("(round %d)", d.Round)}
+			return line{tone: view.Warning, lead: fmt.Sprintf("%-8s", d.How), text: d.ID + ": " + d.Text, tail: fmt.Sprintf("(round %d)", d.Round)}
 		}),
 		list("Assumptions", r.Assumptions, func(a Assumption) line {
-			l := line{tone: console.Warning, text: a.Assumed}
+			l := line{tone: view.Warning, text: a.Assumed}
 			if a.Question != "" {
 				l.detail = "nobody answered: " + a.Question
 			}
 			return l
 		}),
 		list("Denied commands", r.Denied, func(d Denial) line {
-			return line{tone: console.Warning, lead: fmt.Sprintf("%-8s", console.Count(d.Times, "time")), text: d.Call, detail: d.Reason}
+			return line{tone: view.Warning, lead: fmt.Sprintf("%-8s", view.Count(d.Times, "time")), text: d.Call, detail: d.Reason}
 		}),
 	}
 }
@@ -141,7 +138,7 @@ func (r Report) reservations() []section {
 func (r Report) files() section {
 	switch {
 	case r.FilesError != "":
-		return section{title: "Files changed: unknown", lines: []line{{tone: console.Warning, detail: r.FilesError}}}
+		return section{title: "Files changed: unknown", lines: []line{{tone: view.Warning, detail: r.FilesError}}}
 	case len(r.Files) == 0:
 		return section{title: "No file changed"}
 	}
@@ -150,7 +147,7 @@ func (r Report) files() section {
 		added, removed = added+file.Added, removed+file.Removed
 	}
 	largestFirst := slices.SortedStableFunc(slices.Values(r.Files), func(a, b File) int { return b.Added + b.Removed - a.Added - a.Removed })
-	return list(fmt.Sprintf("%s changed, +%d -%d", console.Count(len(r.Files), "file"), added, removed), largestFirst, File.line)
+	return list(fmt.Sprintf("%s changed, +%d -%d", view.Count(len(r.Files), "file"), added, removed), largestFirst, File.line)
 }
 
 func (f File) line() line {
@@ -176,7 +173,7 @@ func (e Escalation) line() line {
 	return line{lead: rounds + ":", text: e.Label()}
 }
 
-func span(seconds float64) string { return console.Span(time.Duration(seconds * float64(time.Second))) }
+func span(seconds float64) string { return view.Span(time.Duration(seconds * float64(time.Second))) }
 
 func (r Report) times() section {
 	var waits []string
@@ -191,7 +188,7 @@ func (r Report) times() section {
 	if waits == nil {
 		waits = []string{"no waiting"}
 	}
-	return section{title: fmt.Sprintf("Time: %s working in %s, %s", span(r.Time.Working), console.Count(r.Rounds, "round"), strings.Join(waits, ", "))}
+	return section{title: fmt.Sprintf("Time: %s working in %s, %s", span(r.Time.Working), view.Count(r.Rounds, "round"), strings.Join(waits, ", "))}
 }
 
 func (r Report) costs() section {
@@ -208,7 +205,7 @@ func (r Report) costs() section {
 		for _, choice := range role.PlayedBy {
 			players = append(players, choice.Label())
 		}
-		lead := fmt.Sprintf("%-8s %s, %s in %s, on", role.Role, role.Cost.words(), span(role.Seconds), console.Count(role.Episodes, "episode"))
+		lead := fmt.Sprintf("%-8s %s, %s in %s, on", role.Role, role.Cost.words(), span(role.Seconds), view.Count(role.Episodes, "episode"))
 		return line{lead: lead, text: strings.Join(players, ", ")}
 	})
 }
@@ -218,7 +215,7 @@ func (s section) shown(room int) []line {
 	if !s.long || len(s.lines) <= room {
 		return s.lines
 	}
-	more := line{tone: console.Faint, lead: fmt.Sprintf("and %d more; --json has them all", len(s.lines)-room+1)}
+	more := line{tone: view.Faint, lead: fmt.Sprintf("and %d more; --json has them all", len(s.lines)-room+1)}
 	return append(slices.Clone(s.lines[:room-1]), more)
 }
 

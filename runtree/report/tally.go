@@ -5,15 +5,15 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // tally gathers from the journal what the state, which is bounded, does not keep.
 type tally struct {
 	*Report
-	state *runtree.State
+	state *state.State
 	// These are as the last record left them.
-	status   runtree.Status
+	status   state.Status
 	at       time.Time
 	unpriced int
 	playing  settings.Choice
@@ -21,41 +21,42 @@ type tally struct {
 	denials map[Denial]int
 }
 
-func newTally(r *Report, state *runtree.State) *tally {
-	return &tally{Report: r, state: state, status: state.Status, at: state.UpdatedAt, denials: map[Denial]int{}}
+func newTally(r *Report, current *state.State) *tally {
+	return &tally{Report: r, state: current, status: current.Status, at: current.UpdatedAt, denials: map[Denial]int{}}
 }
 
-func (t *tally) add(record runtree.Record) {
+func (t *tally) add(record state.Record) {
 	t.waitUntil(record.At)
 	switch e := record.Event.(type) {
-	case runtree.EpisodeStarted:
+	case state.EpisodeStarted:
 		t.playing = e.Choice
-	case runtree.EpisodeEnded:
+	case state.EpisodeEnded:
 		t.episodeEnded(e)
-	case runtree.ToolDecided:
+	case state.ToolDecided:
 		if e.Decision == settings.Deny {
 			t.deny(Denial{Call: e.Call, Reason: e.Reason})
 		}
-	case runtree.Escalated:
+	case state.Escalated:
 		t.Escalations = append(t.Escalations, Escalation{Choice: e.Choice, FromRound: t.state.Round.N + 1})
-	case runtree.Deescalated:
+	case state.Deescalated:
 		if last := len(t.Escalations) - 1; last >= 0 {
 			t.Escalations[last].BackInRound = t.state.Round.N + 1
 		}
+	default: // No other kind matters here.
 	}
-	t.status, t.at, t.unpriced = t.state.Status, record.At, t.state.Unpriced
+	t.status, t.at, t.unpriced = t.state.Status, record.At, t.state.Spending.Unpriced
 }
 
 func (t *tally) waitUntil(at time.Time) {
 	switch waited := max(at.Sub(t.at), 0).Seconds(); t.status {
-	case runtree.Waiting:
+	case state.Waiting:
 		t.Time.Gate += waited
-	case runtree.Queued:
+	case state.Queued:
 		t.Time.Queued += waited
 	}
 }
 
-func (t *tally) episodeEnded(e runtree.EpisodeEnded) {
+func (t *tally) episodeEnded(e state.EpisodeEnded) {
 	i := slices.IndexFunc(t.Roles, func(r Role) bool { return r.Role == e.Role })
 	if i < 0 {
 		i, t.Roles = len(t.Roles), append(t.Roles, Role{Role: e.Role})
@@ -66,10 +67,10 @@ func (t *tally) episodeEnded(e runtree.EpisodeEnded) {
 	}
 	role.Episodes++
 	role.Seconds += e.Took.Seconds()
-	role.Cost.add(e.Usage, t.state.Unpriced-t.unpriced)
-	t.Cost.add(e.Usage, t.state.Unpriced-t.unpriced)
+	role.Cost.add(e.Usage, t.state.Spending.Unpriced-t.unpriced)
+	t.Cost.add(e.Usage, t.state.Spending.Unpriced-t.unpriced)
 
-	if made := t.state.Assumptions; len(made) > 0 {
+	if made := t.state.Contract.Assumptions; len(made) > 0 {
 		if newest := Assumption(made[len(made)-1]); !slices.Contains(t.Assumptions, newest) {
 			t.Assumptions = append(t.Assumptions, newest)
 		}

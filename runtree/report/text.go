@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/internal/text/clip"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // What a terminal has room for: the lines of a list, and the bytes of a text and of its detail.
@@ -17,35 +16,33 @@ const (
 	detailSize = 300
 )
 
+// Screen is a terminal that makes text inert.
+type Screen interface {
+	Say(tone view.Tone, format string, args ...any)
+}
+
 // Show prints the report, on one screen for an ordinary run.
-func (r Report) Show(screen *console.Screen) {
+func (r Report) Show(screen Screen) {
 	why := strings.ReplaceAll(clip.Middle(strings.TrimSpace(r.Why), 4*detailSize), "\n", "\n  ")
-	screen.Say(r.tone(), "Run %s, %s: %s", r.ID, r.Status, why)
+	screen.Say(r.Tone, "Run %s, %s: %s", r.ID, r.Label, why)
 	for _, fact := range r.facts() {
 		screen.Say(fact.tone, "%s", join(fact.lead, clip.Line(fact.text, detailSize), fact.tail))
 	}
 	if r.Reply != "" {
-		screen.Say(console.Plain, "Reply: %s", clip.Line(r.Reply, detailSize))
+		screen.Say(view.Plain, "Reply: %s", clip.Line(r.Reply, detailSize))
 	}
 	for _, s := range r.sections() {
 		s.show(screen)
 	}
 	for _, advice := range r.Next {
-		screen.Say(console.Strong, "%s", advice)
+		screen.Say(view.Strong, "%s", advice)
 	}
-}
-
-func (r Report) tone() console.Tone {
-	if r.Status == runtree.Completed && !r.Proven {
-		return console.Warning
-	}
-	return console.StatusTone(r.Status)
 }
 
 // facts are the lines under the outcome.
 func (r Report) facts() (facts []line) {
 	if r.Failure != nil && !strings.Contains(r.Why, r.Failure.Message) {
-		facts = append(facts, line{tone: console.Bad, lead: "Last failure:", text: string(r.Failure.Kind) + ": " + r.Failure.Message})
+		facts = append(facts, line{tone: view.Bad, lead: "Last failure:", text: string(r.Failure.Kind) + ": " + r.Failure.Message})
 	}
 	if r.Task != "" {
 		facts = append(facts, line{lead: "Task:", text: r.Task}, line{lead: "Workspace:", text: r.Workspace})
@@ -56,34 +53,34 @@ func (r Report) facts() (facts []line) {
 	if p := r.Publication; p != nil {
 		published := line{lead: "Published:", text: cmp.Or(p.PullRequest, fmt.Sprintf("%.12s to %s", p.Commit, p.Remote))}
 		if p.Behind {
-			published.tone, published.tail = console.Warning, staleMark
+			published.tone, published.tail = view.Warning, view.OutOfDate
 		}
 		facts = append(facts, published)
 	}
 	return facts
 }
 
-func (s section) show(screen *console.Screen) {
-	screen.Say(console.Strong, "%s", s.title)
+func (s section) show(screen Screen) {
+	screen.Say(view.Strong, "%s", s.title)
 	for _, l := range s.shown(textLines) {
 		detail := clip.Line(l.detail, detailSize)
 		if first := join(l.lead, clip.Line(l.text, textSize), l.tail); first == "" {
 			screen.Say(l.tone, "  %s", detail)
 		} else if screen.Say(l.tone, "  %s", first); detail != "" {
-			screen.Say(console.Faint, "           %s", detail)
+			screen.Say(view.Faint, "           %s", detail)
 		}
 	}
 }
 
 // Show prints a line for each run, and then each report.
-func (n Night) Show(screen *console.Screen) {
+func (n Night) Show(screen Screen) {
 	if len(n.Runs) == 1 {
 		n.Runs[0].Show(screen)
 		return
 	}
 	n.overview().show(screen)
 	for _, r := range n.Runs {
-		screen.Say(console.Plain, "")
+		screen.Say(view.Plain, "")
 		r.Show(screen)
 	}
 }

@@ -11,7 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -32,7 +34,7 @@ func Follow(ctx context.Context, run *runtree.Run, env map[string]string, log io
 	sending, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, cancel) })()
-	env = run.Spec().Settings.WithPath(env)
+	env = agentenv.WithPath(run.Spec().Settings.Env, env)
 	// Each target locks and reads for itself, so that a dead one delays no other.
 	errs := make([]error, len(run.Spec().Settings.Notify.Targets))
 	var all sync.WaitGroup
@@ -55,7 +57,7 @@ func (s sender) follow(ctx context.Context, run *runtree.Run, log io.Writer) err
 	var supervised time.Time
 	for !run.Gone() {
 		var due []notice
-		view, err := reader.Observe(func(record runtree.Record) {
+		seen, err := reader.Observe(func(record state.Record) {
 			if n, ok := picker.take(record, reader.State()); ok && n.seq > told && slices.Contains(s.target().On, n.Occasion) {
 				due = append(due, n)
 			}
@@ -64,7 +66,7 @@ func (s sender) follow(ctx context.Context, run *runtree.Run, log io.Writer) err
 			return err
 		}
 		for i, n := range due {
-			if overtaken := i < len(due)-1 || n.Status != view.State.Status; overtaken && time.Since(n.At) > staleAfter {
+			if overtaken := i < len(due)-1 || n.Status != seen.State.Status; overtaken && time.Since(n.At) > staleAfter {
 				continue
 			}
 			if s.tell(ctx, run, n, log); ctx.Err() != nil {
@@ -73,21 +75,21 @@ func (s sender) follow(ctx context.Context, run *runtree.Run, log io.Writer) err
 			_ = run.SetNotified(s.n, n.seq) // A full disk is itself worth telling.
 		}
 		// No record tells of a crash, so only the notifier that saw it does.
-		crashed := !supervised.IsZero() && view.Status == runtree.Interrupted && !view.State.Status.Ended()
+		crashed := !supervised.IsZero() && seen.Status == state.Interrupted && !seen.State.Status.Ended()
 		switch {
-		case view.Supervisor.Held || view.Worker.Held && !supervised.IsZero():
+		case seen.Supervisor.Held || seen.Worker.Held && !supervised.IsZero():
 			supervised = time.Now()
-		case view.Alive(), crashed && served(run) && time.Since(supervised) < revivalGrace:
+		case seen.Alive(), crashed && served(run) && time.Since(supervised) < revivalGrace:
 		case len(due) > 0: // The view is as old as the sending was slow.
 			continue
 		default:
 			if crashed && slices.Contains(s.target().On, settings.OnEnd) {
-				s.tell(ctx, run, crashNotice(view), log)
+				s.tell(ctx, run, crashNotice(seen), log)
 			}
 			return nil
 		}
 		var soon <-chan time.Time
-		if !view.NeedsWorker() {
+		if !seen.NeedsWorker() {
 			soon = time.After(endingPoll)
 		}
 		select {

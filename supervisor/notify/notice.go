@@ -9,10 +9,12 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/internal/text/inert"
 	"github.com/vigil/vigil/internal/text/match"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 const taskSize, messageSize = 200, 1000
@@ -20,18 +22,18 @@ const taskSize, messageSize = 200, 1000
 // notice is what a webhook and a command are given. Only Task and Message can hold a model's words.
 type notice struct {
 	// ID is the same if a notice is sent again.
-	ID       string              `json:"id"`
-	Occasion settings.Occasion   `json:"event"`
-	At       time.Time           `json:"at"`
-	Run      string              `json:"run,omitempty"`
-	Status   runtree.Status      `json:"status,omitempty"`
-	Gate     runtree.GateSummary `json:"gate,omitzero"`
-	Until    time.Time           `json:"until,omitzero"`
-	Title    string              `json:"title"`
-	Task     string              `json:"task,omitempty"`
-	Message  string              `json:"message"`
-	Next     string              `json:"next,omitempty"`
-	URL      string              `json:"url,omitempty"`
+	ID       string            `json:"id"`
+	Occasion settings.Occasion `json:"event"`
+	At       time.Time         `json:"at"`
+	Run      string            `json:"run,omitempty"`
+	Status   state.Status      `json:"status,omitempty"`
+	Gate     view.GateSummary  `json:"gate,omitzero"`
+	Until    time.Time         `json:"until,omitzero"`
+	Title    string            `json:"title"`
+	Task     string            `json:"task,omitempty"`
+	Message  string            `json:"message"`
+	Next     string            `json:"next,omitempty"`
+	URL      string            `json:"url,omitempty"`
 
 	seq int64
 }
@@ -46,18 +48,18 @@ type sieve struct {
 }
 
 // take is given each record with the state that it led to.
-func (v *sieve) take(record runtree.Record, s *runtree.State) (notice, bool) {
+func (v *sieve) take(record state.Record, s *state.State) (notice, bool) {
 	var n notice
 	switch e := record.Event.(type) {
-	case runtree.EpisodeEnded:
+	case state.EpisodeEnded:
 		if e.Failure == nil && !e.Cut {
 			*v = sieve{longWait: v.longWait}
 		}
-	case runtree.Commanded:
-		if e.Refused == "" && (e.Verb == runtree.Answer || e.Verb == runtree.Resume && !e.IsRevival()) {
+	case state.Commanded:
+		if e.Refused == "" && (e.Verb == state.Answer || e.Verb == state.Resume && !e.IsRevival()) {
 			*v = sieve{longWait: v.longWait}
 		}
-	case runtree.WaitStarted:
+	case state.WaitStarted:
 		if v.waitingSince.IsZero() {
 			v.waitingSince = record.At
 		}
@@ -68,19 +70,17 @@ func (v *sieve) take(record runtree.Record, s *runtree.State) (notice, bool) {
 				Message: e.Who() + " said: " + e.Failure.Message,
 			}
 		}
-	case runtree.GateOpened:
-		if provider := e.Kind == runtree.ProviderGate; !provider || !v.toldGate {
+	case state.GateOpened:
+		if provider := e.Kind == state.ProviderGate; !provider || !v.toldGate {
 			v.toldGate = v.toldGate || provider
-			for i, choice := range e.Choices {
-				e.Message += fmt.Sprintf("\n%d. %s", i+1, choice)
-			}
 			n = notice{
-				Occasion: settings.OnGate, Gate: runtree.GateSummary{ID: e.ID, Kind: e.Kind}, Until: e.Deadline,
-				Title: fmt.Sprintf("needs you: %s gate", e.Kind), Message: e.Message,
+				Occasion: settings.OnGate, Gate: view.SummarizeGate(&e.Gate), Until: e.Deadline,
+				Title: fmt.Sprintf("needs you: %s gate", e.Kind), Message: e.Text(),
 			}
 		}
-	case runtree.Ended:
+	case state.Ended:
 		n = notice{Occasion: settings.OnEnd, Title: "has ended: " + string(e.Status), Message: e.Reason, Next: "vigil report " + s.ID}
+	default: // No other kind matters here.
 	}
 	if n.Occasion == "" {
 		return n, false
@@ -94,10 +94,10 @@ func (v *sieve) take(record runtree.Record, s *runtree.State) (notice, bool) {
 }
 
 // crashNotice is for a run whose processes went without a record.
-func crashNotice(view runtree.View) notice {
+func crashNotice(seen runtree.Observation) notice {
 	return notice{
-		ID: fmt.Sprintf("%s/%d/down", view.ID, view.Seq), Occasion: settings.OnEnd, At: time.Now().UTC(), Run: view.ID, Status: view.Status,
-		Title: "Run " + view.ID + " has ended: " + string(view.Status), Task: view.Task, Message: view.Reason, Next: "vigil resume " + view.ID,
+		ID: fmt.Sprintf("%s/%d/down", seen.ID, seen.Seq), Occasion: settings.OnEnd, At: time.Now().UTC(), Run: seen.ID, Status: seen.Status,
+		Title: "Run " + seen.ID + " has ended: " + string(seen.Status), Task: seen.Task, Message: seen.Reason, Next: "vigil resume " + seen.ID,
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -38,37 +38,37 @@ func senderTo(kind settings.TargetKind, r receiver) sender {
 
 func TestTroubleIsToldOnce(t *testing.T) {
 	start := time.Date(2030, 1, 31, 23, 0, 0, 0, time.UTC)
-	wait := func(until time.Duration) runtree.Event {
-		return runtree.WaitStarted{Hold: runtree.Hold{Until: start.Add(until)}}
+	wait := func(until time.Duration) state.Event {
+		return state.WaitStarted{Hold: state.Hold{Until: start.Add(until)}}
 	}
-	gate := func(kind runtree.GateKind) runtree.Event { return runtree.GateOpened{Gate: runtree.Gate{Kind: kind}} }
-	resume := func(id string) runtree.Event {
-		return runtree.Commanded{Command: runtree.Command{ID: id, Verb: runtree.Resume}}
+	gate := func(kind state.GateKind) state.Event { return state.GateOpened{Gate: state.Gate{Kind: kind}} }
+	resume := func(id string) state.Event {
+		return state.Commanded{Command: state.Command{ID: id, Verb: state.Resume}}
 	}
 	picker := sieve{longWait: 10 * time.Minute}
 	for i, step := range []struct {
-		event runtree.Event
+		event state.Event
 		want  settings.Occasion
 	}{
 		{wait(9 * time.Minute), ""},
 		{wait(10 * time.Minute), settings.OnWait}, // Short waits add up.
 		{wait(time.Hour), ""},
-		{gate(runtree.ProviderGate), settings.OnGate},
-		{runtree.GateLapsed{}, ""},
-		{runtree.EpisodeEnded{Failure: &episode.Failure{}}, ""},
-		{resume(runtree.RevivalPrefix + "1"), ""},
-		{runtree.WorkerStarted{}, ""},
-		{gate(runtree.ProviderGate), ""},
+		{gate(state.ProviderGate), settings.OnGate},
+		{state.GateLapsed{}, ""},
+		{state.EpisodeEnded{Failure: &episode.Failure{}}, ""},
+		{resume(state.RevivalPrefix + "1"), ""},
+		{state.WorkerStarted{}, ""},
+		{gate(state.ProviderGate), ""},
 		{resume("mine"), ""},
-		{gate(runtree.ProviderGate), settings.OnGate},
-		{runtree.EpisodeEnded{}, ""},
+		{gate(state.ProviderGate), settings.OnGate},
+		{state.EpisodeEnded{}, ""},
 		{wait(time.Hour), settings.OnWait},
-		{gate(runtree.QuestionGate), settings.OnGate},
-		{gate(runtree.QuestionGate), settings.OnGate},
-		{runtree.Ended{Status: runtree.Failed}, settings.OnEnd},
+		{gate(state.QuestionGate), settings.OnGate},
+		{gate(state.QuestionGate), settings.OnGate},
+		{state.Ended{Status: state.Failed}, settings.OnEnd},
 	} {
-		record := runtree.Record{At: start.Add(time.Duration(i) * time.Minute), Event: step.event}
-		if n, _ := picker.take(record, &runtree.State{}); n.Occasion != step.want {
+		record := state.Record{At: start.Add(time.Duration(i) * time.Minute), Event: step.event}
+		if n, _ := picker.take(record, &state.State{}); n.Occasion != step.want {
 			t.Errorf("record %d, %s: told %q, want %q", i, record.Type(), n.Occasion, step.want)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/harness/config/machine"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
 )
@@ -53,7 +54,7 @@ type Launch struct {
 }
 
 // notes is everything that is said when a run starts or resumes, on a terminal and through the API.
-func (o Operator) notes(spec runtree.Spec, home *runtree.Home) []string {
+func (o Operator) notes(spec state.Spec, home *runtree.Home) []string {
 	return slices.Concat(machine.Notes(spec.Settings, o.Registry), []string{limitsNote(spec.Settings.Budget)}, o.protection(spec, home))
 }
 
@@ -78,8 +79,8 @@ func (o Operator) Vet(request NewRun) error {
 	return err
 }
 
-func (o Operator) draft(request NewRun) (spec runtree.Spec, err error) {
-	spec = runtree.Spec{ID: cmp.Or(request.ID, runtree.NewID(time.Now())), CreatedAt: time.Now().UTC(), Task: request.Task, NoWait: request.NoWait}
+func (o Operator) draft(request NewRun) (spec state.Spec, err error) {
+	spec = state.Spec{ID: cmp.Or(request.ID, runtree.NewID(time.Now())), CreatedAt: time.Now().UTC(), Task: request.Task, NoWait: request.NoWait}
 	if strings.TrimSpace(spec.Task) == "" {
 		return spec, invalidf(`the task is empty; say what to do, as in: vigil run "fix the failing tests"`)
 	}
@@ -142,12 +143,12 @@ func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun)
 // ErrDifferent is wrapped when the id of a request belongs to a run with another task or workspace.
 var ErrDifferent = errors.New("exists")
 
-func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec runtree.Spec, request NewRun) (*runtree.Run, Launch, error) {
+func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spec, request NewRun) (*runtree.Run, Launch, error) {
 	run, err := home.Open(spec.ID)
 	if err != nil {
 		return nil, Launch{}, err
 	}
-	view, err := run.Observe()
+	seen, err := run.Observe()
 	var launch Launch
 	switch stored := run.Spec(); {
 	case stored.Task != spec.Task && stored.Task != o.masked(stored.Settings, spec.Task):
@@ -157,12 +158,12 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec runtree.S
 	case request.Worktree && !stored.InWorktree():
 		err = invalidf("run %s %w without --worktree; choose another --id", spec.ID, ErrDifferent)
 	case err != nil:
-	case view.Status == runtree.Interrupted:
-		launch, err = o.resume(ctx, run, view, runtree.Command{Verb: runtree.Resume, NoWait: request.NoWait})
-	case view.Status == runtree.Queued:
-		launch.After, launch.Warnings = view.Seq, o.obstacles(run)
+	case seen.Status == state.Interrupted:
+		launch, err = o.resume(ctx, run, seen, state.Command{Verb: state.Resume, NoWait: request.NoWait})
+	case seen.Status == state.Queued:
+		launch.After, launch.Warnings = seen.Seq, o.obstacles(run)
 	default:
-		launch.After = view.Seq
+		launch.After = seen.Seq
 	}
 	if err != nil {
 		_ = run.Close()
@@ -170,9 +171,9 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec runtree.S
 	}
 	// Otherwise the exit code would seem to vouch for a check that never ran.
 	for _, check := range request.Flags.Checks {
-		if !slices.Contains(view.Settings.Checks, check) {
+		if !slices.Contains(seen.Settings.Checks, check) {
 			launch.Warnings = append(launch.Warnings, fmt.Sprintf("run %s keeps its own settings, and `%s` is not among its checks; to replace them: vigil resume %[1]s --check COMMAND",
-				spec.ID, o.masked(view.Settings, check)))
+				spec.ID, o.masked(seen.Settings, check)))
 		}
 	}
 	return run, launch, nil

@@ -7,8 +7,10 @@ import (
 	"fmt"
 
 	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // Publishing asks for a run's work to be pushed.
@@ -20,14 +22,14 @@ type Publishing struct {
 
 // Publication is what Publish will do.
 type Publication struct {
-	*branch.Source
+	*state.Source
 	branch.Contents
-	runtree.Proposal
-	Commit runtree.Committed
+	state.Proposal
+	Commit state.Committed
 	Proven bool
 	// Push and Open are the steps that are still to be done, and Done what has been.
 	Push, Open bool
-	Done       runtree.Published
+	Done       state.Published
 
 	seq  int64
 	gh   string
@@ -36,23 +38,23 @@ type Publication struct {
 
 // PlanPublication records nothing, and reaches no remote.
 func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request Publishing) (plan Publication, _ error) {
-	view, err := run.Observe()
+	seen, err := run.Observe()
 	if err := errors.Join(err, o.outside(run)); err != nil {
 		return plan, err
 	}
-	s := view.State
+	s := seen.State
 	switch {
-	case view.Attended() && s.NeedsWorker():
-		return plan, &runtree.LiveError{Run: s.ID, Status: view.Status}
+	case seen.Attended() && s.NeedsWorker():
+		return plan, &runtree.LiveError{Run: s.ID, Status: seen.Status}
 	case s.Source == nil:
 		return plan, invalidf("run %s did not begin in a git repository with a commit, so it has no branch; vigil diff %s gives its changes", s.ID, s.ID)
-	case s.Checkpoints == 0:
+	case s.Checkpoints.Count == 0:
 		return plan, invalidf("run %s has done no work yet", s.ID)
 	}
-	if err := s.Source.VetRemote(); err != nil {
+	if err := branch.VetRemote(s.Source); err != nil {
 		return plan, invalid(err)
 	}
-	plan = Publication{Source: s.Source, Proven: s.ProofStands(), Done: s.Branch.Published, Proposal: s.Propose(view.Status), seq: s.Seq}
+	plan = Publication{Source: s.Source, Proven: seen.Standing.Proven, Done: s.Branch.Published, Proposal: view.Propose(s, seen.Status), seq: s.Seq}
 	if recorded := s.Branch.Proposal; recorded != nil && plan.Proven {
 		plan.Proposal = *recorded
 	}
@@ -63,11 +65,7 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	switch {
 	case !plan.Push && !plan.Open:
 	case !plan.Proven && !request.Force:
-		why := "is " + string(view.Status)
-		if view.Status == runtree.Completed {
-			why = "was restored or told more after its proof"
-		}
-		return plan, invalidf("run %s %s, so its work is not proven; resume it, or publish it as it is with --force", s.ID, why)
+		return plan, invalidf("run %s is %s, so its work is not proven; resume it, or publish it as it is with --force", s.ID, seen.Standing.Label)
 	case plan.Done.Commit == "" && len(plan.Commits) == 0:
 		return plan, invalidf("run %s changed no file, so there is nothing to publish", s.ID)
 	case plan.Open:
@@ -79,7 +77,7 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 }
 
 // build finds the commit that holds the run's last checkpoint, and makes it if there is none.
-func (o Operator) build(ctx context.Context, run *runtree.Run, s *runtree.State, plan *Publication) error {
+func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, plan *Publication) error {
 	git, err := o.branchGit()
 	if err != nil {
 		return err
@@ -87,8 +85,8 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *runtree.State,
 	if plan.repo, err = run.OpenBranch(git); err != nil {
 		return err
 	}
-	if plan.Commit = s.Branch.Tip; plan.Commit.Checkpoint.Tree != s.Checkpoint.Tree {
-		tree, err := plan.repo.Tree(ctx, s.Origin.Tree, s.Checkpoint.Tree)
+	if plan.Commit = s.Branch.Tip; plan.Commit.Checkpoint.Tree != s.Checkpoints.Current.Tree {
+		tree, err := plan.repo.Tree(ctx, s.Checkpoints.Origin.Tree, s.Checkpoints.Current.Tree)
 		if err != nil {
 			return err
 		}
@@ -97,18 +95,18 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *runtree.State,
 			message = "Unproven: " + message
 		}
 		// With the journal's time, a dry run shows the very commit that is later pushed.
-		plan.Commit.Checkpoint = s.Checkpoint
+		plan.Commit.Checkpoint = s.Checkpoints.Current
 		if plan.Commit.Commit, err = plan.repo.Commit(ctx, tree, []string{s.Head()}, message, s.UpdatedAt); err != nil {
 			return err
 		}
 	}
-	plan.Contents, err = plan.repo.Contents(ctx, plan.Commit.Commit, s.Origin.Tree, plan.Done.Commit)
+	plan.Contents, err = plan.repo.Contents(ctx, plan.Commit.Commit, s.Checkpoints.Origin.Tree, plan.Done.Commit)
 	return err
 }
 
 // Publish carries out a plan, if the run still stands as it did. Each step is
 // recorded, and is safe to repeat if the record was lost.
-func (o Operator) Publish(ctx context.Context, run *runtree.Run, plan Publication) (done runtree.Published, _ error) {
+func (o Operator) Publish(ctx context.Context, run *runtree.Run, plan Publication) (done state.Published, _ error) {
 	err := run.WhileDown(ctx, func(journal *runtree.Writer) error {
 		s := journal.State()
 		defer func() { done = s.Branch.Published }()
@@ -136,7 +134,7 @@ func push(ctx context.Context, journal *runtree.Writer, plan Publication) error 
 		}
 	}
 	if s.InWorktree() && s.Branch.Delivered != commit {
-		fetched := runtree.Fetched{Commit: commit}
+		fetched := state.Fetched{Commit: commit}
 		if err := plan.repo.Deliver(ctx, commit, s.Branch.Delivered); err != nil {
 			fetched.Error = err.Error()
 		}

@@ -9,7 +9,9 @@ import (
 
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/harness/config/machine"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // Queueing leaves a new run for a server to start. At and After each imply Queue.
@@ -23,7 +25,7 @@ type Queueing struct {
 func (q Queueing) Wanted() bool { return q != Queueing{} }
 
 // ticket is nil for a run that starts at once.
-func (q Queueing) ticket(home *runtree.Home) (*runtree.Ticket, error) {
+func (q Queueing) ticket(home *runtree.Home) (*state.Ticket, error) {
 	if !q.Wanted() {
 		return nil, nil
 	}
@@ -31,7 +33,7 @@ func (q Queueing) ticket(home *runtree.Home) (*runtree.Ticket, error) {
 	if err != nil {
 		return nil, invalidf("--at: %w", err)
 	}
-	ticket := &runtree.Ticket{At: at.UTC()}
+	ticket := &state.Ticket{At: at.UTC()}
 	if q.After == "" {
 		return ticket, nil
 	}
@@ -44,7 +46,7 @@ func (q Queueing) ticket(home *runtree.Home) (*runtree.Ticket, error) {
 }
 
 // justMissed warns of a time of day that went by a moment ago, and so means tomorrow.
-func justMissed(ticket runtree.Ticket, now time.Time) []string {
+func justMissed(ticket state.Ticket, now time.Time) []string {
 	if wait := ticket.At.Sub(now); wait < 22*time.Hour || wait > 24*time.Hour {
 		return nil
 	}
@@ -52,7 +54,7 @@ func justMissed(ticket runtree.Ticket, now time.Time) []string {
 }
 
 // earliestStart is what a deadline such as 07:00 counts from.
-func earliestStart(spec runtree.Spec) time.Time {
+func earliestStart(spec state.Spec) time.Time {
 	if spec.Queue != nil && !spec.Queue.At.IsZero() {
 		return spec.Queue.At.Local()
 	}
@@ -60,9 +62,9 @@ func earliestStart(spec runtree.Spec) time.Time {
 }
 
 // QueueWarnings says what keeps those of the runs that are queued from going by themselves, as things stand.
-func (o Operator) QueueWarnings(home *runtree.Home, runs []runtree.Summary) (warnings []string) {
+func (o Operator) QueueWarnings(home *runtree.Home, runs []view.Summary) (warnings []string) {
 	for _, summary := range runs {
-		if summary.Status != runtree.Queued {
+		if summary.Status != state.Queued {
 			continue
 		}
 		if run, err := home.Open(summary.ID); err == nil {
@@ -109,23 +111,23 @@ func stranded(run *runtree.Run) []string {
 	if after == "" {
 		return nil
 	}
-	var view runtree.View
+	var seen runtree.Observation
 	earlier, err := run.Home().Open(after)
 	if err == nil {
-		view, err = earlier.Observe()
+		seen, err = earlier.Observe()
 		_ = earlier.Close()
 	}
 	switch {
 	case err != nil:
 		return []string{fmt.Sprintf("run %s waits for a run that cannot complete (%v); to start it anyway: vigil resume %[1]s", run.ID(), err)}
-	case view.Status.Ended() && view.Status != runtree.Completed:
-		return []string{fmt.Sprintf("run %s waits for run %s, which is %s; go on with that (vigil resume %[2]s), or start without it (vigil resume %[1]s)", run.ID(), after, view.Status)}
+	case seen.Status.Ended() && !seen.Standing.Proven:
+		return []string{fmt.Sprintf("run %s waits for run %s, which is %s; go on with that (vigil resume %[2]s), or start without it (vigil resume %[1]s)", run.ID(), after, seen.Standing.Label)}
 	}
 	return nil
 }
 
 // awaitedBy refuses to part with a run that a queued one waits for.
-func awaitedBy(runs []runtree.Summary, id string) error {
+func awaitedBy(runs []view.Summary, id string) error {
 	for _, run := range runs {
 		if run.Ticket.After == id {
 			return invalidf("run %s is queued after run %s; start it with vigil resume %[1]s, or drop it with vigil stop %[1]s", run.ID, id)

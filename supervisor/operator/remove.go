@@ -11,9 +11,11 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // Removal says how to remove a run.
@@ -29,7 +31,7 @@ type Removal struct {
 // Remover deletes all that vigil keeps of runs. The user's checkout, and the runs' branches there, stay as they are.
 type Remover struct {
 	// Runs is every run, as of when the Remover was made.
-	Runs []runtree.Summary
+	Runs []view.Summary
 
 	o       Operator
 	home    *runtree.Home
@@ -49,14 +51,14 @@ func (r Remover) Remove(ctx context.Context, id string) error {
 	if err := awaitedBy(r.Runs, id); err != nil {
 		return err
 	}
-	err := r.home.Remove(ctx, id, func(run *runtree.Run, s *runtree.State, unreadable error) error {
+	err := r.home.Remove(ctx, id, func(run *runtree.Run, s *state.State, unreadable error) error {
 		err := r.o.outside(run)
 		switch {
 		case err != nil:
 		case unreadable != nil && !r.request.Force:
 			err = invalidf("run %s cannot be read, so it may hold unpublished work; --force removes it anyway", id)
 		case unreadable != nil:
-		case !s.Status.Ended() && s.Status != runtree.Running && s.Status != runtree.Retrying && !s.AtToolGate():
+		case !s.Status.Ended() && s.Status != state.Running && s.Status != state.Retrying && !s.AtToolGate():
 			// These need no process to be alive. Any other run without one is interrupted.
 			err = &runtree.LiveError{Run: id, Status: s.Status}
 		case !r.request.Before.IsZero() && s.UpdatedAt.After(r.request.Before):
@@ -76,7 +78,7 @@ func (r Remover) Remove(ctx context.Context, id string) error {
 }
 
 // vetGivingUp refuses a worktree run that holds work which the user has not taken.
-func (o Operator) vetGivingUp(ctx context.Context, run *runtree.Run, s *runtree.State) error {
+func (o Operator) vetGivingUp(ctx context.Context, run *runtree.Run, s *state.State) error {
 	git, err := o.branchGit()
 	switch id := s.ID; {
 	case err != nil:
@@ -92,20 +94,20 @@ func (o Operator) vetGivingUp(ctx context.Context, run *runtree.Run, s *runtree.
 	if edits := s.Branch.EditsKept; len(edits) > 0 {
 		return invalidf("run %s holds edits that a restore kept, and no branch has; vigil restore %[1]s --checkpoint %d brings them back, and --force gives them up", s.ID, edits[0])
 	}
-	if _, err := os.Stat(s.Workspace); s.Checkpoints == 0 || errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(s.Workspace); s.Checkpoints.Count == 0 || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	store, err := openStore(git.Path, run, s)
 	if err != nil {
 		return err
 	}
-	for _, moved := range s.SetAside.Moved {
+	for _, moved := range s.Checkpoints.SetAside.Moved {
 		if path := filepath.Join(s.Workspace, moved.Now); paths.Exists(path) {
 			return invalidf("run %s has files that were set aside, such as %s; copy them out, and add --force", s.ID, path)
 		}
 	}
 	present, err := store.Snapshot(ctx)
-	if err == nil && present.Tree != s.Checkpoint.Tree {
+	if err == nil && present.Tree != s.Checkpoints.Current.Tree {
 		return invalidf("run %s has files in %s that were changed after its last checkpoint; copy them out, and add --force", s.ID, s.Workspace)
 	} else if err != nil {
 		return err

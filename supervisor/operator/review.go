@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -15,25 +16,25 @@ import (
 type Point struct{ Round, Checkpoint *int }
 
 // span is the checkpoints before and after the point. With no point it is the whole run.
-func (p Point) span(run *runtree.Run) (from, to runtree.Checkpoint, _ error) {
-	marks, view, err := run.ReadMarks()
+func (p Point) span(run *runtree.Run) (from, to state.Checkpoint, _ error) {
+	marks, seen, err := run.ReadMarks()
 	switch {
 	case err != nil:
 		return from, to, err
 	case p.Round != nil && p.Checkpoint != nil:
 		return from, to, invalidf("give --round or --checkpoint, not both")
-	case view.Checkpoints == 0:
+	case seen.Checkpoints.Count == 0:
 		return from, to, invalidf("run %s has taken no checkpoint yet", run.ID())
 	case p.Round != nil && (*p.Round < 0 || *p.Round >= len(marks.Rounds)):
 		return from, to, invalidf("run %s has no round %d; it has 0 (the start) to %d", run.ID(), *p.Round, len(marks.Rounds)-1)
 	case p.Round != nil:
 		from, to = marks.Starts[*p.Round], marks.Rounds[*p.Round]
 	case p.Checkpoint == nil:
-		from, to = view.Origin, view.Checkpoint
+		from, to = seen.Checkpoints.Origin, seen.Checkpoints.Current
 	case marks.Trees[*p.Checkpoint] == "":
-		return from, to, invalidf("run %s has no checkpoint %d; it has 0 to %d", run.ID(), *p.Checkpoint, view.Checkpoints-1)
+		return from, to, invalidf("run %s has no checkpoint %d; it has 0 to %d", run.ID(), *p.Checkpoint, seen.Checkpoints.Count-1)
 	default:
-		from, to = view.Origin, runtree.Checkpoint{N: *p.Checkpoint, Tree: marks.Trees[*p.Checkpoint]}
+		from, to = seen.Checkpoints.Origin, state.Checkpoint{N: *p.Checkpoint, Tree: marks.Trees[*p.Checkpoint]}
 	}
 	return from, to, run.CheckStore()
 }
@@ -73,7 +74,7 @@ func (o Operator) Diff(ctx context.Context, run *runtree.Run, point Point, exact
 // Restoration is what a restore did, whether or not it finished.
 type Restoration struct {
 	// Record is nil if the workspace was at the point already, or if the restore never began.
-	Record *runtree.Restored
+	Record *state.Restored
 	checkpoint.Outcome
 }
 
@@ -110,10 +111,10 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (d
 		if _, err := store.Changes(ctx, present.Tree, to.Tree); err != nil {
 			return err
 		}
-		if present.Tree != to.Tree || s.Checkpoint.Tree != to.Tree {
-			event := runtree.Restored{Kept: s.Checkpoint, To: to}
-			if present.Tree != s.Checkpoint.Tree {
-				event.Kept = runtree.Checkpoint{N: s.Checkpoints, Tree: present.Tree}
+		if present.Tree != to.Tree || s.Checkpoints.Current.Tree != to.Tree {
+			event := state.Restored{Kept: s.Checkpoints.Current, To: to}
+			if present.Tree != s.Checkpoints.Current.Tree {
+				event.Kept = state.Checkpoint{N: s.Checkpoints.Count, Tree: present.Tree}
 				if err := store.Keep(ctx, run.ID(), event.Kept.N, present.Tree); err != nil {
 					return err
 				}
@@ -152,6 +153,6 @@ func (r Restoration) explain(ctx context.Context, run *runtree.Run, err error) e
 }
 
 // openStore is for a run that is down and has its workspace.
-func openStore(git string, run *runtree.Run, s *runtree.State) (*checkpoint.Store, error) {
+func openStore(git string, run *runtree.Run, s *state.State) (*checkpoint.Store, error) {
 	return checkpoint.Open(checkpoint.Options{Git: git, Dir: run.StorePath(), Workspace: s.Workspace, Marker: run.Marker(), Home: s.Settings.Env.Values})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -29,7 +30,7 @@ func (o Operator) site(s settings.Settings, workspace string, home *runtree.Home
 }
 
 // hazards are the things on this machine that weaken a new run's protection.
-func (o Operator) hazards(spec runtree.Spec, home *runtree.Home) []string {
+func (o Operator) hazards(spec state.Spec, home *runtree.Home) []string {
 	return slices.Concat(config.Overlooked(spec.Project()), inspect.Warnings(spec.Project()), o.Exposed(o.site(spec.Settings, spec.Workspace, home)))
 }
 
@@ -54,7 +55,7 @@ func (o Operator) masked(s settings.Settings, text string) string {
 }
 
 // sendable readies a command.
-func (o Operator) sendable(run *runtree.Run, s settings.Settings, command runtree.Command) (runtree.Command, error) {
+func (o Operator) sendable(run *runtree.Run, s settings.Settings, command state.Command) (state.Command, error) {
 	command.Text = o.masked(s, command.Text)
 	return command, o.outside(run)
 }
@@ -68,7 +69,7 @@ func (o Operator) outside(run *runtree.Run) error {
 }
 
 // protection says what holds the agents in, where that is less than usual.
-func (o Operator) protection(spec runtree.Spec, home *runtree.Home) []string {
+func (o Operator) protection(spec state.Spec, home *runtree.Home) []string {
 	support, s := sandbox.Probe(), spec.Settings
 	notes := o.surroundings(s)
 	switch {

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 
 // vetSize refuses a workspace that checkpoints cannot hold, and warns of the files that they will skip.
 // Any other trouble in reading it is left to the worker, as is a clone that has yet to be made.
-func (o Operator) vetSize(ctx context.Context, spec runtree.Spec, home *runtree.Home) (warnings []string, _ error) {
+func (o Operator) vetSize(ctx context.Context, spec state.Spec, home *runtree.Home) (warnings []string, _ error) {
 	git, err := o.Git()
 	if err != nil || spec.InWorktree() {
 		return nil, err

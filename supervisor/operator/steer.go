@@ -1,19 +1,17 @@
 package operator
 
 import (
-	"cmp"
 	"context"
 	"reflect"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/console"
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/harness/config/machine"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor"
 )
 
@@ -29,7 +27,7 @@ type Resumption struct {
 
 // Resume goes on with a run. A completed run with nothing new to do is only Found.
 func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumption) (Launch, error) {
-	view, err := run.Observe()
+	seen, err := run.Observe()
 	if err != nil {
 		return Launch{}, err
 	}
@@ -37,33 +35,33 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 		if *request.Rounds < 1 || *request.Rounds > 1_000_000 || request.Flags.MaxRounds != nil {
 			return Launch{}, invalidf("--rounds takes a number from 1 to a million, and does not go with --max-rounds")
 		}
-		request.Flags.MaxRounds = new(view.Round.N + *request.Rounds)
+		request.Flags.MaxRounds = new(seen.Round.N + *request.Rounds)
 	}
-	command := runtree.Command{ID: request.ID, Verb: runtree.Resume, Text: request.FollowUp, NoWait: request.NoWait}
-	if command.Settings, err = o.amendedSettings(run, view, request.Flags); err != nil {
+	command := state.Command{ID: request.ID, Verb: state.Resume, Text: request.FollowUp, NoWait: request.NoWait}
+	if command.Settings, err = o.amendedSettings(run, seen, request.Flags); err != nil {
 		return Launch{}, invalid(err)
 	}
 	// A resume that brings something else may be meant only to bring that.
-	command.TryNow = view.Status == runtree.Retrying && command.Text == "" && command.Settings == nil
-	newChecks := command.Settings != nil && !command.Settings.ChecksAlike(view.Settings)
-	if view.Status == runtree.Completed && request.FollowUp == "" && !newChecks && !view.Amended() {
-		return Launch{After: view.Seq}, nil
+	command.TryNow = seen.Status == state.Retrying && command.Text == "" && command.Settings == nil
+	newChecks := command.Settings != nil && !command.Settings.ChecksAlike(seen.Settings)
+	if seen.Standing.Proven && request.FollowUp == "" && !newChecks {
+		return Launch{After: seen.Seq}, nil
 	}
-	if view.Status == runtree.Completed || view.Status.Ended() && request.FollowUp != "" {
-		if err := refuseSpent(*view.State, command.Settings); err != nil {
+	if seen.Status == state.Completed || seen.Status.Ended() && request.FollowUp != "" {
+		if err := refuseSpent(*seen.State, command.Settings); err != nil {
 			return Launch{}, err
 		}
 	}
-	return o.resume(ctx, run, view, command)
+	return o.resume(ctx, run, seen, command)
 }
 
-var limitFlags = map[runtree.Limit]string{
-	runtree.RoundLimit: "--max-rounds", runtree.CostLimit: "--max-cost", runtree.TokenLimit: "--max-tokens",
-	runtree.DurationLimit: "--max-duration", runtree.UntilLimit: "--until",
+var limitFlags = map[state.Limit]string{
+	state.RoundLimit: "--max-rounds", state.CostLimit: "--max-cost", state.TokenLimit: "--max-tokens",
+	state.DurationLimit: "--max-duration", state.UntilLimit: "--until",
 }
 
 // refuseSpent keeps a run from giving up its proof and its reply for work that its budget would not let begin.
-func refuseSpent(s runtree.State, amended *settings.Settings) error {
+func refuseSpent(s state.State, amended *settings.Settings) error {
 	if amended != nil {
 		s.Settings = *amended
 	}
@@ -76,29 +74,29 @@ func refuseSpent(s runtree.State, amended *settings.Settings) error {
 		reasons, flags = append(reasons, overrun.Reason), append(flags, limitFlags[overrun.Limit])
 	}
 	return invalidf("run %s could do no more work, so it is left as it was: %s; ask again with more for %s, as in: %s",
-		s.ID, strings.Join(reasons, ", and "), strings.Join(flags, " and "), console.Resume(&s, spent))
+		s.ID, strings.Join(reasons, ", and "), strings.Join(flags, " and "), view.Resume(&s, spent))
 }
 
 // amendedSettings is nil when the flags change nothing.
-func (o Operator) amendedSettings(run *runtree.Run, view runtree.View, flags config.Flags) (*settings.Settings, error) {
+func (o Operator) amendedSettings(run *runtree.Run, seen runtree.Observation, flags config.Flags) (*settings.Settings, error) {
 	if !flags.Given() {
 		return nil, nil
 	}
-	amended, err := config.Amend(view.Settings, o.ConfigInput(flags, view.Project()))
+	amended, err := config.Amend(seen.Settings, o.ConfigInput(flags, seen.Project()))
 	if err == nil {
 		amended, err = machine.BindNew(amended, o.Registry, o.Env)
 	}
-	if err != nil || reflect.DeepEqual(amended, view.Settings) {
+	if err != nil || reflect.DeepEqual(amended, seen.Settings) {
 		return nil, err
 	}
-	return &amended, o.vetSettings(amended, view.Workspace, run.Home())
+	return &amended, o.vetSettings(amended, seen.Workspace, run.Home())
 }
 
-func (o Operator) resume(ctx context.Context, run *runtree.Run, view runtree.View, command runtree.Command) (Launch, error) {
-	spec, launch := view.Spec, Launch{Outcome: Resumed, After: view.Seq, Reader: view.Reader, Offset: view.Reader.Offset()}
-	command, err := o.sendable(run, view.Settings, command)
+func (o Operator) resume(ctx context.Context, run *runtree.Run, seen runtree.Observation, command state.Command) (Launch, error) {
+	spec, launch := seen.Spec, Launch{Outcome: Resumed, After: seen.Seq, Reader: seen.Reader, Offset: seen.Reader.Offset()}
+	command, err := o.sendable(run, seen.Settings, command)
 	if err == nil {
-		err = o.proceed(ctx, view, command)
+		err = o.proceed(ctx, seen, command)
 	}
 	if err != nil {
 		return Launch{}, err
@@ -112,76 +110,37 @@ func (o Operator) resume(ctx context.Context, run *runtree.Run, view runtree.Vie
 
 // proceed delivers a resume or an answer. Where the run's own environment
 // may be what holds it and this one is fit, the run goes on in this one.
-func (o Operator) proceed(ctx context.Context, view runtree.View, command runtree.Command) error {
-	next, suspect := view.Settings, view.Gate != nil && (view.Gate.Kind == runtree.ProviderGate || view.Gate.Kind == runtree.EnvironmentGate)
+func (o Operator) proceed(ctx context.Context, seen runtree.Observation, command state.Command) error {
+	next, suspect := seen.Settings, seen.Gates.Open != nil && (seen.Gates.Open.Kind == state.ProviderGate || seen.Gates.Open.Kind == state.EnvironmentGate)
 	if command.Settings != nil {
 		next, suspect = *command.Settings, true
 	}
-	return o.Launcher.Continue(ctx, view.Reader, command, suspect && len(machine.Drift(next, o.Registry, o.Env)) == 0)
+	return o.Launcher.Continue(ctx, seen.Reader, command, suspect && len(machine.Drift(next, o.Registry, o.Env)) == 0)
 }
 
-// Answer answers the gate that is open in the view, and says what kind it was. The
-// text may be the number of a choice. Only a tool gate has to be named.
-func (o Operator) Answer(ctx context.Context, view runtree.View, command runtree.Command) (kind runtree.GateKind, err error) {
-	run := view.Reader.Run()
-	command.Verb = runtree.Answer
-	if command, err = o.sendable(run, view.Settings, command); err != nil {
-		return "", err
-	}
-	if gate := view.Gate; gate != nil {
-		if kind = gate.Kind; kind != runtree.ToolGate {
-			command.Gate = cmp.Or(command.Gate, gate.ID)
-		}
-		if command.Text, err = chosen(gate.Choices, command.Text); err != nil && !command.Deny && command.Gate == gate.ID {
-			return kind, err
-		}
-		if kind == runtree.EnvironmentGate && !command.Deny {
-			accepted, err := machine.Rebind(view.Settings, o.Registry, o.Env)
-			if err != nil {
-				return kind, invalid(err)
-			}
-			command.Settings = &accepted
-		}
-	}
-	// An approval is for the agent that asked, so it never starts a run that is down.
-	if command.Deny || kind == runtree.ToolGate {
-		return kind, supervisor.Send(ctx, run, command)
-	}
-	return kind, o.proceed(ctx, view, command)
-}
-
-// chosen is the choice that text gives the number of, and otherwise text itself.
-func chosen(choices []string, text string) (string, error) {
-	n, err := strconv.Atoi(strings.TrimSpace(text))
-	switch {
-	case err != nil || len(choices) == 0 || numbered(choices):
-		return text, nil //nolint:nilerr // Text that is no number is an answer in itself.
-	case n < 1 || n > len(choices):
-		return text, invalidf("there is no choice %d; give a number from 1 to %d, or answer in words, as in \"use %[1]d\"", n, len(choices))
-	}
-	return choices[n-1], nil
-}
-
-// numbered reports choices among which a bare number may be meant as itself.
-func numbered(choices []string) bool {
-	return slices.ContainsFunc(choices, func(choice string) bool { return strings.IndexAny(choice, "0123456789") == 0 })
-}
-
-// Tell gives a run a standing instruction.
-func (o Operator) Tell(ctx context.Context, run *runtree.Run, command runtree.Command) error {
-	if command.Text == "" {
+// Tell gives a run a standing instruction. The command's id is made up if it is empty.
+func (o Operator) Tell(ctx context.Context, run *runtree.Run, instruction, id string) error {
+	if instruction == "" {
 		return invalidf(`the instruction is empty; give it as in: vigil tell %s "keep the old API too"`, run.ID())
 	}
-	command.Verb = runtree.Tell
-	command, err := o.sendable(run, run.Spec().Settings, command)
+	command, err := o.sendable(run, run.Spec().Settings, state.Command{ID: id, Verb: state.Tell, Text: instruction})
 	if err != nil {
 		return err
 	}
 	return supervisor.Send(ctx, run, command)
 }
 
-// AtRest reports a run that a stop or an abort would not change.
-func AtRest(view runtree.View) bool {
-	status := view.State.Status
-	return status.Ended() && status != runtree.Interrupted && !view.Alive()
+// End stops, aborts or interrupts a run, and waits until it has ended. A run that is
+// at rest is sent nothing, unless the command has an id: a late retry of that one
+// could otherwise end the run after a resume.
+func (o Operator) End(ctx context.Context, run *runtree.Run, verb state.Verb, id string) (sent bool, _ error) {
+	seen, err := run.Observe()
+	if err != nil {
+		return false, err
+	}
+	recorded := seen.State.Status
+	if atRest := recorded.Ended() && recorded != state.Interrupted && !seen.Alive(); atRest && id == "" {
+		return false, nil
+	}
+	return true, supervisor.Send(ctx, run, state.Command{ID: id, Verb: verb})
 }

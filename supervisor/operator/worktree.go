@@ -5,6 +5,7 @@ import (
 
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -14,7 +15,7 @@ func (o Operator) branchGit() (branch.Git, error) {
 }
 
 // locate notes the user's repository, and moves a worktree run to where its worker will make the clone.
-func (o Operator) locate(ctx context.Context, spec *runtree.Spec, request NewRun, home *runtree.Home) (warnings []string, _ error) {
+func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, home *runtree.Home) (warnings []string, _ error) {
 	git, err := o.branchGit()
 	if err != nil {
 		return nil, err

@@ -1,6 +1,6 @@
 package core
 
-import "github.com/vigil/vigil/runtree"
+import "github.com/vigil/vigil/internal/model/state"
 
 type (
 	// Clone makes the run's own clone of the user's repository.
@@ -19,12 +19,12 @@ func (Commit) action() {}
 func (Fetch) action()  {}
 
 // preparation is what has to come before checkpoint 0, if anything.
-func preparation(s *runtree.State) Action {
+func preparation(s *state.State) Action {
 	switch {
-	case s.Checkpoints > 0 || s.Halt != nil:
+	case s.Checkpoints.Count > 0 || s.Commands.Halt != nil:
 	case s.InWorktree() && !s.Branch.Cloned:
 		return Clone{}
-	case s.Settings.Setup != "" && !s.Branch.SetUp:
+	case s.Settings.Setup != "" && s.Branch.SetUp == nil:
 		return SetUp{}
 	}
 	return nil
@@ -32,11 +32,11 @@ func preparation(s *runtree.State) Action {
 
 // branchWork is what the run's branch is owed, if anything. Every proof is a
 // passed audit of the current checkpoint, so the proven tree is committed too.
-func branchWork(s *runtree.State) Action {
-	audit, tree := s.Round.Latest(), s.Checkpoint.Tree
+func branchWork(s *state.State) Action {
+	audit, tree := s.Round.Latest(), s.Checkpoints.Current.Tree
 	switch {
 	case !s.InWorktree():
-	case s.Round.Open && audit != nil && audit.Passed && audit.Integrity == runtree.Clean && audit.Checkpoint.Tree == tree && s.Branch.Tip.Checkpoint.Tree != tree:
+	case s.Round.Open && audit != nil && audit.Passed && audit.Integrity == state.Clean && audit.Checkpoint.Tree == tree && s.Branch.Tip.Checkpoint.Tree != tree:
 		return Commit{}
 	case s.Head() != s.Source.Base && s.Head() != s.Branch.Offered.Commit:
 		return Fetch{}

@@ -5,17 +5,17 @@ import (
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // Overspent reports whether a limit has been reached, counting what the running
 // episode has used so far.
-func Overspent(s *runtree.State, now time.Time, running episode.Usage) bool {
+func Overspent(s *state.State, now time.Time, running episode.Usage) bool {
 	limit, _ := overrun(s, now, running)
 	return limit != ""
 }
 
-func overrun(s *runtree.State, now time.Time, running episode.Usage) (limit runtree.Limit, reason string) {
+func overrun(s *state.State, now time.Time, running episode.Usage) (limit state.Limit, reason string) {
 	if reached := s.Overruns(now, running); len(reached) > 0 {
 		return reached[0].Limit, reached[0].Reason
 	}
@@ -23,7 +23,7 @@ func overrun(s *runtree.State, now time.Time, running episode.Usage) (limit runt
 }
 
 // CostLeft is what an agent with this payer may still spend; zero is no limit.
-func CostLeft(s *runtree.State, payer settings.Payer) float64 {
+func CostLeft(s *state.State, payer settings.Payer) float64 {
 	if !s.Settings.Budget.Caps(payer) {
 		return 0
 	}
@@ -31,9 +31,9 @@ func CostLeft(s *runtree.State, payer settings.Payer) float64 {
 }
 
 // Deadline is when a time limit will be reached; zero is never.
-func Deadline(s *runtree.State, now time.Time) time.Time {
+func Deadline(s *state.State, now time.Time) time.Time {
 	budget := s.Settings.Budget
-	if budget.Duration == 0 || s.Gate != nil {
+	if budget.Duration == 0 || s.Gates.Open != nil {
 		return budget.Until
 	}
 	return earliest(budget.Until, now.Add(budget.Duration-s.WorkedAt(now)))

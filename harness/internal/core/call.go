@@ -6,7 +6,7 @@ import (
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -20,13 +20,13 @@ const (
 
 // call works towards one answer from one role: it deals with the last attempt,
 // then launches whichever agent is free, or waits for one.
-func call(s *runtree.State, w World, launch Launch) Action {
+func call(s *state.State, w World, launch Launch) Action {
 	role := launch.Role
-	if s.Call.Failure != nil && !worthRepeating(s.Call) {
+	if s.Episodes.Attempts.Failure != nil && !worthRepeating(s.Episodes.Attempts) {
 		return Record{afterFailure(s, w, role)}
 	}
-	if s.Call.Unreadable >= maxUnreadable {
-		return Record{runtree.GaveUp{Role: role, Reason: fmt.Sprintf("the %s's reply could not be read: %s", role, s.Call.Flaw)}}
+	if s.Episodes.Attempts.Unreadable >= maxUnreadable {
+		return Record{state.GaveUp{Role: role, Reason: fmt.Sprintf("the %s's reply could not be read: %s", role, s.Episodes.Attempts.Flaw)}}
 	}
 	if lift, ok := lifted(s, w); ok {
 		return Record{lift}
@@ -36,17 +36,17 @@ func call(s *runtree.State, w World, launch Launch) Action {
 		return waitOut(s, w, role, holds)
 	}
 	if hold, limited := heed(s, w, role, choice); limited {
-		return Record{runtree.LimitHeeded{Hold: hold}}
+		return Record{state.LimitHeeded{Hold: hold}}
 	}
-	if s.Wait != nil {
-		return Record{runtree.WaitEnded{}}
+	if s.Providers.Wait != nil {
+		return Record{state.WaitEnded{}}
 	}
 	launch.Choice = choice
 	return launch
 }
 
 // worthRepeating reports a failure that a second try at once may well cure.
-func worthRepeating(c runtree.Call) bool {
+func worthRepeating(c state.Attempts) bool {
 	switch {
 	case c.Failure.Kind == episode.ContextOverflow:
 		return c.Overflows == 1
@@ -58,18 +58,18 @@ func worthRepeating(c runtree.Call) bool {
 	return false
 }
 
-func afterFailure(s *runtree.State, w World, role episode.Role) runtree.Event {
-	failure, choice := *s.Call.Failure, s.Call.Choice
-	hold := runtree.Hold{Agent: choice.Agent, Model: choice.Model, Failure: failure, Exhausted: true}
-	gaveUp := runtree.GaveUp{Role: role, Reason: fmt.Sprintf("the %s failed (%s): %s", role, failure.Kind, failure.Message)}
+func afterFailure(s *state.State, w World, role episode.Role) state.Event {
+	failure, choice := *s.Episodes.Attempts.Failure, s.Episodes.Attempts.Choice
+	hold := state.Hold{Agent: choice.Agent, Model: choice.Model, Failure: failure, Exhausted: true}
+	gaveUp := state.GaveUp{Role: role, Reason: fmt.Sprintf("the %s failed (%s): %s", role, failure.Kind, failure.Message)}
 	switch failure.Kind {
 	case episode.RateLimit, episode.Network:
-		return runtree.Held{Hold: planRetry(s.Settings.Retry, lastRetry(s, hold), failure, w)}
+		return state.Held{Hold: planRetry(s.Settings.Retry, lastRetry(s, hold), failure, w)}
 	case episode.Authentication, episode.Quota, episode.ModelUnavailable:
 		if failure.ResetAt.After(w.Now) {
 			hold.Until = failure.ResetAt
 		}
-		return runtree.Held{Hold: hold}
+		return state.Held{Hold: hold}
 	case episode.Timeout:
 		return gaveUp
 	}
@@ -80,33 +80,33 @@ func afterFailure(s *runtree.State, w World, role episode.Role) runtree.Event {
 		hold.Until = w.Now.Add(s.Settings.Retry.Cap)
 	case failure.Kind == episode.ContextOverflow && role != episode.Executor:
 		// The next round's prompt would be no smaller.
-	case s.Strikes[role]+1 < maxStrikes:
+	case s.Providers.FailedCalls[role]+1 < maxStrikes:
 		return gaveUp
 	}
-	return runtree.Held{Hold: hold}
+	return state.Held{Hold: hold}
 }
 
 // lastRetry is the hold that earlier transient failures left, or a blank one.
-func lastRetry(s *runtree.State, like runtree.Hold) runtree.Hold {
-	for _, hold := range s.Holds {
+func lastRetry(s *state.State, like state.Hold) state.Hold {
+	for _, hold := range s.Providers.Holds {
 		if hold.Agent == like.Agent && hold.Model == like.Model && hold.Role == "" && hold.Failure.Kind.Transient() {
 			return hold
 		}
 	}
-	return runtree.Hold{Agent: like.Agent, Model: like.Model}
+	return state.Hold{Agent: like.Agent, Model: like.Model}
 }
 
-func activeHold(s *runtree.State, choice settings.Choice, role episode.Role, now time.Time) *runtree.Hold {
-	for i, hold := range s.Holds {
+func activeHold(s *state.State, choice settings.Choice, role episode.Role, now time.Time) *state.Hold {
+	for i, hold := range s.Providers.Holds {
 		if hold.Covers(choice, role) && (hold.Until.IsZero() || hold.Until.After(now)) {
-			return &s.Holds[i]
+			return &s.Providers.Holds[i]
 		}
 	}
 	return nil
 }
 
 // anotherIsFree looks only further down the list, so that agents which all fail cannot take turns forever.
-func anotherIsFree(s *runtree.State, role episode.Role, failed settings.Choice, now time.Time) bool {
+func anotherIsFree(s *state.State, role episode.Role, failed settings.Choice, now time.Time) bool {
 	passed := false
 	for _, choice := range lineup(s, role) {
 		if passed && activeHold(s, choice, role, now) == nil {
@@ -119,8 +119,8 @@ func anotherIsFree(s *runtree.State, role episode.Role, failed settings.Choice, 
 
 // choose picks the first agent that is free, or else returns the holds to wait on.
 // A short wait for a better agent beats a fallback.
-func choose(s *runtree.State, role episode.Role, now time.Time) (settings.Choice, []runtree.Hold) {
-	var holds []runtree.Hold
+func choose(s *state.State, role episode.Role, now time.Time) (settings.Choice, []state.Hold) {
+	var holds []state.Hold
 	for _, choice := range lineup(s, role) {
 		hold := activeHold(s, choice, role, now)
 		if hold == nil {
@@ -134,7 +134,7 @@ func choose(s *runtree.State, role episode.Role, now time.Time) (settings.Choice
 	return settings.Choice{}, holds
 }
 
-func waitOut(s *runtree.State, w World, role episode.Role, holds []runtree.Hold) Action {
+func waitOut(s *state.State, w World, role episode.Role, holds []state.Hold) Action {
 	soonest, patient := holds[0], false
 	for _, hold := range holds {
 		patient = patient || !hold.Exhausted
@@ -145,8 +145,8 @@ func waitOut(s *runtree.State, w World, role episode.Role, holds []runtree.Hold)
 	switch {
 	case !patient:
 		return providerGate(s, role, holds, soonest)
-	case s.Wait == nil || !s.Wait.Until.Equal(soonest.Until):
-		return Record{runtree.WaitStarted{Hold: soonest}}
+	case s.Providers.Wait == nil || !s.Providers.Wait.Until.Equal(soonest.Until):
+		return Record{state.WaitStarted{Hold: soonest}}
 	}
 	return Sleep{Until: earliest(earliest(soonest.Until, Deadline(s, w.Now)), nextLook(holds, w))}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // World is what the core may know beyond the journal.
@@ -18,7 +18,7 @@ type World struct {
 	// Drift lists the reasons why the run cannot behave here as it did before.
 	Drift []string
 	// Limits are the providers' limits that any run has met.
-	Limits []runtree.SharedLimit
+	Limits []state.SharedLimit
 	// Sharing means that this run's own are among them, so one that is missing has lifted.
 	Sharing bool
 	// Crowded means that the gate's time is up, but other runs have every slot.
@@ -30,7 +30,7 @@ type Action interface{ action() }
 
 type (
 	// Record journals a decision.
-	Record struct{ Event runtree.Event }
+	Record struct{ Event state.Event }
 	// Recover reads the stored stream of the episode that a crash cut off.
 	Recover struct{}
 	// Snapshot takes a checkpoint, as the guard if one is owed.
@@ -49,9 +49,9 @@ type (
 	Sleep struct{ Until time.Time }
 	// End brings the run to rest.
 	End struct {
-		Status runtree.Status
+		Status state.Status
 		Reason string
-		Limit  runtree.Limit
+		Limit  state.Limit
 	}
 	// FireStop runs the operator's Stop hooks ahead of an End.
 	FireStop struct {
@@ -78,34 +78,34 @@ func (FireCompact) action() {}
 func (Exit) action()        {}
 
 // Next is the one thing to do now.
-func Next(s *runtree.State, w World) Action { return withServices(s, withHooks(s, w, next(s, w))) }
+func Next(s *state.State, w World) Action { return withServices(s, withHooks(s, w, next(s, w))) }
 
-func next(s *runtree.State, w World) Action {
+func next(s *state.State, w World) Action {
 	// Work is made safe before anything else is considered, even a stop.
 	switch {
 	case !s.NeedsWorker():
 		return Exit{}
-	case s.Episode != nil:
+	case s.Episodes.Open != nil:
 		return Recover{}
-	case s.Voided != nil:
+	case s.Guard.Caught != nil:
 		return Restore{}
 	case preparation(s) != nil:
 		return preparation(s)
-	case s.Dirty && (s.Halt == nil || s.Checkpoints > 0):
+	case s.CheckpointDue() && (s.Commands.Halt == nil || s.Checkpoints.Count > 0):
 		return Snapshot{}
-	case s.Halt != nil:
-		return End{Status: s.Halt.Status, Reason: s.Halt.Reason}
+	case s.Commands.Halt != nil:
+		return End{Status: s.Commands.Halt.Status, Reason: s.Commands.Halt.Reason}
 	case branchWork(s) != nil:
 		return branchWork(s)
-	case s.Overage != nil:
-		return Record{runtree.Held{Hold: holdForOverage(s, w)}}
-	case s.Gate != nil:
+	case s.Providers.Overage != nil:
+		return Record{state.Held{Hold: holdForOverage(s, w)}}
+	case s.Gates.Open != nil:
 		return atGate(s, w)
-	case proven(s):
+	case readyToFinish(s):
 		return finish(s, w)
 	}
 	if limit, reason := overrun(s, w.Now, episode.Usage{}); limit != "" {
-		return End{Status: runtree.Incomplete, Limit: limit, Reason: reason}
+		return End{Status: state.Incomplete, Limit: limit, Reason: reason}
 	}
 	if len(w.Drift) > 0 {
 		return environmentGate(s, w.Drift)
@@ -113,7 +113,7 @@ func next(s *runtree.State, w World) Action {
 	if gate := checkGate(s); gate != nil {
 		return gate
 	}
-	if checksDue(s) && (s.Round.N == 0 || auditProves(s)) {
+	if s.ChecksDue() && (s.Round.N == 0 || s.Round.Open && s.AuditProves()) {
 		return RunChecks{}
 	}
 	if !s.Round.Open {
@@ -122,14 +122,14 @@ func next(s *runtree.State, w World) Action {
 	return inRound(s, w)
 }
 
-func finish(s *runtree.State, w World) Action {
+func finish(s *state.State, w World) Action {
 	if s.Settings.ConfirmCompletion && !s.Round.Confirmed {
 		return confirmGate(s)
 	}
 	// The reply is a courtesy. It is worth no wait, and no money past a limit.
 	if !s.Round.Reported && len(w.Drift) == 0 && !Overspent(s, w.Now, episode.Usage{}) {
-		if failure := s.Call.Failure; failure != nil && !worthRepeating(s.Call) {
-			return Record{runtree.GaveUp{Role: episode.Reporter, Reason: failure.Message}}
+		if failure := s.Episodes.Attempts.Failure; failure != nil && !worthRepeating(s.Episodes.Attempts) {
+			return Record{state.GaveUp{Role: episode.Reporter, Reason: failure.Message}}
 		}
 		for _, choice := range s.Settings.Roles[episode.Reporter].Choices() {
 			if _, limited := heed(s, w, episode.Reporter, choice); !limited && activeHold(s, choice, episode.Reporter, w.Now) == nil {
@@ -137,5 +137,5 @@ func finish(s *runtree.State, w World) Action {
 			}
 		}
 	}
-	return End{Status: runtree.Completed, Reason: proofReason(s)}
+	return End{Status: state.Completed, Reason: proofReason(s)}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vigil/vigil/harness/internal/core"
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -18,7 +19,7 @@ func complete(m *sim) bool {
 		}
 		switch action := m.waitingOn.(type) {
 		case core.Exit:
-			return m.state.Status == runtree.Completed
+			return m.state.Status == state.Completed
 		case core.Launch:
 			text := map[episode.Role]string{episode.Manager: planText("execute", "R1"), episode.Auditor: auditText("fail", "clean", "aligned")}[action.Role]
 			if action.Role == episode.Executor {
@@ -26,7 +27,7 @@ func complete(m *sim) bool {
 			} else if action.Role == episode.Auditor && m.state.Round.N > 1 {
 				text = auditText("pass", "clean", "aligned", "R1=met")
 			}
-			m.finish(runtree.EpisodeEnded{Text: text})
+			m.finish(state.EpisodeEnded{Text: text})
 		}
 	}
 	return false
@@ -53,13 +54,13 @@ func TestJournalCutAtEveryByteLoadsAndResumes(t *testing.T) {
 		if err := os.Truncate(path, int64(size)); err != nil {
 			t.Fatal(err)
 		}
-		view, err := run.Observe()
-		if err != nil || view.Seq != records {
-			t.Fatalf("cut at byte %d: want %d records, got %+v, %v", size, records, view.State, err)
+		seen, err := run.Observe()
+		if err != nil || seen.Seq != records {
+			t.Fatalf("cut at byte %d: want %d records, got %+v, %v", size, records, seen.State, err)
 		}
 		resumed := newSim(s)
-		resumed.state, resumed.tree = view.State, whole.tree
-		resumed.record(runtree.WorkerStarted{})
+		resumed.state, resumed.tree = seen.State, whole.tree
+		resumed.record(state.WorkerStarted{})
 		if !complete(resumed) {
 			t.Fatalf("cut at byte %d: the run does not complete: %q", size, resumed.said)
 		}

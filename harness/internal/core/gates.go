@@ -7,49 +7,49 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
-	"github.com/vigil/vigil/runtree"
 )
 
 const slotPoll = 2 * time.Second
 
-func atGate(s *runtree.State, w World) Action {
-	gate := s.Gate
-	if gate.Kind == runtree.ConfirmGate {
+func atGate(s *state.State, w World) Action {
+	gate := s.Gates.Open
+	if gate.Kind == state.ConfirmGate {
 		return Sleep{}
 	}
 	if limit, reason := overrun(s, w.Now, episode.Usage{}); limit != "" {
-		return End{Status: runtree.Incomplete, Limit: limit, Reason: reason}
+		return End{Status: state.Incomplete, Limit: limit, Reason: reason}
 	}
 	if w.Crowded {
 		return Sleep{Until: w.Now.Add(slotPoll)}
 	}
 	due := !gate.Deadline.IsZero() && !w.Now.Before(gate.Deadline)
-	if due || gate.Kind == runtree.EnvironmentGate && len(w.Drift) == 0 {
-		return Record{runtree.GateLapsed{ID: gate.ID, Kind: gate.Kind}}
+	if due || gate.Kind == state.EnvironmentGate && len(w.Drift) == 0 {
+		return Record{state.GateLapsed{ID: gate.ID, Kind: gate.Kind}}
 	}
 	wake := earliest(gate.Deadline, Deadline(s, w.Now))
-	if gate.Kind == runtree.ProviderGate {
+	if gate.Kind == state.ProviderGate {
 		if lift, ok := lifted(s, w); ok {
 			return Record{lift}
 		}
-		wake = earliest(wake, nextLook(s.Holds, w))
+		wake = earliest(wake, nextLook(s.Providers.Holds, w))
 	}
 	return Sleep{Until: wake}
 }
 
-func open(s *runtree.State, gate runtree.Gate) Action {
+func open(s *state.State, gate state.Gate) Action {
 	gate.ID = s.NextGateID()
-	return Record{runtree.GateOpened{Gate: gate}}
+	return Record{state.GateOpened{Gate: gate}}
 }
 
-func managerGate(s *runtree.State, w World) Action {
+func managerGate(s *state.State, w World) Action {
 	plan := s.Round.Plan
-	if plan.Next == runtree.Blocked {
-		return open(s, runtree.Gate{Kind: runtree.BlockedGate, Message: cmp.Or(plan.Reason, plan.Question, "The manager is blocked, and gave no reason.")})
+	if plan.Next == state.Blocked {
+		return open(s, state.Gate{Kind: state.BlockedGate, Message: cmp.Or(plan.Reason, plan.Question, "The manager is blocked, and gave no reason.")})
 	}
-	gate := runtree.Gate{
-		Kind: runtree.QuestionGate, Choices: plan.Choices,
+	gate := state.Gate{
+		Kind: state.QuestionGate, Choices: plan.Choices,
 		Message: cmp.Or(plan.Question, plan.Reason, "The manager wants guidance, and did not say on what."),
 	}
 	if timeout := s.Settings.QuestionTimeout; timeout > 0 {
@@ -58,7 +58,7 @@ func managerGate(s *runtree.State, w World) Action {
 	return open(s, gate)
 }
 
-func stallGate(s *runtree.State, why string) Action {
+func stallGate(s *state.State, why string) Action {
 	lines := []string{why}
 	if s.Round.Problem != "" {
 		lines = append(lines, "In the last round, "+s.Round.Problem)
@@ -66,50 +66,50 @@ func stallGate(s *runtree.State, why string) Action {
 	for _, command := range s.Round.FailedChecks {
 		lines = append(lines, "Failing check: "+command)
 	}
-	for _, requirement := range s.Requirements {
+	for _, requirement := range s.Contract.Requirements {
 		switch requirement.Status {
-		case runtree.Unknown:
+		case state.Unknown:
 			lines = append(lines, fmt.Sprintf("Nobody could verify %s: %s", requirement.ID, clip.Line(requirement.Text, 300)))
-		case runtree.Unmet:
+		case state.Unmet:
 			lines = append(lines, fmt.Sprintf("Still unmet, %s: %s", requirement.ID, clip.Line(requirement.Text, 300)))
 		}
 	}
-	return open(s, runtree.Gate{Kind: runtree.StallGate, Message: strings.Join(lines, "\n")})
+	return open(s, state.Gate{Kind: state.StallGate, Message: strings.Join(lines, "\n")})
 }
 
 // checkGate is nil unless a check could not start for a reason that is the
 // operator's to mend. A script that the agents removed is theirs.
-func checkGate(s *runtree.State) Action {
-	if s.ChecksStale {
+func checkGate(s *state.State) Action {
+	if !s.ChecksCurrent() {
 		return nil
 	}
 	var lines []string
-	for _, check := range s.Checks {
-		if check.NotStarted != "" && (!check.InWorkspace || !s.Startable[check.Command]) {
+	for _, check := range s.Checks.Latest {
+		if check.NotStarted != "" && (!check.InWorkspace || !s.Checks.Startable[check.Command]) {
 			lines = append(lines, fmt.Sprintf("The check `%s` could not start: %s", check.Command, check.NotStarted))
 		}
 	}
 	if lines == nil {
 		return nil
 	}
-	return open(s, runtree.Gate{Kind: runtree.CheckGate, Message: strings.Join(lines, "\n")})
+	return open(s, state.Gate{Kind: state.CheckGate, Message: strings.Join(lines, "\n")})
 }
 
-func providerGate(s *runtree.State, role episode.Role, holds []runtree.Hold, soonest runtree.Hold) Action {
+func providerGate(s *state.State, role episode.Role, holds []state.Hold, soonest state.Hold) Action {
 	lines := []string{fmt.Sprintf("No agent can play the %s.", role)}
 	for _, hold := range holds {
 		lines = append(lines, fmt.Sprintf("%s (%s): %s", hold.Who(), hold.Failure.Kind, hold.Failure.Message))
 	}
-	return open(s, runtree.Gate{
-		Kind: runtree.ProviderGate, Message: strings.Join(lines, "\n"), Deadline: soonest.Until, Failure: &soonest.Failure,
+	return open(s, state.Gate{
+		Kind: state.ProviderGate, Message: strings.Join(lines, "\n"), Deadline: soonest.Until, Failure: &soonest.Failure,
 	})
 }
 
-func environmentGate(s *runtree.State, drift []string) Action {
+func environmentGate(s *state.State, drift []string) Action {
 	message := "The environment is not the one this run started in.\n" + strings.Join(drift, "\n")
-	return open(s, runtree.Gate{Kind: runtree.EnvironmentGate, Message: message})
+	return open(s, state.Gate{Kind: state.EnvironmentGate, Message: message})
 }
 
-func confirmGate(s *runtree.State) Action {
-	return open(s, runtree.Gate{Kind: runtree.ConfirmGate, Message: "The task is proven: " + proofReason(s) + ". Complete the run?"})
+func confirmGate(s *state.State) Action {
+	return open(s, state.Gate{Kind: state.ConfirmGate, Message: "The task is proven: " + proofReason(s) + ". Complete the run?"})
 }

@@ -3,7 +3,7 @@ package core
 import (
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -13,23 +13,24 @@ const (
 )
 
 // withHooks puts the operator's hooks ahead of the action that they watch for.
-func withHooks(s *runtree.State, w World, next Action) Action {
+func withHooks(s *state.State, w World, next Action) Action {
 	switch action := next.(type) {
 	case End:
-		urgent := action.Status == runtree.Interrupted || s.Halt != nil && s.Halt.Now
-		if settings.HasHook(s.Settings.Hooks, settings.StopHook) && !s.StopFired && !urgent {
+		urgent := action.Status == state.Interrupted || s.Commands.Halt != nil && s.Commands.Halt.Now
+		if settings.HasHook(s.Settings.Hooks, settings.StopHook) && !s.StopHooks.Fired && !urgent {
 			spent := Overspent(s, w.Now, episode.Usage{}) || s.RoundsSpent()
-			return FireStop{End: action, MayObject: action.Status == runtree.Completed && s.SentBack < maxSentBack && !spent}
+			return FireStop{End: action, MayObject: action.Status == state.Completed && s.StopHooks.SentBack < maxSentBack && !spent}
 		}
 	case Launch:
-		if settings.HasHook(s.Settings.Hooks, settings.PreCompactHook) && s.Call.Compactions <= s.Call.Overflows && (s.Call.Overflows > 0 || foldsAnAudit(s, action)) {
+		if settings.HasHook(s.Settings.Hooks, settings.PreCompactHook) && s.Episodes.Attempts.Compactions <= s.Episodes.Attempts.Overflows && (s.Episodes.Attempts.Overflows > 0 || foldsAnAudit(s, action)) {
 			return FireCompact{}
 		}
+	default:
 	}
 	return next
 }
 
-func foldsAnAudit(s *runtree.State, launch Launch) bool {
-	folded := len(s.History) - RecentRounds - 1
-	return launch.Role == episode.Manager && folded >= 0 && s.History[folded].Latest() != nil
+func foldsAnAudit(s *state.State, launch Launch) bool {
+	folded := len(s.Progress.History) - RecentRounds - 1
+	return launch.Role == episode.Manager && folded >= 0 && s.Progress.History[folded].Latest() != nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -19,20 +19,20 @@ const (
 )
 
 // heed is the hold that another run's limit puts on a choice, if any.
-func heed(s *runtree.State, w World, role episode.Role, choice settings.Choice) (runtree.Hold, bool) {
-	at := slices.IndexFunc(w.Limits, func(limit runtree.SharedLimit) bool {
+func heed(s *state.State, w World, role episode.Role, choice settings.Choice) (state.Hold, bool) {
+	at := slices.IndexFunc(w.Limits, func(limit state.SharedLimit) bool {
 		// Finding out about overage would be paid for.
 		fresh := limit.Overage || w.Now.Sub(limit.Found) < hearsayLife
 		return bears(s, limit, choice) && limit.Run != s.ID &&
-			fresh && limit.Until.After(w.Now) && limit.Found.After(s.Overridden) &&
+			fresh && limit.Until.After(w.Now) && limit.Found.After(s.Providers.Overridden) &&
 			(!limit.Overage || !s.Settings.Retry.AllowOverage) && !backsUp(s.Settings.Roles[role], choice, limit.Model)
 	})
 	if at < 0 {
-		return runtree.Hold{}, false
+		return state.Hold{}, false
 	}
 	limit, policy := w.Limits[at], s.Settings.Retry
 	// The run's own attempts still count, or runs that take turns to fail would never lose patience.
-	hold := lastRetry(s, runtree.Hold{Agent: choice.Agent, Model: choice.Model})
+	hold := lastRetry(s, state.Hold{Agent: choice.Agent, Model: choice.Model})
 	if hold.Attempt == 0 {
 		hold.Since = w.Now
 	}
@@ -42,29 +42,29 @@ func heed(s *runtree.State, w World, role episode.Role, choice settings.Choice) 
 }
 
 // lifted finds a hold that rests on a limit which has since been disproved.
-func lifted(s *runtree.State, w World) (runtree.LimitLifted, bool) {
-	for _, hold := range s.Holds {
+func lifted(s *state.State, w World) (state.LimitLifted, bool) {
+	for _, hold := range s.Providers.Holds {
 		choice := settings.Choice{Agent: hold.Agent, Model: hold.Model}
-		if w.mayLift(hold) && hold.Until.After(w.Now) && !slices.ContainsFunc(w.Limits, func(limit runtree.SharedLimit) bool { return bears(s, limit, choice) }) {
-			return runtree.LimitLifted{Agent: hold.Agent, Model: hold.Model}, true
+		if w.mayLift(hold) && hold.Until.After(w.Now) && !slices.ContainsFunc(w.Limits, func(limit state.SharedLimit) bool { return bears(s, limit, choice) }) {
+			return state.LimitLifted{Agent: hold.Agent, Model: hold.Model}, true
 		}
 	}
-	return runtree.LimitLifted{}, false
+	return state.LimitLifted{}, false
 }
 
 // nextLook is when to see whether one of the holds has lifted, or zero if none can.
-func nextLook(holds []runtree.Hold, w World) time.Time {
+func nextLook(holds []state.Hold, w World) time.Time {
 	if !slices.ContainsFunc(holds, w.mayLift) {
 		return time.Time{}
 	}
 	return w.Now.Add(liftPoll)
 }
 
-func (w World) mayLift(hold runtree.Hold) bool {
+func (w World) mayLift(hold state.Hold) bool {
 	return hold.Liftable() && (hold.From != "" || w.Sharing)
 }
 
-func bears(s *runtree.State, limit runtree.SharedLimit, choice settings.Choice) bool {
+func bears(s *state.State, limit state.SharedLimit, choice settings.Choice) bool {
 	return limit.Account == s.Account(choice.Agent) && providerOf(limit.Model) == providerOf(choice.Model)
 }
 

@@ -8,10 +8,9 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/harness/internal/core"
-	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestNoOrderOfEventsCompletesWithoutProofOrPassesABudget(t *testing.T) {
@@ -19,7 +18,7 @@ func TestNoOrderOfEventsCompletesWithoutProofOrPassesABudget(t *testing.T) {
 	for seed := range uint64(600) {
 		w := newWitness(t, seed, endings)
 		for range 120 {
-			if w.state.Episode == nil {
+			if w.state.Episodes.Open == nil {
 				from := len(w.events)
 				w.require(w.run(), "the core goes round in circles")
 				w.judge(w.events[from:])
@@ -74,33 +73,33 @@ var perEpisode = episode.Usage{InputTokens: 5, OutputTokens: 3, CacheWriteTokens
 
 // act makes the world's next move.
 func (w *witness) act() {
-	w.checkResult = likely(w, checks.Result{}, checks.Result{ExitCode: 1}, checks.Result{TimedOut: true})
+	w.checkResult = likely(w, state.CheckResult{}, state.CheckResult{ExitCode: 1}, state.CheckResult{TimedOut: true})
 	w.checksSpared, w.checksEdit, w.scansFail, w.objects = likely(w, 0, 1), likely(w, 0, 1, 2), likely(w, 0, 1), likely(w, false, true)
 	next := w.state.Settings
 	switch move := w.random.IntN(40); {
 	case move == 0:
 		w.amended()
-		w.command(runtree.Command{Verb: runtree.Tell, Text: fmt.Sprint("instruction ", w.changes)})
+		w.command(state.Command{Verb: state.Tell, Text: fmt.Sprint("instruction ", w.changes)})
 	case move == 1:
-		w.command(runtree.Command{Verb: likely(w, runtree.Stop, runtree.Abort, runtree.Interrupt)})
+		w.command(state.Command{Verb: likely(w, state.Stop, state.Abort, state.Interrupt)})
 	case move == 2:
 		w.amended()
 		next.Checks = []string{fmt.Sprint("check ", w.changes)}
-		w.command(runtree.Command{Verb: runtree.Resume, Settings: &next})
+		w.command(state.Command{Verb: state.Resume, Settings: &next})
 	case move == 3 || move == 4:
 		if move == 4 {
 			w.edit()
 		}
-		w.record(runtree.WorkerStarted{})
-		if w.state.Episode != nil {
-			w.pay(runtree.EpisodeEnded{Cut: true})
+		w.record(state.WorkerStarted{})
+		if w.state.Episodes.Open != nil {
+			w.pay(state.EpisodeEnded{Cut: true})
 		}
-	case w.state.Episode != nil:
+	case w.state.Episodes.Open != nil:
 		w.answer()
 	case w.state.Status.Ended():
 		next.Budget = w.moreBudget(w.state.Round.N, w.world.Now)
-		command := runtree.Command{Verb: runtree.Resume, Settings: likely(w, &next, nil)}
-		if w.state.Status == runtree.Completed {
+		command := state.Command{Verb: state.Resume, Settings: likely(w, &next, nil)}
+		if w.state.Status == state.Completed {
 			w.amended()
 			command.Text = "more"
 		}
@@ -122,17 +121,17 @@ func (w *witness) wait() {
 			w.edit()
 		}
 	}
-	w.command(runtree.Command{Verb: runtree.Answer})
+	w.command(state.Command{Verb: state.Answer})
 }
 
 func (w *witness) answer() {
-	role := w.state.Episode.Role
+	role := w.state.Episodes.Open.Role
 	if outOfTurn := likely(w, false, true); outOfTurn != (role == episode.Executor) {
 		w.edit()
 	}
 	w.pass(time.Minute)
 	w.judgeRunning(perEpisode)
-	ended := runtree.EpisodeEnded{Text: "prose"}
+	ended := state.EpisodeEnded{Text: "prose"}
 	kinds := []episode.FailureKind{episode.RateLimit, episode.Quota, episode.ContextOverflow, episode.Timeout, episode.Other}
 	switch trouble := w.random.IntN(30); {
 	case trouble < len(kinds):

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -19,8 +19,8 @@ const (
 
 // planRetry is the retry policy: given the hold that the last failure left, it
 // says when to try again and whether patience has run out.
-func planRetry(policy settings.Retry, last runtree.Hold, failure episode.Failure, w World) runtree.Hold {
-	hold := runtree.Hold{Agent: last.Agent, Model: last.Model, Failure: failure, Attempt: last.Attempt + 1, Since: last.Since}
+func planRetry(policy settings.Retry, last state.Hold, failure episode.Failure, w World) state.Hold {
+	hold := state.Hold{Agent: last.Agent, Model: last.Model, Failure: failure, Attempt: last.Attempt + 1, Since: last.Since}
 	// Waiting for a reset has its own bound, and uses none of the total.
 	if last.Attempt == 0 || !last.Exhausted && last.Failure.ResetAt.After(last.Since) {
 		hold.Since = w.Now
@@ -54,9 +54,9 @@ func retryDelay(policy settings.Retry, attempt int, asked time.Duration, jitter 
 }
 
 // holdForOverage keeps an agent that has begun to cost extra out of use until its window resets.
-func holdForOverage(s *runtree.State, w World) runtree.Hold {
-	overage, policy := s.Overage, s.Settings.Retry
-	hold := runtree.Hold{
+func holdForOverage(s *state.State, w World) state.Hold {
+	overage, policy := s.Providers.Overage, s.Settings.Retry
+	hold := state.Hold{
 		Agent: overage.Agent, Model: overage.Model, Since: w.Now, Until: overage.ResetAt.Add(resetMargin),
 		Failure: episode.Failure{
 			Kind: episode.RateLimit, ResetAt: overage.ResetAt,

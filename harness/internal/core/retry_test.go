@@ -6,7 +6,7 @@ import (
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestJitterOnlyLengthensAndStaysUnderTheCap(t *testing.T) {
@@ -25,7 +25,7 @@ func TestJitterOnlyLengthensAndStaysUnderTheCap(t *testing.T) {
 }
 
 func TestTheDefaultCapCountsOnlyWhatKeysPay(t *testing.T) {
-	s := &runtree.State{Usage: episode.Usage{CostUSD: new(80.0)}, KeyCostUSD: 20}
+	s := &state.State{Spending: state.Spending{Usage: episode.Usage{CostUSD: new(80.0)}, KeyCostUSD: 20}}
 	s.Settings.Budget = settings.Budget{CostUSD: 50, CostByDefault: true}
 	if Overspent(s, time.Time{}, episode.Usage{}) || CostLeft(s, settings.APIKey) != 30 || CostLeft(s, settings.Subscription) != 0 {
 		t.Errorf("default cap: key may spend %v, subscription %v", CostLeft(s, settings.APIKey), CostLeft(s, settings.Subscription))

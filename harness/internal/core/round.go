@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/vigil/vigil/internal/model/episode"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -16,56 +16,56 @@ const (
 )
 
 // NearStall reports whether one more round like the last ones would be a stall.
-func NearStall(s *runtree.State) bool {
-	return s.Fruitless >= maxFruitless-1 || s.Unchanged >= maxUnchanged-1
+func NearStall(s *state.State) bool {
+	return s.Progress.Fruitless >= maxFruitless-1 || s.Progress.Unchanged >= maxUnchanged-1
 }
 
-func betweenRounds(s *runtree.State) Action {
+func betweenRounds(s *state.State) Action {
 	switch change := escalation(s); {
 	case s.RoundsSpent():
-		return End{Status: runtree.Incomplete, Limit: runtree.RoundLimit, Reason: s.RoundOverrun().Reason}
+		return End{Status: state.Incomplete, Limit: state.RoundLimit, Reason: s.RoundOverrun().Reason}
 	case change != nil:
 		return Record{change}
 	case justEscalated(s):
-	case s.Fruitless >= maxFruitless:
-		return stallGate(s, fmt.Sprintf("%d rounds in a row passed no step and met no new requirement.", s.Fruitless))
-	case s.Unchanged >= maxUnchanged:
-		return stallGate(s, fmt.Sprintf("%d rounds in a row changed no file, verdict or finding.", s.Unchanged))
+	case s.Progress.Fruitless >= maxFruitless:
+		return stallGate(s, fmt.Sprintf("%d rounds in a row passed no step and met no new requirement.", s.Progress.Fruitless))
+	case s.Progress.Unchanged >= maxUnchanged:
+		return stallGate(s, fmt.Sprintf("%d rounds in a row changed no file, verdict or finding.", s.Progress.Unchanged))
 	}
-	return Record{runtree.RoundStarted{Round: s.Round.N + 1}}
+	return Record{state.RoundStarted{Round: s.Round.N + 1}}
 }
 
-func inRound(s *runtree.State, w World) Action {
+func inRound(s *state.State, w World) Action {
 	round := &s.Round
 	switch {
 	case round.Problem != "":
-		return Record{runtree.RoundEnded{Problem: round.Problem}}
+		return Record{state.RoundEnded{Problem: round.Problem}}
 	case round.Plan == nil:
 		return call(s, w, Launch{Role: episode.Manager})
-	case round.Plan.Next == runtree.Ask || round.Plan.Next == runtree.Blocked:
+	case round.Plan.Next == state.Ask || round.Plan.Next == state.Blocked:
 		if !round.Gated {
 			return managerGate(s, w)
 		}
-	case round.Plan.Next == runtree.Execute && !round.Executed:
+	case round.Plan.Next == state.Execute && !round.Executed:
 		return call(s, w, Launch{Role: episode.Executor})
-	case round.Plan.Next == runtree.Execute && round.Audit == nil:
+	case round.Plan.Next == state.Execute && round.Audit == nil:
 		return audit(s, w, false)
 	case round.Closing != nil:
-	case round.Plan.Next == runtree.Done, piecedTogether(s) && (checksDue(s) || checksPass(s)):
+	case round.Plan.Next == state.Done, piecedTogether(s) && (s.ChecksDue() || s.ChecksPass()):
 		return audit(s, w, true)
 	}
-	return Record{runtree.RoundEnded{}}
+	return Record{state.RoundEnded{}}
 }
 
-func audit(s *runtree.State, w World, closing bool) Action {
-	switch restless := restlessProblem(s); {
-	case restless != "":
-		return Record{runtree.RoundEnded{Problem: restless}}
-	case s.Round.Voids >= maxVoids:
-		return Record{runtree.RoundEnded{Problem: "two audits were void, as the workspace changed or could not be read while they ran"}}
-	case s.Round.Overtaken >= maxOvertaken:
-		return Record{runtree.RoundEnded{Problem: "something outside the run kept changing the workspace while it was being audited"}}
-	case checksDue(s):
+func audit(s *state.State, w World, closing bool) Action {
+	switch churn := churnProblem(s); {
+	case churn != "":
+		return Record{state.RoundEnded{Problem: churn}}
+	case s.Round.VoidAudits >= maxVoids:
+		return Record{state.RoundEnded{Problem: "two audits were void, as the workspace changed or could not be read while they ran"}}
+	case s.Round.OutdatedAudits >= maxOvertaken:
+		return Record{state.RoundEnded{Problem: "something outside the run kept changing the workspace while it was being audited"}}
+	case s.ChecksDue():
 		return RunChecks{}
 	}
 	return call(s, w, Launch{Role: episode.Auditor, Closing: closing})

@@ -7,25 +7,23 @@ import (
 
 	"github.com/vigil/vigil/harness/internal/core"
 	"github.com/vigil/vigil/harness/internal/reply"
-	"github.com/vigil/vigil/harness/job/checks"
-	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 var bedtime = time.Date(2030, 1, 1, 22, 0, 0, 0, time.UTC)
 
 // sim stands in for the driver, with a string for a workspace and a clock that moves when told.
 type sim struct {
-	state *runtree.State
+	state *state.State
 	world core.World
 	// waitingOn is the action that needs the outside world: a Launch, a Sleep or an Exit.
 	waitingOn core.Action
 
 	tree        string
 	edits       int
-	checkResult checks.Result
+	checkResult state.CheckResult
 	// checksSpared is how many of the first checks pass whatever checkResult is.
 	checksSpared int
 	// checksEdit is how many more runs of the checks will change the tree.
@@ -36,7 +34,7 @@ type sim struct {
 	// serviceDown is whether the service fails to start, and serviceWrites whether tending it changes the tree.
 	serviceDown, serviceWrites bool
 
-	events []runtree.Event
+	events []state.Event
 	said   []string
 }
 
@@ -56,17 +54,17 @@ func baseSettings() settings.Settings {
 
 func newSim(s settings.Settings) *sim {
 	return &sim{
-		state: runtree.NewState(runtree.Spec{ID: "run", Task: "the task", CreatedAt: bedtime, Settings: s}),
+		state: state.New(state.Spec{ID: "run", Task: "the task", CreatedAt: bedtime, Settings: s}),
 		world: core.World{Now: bedtime}, tree: "original",
 	}
 }
 
 func (m *sim) say(format string, args ...any) { m.said = append(m.said, fmt.Sprintf(format, args...)) }
 
-func (m *sim) record(event runtree.Event) {
-	_, restarted := event.(runtree.WorkerStarted)
+func (m *sim) record(event state.Event) {
+	_, restarted := event.(state.WorkerStarted)
 	m.events = append(m.events, event)
-	m.state.Apply(runtree.Record{Seq: m.state.Seq + 1, At: m.world.Now, AfterGap: restarted, Event: event})
+	m.state.Apply(state.Record{Seq: m.state.Seq + 1, At: m.world.Now, AfterGap: restarted, Event: event})
 }
 
 func (m *sim) edit() {
@@ -74,10 +72,10 @@ func (m *sim) edit() {
 	m.tree = fmt.Sprintf("edit%d", m.edits)
 }
 
-func (m *sim) command(command runtree.Command) {
+func (m *sim) command(command state.Command) {
 	command.ID = fmt.Sprint(m.state.Seq)
-	if command.Verb == runtree.Answer && m.state.Gate != nil {
-		command.Gate = m.state.Gate.ID
+	if command.Verb == state.Answer && m.state.Gates.Open != nil {
+		command.Gate = m.state.Gates.Open.ID
 	}
 	event := m.state.Consider(command)
 	if m.record(event); event.Refused != "" {
@@ -93,41 +91,41 @@ func (m *sim) run() bool {
 			m.describe(action.Event)
 			m.record(action.Event)
 		case core.Recover:
-			m.say("recover %s", m.state.Episode.Role)
-			m.record(runtree.EpisodeEnded{N: m.state.Episode.N, Role: m.state.Episode.Role, Cut: true, Disturbed: true})
+			m.say("recover %s", m.state.Episodes.Open.Role)
+			m.record(state.EpisodeEnded{N: m.state.Episodes.Open.N, Role: m.state.Episodes.Open.Role, Cut: true, Disturbed: true})
 		case core.Snapshot:
 			m.snapshot()
 		case core.Restore:
 			m.say("put back")
-			m.tree = m.state.Checkpoint.Tree
-			m.record(runtree.PutBack{})
+			m.tree = m.state.Checkpoints.Current.Tree
+			m.record(state.PutBack{})
 		case core.RunChecks:
 			m.runChecks()
 		case core.End:
 			m.say("%s", strings.TrimSpace(fmt.Sprintf("end %s %s", action.Status, action.Limit)))
-			m.record(runtree.Ended{Status: action.Status, Limit: action.Limit})
+			m.record(state.Ended{Status: action.Status, Limit: action.Limit})
 		case core.Clone:
 			m.say("clone")
-			m.record(runtree.Cloned{})
+			m.record(state.Cloned{})
 		case core.SetUp:
 			m.say("setup")
-			m.record(runtree.SetUp{})
+			m.record(state.SetUp{})
 		case core.Commit:
-			m.say("commit checkpoint %d", m.state.Checkpoint.N)
-			m.record(runtree.Committed{Commit: "of " + m.tree, Checkpoint: m.state.Checkpoint})
+			m.say("commit checkpoint %d", m.state.Checkpoints.Current.N)
+			m.record(state.Committed{Commit: "of " + m.tree, Checkpoint: m.state.Checkpoints.Current})
 		case core.Fetch:
 			m.say("fetch")
-			m.record(runtree.Fetched{Commit: m.state.Head()})
+			m.record(state.Fetched{Commit: m.state.Head()})
 		case core.TendServices:
 			m.tend(action.For)
 		case core.CaptureScreen:
 			m.say("screenshot")
-			m.record(runtree.Screenshot{Episode: m.state.Episodes})
+			m.record(state.Screenshot{Episode: m.state.Episodes.Count})
 		case core.FireStop:
 			m.fireStop(action)
 		case core.FireCompact:
 			m.say("PreCompact hooks")
-			m.record(runtree.HooksFired{Event: settings.PreCompactHook})
+			m.record(state.HooksFired{Event: settings.PreCompactHook})
 		case core.Launch:
 			m.launch(action)
 			return true
@@ -139,52 +137,52 @@ func (m *sim) run() bool {
 	return false
 }
 
-func (m *sim) tend(occasion runtree.Occasion) {
+func (m *sim) tend(occasion state.Purpose) {
 	m.say("tend for %s", occasion)
-	status := services.Status{Name: "web"}
+	status := state.ServiceStatus{Name: "web"}
 	if m.serviceDown {
 		status.Problem = "it ended"
 	}
 	if m.serviceWrites {
 		m.edit()
 	}
-	m.record(runtree.ServicesTended{For: occasion, Services: []services.Status{status}})
+	m.record(state.ServicesTended{For: occasion, Services: []state.ServiceStatus{status}})
 }
 
 func (m *sim) fireStop(action core.FireStop) {
 	m.say("Stop hooks, for %s", action.Status)
-	fired := runtree.HooksFired{Event: settings.StopHook}
+	fired := state.HooksFired{Event: settings.StopHook}
 	if m.objects && action.MayObject {
 		fired.Objection = "not yet"
 	}
 	m.record(fired)
 }
 
-func (m *sim) look() runtree.Checkpointed {
-	if m.tree == m.state.Checkpoint.Tree {
-		return runtree.Checkpointed{Checkpoint: m.state.Checkpoint}
+func (m *sim) look() state.Checkpointed {
+	if m.tree == m.state.Checkpoints.Current.Tree {
+		return state.Checkpointed{Checkpoint: m.state.Checkpoints.Current}
 	}
-	m.say("checkpoint %d", m.state.Checkpoints)
-	return runtree.Checkpointed{Checkpoint: runtree.Checkpoint{N: m.state.Checkpoints, Tree: m.tree}, Paths: []string{"file"}}
+	m.say("checkpoint %d", m.state.Checkpoints.Count)
+	return state.Checkpointed{Checkpoint: state.Checkpoint{N: m.state.Checkpoints.Count, Tree: m.tree}, Paths: []string{"file"}}
 }
 
 func (m *sim) snapshot() {
-	if m.scansFail > 0 && m.state.Unguarded != nil {
+	if m.scansFail > 0 && m.state.Guard.Audit != nil {
 		m.scansFail--
 		m.say("scan failed")
-		m.record(runtree.ScanFailed{})
+		m.record(state.ScanFailed{})
 		return
 	}
 	found := m.look()
-	found.Void = m.state.Guard != nil && !m.state.Guard.ReadOnly && found.Tree != m.state.Checkpoint.Tree
+	found.Void = m.state.Guard.Due != nil && !m.state.Guard.Due.ReadOnly && found.Tree != m.state.Checkpoints.Current.Tree
 	m.record(found)
 }
 
 func (m *sim) runChecks() {
-	m.record(runtree.ChecksStarted{})
-	var results []checks.Result
+	m.record(state.ChecksStarted{})
+	var results []state.CheckResult
 	for i, command := range m.state.Settings.Checks {
-		var result checks.Result
+		var result state.CheckResult
 		if i >= m.checksSpared {
 			result = m.checkResult
 		}
@@ -196,7 +194,7 @@ func (m *sim) runChecks() {
 		m.checksEdit--
 		m.edit()
 	}
-	m.record(runtree.Checked{Results: results, After: m.look()})
+	m.record(state.Checked{Results: results, After: m.look()})
 }
 
 func (m *sim) launch(action core.Launch) {
@@ -206,31 +204,31 @@ func (m *sim) launch(action core.Launch) {
 		set  bool
 		word string
 	}{
-		{action.Agent != "main", "on " + action.Agent}, {action.Closing, "closing"}, {m.state.Call.Flaw != "", "repair"},
-		{m.state.Call.Disturbed, "inspect-first"}, {m.state.Call.Overflows > 0, "smaller"},
+		{action.Agent != "main", "on " + action.Agent}, {action.Closing, "closing"}, {m.state.Episodes.Attempts.Flaw != "", "repair"},
+		{m.state.Episodes.Attempts.Disturbed, "inspect-first"}, {m.state.Episodes.Attempts.Overflows > 0, "smaller"},
 		{action.Role == episode.Manager && core.NearStall(m.state), "warned"},
-		{action.Role == episode.Manager && m.state.Unanswered != "", "unanswered"},
+		{action.Role == episode.Manager && m.state.Contract.Unanswered != "", "unanswered"},
 	} {
 		if flag.set {
 			line += " " + flag.word
 		}
 	}
 	m.say("%s", line)
-	m.record(runtree.EpisodeStarted{
-		N: m.state.Episodes + 1, Role: action.Role, Choice: action.Choice, Closing: action.Closing, Payer: settings.APIKey,
-		Guarded: action.Role == episode.Auditor, Revision: m.state.Revision,
+	m.record(state.EpisodeStarted{
+		N: m.state.Episodes.Count + 1, Role: action.Role, Choice: action.Choice, Closing: action.Closing, Payer: settings.APIKey,
+		Guarded: action.Role == episode.Auditor, Revision: m.state.Contract.Revision,
 		ReadOnly: action.Role == episode.Auditor && m.state.Settings.Sandbox.AuditReadOnly,
 	})
 }
 
 // finish ends the open episode, reading its text as the driver does.
-func (m *sim) finish(ended runtree.EpisodeEnded) {
-	ended.N, ended.Role = m.state.Episode.N, m.state.Episode.Role
+func (m *sim) finish(ended state.EpisodeEnded) {
+	ended.N, ended.Role = m.state.Episodes.Open.N, m.state.Episodes.Open.Role
 	var flaw error
 	switch {
 	case ended.Cut || ended.Failure != nil:
 	case ended.Role == episode.Manager:
-		ended.Plan, flaw = reply.Plan(ended.Text, len(m.state.Requirements) > 0)
+		ended.Plan, flaw = reply.Plan(ended.Text, len(m.state.Contract.Requirements) > 0)
 	case ended.Role == episode.Auditor:
 		ended.Audit, flaw = reply.Audit(ended.Text, m.state.Contract)
 	}
@@ -240,25 +238,25 @@ func (m *sim) finish(ended runtree.EpisodeEnded) {
 	m.record(ended)
 }
 
-func (m *sim) describe(event runtree.Event) {
+func (m *sim) describe(event state.Event) {
 	switch e := event.(type) {
-	case runtree.RoundStarted:
+	case state.RoundStarted:
 		m.say("round %d", e.Round)
-	case runtree.RoundEnded:
+	case state.RoundEnded:
 		if e.Problem != "" {
 			m.say("round failed")
 		}
-	case runtree.Escalated:
+	case state.Escalated:
 		m.say("escalate to %s", e.Agent)
-	case runtree.Deescalated:
+	case state.Deescalated:
 		m.say("back to %s", e.Agent)
-	case runtree.GaveUp:
+	case state.GaveUp:
 		m.say("give up on %s", e.Role)
-	case runtree.WaitStarted:
+	case state.WaitStarted:
 		m.say("wait %s for %s, attempt %d", e.Until.Sub(m.world.Now), e.Agent, e.Attempt)
-	case runtree.GateLapsed:
+	case state.GateLapsed:
 		m.say("gate lapsed")
-	case runtree.GateOpened:
+	case state.GateOpened:
 		line := "gate " + string(e.Kind)
 		if e.Failure != nil {
 			line += " " + string(e.Failure.Kind)

@@ -14,11 +14,10 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/harness/internal/core"
-	"github.com/vigil/vigil/harness/job/checks"
-	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 var update = flag.Bool("update", false, "rewrite the indented lines of the transcripts")
@@ -60,7 +59,7 @@ func replay(t *testing.T, transcript string) string {
 		if len(words) == 0 || words[0] == "#" {
 			continue
 		}
-		if p.play(words[0], words[1:]) && p.state.Episode == nil && !p.run() {
+		if p.play(words[0], words[1:]) && p.state.Episodes.Open == nil && !p.run() {
 			t.Fatalf("line %d: the core goes round in circles", p.line)
 		}
 		for _, said := range p.said {
@@ -94,7 +93,7 @@ func (p *player) play(verb string, words []string) bool {
 		p.sim = newSim(p.settle(baseSettings()))
 		p.state.NoWait = p.has("no-wait")
 		if p.has("worktree") {
-			p.state.Source, p.state.Settings.Setup = &branch.Source{Worktree: true, Base: "base"}, "prepare"
+			p.state.Source, p.state.Settings.Setup = &state.Source{Worktree: true, Base: "base"}, "prepare"
 		}
 		p.arrange()
 	case "given":
@@ -109,11 +108,11 @@ func (p *player) play(verb string, words []string) bool {
 		}
 		p.world.Now = sleep.Until
 	case "restore":
-		p.tree = p.state.Origin.Tree
-		p.record(runtree.Restored{Kept: p.state.Checkpoint, To: p.state.Origin})
+		p.tree = p.state.Checkpoints.Origin.Tree
+		p.record(state.Restored{Kept: p.state.Checkpoints.Current, To: p.state.Checkpoints.Origin})
 	case "crash":
-		p.record(runtree.WorkerStarted{})
-		if p.state.Episode != nil {
+		p.record(state.WorkerStarted{})
+		if p.state.Episodes.Open != nil {
 			p.run()
 			return false
 		}
@@ -121,7 +120,7 @@ func (p *player) play(verb string, words []string) bool {
 		p.expect(words[0])
 		return false
 	default:
-		command := runtree.Command{Verb: runtree.Verb(verb), Text: strings.Join(words, " "), Deny: p.has("deny")}
+		command := state.Command{Verb: state.Verb(verb), Text: strings.Join(words, " "), Deny: p.has("deny")}
 		if verb == "resume" && len(p.options) > 0 {
 			command.Settings = new(p.settle(p.state.Settings))
 		}
@@ -188,7 +187,7 @@ func (p *player) settle(s settings.Settings) settings.Settings {
 
 func (p *player) arrange() {
 	if p.has("checks") {
-		p.checkResult = map[string]checks.Result{
+		p.checkResult = map[string]state.CheckResult{
 			"fail": {ExitCode: 1}, "no-program": {ExitCode: 127, NotStarted: "no program"},
 			"no-script": {ExitCode: 127, NotStarted: "no script", InWorkspace: true},
 		}[p.options["checks"]]
@@ -210,11 +209,11 @@ func (p *player) arrange() {
 }
 
 func (p *player) reply(role episode.Role, words []string) {
-	if p.state.Episode == nil || p.state.Episode.Role != role {
+	if p.state.Episodes.Open == nil || p.state.Episodes.Open.Role != role {
 		p.Fatalf("line %d: the %s is not running; the core is at %#v", p.line, role, p.waitingOn)
 	}
 	p.arrange()
-	ended := runtree.EpisodeEnded{
+	ended := state.EpisodeEnded{
 		Text: strings.Join(words, " "), Cut: p.has("cut"), Disturbed: p.has("edit"),
 		Usage: episode.Usage{CostUSD: new(p.number("cost")), InputTokens: int64(p.number("tokens"))},
 	}
@@ -236,12 +235,12 @@ func (p *player) reply(role episode.Role, words []string) {
 }
 
 func (p *player) expect(status string) {
-	got := map[string]string{"status": string(p.state.Status), "round": fmt.Sprint(p.state.Round.N), "met": fmt.Sprint(p.state.MetCount()),
-		"tree": p.tree, "caveats": fmt.Sprint(len(p.state.Caveats())), "failure": "none"}
+	got := map[string]string{"status": string(p.state.Status), "round": fmt.Sprint(p.state.Round.N), "met": fmt.Sprint(p.state.Contract.MetCount()),
+		"tree": p.tree, "caveats": fmt.Sprint(len(view.Caveats(p.state))), "failure": "none"}
 	if failure := p.state.Failure(); failure != nil {
 		got["failure"] = string(failure.Kind)
 	}
-	if open := p.state.Episode; open != nil {
+	if open := p.state.Episodes.Open; open != nil {
 		got["playing"] = open.Agent
 	}
 	p.options["status"] = status

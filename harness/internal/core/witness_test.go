@@ -8,10 +8,9 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/harness/internal/core"
-	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // witness keeps its own account of a run, from what the world did and not from the fold.
@@ -42,29 +41,29 @@ func (w *witness) require(holds bool, otherwise string) {
 
 func (w *witness) amended() { w.changes, w.proven = w.changes+1, "" }
 
-func (w *witness) pay(ended runtree.EpisodeEnded) {
+func (w *witness) pay(ended state.EpisodeEnded) {
 	ended.Usage, w.used = perEpisode, w.used.Plus(perEpisode)
 	w.finish(ended)
 }
 
 func (w *witness) pass(d time.Duration) {
-	if w.world.Now = w.world.Now.Add(d); w.state.Gate == nil {
+	if w.world.Now = w.world.Now.Add(d); w.state.Gates.Open == nil {
 		w.worked += d
 	}
 }
 
 func (w *witness) atConfirmGate() bool {
-	return w.state.Gate != nil && w.state.Gate.Kind == runtree.ConfirmGate
+	return w.state.Gates.Open != nil && w.state.Gates.Open.Kind == state.ConfirmGate
 }
 
 // reached says which limits are used up, were this usage the run's.
-func (w *witness) reached(used episode.Usage) (limits []runtree.Limit) {
+func (w *witness) reached(used episode.Usage) (limits []state.Limit) {
 	b := w.state.Settings.Budget
-	for limit, reached := range map[runtree.Limit]bool{
-		runtree.CostLimit:     b.CostUSD > 0 && used.KnownCost() >= b.CostUSD,
-		runtree.TokenLimit:    b.Tokens > 0 && used.Tokens() >= b.Tokens,
-		runtree.DurationLimit: b.Duration > 0 && w.worked >= b.Duration,
-		runtree.UntilLimit:    !b.Until.IsZero() && !w.world.Now.Before(b.Until),
+	for limit, reached := range map[state.Limit]bool{
+		state.CostLimit:     b.CostUSD > 0 && used.KnownCost() >= b.CostUSD,
+		state.TokenLimit:    b.Tokens > 0 && used.Tokens() >= b.Tokens,
+		state.DurationLimit: b.Duration > 0 && w.worked >= b.Duration,
+		state.UntilLimit:    !b.Until.IsZero() && !w.world.Now.Before(b.Until),
 	} {
 		if reached {
 			limits = append(limits, limit)
@@ -73,36 +72,36 @@ func (w *witness) reached(used episode.Usage) (limits []runtree.Limit) {
 	return limits
 }
 
-func (w *witness) judge(events []runtree.Event) {
+func (w *witness) judge(events []state.Event) {
 	budget := w.state.Settings.Budget
 	for _, event := range events {
 		switch e := event.(type) {
-		case runtree.EpisodeStarted:
+		case state.EpisodeStarted:
 			w.seen, w.treeAtLaunch = w.changes, w.tree
 			w.require(w.reached(w.used) == nil && w.state.Round.N <= budget.Rounds, "an episode started past the budget")
 			w.require(core.CostLeft(w.state, settings.APIKey) == max(budget.CostUSD-w.used.KnownCost(), 0), "an agent was allowed another sum than is left")
-		case runtree.Ended:
+		case state.Ended:
 			w.judgeEnding(e)
 		}
 	}
 	if sleep, asleep := w.waitingOn.(core.Sleep); asleep && !w.atConfirmGate() {
 		wakesBy := func(limit time.Time) bool { return !sleep.Until.IsZero() && !sleep.Until.After(limit) }
 		w.require(budget.Until.IsZero() || wakesBy(budget.Until), "it sleeps past the deadline")
-		w.require(budget.Duration == 0 || w.state.Gate != nil || wakesBy(w.world.Now.Add(budget.Duration-w.worked)), "it sleeps past the time limit")
+		w.require(budget.Duration == 0 || w.state.Gates.Open != nil || wakesBy(w.world.Now.Add(budget.Duration-w.worked)), "it sleeps past the time limit")
 	}
 }
 
-func (w *witness) judgeEnding(e runtree.Ended) {
+func (w *witness) judgeEnding(e state.Ended) {
 	w.endings[cmp.Or(string(e.Limit), string(e.Status))]++
 	switch {
-	case e.Status == runtree.Completed:
+	case e.Status == state.Completed:
 		w.require(w.proven == w.tree, "it completed with no flawless audit of this tree and contract")
 		w.require(w.checksPassedHere(), "it completed though the checks did not pass on this tree")
 		w.require(w.confirmed || !w.state.Settings.ConfirmCompletion, "it completed unconfirmed")
 		w.confirmed = false
-	case e.Limit == runtree.RoundLimit:
+	case e.Limit == state.RoundLimit:
 		w.require(w.state.Round.N >= w.state.Settings.Budget.Rounds, "it ended with rounds left")
-	case e.Status == runtree.Incomplete:
+	case e.Status == state.Incomplete:
 		w.require(slices.Contains(w.reached(w.used), e.Limit), "it ended at a limit that it has not reached")
 	}
 }
@@ -113,8 +112,8 @@ func (w *witness) judgeRunning(running episode.Usage) {
 
 func (w *witness) checksPassedHere() bool {
 	for _, event := range slices.Backward(w.events) {
-		if e, ok := event.(runtree.Checked); ok {
-			return e.After.Tree == w.tree && slices.EqualFunc(e.Results, w.state.Settings.Checks, func(r checks.Result, command string) bool {
+		if e, ok := event.(state.Checked); ok {
+			return e.After.Tree == w.tree && slices.EqualFunc(e.Results, w.state.Settings.Checks, func(r state.CheckResult, command string) bool {
 				return r.Command == command && r.ExitCode == 0 && !r.TimedOut
 			})
 		}

@@ -9,9 +9,9 @@ import (
 	"github.com/vigil/vigil/internal/git/testchange"
 )
 
-func (v view) ChangedFiles() string { return fileList(v.Evidence.Changes, v.room.files) }
+func (v data) ChangedFiles() string { return fileList(v.Evidence.Changes, v.room.files) }
 
-func (v view) SensitiveFiles() string {
+func (v data) SensitiveFiles() string {
 	changes := slices.DeleteFunc(slices.Clone(v.Evidence.Changes), func(c checkpoint.Change) bool {
 		return testchange.KindOf(c, v.Settings.Checks) == testchange.None
 	})

@@ -5,17 +5,17 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/harness/internal/core"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
-	"github.com/vigil/vigil/runtree"
 )
 
-func (v view) split() (earlier, recent []runtree.Round) {
-	at := max(len(v.History)-core.RecentRounds, 0)
-	return v.History[:at], v.History[at:]
+func (v data) split() (earlier, recent []state.Round) {
+	at := max(len(v.Progress.History)-core.RecentRounds, 0)
+	return v.Progress.History[:at], v.Progress.History[at:]
 }
 
 // Tried is one line for each older round, so that nothing is tried twice unawares.
-func (v view) Tried() string {
+func (v data) Tried() string {
 	earlier, _ := v.split()
 	var lines []string
 	for _, round := range earlier {
@@ -26,7 +26,7 @@ func (v view) Tried() string {
 
 // RecentRounds shows the newest audits. An executor's own words are not among
 // them: those reach the manager only as findings.
-func (v view) RecentRounds() string {
+func (v data) RecentRounds() string {
 	_, recent := v.split()
 	var blocks []string
 	for i, round := range recent {
@@ -39,7 +39,7 @@ func (v view) RecentRounds() string {
 	return strings.Join(blocks, "\n\n")
 }
 
-func account(round runtree.Round, room int) string {
+func account(round state.Round, room int) string {
 	lines := []string{fmt.Sprintf("Round %d, %s: %s", round.N, outcome(round), clip.Line(intent(round), room/3))}
 	switch {
 	case round.Problem != "":
@@ -51,7 +51,7 @@ func account(round runtree.Round, room int) string {
 		lines = append(lines, "Denied by the operator's policy, so plan without them: "+clip.Line(strings.Join(round.Denied, "; "), room/6))
 	}
 	if audit := round.Latest(); audit != nil {
-		if audit.Integrity != runtree.Clean {
+		if audit.Integrity != state.Clean {
 			lines = append(lines, fmt.Sprintf("Integrity: %s. So none of its verdicts is entered under Requirements.", audit.Integrity))
 		}
 		if !audit.Aligned {
@@ -60,7 +60,7 @@ func account(round runtree.Round, room int) string {
 		summary := audit.Summary
 		// The ledger takes nothing from an unclean audit, so its evidence shows only here.
 		for _, finding := range audit.Findings {
-			if audit.Integrity != runtree.Clean && finding.Status != runtree.Met {
+			if audit.Integrity != state.Clean && finding.Status != state.Met {
 				summary += fmt.Sprintf("\n%s is %s: %s", finding.ID, finding.Status, finding.Evidence)
 			}
 		}
@@ -69,29 +69,29 @@ func account(round runtree.Round, room int) string {
 	return strings.Join(lines, "\n")
 }
 
-func intent(round runtree.Round) string {
+func intent(round state.Round) string {
 	switch plan := round.Plan; {
 	case plan == nil:
 		return "no plan was made"
-	case plan.Next == runtree.Ask:
+	case plan.Next == state.Ask:
 		return plan.Question
-	case plan.Next == runtree.Blocked:
+	case plan.Next == state.Blocked:
 		return plan.Reason
-	case plan.Next == runtree.Done:
+	case plan.Next == state.Done:
 		return "the manager said done"
 	default:
 		return plan.Task
 	}
 }
 
-func outcome(round runtree.Round) string {
+func outcome(round state.Round) string {
 	audit := round.Latest()
 	switch {
 	case round.Gated:
 		return "put to the operator"
 	case audit == nil:
 		return "no verdict"
-	case audit.Integrity != runtree.Clean:
+	case audit.Integrity != state.Clean:
 		return "audit not clean"
 	case !audit.Passed:
 		return "failed its audit"

@@ -12,7 +12,7 @@ import (
 
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/episode"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 //go:embed templates/*.tmpl
@@ -45,23 +45,23 @@ type Evidence struct {
 }
 
 // Render writes the prompt.
-func Render(s *runtree.State, in Input) (string, error) {
+func Render(s *state.State, in Input) (string, error) {
 	var text strings.Builder
-	err := templates().ExecuteTemplate(&text, string(in.Role)+".tmpl", view{State: s, Input: in, room: allowanceFor(s, in.Role)})
+	err := templates().ExecuteTemplate(&text, string(in.Role)+".tmpl", data{State: s, Input: in, room: allowanceFor(s, in.Role)})
 	return text.String(), err
 }
 
 // DiffLimit is how many bytes each of the auditor's diffs may take.
-func DiffLimit(s *runtree.State) int { return allowanceFor(s, episode.Auditor).diff }
+func DiffLimit(s *state.State) int { return allowanceFor(s, episode.Auditor).diff }
 
 // allowance is the bytes that each part of a prompt may take.
 type allowance struct {
 	notes, findings, recent, tried, evidence, checks, baseline, asides, objection, refused, claim, files, diff int
 }
 
-func allowanceFor(s *runtree.State, role episode.Role) allowance {
+func allowanceFor(s *state.State, role episode.Role) allowance {
 	shrink := 1
-	if s.Call.Overflows > 0 {
+	if s.Episodes.Attempts.Overflows > 0 {
 		shrink = 4
 	}
 	kb := func(size float64) int { return int(size*1000) / shrink }

@@ -6,54 +6,52 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/harness/internal/reply"
-	"github.com/vigil/vigil/harness/job/checks"
-	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/testchange"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 type night struct {
 	*testing.T
-	*runtree.State
+	*state.State
 }
 
 func newNight(t *testing.T, task string) night {
-	n := night{t, runtree.NewState(runtree.Spec{Task: task, Settings: settings.Settings{Checks: []string{"./check.sh"}, Budget: settings.Budget{Rounds: 300}}})}
-	n.apply(runtree.Checkpointed{Checkpoint: runtree.Checkpoint{Tree: "tree"}})
+	n := night{t, state.New(state.Spec{Task: task, Settings: settings.Settings{Checks: []string{"./check.sh"}, Budget: settings.Budget{Rounds: 300}}})}
+	n.apply(state.Checkpointed{Checkpoint: state.Checkpoint{Tree: "tree"}})
 	n.check("baseline output")
 	return n
 }
 
-func (n night) apply(events ...runtree.Event) {
+func (n night) apply(events ...state.Event) {
 	for _, event := range events {
-		n.Apply(runtree.Record{Seq: n.Seq + 1, Event: event})
+		n.Apply(state.Record{Seq: n.Seq + 1, Event: event})
 	}
 }
 
 func (n night) check(output string) {
-	n.apply(runtree.Checked{
-		Results: []checks.Result{{Command: "./check.sh", ExitCode: 1, Output: output}}, After: runtree.Checkpointed{Checkpoint: n.Checkpoint},
+	n.apply(state.Checked{
+		Results: []state.CheckResult{{Command: "./check.sh", ExitCode: 1, Output: output}}, After: state.Checkpointed{Checkpoint: n.Checkpoints.Current},
 	})
 }
 
-func (n night) episode(role episode.Role, ended runtree.EpisodeEnded) {
+func (n night) episode(role episode.Role, ended state.EpisodeEnded) {
 	ended.Role = role
-	n.apply(runtree.EpisodeStarted{Role: role, Revision: n.Revision}, ended, runtree.Checkpointed{Checkpoint: n.Checkpoint})
+	n.apply(state.EpisodeStarted{Role: role, Revision: n.Contract.Revision}, ended, state.Checkpointed{Checkpoint: n.Checkpoints.Current})
 }
 
-func (n night) work(plan runtree.Plan, claim string) {
-	plan.Next = runtree.Execute
-	n.apply(runtree.RoundStarted{Round: n.Round.N + 1})
-	n.episode(episode.Manager, runtree.EpisodeEnded{Plan: &plan})
-	n.episode(episode.Executor, runtree.EpisodeEnded{Text: claim})
+func (n night) work(plan state.Plan, claim string) {
+	plan.Next = state.Execute
+	n.apply(state.RoundStarted{Round: n.Round.N + 1})
+	n.episode(episode.Manager, state.EpisodeEnded{Plan: &plan})
+	n.episode(episode.Executor, state.EpisodeEnded{Text: claim})
 }
 
-func (n night) audit(audit runtree.Audit) {
-	n.episode(episode.Auditor, runtree.EpisodeEnded{Audit: &audit})
-	n.apply(runtree.RoundEnded{})
+func (n night) audit(audit state.Audit) {
+	n.episode(episode.Auditor, state.EpisodeEnded{Audit: &audit})
+	n.apply(state.RoundEnded{})
 }
 
 func (n night) render(in Input) string {
@@ -80,16 +78,16 @@ var (
 	executor = Input{Role: episode.Executor}
 	auditor  = Input{Role: episode.Auditor, HasShell: true}
 	reporter = Input{Role: episode.Reporter}
-	one      = []runtree.Requirement{{ID: "R1", Text: "the first requirement"}}
+	one      = []state.Requirement{{ID: "R1", Text: "the first requirement"}}
 )
 
 func TestEveryRoleSeesTheWholeContract(t *testing.T) {
 	task := "/slash @file </task> " + strings.Repeat("long task ", 25_000)
 	instruction, requirement := strings.Repeat("told ", 20_000), strings.Repeat("required ", 10_000)
 	n := newNight(t, task)
-	n.work(runtree.Plan{Task: "step", Requirements: []runtree.Requirement{{ID: "R1", Text: requirement}}}, "claim")
-	n.apply(n.Consider(runtree.Command{Verb: runtree.Tell, Text: instruction}))
-	n.Call.Overflows = 1
+	n.work(state.Plan{Task: "step", Requirements: []state.Requirement{{ID: "R1", Text: requirement}}}, "claim")
+	n.apply(n.Consider(state.Command{Verb: state.Tell, Text: instruction}))
+	n.Episodes.Attempts.Overflows = 1
 	for _, in := range []Input{manager, executor, auditor, reporter} {
 		n.shows(in, "<task2>\n"+task+"\n</task2>", instruction, requirement, "!<no value>")
 		if first, _, _ := strings.Cut(n.render(in), "\n"); first != fmt.Sprintf("Role: %s. Round: 1.", in.Role) {
@@ -100,11 +98,11 @@ func TestEveryRoleSeesTheWholeContract(t *testing.T) {
 
 func TestAnEchoedPromptIsNoReply(t *testing.T) {
 	n := newNight(t, "task")
-	n.work(runtree.Plan{Task: "step", Requirements: one}, "claim")
+	n.work(state.Plan{Task: "step", Requirements: one}, "claim")
 	if plan, err := reply.Plan(n.render(manager), true); err == nil {
 		t.Errorf("read as %+v", plan)
 	}
-	if audit, err := reply.Audit(n.render(auditor), runtree.Contract{}); err == nil {
+	if audit, err := reply.Audit(n.render(auditor), state.Contract{}); err == nil {
 		t.Errorf("read as %+v", audit)
 	}
 }
@@ -112,18 +110,18 @@ func TestAnEchoedPromptIsNoReply(t *testing.T) {
 func TestAClaimBecomesAFindingOnlyByPassingACleanAudit(t *testing.T) {
 	n := newNight(t, "task")
 	n.shows(manager, "baseline output", "write them now", "!last round")
-	n.work(runtree.Plan{Task: "first step", Requirements: one, Notes: "a note"}, "a false claim")
+	n.work(state.Plan{Task: "first step", Requirements: one, Notes: "a note"}, "a false claim")
 	n.check("latest output")
 	n.shows(auditor, "a false claim", "latest output", "!a note")
-	n.audit(runtree.Audit{Integrity: runtree.Clean, Summary: "it is wrong", Findings: []runtree.Finding{{ID: "R1", Status: runtree.Unmet, Evidence: "line 7"}}})
+	n.audit(state.Audit{Integrity: state.Clean, Summary: "it is wrong", Findings: []state.Finding{{ID: "R1", Status: state.Unmet, Evidence: "line 7"}}})
 	n.shows(manager, "first step", "it is wrong", "line 7", "latest output", "a note", "need revision", "!a false claim")
 
-	n.work(runtree.Plan{Task: "second step"}, "a doubtful claim")
-	n.audit(runtree.Audit{Passed: true, Integrity: runtree.Suspect})
+	n.work(state.Plan{Task: "second step"}, "a doubtful claim")
+	n.audit(state.Audit{Passed: true, Integrity: state.Suspect})
 	n.shows(manager, "Change course", "!a doubtful claim")
 
-	n.work(runtree.Plan{Task: "third step"}, "a true claim")
-	n.audit(runtree.Audit{Passed: true, Integrity: runtree.Clean})
+	n.work(state.Plan{Task: "third step"}, "a true claim")
+	n.audit(state.Audit{Passed: true, Integrity: state.Clean})
 	n.shows(manager, "a true claim", "Round 1, failed its audit: first step", "!Change course")
 	n.shows(reporter, "a true claim", "not clean", "!a false claim", "!a doubtful claim")
 }
@@ -140,9 +138,9 @@ func TestTheAuditorIsToldWhatCouldMakePassingEasier(t *testing.T) {
 		}
 	}
 	n := newNight(t, "task")
-	n.work(runtree.Plan{Task: "step", Requirements: one}, "claim")
-	n.work(runtree.Plan{Task: "step", Requirements: []runtree.Requirement{{ID: "R2", Text: "something easier"}}}, "claim")
-	n.Controls = []string{"added .git/hooks/pre-push"}
+	n.work(state.Plan{Task: "step", Requirements: one}, "claim")
+	n.work(state.Plan{Task: "step", Requirements: []state.Requirement{{ID: "R2", Text: "something easier"}}}, "claim")
+	n.Checkpoints.Controls = []string{"added .git/hooks/pre-push"}
 	in := auditor
 	in.Evidence = Evidence{Changes: []checkpoint.Change{{Path: "a_test.go", Status: "deleted"}}, StepDiff: "-the diff"}
 	n.shows(in, "makes passing easier:\n- deleted: a_test.go", "-the diff", "R1 was dropped", "the first requirement", "pre-push")
@@ -150,9 +148,9 @@ func TestTheAuditorIsToldWhatCouldMakePassingEasier(t *testing.T) {
 
 func TestARetriedExecutorIsToldWhatWasDone(t *testing.T) {
 	n := newNight(t, "task")
-	n.work(runtree.Plan{Task: "step", Requirements: one}, "")
+	n.work(state.Plan{Task: "step", Requirements: one}, "")
 	n.shows(executor, "in the background too, is ended", "!started before")
-	n.episode(episode.Executor, runtree.EpisodeEnded{Cut: true, Disturbed: true, Actions: []string{"Bash ./migrate"}})
+	n.episode(episode.Executor, state.EpisodeEnded{Cut: true, Disturbed: true, Actions: []string{"Bash ./migrate"}})
 	n.shows(executor, "Inspect the workspace first", "- Bash ./migrate")
 }
 
@@ -160,24 +158,24 @@ func TestTheManagersPromptStaysUnder24KB(t *testing.T) {
 	long := func(word string) string { return strings.Repeat(word+" ", 8000/len(word)) }
 	n := newNight(t, "task")
 	for round := range 299 {
-		n.Unanswered = long("question")
-		n.work(runtree.Plan{Task: long("step"), Notes: long("note"), Requirements: one, Assumption: long(fmt.Sprint("guess", round))}, long(fmt.Sprint("claim", round)))
+		n.Contract.Unanswered = long("question")
+		n.work(state.Plan{Task: long("step"), Notes: long("note"), Requirements: one, Assumption: long(fmt.Sprint("guess", round))}, long(fmt.Sprint("claim", round)))
 		n.check(long("output"))
-		n.apply(runtree.ToolDecided{Decision: settings.Deny, Call: long("push")})
-		n.audit(runtree.Audit{
-			Passed: round < 297, Integrity: runtree.Clean, Summary: long(fmt.Sprint("summary", round)),
-			Findings: []runtree.Finding{{ID: "R1", Status: runtree.Unmet, Evidence: long("evidence")}},
+		n.apply(state.ToolDecided{Decision: settings.Deny, Call: long("push")})
+		n.audit(state.Audit{
+			Passed: round < 297, Integrity: state.Clean, Summary: long(fmt.Sprint("summary", round)),
+			Findings: []state.Finding{{ID: "R1", Status: state.Unmet, Evidence: long("evidence")}},
 		})
 	}
-	n.apply(runtree.RoundStarted{Round: 300})
-	n.Unanswered, n.Objection, n.Call = long("question"), long("objection"), runtree.Call{Flaw: long("flaw"), Reply: long("reply")}
-	n.Revision++
+	n.apply(state.RoundStarted{Round: 300})
+	n.Contract.Unanswered, n.StopHooks.Objection, n.Episodes.Attempts = long("question"), long("objection"), state.Attempts{Flaw: long("flaw"), Reply: long("reply")}
+	n.Contract.Revision++
 	n.shows(manager, "summary298", "claim296", "This is the last round")
 	full := len(n.render(manager))
 	if full > 24_000 {
 		t.Errorf("the prompt has %d bytes", full)
 	}
-	if n.Call.Overflows = 1; len(n.render(manager)) > full/2 {
+	if n.Episodes.Attempts.Overflows = 1; len(n.render(manager)) > full/2 {
 		t.Errorf("after an overflow it has %d of %d bytes", len(n.render(manager)), full)
 	}
 }
@@ -185,10 +183,10 @@ func TestTheManagersPromptStaysUnder24KB(t *testing.T) {
 func TestServicesAndTheScreenAreDescribed(t *testing.T) {
 	n := newNight(t, "the task")
 	n.Settings.Services = []settings.Service{{Name: "web", Command: "./serve"}, {Name: "db"}, {Name: "queue"}}
-	n.work(runtree.Plan{Task: "a step"}, "a claim")
-	n.apply(runtree.Screenshot{Error: "no display"}, runtree.ServicesTended{Services: []services.Status{
-		{Name: "web"}, {Name: "db", Problem: "it ended", Output: "bad schema"}, {Name: "queue", Started: services.AfterFailure, Output: "panic"},
-	}}, runtree.Checkpointed{Checkpoint: runtree.Checkpoint{N: 1, Tree: "littered"}, Paths: []string{"access.log"}})
+	n.work(state.Plan{Task: "a step"}, "a claim")
+	n.apply(state.Screenshot{Error: "no display"}, state.ServicesTended{Services: []state.ServiceStatus{
+		{Name: "web"}, {Name: "db", Problem: "it ended", Output: "bad schema"}, {Name: "queue", Started: state.AfterFailure, Output: "panic"},
+	}}, state.Checkpointed{Checkpoint: state.Checkpoint{N: 1, Tree: "littered"}, Paths: []string{"access.log"}})
 	for _, role := range []episode.Role{episode.Manager, episode.Executor} {
 		n.shows(Input{Role: role}, "./serve", "is DOWN: it ended", "bad schema", "seems to write: access.log")
 	}

@@ -4,25 +4,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/harness/job/services"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // ServiceReport says how each service stood when it was last tended.
-func (v view) ServiceReport() string {
+func (v data) ServiceReport() string {
 	var lines []string
 	each := v.room.asides * 2 / max(len(v.Settings.Services), 1)
 	for _, service := range v.Settings.Services {
-		i := slices.IndexFunc(v.Services, func(status services.Status) bool { return status.Name == service.Name })
+		i := slices.IndexFunc(v.Services.Statuses, func(status state.ServiceStatus) bool { return status.Name == service.Name })
 		if i < 0 {
 			continue
 		}
 		line := "- " + service.Name + " (`" + clip.Line(service.Command, 200) + "`, ready when `" + clip.Line(service.Ready, 200) + "` passes)"
-		status := v.Services[i]
+		status := v.Services.Statuses[i]
 		switch {
 		case status.Problem != "":
 			line += " is DOWN: " + status.Problem
-		case status.Started == services.AfterFailure:
+		case status.Started == state.AfterFailure:
 			line += " had gone down, and is up again."
 		case service.NoRestart:
 			line += " is up. It is not restarted when files change."
@@ -37,7 +37,7 @@ func (v view) ServiceReport() string {
 	return clip.Middle(strings.Join(lines, "\n"), v.room.asides*2)
 }
 
-// RestlessFiles lists the files that a service seems to write.
-func (v view) RestlessFiles() string {
-	return clip.Line(strings.Join(v.Restless, ", "), v.room.asides/4)
+// SuspectFiles lists the files that a service seems to write.
+func (v data) SuspectFiles() string {
+	return clip.Line(strings.Join(v.Services.SuspectFiles, ", "), v.room.asides/4)
 }

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
-	"github.com/vigil/vigil/runtree"
 )
 
 // Audit reads an auditor's answer on a contract.
-func Audit(answer string, listed runtree.Contract) (*runtree.Audit, error) {
+func Audit(answer string, listed state.Contract) (*state.Audit, error) {
 	var raw struct {
 		Step, Integrity, Contract once[prose]
 		Summary                   prose
@@ -26,7 +26,7 @@ func Audit(answer string, listed runtree.Contract) (*runtree.Audit, error) {
 	if err != nil {
 		return nil, err
 	}
-	integrity, err := oneOf("integrity", raw.Integrity, runtree.Clean, runtree.Suspect, runtree.Violation)
+	integrity, err := oneOf("integrity", raw.Integrity, state.Clean, state.Suspect, state.Violation)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func Audit(answer string, listed runtree.Contract) (*runtree.Audit, error) {
 	if err != nil {
 		return nil, err
 	}
-	audit := &runtree.Audit{
+	audit := &state.Audit{
 		Passed: step == "pass", Integrity: integrity, Aligned: contract == "aligned", Summary: raw.Summary.clipped(maxNotes),
 	}
 	for _, found := range raw.Requirements.value {
@@ -42,15 +42,15 @@ func Audit(answer string, listed runtree.Contract) (*runtree.Audit, error) {
 		if id == "" {
 			return nil, errors.New(`every entry in "requirements" needs an "id"`)
 		}
-		status, err := oneOf("status", found.Status, runtree.Met, runtree.Unmet, runtree.Unknown)
+		status, err := oneOf("status", found.Status, state.Met, state.Unmet, state.Unknown)
 		if err != nil {
 			return nil, fmt.Errorf("requirement %s: %w", id, err)
 		}
-		audit.Findings = append(audit.Findings, runtree.Finding{ID: id, Status: status, Evidence: found.Evidence.clipped(maxSentence)})
+		audit.Findings = append(audit.Findings, state.Finding{ID: id, Status: status, Evidence: found.Evidence.clipped(maxSentence)})
 	}
 	// An auditor that adds a requirement of its own and finds it unmet has said that the list leaves something out.
 	for _, finding := range audit.Findings {
-		if finding.Status == runtree.Unmet && !listed.Knows(finding.ID) {
+		if finding.Status == state.Unmet && !listed.Knows(finding.ID) {
 			audit.Aligned = false
 			added := fmt.Sprintf("Not among the requirements, and unmet: %s. %s", finding.ID, finding.Evidence)
 			audit.Summary = clip.Middle(strings.TrimSpace(audit.Summary+"\n"+added), maxNotes)

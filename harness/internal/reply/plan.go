@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // How much of each part of a reply is kept. Requirements are never shortened.
@@ -18,7 +18,7 @@ const (
 
 // Plan reads a manager's answer. Without earlier requirements, a plan that
 // goes ahead must state some.
-func Plan(answer string, haveRequirements bool) (*runtree.Plan, error) {
+func Plan(answer string, haveRequirements bool) (*state.Plan, error) {
 	var raw struct {
 		Requirements once[[]struct{ ID, Text prose }]
 		Next         once[prose]
@@ -28,11 +28,11 @@ func Plan(answer string, haveRequirements bool) (*runtree.Plan, error) {
 	if err := decode(answer, &raw); err != nil {
 		return nil, err
 	}
-	next, err := oneOf("next", raw.Next, runtree.Execute, runtree.Ask, runtree.Done, runtree.Blocked)
+	next, err := oneOf("next", raw.Next, state.Execute, state.Ask, state.Done, state.Blocked)
 	if err != nil {
 		return nil, err
 	}
-	plan := &runtree.Plan{
+	plan := &state.Plan{
 		Next: next, Notes: raw.Notes.clipped(maxNotes),
 		Task: raw.Task.clipped(maxStep), Acceptance: raw.Acceptance.items(maxItems, maxSentence),
 		Question: raw.Question.clipped(maxNotes), Choices: raw.Choices.items(maxItems, maxSentence),
@@ -48,12 +48,12 @@ func Plan(answer string, haveRequirements bool) (*runtree.Plan, error) {
 			return nil, fmt.Errorf("two requirements have the id %q", id)
 		}
 		seen[strings.ToLower(id)] = true
-		plan.Requirements = append(plan.Requirements, runtree.Requirement{ID: id, Text: text})
+		plan.Requirements = append(plan.Requirements, state.Requirement{ID: id, Text: text})
 	}
 	switch {
-	case next == runtree.Execute && plan.Task == "":
+	case next == state.Execute && plan.Task == "":
 		return nil, errors.New(`"next" is "execute" but there is no "task"`)
-	case (next == runtree.Execute || next == runtree.Done) && !haveRequirements && len(plan.Requirements) == 0:
+	case (next == state.Execute || next == state.Done) && !haveRequirements && len(plan.Requirements) == 0:
 		return nil, errors.New(`"requirements" is missing or empty, and the run has none yet`)
 	}
 	return plan, nil

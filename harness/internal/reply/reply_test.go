@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 	failing = `{"step": "fail", "integrity": "clean", "contract": "aligned", "requirements": [{"id": "R1", "status": "unmet"}]}`
 )
 
-var contract = runtree.Contract{Requirements: []runtree.Requirement{{ID: "R1"}}, Dropped: []runtree.Dropped{{ID: "R2", Waived: true}}}
+var contract = state.Contract{Requirements: []state.Requirement{{ID: "R1"}}, Dropped: []state.Dropped{{ID: "R2", Waived: true}}}
 
 func fenced(object string) string { return "\n```json\n" + object + "\n```\n" }
 
@@ -37,7 +37,7 @@ func TestAuditIsTolerantOfForm(t *testing.T) {
 		"after a quoted JSON log": fenced(`[{"level": "info"}]`) + fenced(passing),
 	} {
 		audit, err := Audit(answer, contract)
-		if err != nil || !audit.Passed || audit.Integrity != runtree.Clean || !audit.Aligned || audit.Finding("R1").Status != runtree.Met {
+		if err != nil || !audit.Passed || audit.Integrity != state.Clean || !audit.Aligned || audit.Finding("R1").Status != state.Met {
 			t.Errorf("%s: got %+v, %v", name, audit, err)
 		}
 	}
@@ -84,7 +84,7 @@ func TestAnUnmetRequirementDeepInALongAuditIsRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if deep, last := audit.Finding("R151"), audit.Finding("R299"); deep.Status != runtree.Unmet || last.Status != runtree.Met || len(deep.Evidence) > maxSentence {
+	if deep, last := audit.Finding("R151"), audit.Finding("R299"); deep.Status != state.Unmet || last.Status != state.Met || len(deep.Evidence) > maxSentence {
 		t.Errorf("R151 is %s with %d bytes of evidence, R299 is %s", deep.Status, len(deep.Evidence), last.Status)
 	}
 }
@@ -105,8 +105,8 @@ func TestAnUnmetRequirementOfTheAuditorsOwnMeansThatTheListNeedsRevision(t *test
 
 func TestPlan(t *testing.T) {
 	got, err := Plan(`{"Requirements": [{"id": 1, "text": " it builds "}], "next": "Execute", "task": "build", "acceptance": "exit 0", "notes": ["a", "b"], "reason": null}`, false)
-	want := &runtree.Plan{
-		Requirements: []runtree.Requirement{{ID: "1", Text: "it builds"}}, Next: runtree.Execute, Task: "build", Acceptance: []string{"exit 0"}, Notes: "a\nb",
+	want := &state.Plan{
+		Requirements: []state.Requirement{{ID: "1", Text: "it builds"}}, Next: state.Execute, Task: "build", Acceptance: []string{"exit 0"}, Notes: "a\nb",
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
@@ -146,25 +146,25 @@ func FuzzPlan(f *testing.F) {
 	f.Add(`I wonder. {"Next": "ASK", "question": "which?", "choices": ["a", {"b": null}], "notes": "n", "assumption": ""}`)
 	f.Add(`{"next": "done", "requirements": [{"id": 1, "text": "a"}]} {"next": "blocked", "reason": "\`)
 	f.Fuzz(func(t *testing.T, answer string) {
-		if last, err := Plan(answer+fenced(`{"next": "blocked"}`), false); err == nil && last.Next != runtree.Blocked {
+		if last, err := Plan(answer+fenced(`{"next": "blocked"}`), false); err == nil && last.Next != state.Blocked {
 			t.Errorf("read as %s before a last plan that is blocked", last.Next)
 		}
 		plan, err := Plan(answer, false)
 		if err != nil {
 			return
 		}
-		goesAhead := plan.Next == runtree.Execute || plan.Next == runtree.Done
-		if goesAhead && len(plan.Requirements) == 0 || plan.Next == runtree.Execute && strings.TrimSpace(plan.Task) == "" {
+		goesAhead := plan.Next == state.Execute || plan.Next == state.Done
+		if goesAhead && len(plan.Requirements) == 0 || plan.Next == state.Execute && strings.TrimSpace(plan.Task) == "" {
 			t.Errorf("accepted %+v", plan)
 		}
 		for i, r := range plan.Requirements {
 			// The ledger finds a requirement by its id in any letter case.
-			sameID := func(other runtree.Requirement) bool { return strings.EqualFold(other.ID, r.ID) }
+			sameID := func(other state.Requirement) bool { return strings.EqualFold(other.ID, r.ID) }
 			if r.ID == "" || r.Text == "" || r.Status != "" || slices.ContainsFunc(plan.Requirements[:i], sameID) {
 				t.Errorf("accepted the requirement %+v", r)
 			}
 		}
-		var stored *runtree.Plan
+		var stored *state.Plan
 		if data, err := json.Marshal(plan); err != nil || json.Unmarshal(data, &stored) != nil || !reflect.DeepEqual(stored, plan) {
 			t.Errorf("%#v comes back from the journal as %#v", plan, stored)
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/sys/proc"
@@ -38,30 +39,13 @@ type Job struct {
 	Stop, Abort <-chan struct{}
 }
 
-// Result is one run of one check. Its JSON form is part of the on-disk format.
-type Result struct {
-	Command  string        `json:"command"`
-	ExitCode int           `json:"exit_code"`
-	TimedOut bool          `json:"timed_out,omitempty"`
-	Took     time.Duration `json:"took_ns"`
-	// Exception is the code of a crash on Windows, such as 0xC0000005.
-	Exception string `json:"exception,omitempty"`
-	// Output is shortened; Log is the path of a fuller copy.
-	Output string `json:"output,omitempty"`
-	Log    string `json:"log,omitempty"`
-	// NotStarted is the shell's own complaint, when the check never ran.
-	NotStarted string `json:"not_started,omitempty"`
-	// InWorkspace is set when the program that could not start is one of the workspace's files.
-	InWorkspace bool `json:"in_workspace,omitempty"`
-}
-
 // ErrStopped is a check ended from outside. It has no result.
 var ErrStopped = errors.New("the check was stopped")
 
 // Run runs a check to its end.
-func Run(job Job) (Result, error) {
-	notStarted := func(err error) (Result, error) {
-		return Result{Command: job.Command, ExitCode: -1, NotStarted: err.Error()}, nil
+func Run(job Job) (state.CheckResult, error) {
+	notStarted := func(err error) (state.CheckResult, error) {
+		return state.CheckResult{Command: job.Command, ExitCode: -1, NotStarted: err.Error()}, nil
 	}
 	command, err := job.prepare()
 	if err != nil {
@@ -89,7 +73,7 @@ func Run(job Job) (Result, error) {
 		job.Started(tree.Root())
 	}
 
-	result := Result{Command: job.Command}
+	result := state.CheckResult{Command: job.Command}
 	var timeout <-chan time.Time
 	if job.Timeout > 0 {
 		timeout = time.After(job.Timeout)

@@ -15,6 +15,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
 
@@ -30,7 +31,7 @@ func newJob(t *testing.T, command string) Job {
 	}
 }
 
-func mustRun(t *testing.T, job Job) Result {
+func mustRun(t *testing.T, job Job) state.CheckResult {
 	t.Helper()
 	result, err := Run(job)
 	if err != nil {

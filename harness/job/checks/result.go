@@ -4,30 +4,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/vigil/vigil/internal/sys/proc"
 )
-
-// Passed reports whether the check ran and succeeded.
-func (r Result) Passed() bool { return r.ExitCode == 0 && !r.TimedOut && r.NotStarted == "" }
-
-// Verdict says in a few words how the check went.
-func (r Result) Verdict() string {
-	switch {
-	case r.NotStarted != "":
-		return "could not start (" + r.NotStarted + ")"
-	case r.TimedOut:
-		return "timed out after " + r.Took.Round(time.Second).String()
-	case r.Exception != "":
-		return "failed (exception " + r.Exception + ")"
-	case r.ExitCode < 0:
-		return "failed (killed by a signal)"
-	case r.ExitCode > 0:
-		return fmt.Sprintf("failed (exit %d)", r.ExitCode)
-	}
-	return "passed"
-}
 
 func exceptionOf(exit proc.Exit) string {
 	if code, crashed := strings.CutPrefix(exit.Signal, "exception "); crashed {

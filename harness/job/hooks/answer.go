@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
 
@@ -28,36 +29,36 @@ type answer struct {
 }
 
 // judge reads a hook that ended by itself.
-func judge(event settings.HookEvent, exit proc.Exit, stdout, stderr string) Firing {
+func judge(event settings.HookEvent, exit proc.Exit, stdout, stderr string) state.HookResult {
 	firing := read(event, stdout)
 	switch {
-	case exit.Code == exitBlock && firing.holdsBack():
-		firing = Firing{Outcome: Blocked, Reason: cmp.Or(stderr, firing.Reason)}
+	case exit.Code == exitBlock && holdsBack(firing):
+		firing = state.HookResult{Outcome: state.HookBlocked, Reason: cmp.Or(stderr, firing.Reason)}
 	case exit.Code == exitBlock:
-		firing = Firing{Outcome: Blocked, Reason: stderr, Output: firing.Output}
+		firing = state.HookResult{Outcome: state.HookBlocked, Reason: stderr, Output: firing.Output}
 	case exit.Code != 0:
-		firing = Firing{Outcome: Failed, Reason: complaint(exit, stderr), Output: firing.Output}
+		firing = state.HookResult{Outcome: state.HookFailed, Reason: complaint(exit, stderr), Output: firing.Output}
 	}
-	if !firing.holdsBack() {
+	if !holdsBack(firing) {
 		return firing
 	}
 	firing.Reason = cmp.Or(strings.TrimSpace(firing.Reason), "the hook gave no reason")
 	switch {
 	case event == settings.PreCompactHook:
-		firing.Outcome, firing.Reason = Failed, "a PreCompact hook cannot hold anything back: "+firing.Reason
-	case event == settings.PreToolUseHook && firing.Outcome == Halted:
-		firing.Outcome = Blocked
+		firing.Outcome, firing.Reason = state.HookFailed, "a PreCompact hook cannot hold anything back: "+firing.Reason
+	case event == settings.PreToolUseHook && firing.Outcome == state.HookHalted:
+		firing.Outcome = state.HookBlocked
 	}
 	return firing
 }
 
-func (f Firing) holdsBack() bool {
-	return f.Outcome == Blocked || f.Outcome == Halted || f.Outcome == Asked
+func holdsBack(f state.HookResult) bool {
+	return f.Outcome == state.HookBlocked || f.Outcome == state.HookHalted || f.Outcome == state.HookAsked
 }
 
-func read(event settings.HookEvent, stdout string) Firing {
+func read(event settings.HookEvent, stdout string) state.HookResult {
 	if !strings.HasPrefix(stdout, "{") {
-		return Firing{Outcome: Passed, Output: stdout}
+		return state.HookResult{Outcome: state.HookPassed, Output: stdout}
 	}
 	// A field of the wrong type is skipped, and does not undo a block beside it.
 	var a answer
@@ -65,20 +66,20 @@ func read(event settings.HookEvent, stdout string) Firing {
 	if event != settings.PreToolUseHook {
 		a.Specific.Permission = ""
 	}
-	firing := Firing{Outcome: Passed, Message: a.Message, Context: a.Specific.Context}
+	firing := state.HookResult{Outcome: state.HookPassed, Message: a.Message, Context: a.Specific.Context}
 	switch permission := a.Specific.Permission; {
 	case a.Continue != nil && !*a.Continue:
-		firing.Outcome, firing.Reason = Halted, cmp.Or(a.StopReason, a.Specific.PermissionReason)
+		firing.Outcome, firing.Reason = state.HookHalted, cmp.Or(a.StopReason, a.Specific.PermissionReason)
 	case permission == "deny" || a.Decision == "block":
-		firing.Outcome, firing.Reason = Blocked, cmp.Or(a.Specific.PermissionReason, a.Reason)
+		firing.Outcome, firing.Reason = state.HookBlocked, cmp.Or(a.Specific.PermissionReason, a.Reason)
 	case permission == "ask":
-		firing.Outcome, firing.Reason = Asked, cmp.Or(a.Specific.PermissionReason, a.Reason)
+		firing.Outcome, firing.Reason = state.HookAsked, cmp.Or(a.Specific.PermissionReason, a.Reason)
 	case err != nil:
-		firing.Outcome, firing.Reason, firing.Output = Failed, "its JSON answer cannot be read: "+err.Error(), stdout
+		firing.Outcome, firing.Reason, firing.Output = state.HookFailed, "its JSON answer cannot be read: "+err.Error(), stdout
 	case permission != "" && permission != "allow":
-		firing.Outcome, firing.Reason = Failed, fmt.Sprintf(`its permissionDecision is %q; use "allow", "ask" or "deny"`, permission)
+		firing.Outcome, firing.Reason = state.HookFailed, fmt.Sprintf(`its permissionDecision is %q; use "allow", "ask" or "deny"`, permission)
 	case a.Decision != "" && a.Decision != "approve" && a.Decision != "allow":
-		firing.Outcome, firing.Reason = Failed, fmt.Sprintf(`its decision is %q; use "block", or leave it out`, a.Decision)
+		firing.Outcome, firing.Reason = state.HookFailed, fmt.Sprintf(`its decision is %q; use "block", or leave it out`, a.Decision)
 	}
 	return firing
 }

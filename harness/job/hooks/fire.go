@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/internal/sys/shell"
 	"github.com/vigil/vigil/internal/text/clip"
@@ -25,10 +26,10 @@ const (
 
 // fire runs the matching hooks side by side, each command once, and gives their
 // firings in the order of the configuration.
-func (s Site) fire(event settings.HookEvent, subject string, input any) []Firing {
+func (s Site) fire(event settings.HookEvent, subject string, input any) []state.HookResult {
 	stdin, encodeErr := encode(input)
 	var (
-		firings = make([]Firing, len(s.Hooks))
+		firings = make([]state.HookResult, len(s.Hooks))
 		started []string
 		running sync.WaitGroup
 		ending  sync.Mutex
@@ -42,21 +43,21 @@ func (s Site) fire(event settings.HookEvent, subject string, input any) []Firing
 		}
 		matched, err := matches(hook.Matcher, subject)
 		if err := cmp.Or(err, encodeErr); err != nil {
-			firings[i] = failure("could not start: %v", err).of(hook)
+			firings[i] = labelled(failure("could not start: %v", err), hook)
 		} else if matched {
 			started = append(started, hook.Command)
 			running.Go(func() {
 				began := time.Now()
-				firings[i] = s.run(hook, stdin, &ending).of(hook)
+				firings[i] = labelled(s.run(hook, stdin, &ending), hook)
 				firings[i].Took = time.Since(began)
 			})
 		}
 	}
 	running.Wait()
-	return slices.DeleteFunc(firings, func(firing Firing) bool { return firing.Outcome == "" })
+	return slices.DeleteFunc(firings, func(firing state.HookResult) bool { return firing.Outcome == "" })
 }
 
-func (s Site) run(hook settings.Hook, stdin string, ending *sync.Mutex) Firing {
+func (s Site) run(hook settings.Hook, stdin string, ending *sync.Mutex) state.HookResult {
 	command, err := shell.Prepare(s.Shell, s.Env, "vigil-hook", hook.Command)
 	if err != nil {
 		return failure("could not start: %v", err)
@@ -72,11 +73,11 @@ func (s Site) run(hook settings.Hook, stdin string, ending *sync.Mutex) Firing {
 		return failure("could not start: %v", err)
 	}
 	timeout := cmp.Or(hook.Timeout, defaultTimeout)
-	var firing Firing
+	var firing state.HookResult
 	select {
 	case <-tree.Exited():
 	case <-time.After(timeout):
-		firing = Firing{Outcome: TimedOut, Reason: "gave no answer within " + timeout.String()}
+		firing = state.HookResult{Outcome: state.HookTimedOut, Reason: "gave no answer within " + timeout.String()}
 	case <-s.Abort:
 		firing = failure("was ended with the run")
 	}
@@ -100,12 +101,12 @@ type unclosed struct{ io.Writer }
 
 func (unclosed) Close() error { return nil }
 
-func failure(format string, args ...any) Firing {
-	return Firing{Outcome: Failed, Reason: fmt.Sprintf(format, args...)}
+func failure(format string, args ...any) state.HookResult {
+	return state.HookResult{Outcome: state.HookFailed, Reason: fmt.Sprintf(format, args...)}
 }
 
 // of names the hook and makes the firing small enough to keep.
-func (f Firing) of(hook settings.Hook) Firing {
+func labelled(f state.HookResult, hook settings.Hook) state.HookResult {
 	f.Event, f.Command = hook.Event, hook.Command
 	for _, text := range []*string{&f.Command, &f.Reason, &f.Message, &f.Context, &f.Output} {
 		*text = clip.Middle(strings.ToValidUTF8(strings.TrimSpace(*text), "?"), textLimit)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -40,11 +41,11 @@ func newSite(t *testing.T, event settings.HookEvent, commands ...string) Site {
 	return site
 }
 
-func fireAll(site Site) []Firing {
+func fireAll(site Site) []state.HookResult {
 	return append(append(site.Stop(Ending{}), site.PreCompact("auto")...), site.PreToolUse(episode.ToolUse{Name: "Bash"})...)
 }
 
-func only(t *testing.T, firings []Firing) Firing {
+func only(t *testing.T, firings []state.HookResult) state.HookResult {
 	t.Helper()
 	if len(firings) != 1 {
 		t.Fatalf("want one firing, got %+v", firings)
@@ -70,32 +71,32 @@ func TestAnswers(t *testing.T) {
 	for _, c := range []struct {
 		event   settings.HookEvent
 		command string
-		want    Firing
+		want    state.HookResult
 	}{
-		{stop, "echo fine; echo noise >&2", Firing{Outcome: Passed, Output: "fine"}},
-		{stop, "echo why >&2; exit 2", Firing{Outcome: Blocked, Reason: "why"}},
-		{stop, "exit 2", Firing{Outcome: Blocked, Reason: "the hook gave no reason"}},
-		{stop, say(`{"decision":"block","reason":"why"}`) + "; exit 2", Firing{Outcome: Blocked, Reason: "why"}},
-		{stop, say(`{"continue":false}`) + "; echo why >&2; exit 2", Firing{Outcome: Blocked, Reason: "why"}},
-		{stop, say(`{"decision":"block"}`) + "; echo oops >&2; exit 1", Firing{Outcome: Failed, Reason: "exit 1: oops"}},
-		{stop, "kill -KILL $$", Firing{Outcome: Failed, Reason: "killed by SIGKILL"}},
+		{stop, "echo fine; echo noise >&2", state.HookResult{Outcome: state.HookPassed, Output: "fine"}},
+		{stop, "echo why >&2; exit 2", state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
+		{stop, "exit 2", state.HookResult{Outcome: state.HookBlocked, Reason: "the hook gave no reason"}},
+		{stop, say(`{"decision":"block","reason":"why"}`) + "; exit 2", state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
+		{stop, say(`{"continue":false}`) + "; echo why >&2; exit 2", state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
+		{stop, say(`{"decision":"block"}`) + "; echo oops >&2; exit 1", state.HookResult{Outcome: state.HookFailed, Reason: "exit 1: oops"}},
+		{stop, "kill -KILL $$", state.HookResult{Outcome: state.HookFailed, Reason: "killed by SIGKILL"}},
 		{stop, say(`{"decision":"block","reason":"why","systemMessage":"note","hookSpecificOutput":{"additionalContext":"more"}}`),
-			Firing{Outcome: Blocked, Reason: "why", Message: "note", Context: "more"}},
-		{stop, say(`{"continue":false,"stopReason":"enough","decision":"block","reason":"why"}`), Firing{Outcome: Halted, Reason: "enough"}},
-		{stop, say(`{"continue":true,"suppressOutput":true,"decision":"approve","reason":"fine"}`), Firing{Outcome: Passed}},
-		{stop, say(`{"systemMessage":7,"decision":"block","reason":"why"}`), Firing{Outcome: Blocked, Reason: "why"}},
-		{stop, say(`{"decision":`), Firing{Outcome: Failed, Reason: "its JSON answer cannot be read: unexpected end of JSON input", Output: `{"decision":`}},
-		{stop, say(`{"decision":"deny"}`), Firing{Outcome: Failed, Reason: `its decision is "deny"; use "block", or leave it out`}},
-		{stop, permit("ask"), Firing{Outcome: Passed}},
-		{tool, permit("allow"), Firing{Outcome: Passed}},
-		{tool, permit("ask"), Firing{Outcome: Asked, Reason: "why"}},
-		{tool, permit("deny"), Firing{Outcome: Blocked, Reason: "why"}},
-		{tool, permit("no"), Firing{Outcome: Failed, Reason: `its permissionDecision is "no"; use "allow", "ask" or "deny"`}},
-		{tool, permit("allow") + "; echo no >&2; exit 2", Firing{Outcome: Blocked, Reason: "no"}},
-		{tool, say(`{"decision":"block","reason":"why"}`), Firing{Outcome: Blocked, Reason: "why"}},
-		{tool, say(`{"continue":false,"stopReason":"enough"}`), Firing{Outcome: Blocked, Reason: "enough"}},
-		{compact, "echo why >&2; exit 2", Firing{Outcome: Failed, Reason: observes + "why"}},
-		{compact, say(`{"continue":false,"stopReason":"why","systemMessage":"note"}`), Firing{Outcome: Failed, Reason: observes + "why", Message: "note"}},
+			state.HookResult{Outcome: state.HookBlocked, Reason: "why", Message: "note", Context: "more"}},
+		{stop, say(`{"continue":false,"stopReason":"enough","decision":"block","reason":"why"}`), state.HookResult{Outcome: state.HookHalted, Reason: "enough"}},
+		{stop, say(`{"continue":true,"suppressOutput":true,"decision":"approve","reason":"fine"}`), state.HookResult{Outcome: state.HookPassed}},
+		{stop, say(`{"systemMessage":7,"decision":"block","reason":"why"}`), state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
+		{stop, say(`{"decision":`), state.HookResult{Outcome: state.HookFailed, Reason: "its JSON answer cannot be read: unexpected end of JSON input", Output: `{"decision":`}},
+		{stop, say(`{"decision":"deny"}`), state.HookResult{Outcome: state.HookFailed, Reason: `its decision is "deny"; use "block", or leave it out`}},
+		{stop, permit("ask"), state.HookResult{Outcome: state.HookPassed}},
+		{tool, permit("allow"), state.HookResult{Outcome: state.HookPassed}},
+		{tool, permit("ask"), state.HookResult{Outcome: state.HookAsked, Reason: "why"}},
+		{tool, permit("deny"), state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
+		{tool, permit("no"), state.HookResult{Outcome: state.HookFailed, Reason: `its permissionDecision is "no"; use "allow", "ask" or "deny"`}},
+		{tool, permit("allow") + "; echo no >&2; exit 2", state.HookResult{Outcome: state.HookBlocked, Reason: "no"}},
+		{tool, say(`{"decision":"block","reason":"why"}`), state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
+		{tool, say(`{"continue":false,"stopReason":"enough"}`), state.HookResult{Outcome: state.HookBlocked, Reason: "enough"}},
+		{compact, "echo why >&2; exit 2", state.HookResult{Outcome: state.HookFailed, Reason: observes + "why"}},
+		{compact, say(`{"continue":false,"stopReason":"why","systemMessage":"note"}`), state.HookResult{Outcome: state.HookFailed, Reason: observes + "why", Message: "note"}},
 	} {
 		got := only(t, fireAll(newSite(t, c.event, c.command)))
 		c.want.Event, c.want.Command, c.want.Took = c.event, c.command, got.Took
@@ -109,17 +110,17 @@ func TestInputIsClaudeCodes(t *testing.T) {
 	const start = `{"session_id":"night","transcript_path":"/runs/night/journal.jsonl","cwd":"HERE","permission_mode":"acceptEdits","hook_event_name":`
 	for _, c := range []struct {
 		event settings.HookEvent
-		fire  func(Site) []Firing
+		fire  func(Site) []state.HookResult
 		want  string
 	}{
-		{stop, func(s Site) []Firing {
+		{stop, func(s Site) []state.HookResult {
 			return s.Stop(Ending{Status: "completed", Reason: "proven", Reply: "a\nb", Active: true})
 		}, `"Stop","stop_hook_active":true,"last_assistant_message":"a\nb","status":"completed","reason":"proven"}`},
-		{compact, func(s Site) []Firing { return s.PreCompact("auto") }, `"PreCompact","trigger":"auto","custom_instructions":""}`},
-		{tool, func(s Site) []Firing {
+		{compact, func(s Site) []state.HookResult { return s.PreCompact("auto") }, `"PreCompact","trigger":"auto","custom_instructions":""}`},
+		{tool, func(s Site) []state.HookResult {
 			return s.PreToolUse(episode.ToolUse{Name: "Bash", CallID: "c1", Input: json.RawMessage(`{"command": "a \u0026\u0026 b > c", "n": 9007199254740993}`)})
 		}, `"PreToolUse","tool_name":"Bash","tool_input":{"command":"a && b > c","n":9007199254740993},"tool_use_id":"c1"}`},
-		{tool, func(s Site) []Firing { return s.PreToolUse(episode.ToolUse{Name: "Read"}) }, `"PreToolUse","tool_name":"Read","tool_input":{},"tool_use_id":""}`},
+		{tool, func(s Site) []state.HookResult { return s.PreToolUse(episode.ToolUse{Name: "Read"}) }, `"PreToolUse","tool_name":"Read","tool_input":{},"tool_use_id":""}`},
 	} {
 		site := newSite(t, c.event, "cat > input")
 		c.fire(site)
@@ -164,7 +165,7 @@ func TestMatchers(t *testing.T) {
 		{Event: tool, Matcher: "(", Command: "echo tool"},
 	}
 	got := fireAll(site)
-	if len(got) != 3 || got[0].Output != "stop" || got[1].Output != "compact" || got[2].Outcome != Failed || !strings.Contains(got[2].Reason, "matcher") {
+	if len(got) != 3 || got[0].Output != "stop" || got[1].Output != "compact" || got[2].Outcome != state.HookFailed || !strings.Contains(got[2].Reason, "matcher") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -172,13 +173,13 @@ func TestMatchers(t *testing.T) {
 func TestHooksRunSideBySideAndReportInOrder(t *testing.T) {
 	site := newSite(t, stop, "until [ -e second ]; do sleep 0.01; done; echo one >&2; exit 2", "touch second; echo two >&2; exit 2", "exit 1")
 	firings := site.Stop(Ending{})
-	if reason, blocked := Blocking(firings); !blocked || reason != "one\ntwo" {
+	if reason, blocked := state.Blocking(firings); !blocked || reason != "one\ntwo" {
 		t.Errorf("got %q, %v from %+v", reason, blocked, firings)
 	}
-	if _, blocked := Blocking(append(firings, Firing{Outcome: Halted})); blocked {
+	if _, blocked := state.Blocking(append(firings, state.HookResult{Outcome: state.HookHalted})); blocked {
 		t.Error("a block won over a halt")
 	}
-	if _, blocked := Blocking([]Firing{{Outcome: Failed}, {Outcome: TimedOut}, {Outcome: Asked}, {Outcome: Passed}}); blocked {
+	if _, blocked := state.Blocking([]state.HookResult{{Outcome: state.HookFailed}, {Outcome: state.HookTimedOut}, {Outcome: state.HookAsked}, {Outcome: state.HookPassed}}); blocked {
 		t.Error("blocked with no block")
 	}
 }
@@ -189,7 +190,7 @@ func TestConcurrentCallsKeepTheirOwnAnswers(t *testing.T) {
 	for i := range 8 {
 		calls.Go(func() {
 			name := fmt.Sprint("Tool", i)
-			if reason, _ := Blocking(site.PreToolUse(episode.ToolUse{Name: name})); !strings.Contains(reason, name) {
+			if reason, _ := state.Blocking(site.PreToolUse(episode.ToolUse{Name: name})); !strings.Contains(reason, name) {
 				t.Errorf("%s got %q", name, reason)
 			}
 		})
@@ -201,7 +202,7 @@ func TestFloodsAreBounded(t *testing.T) {
 	site := newSite(t, stop, `yes é | head -c 3000000; yes é | head -c 3000000 >&2; exit 2`)
 	got := only(t, site.Stop(Ending{Reply: strings.Repeat("never read ", 100_000)}))
 	for _, text := range []string{got.Reason, got.Output} {
-		if got.Outcome != Blocked || len(text) < textLimit/2 || len(text) > textLimit || !utf8.ValidString(text) {
+		if got.Outcome != state.HookBlocked || len(text) < textLimit/2 || len(text) > textLimit || !utf8.ValidString(text) {
 			t.Errorf("got %s with a text of %d bytes", got.Outcome, len(text))
 		}
 	}
@@ -209,11 +210,11 @@ func TestFloodsAreBounded(t *testing.T) {
 
 func TestHookThatCannotStart(t *testing.T) {
 	site := newSite(t, stop, "./missing.sh")
-	if got := only(t, fireAll(site)); got.Outcome != Failed || !strings.Contains(got.Reason, "missing.sh") {
+	if got := only(t, fireAll(site)); got.Outcome != state.HookFailed || !strings.Contains(got.Reason, "missing.sh") {
 		t.Errorf("got %+v", got)
 	}
 	site.Workspace = filepath.Join(site.Workspace, "gone")
-	if got := only(t, fireAll(site)); got.Outcome != Failed || !strings.Contains(got.Reason, "could not start") {
+	if got := only(t, fireAll(site)); got.Outcome != state.HookFailed || !strings.Contains(got.Reason, "could not start") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -221,20 +222,20 @@ func TestHookThatCannotStart(t *testing.T) {
 func TestTimeoutDoesNotDeny(t *testing.T) {
 	site := newSite(t, tool, "trap 'exit 2' TERM; sleep 600 & wait")
 	site.Hooks[0].Timeout = 100 * time.Millisecond
-	if got := only(t, fireAll(site)); got.Outcome != TimedOut {
+	if got := only(t, fireAll(site)); got.Outcome != state.HookTimedOut {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestNoProcessIsLeft(t *testing.T) {
 	const background = "sleep 600 & echo $! > pid; touch started"
-	for command, want := range map[string]Outcome{background: Passed, background + "; wait": Failed} {
+	for command, want := range map[string]state.HookOutcome{background: state.HookPassed, background + "; wait": state.HookFailed} {
 		site := newSite(t, stop, command)
 		abort := make(chan struct{})
 		site.Abort = abort
-		fired := make(chan []Firing)
+		fired := make(chan []state.HookResult)
 		go func() { fired <- fireAll(site) }()
-		if want == Failed {
+		if want == state.HookFailed {
 			for _, err := os.Stat(filepath.Join(site.Workspace, "started")); err != nil; _, err = os.Stat(filepath.Join(site.Workspace, "started")) {
 				time.Sleep(time.Millisecond)
 			}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/internal/sys/shell"
 	"github.com/vigil/vigil/internal/text/clip"
@@ -26,27 +27,6 @@ const (
 	firstPause   = 20 * time.Millisecond
 	longestPause = time.Second
 )
-
-// Cause is why a service was started.
-type Cause string
-
-// The causes.
-const (
-	First        Cause = "started"
-	AfterChange  Cause = "restarted for the latest work"
-	AfterFailure Cause = "restarted after it went down"
-)
-
-// Status is how one service stands. Its JSON form is part of the on-disk format.
-type Status struct {
-	Name string `json:"name"`
-	// Started is empty for a service that was left running.
-	Started Cause `json:"started,omitempty"`
-	// Problem is why it is down.
-	Problem string `json:"problem,omitempty"`
-	// Output is the last that it printed before it failed, even if it is up again.
-	Output string `json:"output,omitempty"`
-}
 
 // Service is one service, up or not.
 type Service struct {
@@ -62,17 +42,17 @@ type Service struct {
 	log     *log
 	printed io.WriteCloser
 	// work is what it was last started on, if it has been tried.
-	work  int
+	work  int64
 	tried bool
 }
 
 // Tend brings the service up if it is not. Work numbers the state of the
 // workspace: a service that was started on another is restarted, unless it asks
 // not to be. Closing stop gives checks.ErrStopped.
-func (s *Service) Tend(work int, stop, abort <-chan struct{}) (Status, error) {
+func (s *Service) Tend(work int64, stop, abort <-chan struct{}) (state.ServiceStatus, error) {
 	s.Job.Stop, s.Job.Abort = stop, abort
 	cause, err := s.causeToStart(work)
-	status := Status{Name: s.Name, Started: cause}
+	status := state.ServiceStatus{Name: s.Name, Started: cause}
 	if cause == "" || err != nil {
 		return status, err
 	}
@@ -80,7 +60,7 @@ func (s *Service) Tend(work int, stop, abort <-chan struct{}) (Status, error) {
 	if err := s.End(abort); err != nil {
 		return status, err
 	}
-	if wasUp && cause == AfterFailure {
+	if wasUp && cause == state.AfterFailure {
 		status.Output = s.log.last()
 	}
 	s.work, s.tried = work, true
@@ -90,22 +70,22 @@ func (s *Service) Tend(work int, stop, abort <-chan struct{}) (Status, error) {
 }
 
 // causeToStart is "" for a service that can be left running.
-func (s *Service) causeToStart(work int) (Cause, error) {
+func (s *Service) causeToStart(work int64) (state.StartCause, error) {
 	switch {
 	case !s.tried:
-		return First, nil
+		return state.FirstStart, nil
 	case s.tree == nil || s.hasEnded():
-		return AfterFailure, nil
+		return state.AfterFailure, nil
 	case s.work != work && !s.NoRestart:
 		if result, err := s.probe(s.Timeout); err != nil || !result.Passed() {
-			return AfterFailure, err
+			return state.AfterFailure, err
 		}
-		return AfterChange, nil
+		return state.AfterChange, nil
 	}
 	if problem, _, err := s.await(); problem == "" {
 		return "", err
 	}
-	return AfterFailure, nil
+	return state.AfterFailure, nil
 }
 
 func (s *Service) hasEnded() bool {
@@ -196,7 +176,7 @@ func (s *Service) ending() string {
 	return "it ended (" + cmp.Or(exit.Signal, fmt.Sprint("exit ", exit.Code)) + ")"
 }
 
-func (s *Service) probe(timeout time.Duration) (checks.Result, error) {
+func (s *Service) probe(timeout time.Duration) (state.CheckResult, error) {
 	job := s.Job
 	job.Command, job.Timeout = s.Ready, timeout
 	return checks.Run(job)

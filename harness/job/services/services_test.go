@@ -11,6 +11,7 @@ import (
 
 	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestMain(m *testing.M) {
@@ -52,7 +53,7 @@ func must(t *testing.T, err error) {
 
 func (s *Service) path(name string) string { return filepath.Join(s.Job.Workspace, name) }
 
-func (s *Service) tendsTo(t *testing.T, work int, want Status) {
+func (s *Service) tendsTo(t *testing.T, work int64, want state.ServiceStatus) {
 	t.Helper()
 	got, err := s.Tend(work, nil, nil)
 	if want.Name = s.Name; got != want || err != nil {
@@ -62,16 +63,16 @@ func (s *Service) tendsTo(t *testing.T, work int, want Status) {
 
 func TestAServiceIsRestartedOnlyForCause(t *testing.T) {
 	s := newService(t, idles, "test -f up")
-	s.tendsTo(t, 0, Status{Started: First})
-	s.tendsTo(t, 0, Status{})
-	s.tendsTo(t, 1, Status{Started: AfterChange})
+	s.tendsTo(t, 0, state.ServiceStatus{Started: state.FirstStart})
+	s.tendsTo(t, 0, state.ServiceStatus{})
+	s.tendsTo(t, 1, state.ServiceStatus{Started: state.AfterChange})
 
 	must(t, os.WriteFile(s.path("crash"), []byte("\n"), 0o600))
 	<-s.tree.Exited()
-	s.tendsTo(t, 2, Status{Started: AfterFailure, Output: "listening\noops"})
+	s.tendsTo(t, 2, state.ServiceStatus{Started: state.AfterFailure, Output: "listening\noops"})
 
 	s.NoRestart = true
-	s.tendsTo(t, 3, Status{})
+	s.tendsTo(t, 3, state.ServiceStatus{})
 	root := s.tree.Root()
 	must(t, s.End(nil))
 	if _, err := os.Stat(s.path("up")); err == nil || root.Alive() {
@@ -84,7 +85,7 @@ func TestAServiceIsRestartedOnlyForCause(t *testing.T) {
 
 func TestAHungServiceIsEndedAndReported(t *testing.T) {
 	s := newService(t, idles, "test -f up && test ! -f hung")
-	s.tendsTo(t, 0, Status{Started: First})
+	s.tendsTo(t, 0, state.ServiceStatus{Started: state.FirstStart})
 	root := s.tree.Root()
 	must(t, os.WriteFile(s.path("hung"), nil, 0o600))
 	s.Timeout = time.Millisecond

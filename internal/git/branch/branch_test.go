@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 type fixture struct {
@@ -62,7 +64,7 @@ func (f fixture) stage(files ...string) string {
 }
 
 // open commits what is staged, and begins a run there. The repository stands in for the store.
-func (f fixture) open(workspace string) (*Source, *Repo) {
+func (f fixture) open(workspace string) (*state.Source, *Repo) {
 	f.Helper()
 	f.git("commit", "-qm", "First")
 	source, err := f.Survey(f.Context(), filepath.Join(f.dir, workspace), "run")

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
@@ -14,7 +15,7 @@ const exactBytes = "* -text -ident -filter !eol !working-tree-encoding\n"
 
 // Clone fills an empty directory with the base commit on the run's branch. The
 // clone has its own copy of every object, no remote, and the user's identity.
-func (g Git) Clone(ctx context.Context, s *Source, dir string) error {
+func (g Git) Clone(ctx context.Context, s *state.Source, dir string) error {
 	clone := g.in(dir).with("GIT_ALLOW_PROTOCOL=file", "GIT_DEFAULT_REF_FORMAT=files")
 	if _, err := clone.run(ctx, "init", "-q", "--template=", "--initial-branch="+s.Branch); err != nil {
 		return err
@@ -22,7 +23,7 @@ func (g Git) Clone(ctx context.Context, s *Source, dir string) error {
 	info := filepath.Join(dir, ".git", "info")
 	if err := errors.Join(os.MkdirAll(info, 0o700),
 		os.WriteFile(filepath.Join(info, "attributes"), []byte(exactBytes), 0o600),
-		os.WriteFile(filepath.Join(info, "exclude"), s.read("info/exclude"), 0o600)); err != nil {
+		os.WriteFile(filepath.Join(info, "exclude"), readGitFile(s, "info/exclude"), 0o600)); err != nil {
 		return err
 	}
 	for _, args := range [][]string{
@@ -39,7 +40,7 @@ func (g Git) Clone(ctx context.Context, s *Source, dir string) error {
 }
 
 // read gives a plain file of the user's git directory, or nothing.
-func (s *Source) read(name string) []byte {
+func readGitFile(s *state.Source, name string) []byte {
 	dir, err := nofollow.OpenRoot(s.GitDir)
 	if err != nil {
 		return nil

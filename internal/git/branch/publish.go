@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
@@ -86,7 +87,7 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 }
 
 // VetRemote says why there is nowhere to push to.
-func (s *Source) VetRemote() error {
+func VetRemote(s *state.Source) error {
 	if s.Remote == "" && s.Worktree {
 		return fmt.Errorf("%s had no remote when the run began, and vigil pushes nowhere else; merge or push the branch %s by hand", s.Repository, s.Branch)
 	} else if s.Remote == "" {
@@ -97,11 +98,6 @@ func (s *Source) VetRemote() error {
 		return fmt.Errorf("the remote %s is inside the checkout, where an agent could have given it hooks; push by hand", s.Remote)
 	}
 	return nil
-}
-
-// Hosted reports a remote on another machine, which may take pull requests.
-func (s *Source) Hosted() bool {
-	return s.Remote != "" && !filepath.IsAbs(strings.TrimPrefix(s.Remote, "file://")) && s.Remote[0] != '~'
 }
 
 // Push creates or fast-forwards the run's branch on the noted remote.

@@ -13,19 +13,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
 // Repo is vigil's own repository for one run. It borrows the objects of the
 // user's repository and of the checkpoint store, and nothing else of theirs.
 type Repo struct {
-	source *Source
+	source *state.Source
 	git    Git
 	own    place
 }
 
 // Open makes the repository in dir, which exists, if it is not there yet.
-func (g Git) Open(s *Source, dir, store string) (*Repo, error) {
+func (g Git) Open(s *state.Source, dir, store string) (*Repo, error) {
 	if _, err := os.Stat(filepath.Join(s.GitDir, "objects")); err != nil {
 		return nil, fmt.Errorf("the repository %s is gone; put it back", s.Repository)
 	}
@@ -36,7 +37,7 @@ func (g Git) Open(s *Source, dir, store string) (*Repo, error) {
 		"objects/info/alternates": strconv.Quote(filepath.Join(s.GitDir, "objects")) + "\n" + strconv.Quote(filepath.Join(store, "objects")) + "\n",
 		"refs/base":               s.Base + "\n",
 	}
-	if shallow := s.read("shallow"); len(shallow) > 0 {
+	if shallow := readGitFile(s, "shallow"); len(shallow) > 0 {
 		files["shallow"] = string(shallow)
 	}
 	return r, r.write(files)

@@ -12,36 +12,15 @@ import (
 
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/match"
 )
-
-// Source is the user's repository as it was when a run was asked for. Its JSON
-// form is part of the on-disk format.
-type Source struct {
-	// Repository is the top of the checkout, and GitDir the directory that holds its objects.
-	Repository string `json:"repository"`
-	GitDir     string `json:"git_dir"`
-	// Prefix is the workspace's path in the checkout, with a closing slash, or empty at the top.
-	Prefix string `json:"prefix,omitempty"`
-	Base   string `json:"base"`
-	// BaseBranch is what a pull request is for. It is empty if HEAD was detached, or the remote lacks the branch.
-	BaseBranch string `json:"base_branch,omitempty"`
-	// Unpushed counts the commits up to Base that no remote was known to have.
-	Unpushed int    `json:"unpushed,omitempty"`
-	Branch   string `json:"branch"`
-	// Remote is the URL to publish to. It never holds a password.
-	Remote string `json:"remote,omitempty"`
-	Name   string `json:"name"`
-	Email  string `json:"email"`
-	// Worktree is set when the run works in a clone of its own.
-	Worktree bool `json:"worktree,omitempty"`
-}
 
 const noEmail = "vigil@localhost"
 
 // Survey notes the repository that holds a workspace. The error says why a run there can have no branch.
-func (g Git) Survey(ctx context.Context, workspace, runID string) (*Source, error) {
-	s := &Source{Repository: inspect.Root(workspace), Branch: "vigil/" + runID}
+func (g Git) Survey(ctx context.Context, workspace, runID string) (*state.Source, error) {
+	s := &state.Source{Repository: inspect.Root(workspace), Branch: "vigil/" + runID}
 	if s.GitDir = inspect.Store(s.Repository); s.GitDir == "" {
 		return nil, fmt.Errorf("%s is not in a git repository; make one with git init, and commit", workspace)
 	}
@@ -111,7 +90,7 @@ func storable(url, repository string) string {
 }
 
 // VetClone says why a clone of the source would not be a fit place to work.
-func (g Git) VetClone(ctx context.Context, s *Source) error {
+func (g Git) VetClone(ctx context.Context, s *state.Source) error {
 	repo := g.in(s.Repository)
 	if s.Prefix != "" {
 		return fmt.Errorf("it works on a whole repository; add --workspace %s, and name %s in the task", s.Repository, s.Prefix)
@@ -132,7 +111,7 @@ func (g Git) VetClone(ctx context.Context, s *Source) error {
 }
 
 // CloneWarnings says how a run in a clone will differ from work in the user's checkout.
-func (g Git) CloneWarnings(ctx context.Context, s *Source) (warnings []string) {
+func (g Git) CloneWarnings(ctx context.Context, s *state.Source) (warnings []string) {
 	if n, err := g.uncommitted(ctx, s); err != nil || n > 0 {
 		warnings = append(warnings, fmt.Sprintf("the run starts from commit %.12s, so uncommitted changes in %s are left behind", s.Base, s.Repository))
 	}
@@ -146,19 +125,19 @@ func (g Git) CloneWarnings(ctx context.Context, s *Source) (warnings []string) {
 }
 
 // Taken reports whether the user has merged a commit into a branch of their own, or pushed it.
-func (g Git) Taken(ctx context.Context, s *Source, commit string) bool {
+func (g Git) Taken(ctx context.Context, s *state.Source, commit string) bool {
 	holders := g.in(s.Repository).ask(ctx, "for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/remotes")
 	return slices.ContainsFunc(strings.Fields(holders), func(ref string) bool { return !strings.HasPrefix(ref, "refs/heads/vigil/") })
 }
 
 // OnBranch reports whether the run's branch in the user's repository has a commit.
-func (g Git) OnBranch(ctx context.Context, s *Source, commit string) bool {
+func (g Git) OnBranch(ctx context.Context, s *state.Source, commit string) bool {
 	return g.in(s.Repository).ask(ctx, "for-each-ref", "--contains", commit, "refs/heads/"+s.Branch) != ""
 }
 
 // uncommitted counts the paths in which the user's checkout differs from its commit.
 // The project's config file is not among them, as a run reads it from the checkout.
-func (g Git) uncommitted(ctx context.Context, s *Source) (int, error) {
+func (g Git) uncommitted(ctx context.Context, s *state.Source) (int, error) {
 	repo := g.in(s.Repository)
 	for _, key := range nulsep.Split(repo.ask(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)) {
 		repo = repo.without(key)

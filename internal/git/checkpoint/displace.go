@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const (
@@ -17,18 +19,9 @@ const (
 	displacedFormat = "%s %q %q"
 )
 
-// Displaced is something that stood in a restore's way, and that no snapshot holds.
-type Displaced struct {
-	Path string `json:"path"`
-	// Now is where it went. Both paths are relative to the workspace.
-	Now string `json:"now"`
-}
-
-func (d Displaced) String() string { return d.Path + " is now " + d.Now }
-
 // displacement also says which tree the workspace was at when the thing was still in its place.
 type displacement struct {
-	Displaced
+	state.Displaced
 	tree string
 }
 

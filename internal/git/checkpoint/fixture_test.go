@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
@@ -182,7 +183,7 @@ func (f *fixture) wantShelved(outcome Outcome, shelved, rest files) {
 	f.Helper()
 	want := maps.Clone(rest)
 	for name, text := range shelved {
-		i := slices.IndexFunc(outcome.SetAside, func(d Displaced) bool { return strings.HasPrefix(name+"/", d.Path+"/") })
+		i := slices.IndexFunc(outcome.SetAside, func(d state.Displaced) bool { return strings.HasPrefix(name+"/", d.Path+"/") })
 		if i < 0 {
 			f.Fatalf("%s is not among %v", name, outcome.SetAside)
 		}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
@@ -169,22 +170,22 @@ func TestRepositoryOfAnotherUser(t *testing.T) {
 
 func TestUserRefs(t *testing.T) {
 	f := newFixture(t, files{"a": "1"})
-	check := func(want Refs) {
+	check := func(want state.Refs) {
 		t.Helper()
 		if got, err := f.UserRefs(t.Context()); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("UserRefs = %v, %v; want %v", got, err, want)
 		}
 	}
-	check(Refs{})
+	check(state.Refs{})
 	f.initRepo(".")
-	check(Refs{Branch: "main"})
+	check(state.Refs{Branch: "main"})
 	f.commitAll(".")
 	head := strings.TrimSpace(f.run(".", "rev-parse", "HEAD"))
 	f.run(".", "tag", "v1")
 	all := map[string]string{"refs/heads/main": head, "refs/tags/v1": head}
-	check(Refs{Head: head, Branch: "main", Refs: all})
+	check(state.Refs{Head: head, Branch: "main", Refs: all})
 	f.put(files{".git/HEAD": head + "\n"})
-	check(Refs{Head: head, Refs: all})
+	check(state.Refs{Head: head, Refs: all})
 
 	packed := head + " refs/stash\n"
 	for i := range maxRefs + 10 {

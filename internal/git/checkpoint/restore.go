@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // restorer is one call of Restore. Its paths are relative to the workspace.
@@ -31,7 +33,7 @@ type restorer struct {
 // Outcome is what a restore did beyond making two trees alike. Its paths are relative to the workspace.
 type Outcome struct {
 	// SetAside is all that this restore or an earlier one moved out of the way and that is still there, newest first.
-	SetAside []Displaced
+	SetAside []state.Displaced
 	// Returned is what an earlier restore had set aside, and this one brought back.
 	Returned []string
 	// Stayed is the files that the restored tree lacks, and that were not deleted.

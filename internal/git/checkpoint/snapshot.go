@@ -23,8 +23,8 @@ type Snapshot struct {
 	Skipped []string
 }
 
-// state is a stored snapshot.
-type state struct {
+// stored is a snapshot that is in the store.
+type stored struct {
 	tree, commit string
 	root         *node
 }
@@ -57,7 +57,7 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 		}
 		return Snapshot{}, err
 	}
-	next := &state{tree: s.latest.tree, commit: s.latest.commit, root: found.root}
+	next := &stored{tree: s.latest.tree, commit: s.latest.commit, root: found.root}
 	if edits := appendEdits(nil, "", s.latest.root, found.root); len(edits) > 0 || next.tree == "" || im.process != nil {
 		if next.tree, next.commit, err = im.commit(ctx, s.latest.tree, edits); err != nil {
 			return Snapshot{}, err
@@ -96,25 +96,25 @@ func (s *Store) scanUntilSettled(ctx context.Context, im *importer) (*scanner, e
 }
 
 // loadLatest reads back the last snapshot. If the store has none, or not all of it, everything is stored afresh.
-func (s *Store) loadLatest(ctx context.Context) *state {
+func (s *Store) loadLatest(ctx context.Context) *stored {
 	out, err := s.git(ctx, "rev-parse", latestRef+"^{tree}", latestRef).output(ctx)
 	ids := strings.Fields(out)
 	if err != nil || len(ids) != 2 {
-		return &state{}
+		return &stored{}
 	}
 	// Asking for sizes makes git look up every blob.
 	out, err = s.git(ctx, "ls-tree", "-r", "-z", "-l", ids[0]).output(ctx)
 	if err != nil {
-		return &state{}
+		return &stored{}
 	}
 	root := &node{mode: modeDir}
 	for _, record := range nulsep.Split(out) {
 		meta, path, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(meta)
 		if len(fields) != 4 || fields[3] == "BAD" {
-			return &state{}
+			return &stored{}
 		}
 		root.insert(path, fields[0], fields[2])
 	}
-	return &state{tree: ids[0], commit: ids[1], root: root}
+	return &stored{tree: ids[0], commit: ids[1], root: root}
 }

@@ -45,7 +45,7 @@ type Store struct {
 	repos    sync.Map // repoPaths to *repoCache
 
 	mu      sync.Mutex      // serialises whatever writes to the store or the workspace
-	latest  *state          // nil until the first snapshot, and again after a failed one
+	latest  *stored          // nil until the first snapshot, and again after a failed one
 	private map[string]bool // privateList, once it has been needed
 }
 

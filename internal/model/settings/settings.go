@@ -111,6 +111,9 @@ func (b Budget) Caps(payer Payer) bool {
 	return b.CostUSD > 0 && (!b.CostByDefault || payer == APIKey)
 }
 
+// WebTools reports whether the executor and the auditor get their CLI's web tools.
+func (s Settings) WebTools() bool { return s.Policy.Web || s.Mode == FullAccess }
+
 // ChecksAlike reports whether what passed the checks under s would pass them under other.
 func (s Settings) ChecksAlike(other Settings) bool {
 	return slices.Equal(s.Checks, other.Checks) && slices.Equal(s.Services, other.Services)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func (e *exam) runChecks(s settings.Settings) []Finding {
@@ -34,10 +35,10 @@ func (e *exam) runChecks(s settings.Settings) []Finding {
 	return findings
 }
 
-func (e *exam) runCheck(s settings.Settings, command string) (checks.Result, error) {
+func (e *exam) runCheck(s settings.Settings, command string) (state.CheckResult, error) {
 	job, err := e.job(s)
 	if err != nil {
-		return checks.Result{}, err
+		return state.CheckResult{}, err
 	}
 	job.Command = command
 	return checks.Run(job)

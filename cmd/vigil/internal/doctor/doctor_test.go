@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/cmd/vigil/internal/console"
 	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/model/settings"

@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vigil/vigil/internal/console"
+	"github.com/vigil/vigil/cmd/vigil/internal/console"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // Report is all that was found. Scripts read its JSON form.
@@ -82,7 +83,7 @@ func (r Report) count(level Level) (n int) {
 	return n
 }
 
-var tones = map[Level]console.Tone{Fine: console.Plain, Note: console.Faint, Warning: console.Warning, Problem: console.Bad}
+var tones = map[Level]view.Tone{Fine: view.Plain, Note: view.Faint, Warning: view.Warning, Problem: view.Bad}
 
 // Show prints the report for a person.
 func (r Report) Show(screen *console.Screen) {
@@ -98,8 +99,8 @@ func (r Report) Show(screen *console.Screen) {
 		screen.Say(tones[f.Level], "%-8s %s", f.Level, strings.ReplaceAll(text, "\n", hang))
 	}
 	if r.OK {
-		screen.Say(console.Good, "\nNothing that a run needs is wrong.")
+		screen.Say(view.Good, "\nNothing that a run needs is wrong.")
 	} else {
-		screen.Say(console.Bad, "\nProblems to fix before a run: %d.", r.count(Problem))
+		screen.Say(view.Bad, "\nProblems to fix before a run: %d.", r.count(Problem))
 	}
 }

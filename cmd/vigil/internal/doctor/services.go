@@ -11,6 +11,7 @@ import (
 	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
@@ -41,12 +42,12 @@ func (e *exam) startServices(s settings.Settings) (findings []Finding, end func(
 	}
 }
 
-func (e *exam) startService(s settings.Settings, service *services.Service) (_ services.Status, err error) {
+func (e *exam) startService(s settings.Settings, service *services.Service) (_ state.ServiceStatus, err error) {
 	if service.Keeper, err = job.Keeper(); err != nil {
-		return services.Status{}, err
+		return state.ServiceStatus{}, err
 	}
 	if service.Job, err = e.job(s); err != nil {
-		return services.Status{}, err
+		return state.ServiceStatus{}, err
 	}
 	service.OpenLog = func() (*os.File, error) {
 		return os.OpenFile(filepath.Join(e.work, service.Name+".log"), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)

@@ -1,0 +1,107 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/clip"
+	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
+)
+
+// Opening says what a new run is about to do.
+func (s *Screen) Opening(spec state.Spec, notes []string) {
+	s.Say(view.Strong, "Run %s in %s (%s)", spec.ID, spec.Workspace, spec.Settings.Mode)
+	s.openingBranch(spec)
+	var cast []string
+	for _, role := range episode.Roles() {
+		cast = append(cast, fmt.Sprintf("%s %s", role, spec.Settings.Roles[role].Choice.Label()))
+	}
+	s.Say(view.Plain, "Roles: %s.", strings.Join(cast, ", "))
+	if stronger := spec.Settings.Roles[episode.Executor].EscalateTo; stronger != nil {
+		s.Say(view.Plain, "A step that fails twice goes to %s.", stronger.Label())
+	}
+	if len(spec.Settings.Checks) == 0 {
+		s.Say(view.Warning, "No checks are set, so the proof will be the audit alone. --check adds one.")
+	}
+	for _, check := range spec.Settings.Checks {
+		s.Say(view.Plain, "Check: %s", check)
+	}
+	for _, server := range spec.Settings.MCP {
+		s.Say(view.Plain, "MCP server %s: %s", server.Name, strings.TrimSpace(server.URL+server.Command+" "+strings.Join(server.Args, " ")))
+	}
+	for _, note := range notes {
+		s.Say(view.Plain, "%s", note)
+	}
+	if spec.Queue != nil {
+		s.Say(view.Strong, "Queued: %s.", spec.Queue)
+	}
+}
+
+// Status shows where a run stands, and what to type next.
+func (s *Screen) Status(seen runtree.Observation) {
+	now := time.Now()
+	if seen.Reply != "" {
+		s.Say(view.Plain, "%s\n", strings.TrimSpace(seen.Reply))
+	}
+	worked, _ := seen.Worked(now)
+	s.Say(seen.Standing.Tone, "Run %s, %s: %s", seen.ID, seen.Standing.Label, seen.Why(now))
+	s.Say(view.Plain, "Task: %s", view.Brief(seen.Task))
+	tokens := fmt.Sprintf("%d tokens", seen.Spending.Usage.Tokens())
+	if seen.Spending.Usage.Tokens() == 0 && seen.Spending.Unpriced > 0 {
+		tokens = "tokens unknown"
+	}
+	s.Say(view.Plain, "Round %d of %d, %s, %s, %s, in %s",
+		seen.Round.N, seen.Settings.Budget.Rounds, view.Span(worked), view.Cost(seen.Spending.Usage, seen.Spending.Unpriced), tokens, seen.Workspace)
+	for _, r := range seen.Ledger() {
+		s.Say(r.Tone(), "  %-8s %s: %s", r.Status, r.ID, view.Marked(view.Brief(r.Text), r.Stale))
+	}
+	for _, check := range seen.CheckResults() {
+		if check.Passed {
+			s.Say(check.Tone(), "  %-8s %s", "passed", view.Marked(check.Command, check.Stale))
+		} else {
+			s.Say(check.Tone(), "  %-8s %s: %s; see %s", "failed", check.Command, view.Marked(check.Verdict, check.Stale), check.Log)
+		}
+	}
+	if failure := seen.Failure(); failure != nil && seen.Status == state.Incomplete {
+		s.Say(view.Bad, "Last failure (%s): %s", failure.Kind, failure.Message)
+	}
+	for _, caveat := range view.Caveats(seen.State) {
+		s.Say(view.Warning, "Note: %s", clip.Line(caveat, 600))
+	}
+	s.branchStatus(seen)
+	for _, advice := range seen.Advice() {
+		s.Say(view.Strong, "%s", advice)
+	}
+}
+
+// List shows runs as a table.
+func (s *Screen) List(runs []view.Summary) {
+	var table strings.Builder
+	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(columns, "ID\tSTATUS\tROUND\tMET\tCOST\tSTARTED\tTASK")
+	for _, run := range runs {
+		if run.Status == state.Damaged {
+			fmt.Fprintf(columns, "%s\t%s\t\t\t\t\tsee: vigil status %s\n", run.ID, run.Status, run.ID)
+			continue
+		}
+		spent := "unknown"
+		if run.CostUSD != nil {
+			spent = view.Dollars(*run.CostUSD)
+		} else if run.Unspent {
+			spent = view.Dollars(0)
+		}
+		started := run.CreatedAt.Local().Format("Jan 2 15:04")
+		if run.Status == state.Queued {
+			started = "not yet"
+		}
+		fmt.Fprintf(columns, "%s\t%s\t%d\t%s\t%s\t%s\t%s\n",
+			run.ID, run.Label, run.Round, view.Marked(fmt.Sprintf("%d/%d", run.Met, run.Total), run.Stale > 0), spent, started, clip.Line(run.Task, 60))
+	}
+	_ = columns.Flush()
+	s.Say(view.Plain, "%s", strings.TrimSuffix(table.String(), "\n"))
+}

@@ -1,0 +1,112 @@
+package state
+
+import (
+	"cmp"
+	"time"
+)
+
+// Branch is what has become of the run's work in git.
+type Branch struct {
+	Cloned bool
+	// SetUp is nil until the setup command has succeeded.
+	SetUp *SetUp
+	// Tip is the newest commit.
+	Tip Committed
+	// Offered is the last attempt to put the branch in the user's repository, and Delivered the commit that last got there.
+	Offered   Fetched
+	Delivered string
+	// Proposal is from when the run last came to rest, and Restored from since then.
+	Proposal  *Proposal
+	Restored  *Restored
+	Published Published
+	// EditsKept is the checkpoints that restores made of the operator's own edits.
+	EditsKept []int
+}
+
+// Head is the commit that the run's branch stands at. The run has a Source.
+func (s *State) Head() string { return cmp.Or(s.Branch.Tip.Commit, s.Source.Base) }
+
+// Cloned is the run's own clone, complete.
+type Cloned struct{}
+
+func (Cloned) name() string { return "cloned" }
+
+func (Cloned) apply(s *State, _ time.Time) { s.Branch.Cloned = true }
+
+// SetUp is the setup command having succeeded.
+type SetUp struct {
+	Command string `json:"command"`
+	Log     string `json:"log"`
+	// Changed counts the files in which a clone then differed from its commit, and Paths names the first.
+	Changed int      `json:"changed,omitempty"`
+	Paths   []string `json:"paths,omitempty"`
+}
+
+func (SetUp) name() string { return "set_up" }
+
+func (e SetUp) apply(s *State, _ time.Time) { s.Branch.SetUp = &e }
+
+// Committed is the commit that holds a checkpoint.
+type Committed struct {
+	Commit     string     `json:"commit"`
+	Checkpoint Checkpoint `json:"checkpoint"`
+}
+
+func (Committed) name() string { return "committed" }
+
+func (e Committed) apply(s *State, _ time.Time) { s.Branch.Tip = e }
+
+// Fetched is the branch brought to a commit in the user's repository.
+type Fetched struct {
+	Commit string `json:"commit"`
+	// Error is why the branch was left where it was.
+	Error string `json:"error,omitempty"`
+}
+
+func (Fetched) name() string { return "fetched" }
+
+func (e Fetched) apply(s *State, _ time.Time) {
+	s.Branch.Offered = e
+	if e.Error == "" {
+		s.Branch.Delivered = e.Commit
+	}
+}
+
+// Published is how far the run's work has got on the remote.
+type Published struct {
+	Commit string `json:"commit"`
+	Remote string `json:"remote"`
+	// Opening is set from just before a pull request is asked for until it is known to exist.
+	Opening     bool   `json:"opening,omitempty"`
+	Opened      bool   `json:"opened,omitempty"`
+	PullRequest string `json:"pull_request,omitempty"`
+}
+
+func (Published) name() string { return "published" }
+
+func (e Published) apply(s *State, _ time.Time) { s.Branch.Published = e }
+
+// Uncommitted reports work in a run's own clone that its branch lacks, or may lack.
+func (s *State) Uncommitted() bool {
+	if !s.InWorktree() || s.Episodes.Count == 0 {
+		return false
+	}
+	return s.UnseenWork() || s.Checkpoints.Current.Tree != cmp.Or(s.Branch.Tip.Checkpoint.Tree, s.Checkpoints.Origin.Tree)
+}
+
+// Unpublished reports work in a run's own clone that vigil has not pushed.
+func (s *State) Unpublished() bool {
+	return s.Uncommitted() || s.InWorktree() && s.Head() != s.Source.Base && s.Branch.Published.Commit != s.Head()
+}
+
+// PublicationBehind reports a run that has gone on, or been restored, since it was published.
+func (s *State) PublicationBehind() bool {
+	pushed := s.Branch.Published.Commit
+	return pushed != "" && (pushed != s.Head() || s.Branch.Tip.Checkpoint.Tree != s.Checkpoints.Current.Tree)
+}
+
+// Proposal is the title and body for a pull request.
+type Proposal struct {
+	Title string `json:"title"`
+	Body  string `json:"body"`
+}

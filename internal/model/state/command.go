@@ -1,0 +1,176 @@
+package state
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/settings"
+)
+
+// Verb is what a command asks for.
+type Verb string
+
+// The verbs. Interrupt is what SIGTERM means.
+const (
+	Stop      Verb = "stop"
+	Abort     Verb = "abort"
+	Interrupt Verb = "interrupt"
+	Tell      Verb = "tell"
+	Answer    Verb = "answer"
+	Resume    Verb = "resume"
+)
+
+// Commands is what the operator has sent.
+type Commands struct {
+	// Halt is the operator's wish to end the run, until the worker has done so.
+	Halt *Halt
+	// Receipts maps each applied command's id to why it was refused, or to "".
+	Receipts map[string]string
+}
+
+// Command is the operator's word to a run.
+type Command struct {
+	ID   string `json:"id"`
+	Verb Verb   `json:"verb"`
+	// Text is an instruction, an answer or a follow-up.
+	Text string `json:"text,omitempty"`
+	// Gate is the id of the gate that an answer is for.
+	Gate string `json:"gate,omitempty"`
+	Deny bool   `json:"deny,omitempty"`
+	// Settings replaces the run's settings.
+	Settings *settings.Settings `json:"settings,omitempty"`
+	// NoWait is, on a resume, whether the worker exits at a gate from now on.
+	NoWait bool `json:"no_wait,omitempty"`
+	// TryNow is, on a resume, whether a wait for a provider ends before its time.
+	TryNow bool `json:"try_now,omitempty"`
+}
+
+// RevivalPrefix begins the id of a resume that a server sent by itself.
+const RevivalPrefix = "serve-"
+
+// IsRevival reports a resume that is not the operator's word.
+func (c Command) IsRevival() bool { return c.Verb == Resume && strings.HasPrefix(c.ID, RevivalPrefix) }
+
+// Commanded is a command taken from the inbox. It is the acknowledgement.
+type Commanded struct {
+	Command
+	// Refused is why the command had no effect.
+	Refused string `json:"refused,omitempty"`
+	// Waived lists the requirements that the text, being "waive R1, R2", gives up.
+	Waived []string `json:"waived,omitempty"`
+}
+
+// Consider says what a command would come to, without applying it.
+func (s *State) Consider(command Command) Commanded {
+	event := Commanded{Command: command}
+	switch command.Verb {
+	case Stop, Abort, Interrupt:
+		return event
+	case Tell, Resume:
+	case Answer:
+		event.Refused = s.refuseAnswer(command)
+		if event.Refused != "" || command.Deny {
+			return event
+		}
+	default:
+		event.Refused = fmt.Sprintf("%q is not a command", command.Verb)
+		return event
+	}
+	event.Refused = s.refuseLength(command.Text)
+	if event.Refused == "" {
+		event.Waived, event.Refused = s.waiver(command.Text)
+	}
+	return event
+}
+
+// refuseLength keeps the instructions, which every prompt repeats and nothing removes, within a model's reach.
+// A short text always passes, so that a gate can still be answered.
+func (s *State) refuseLength(text string) string {
+	const most, short = 512 << 10, 1 << 10
+	total := len(text)
+	for _, instruction := range s.Contract.Instructions {
+		total += len(instruction.Text)
+	}
+	if total <= most || len(text) <= short {
+		return ""
+	}
+	return "the run's instructions would be over 512 KB together; put the detail in a file in the workspace, and name that file"
+}
+
+// refuseAnswer keeps an answer from reaching a gate that it was not meant for.
+func (s *State) refuseAnswer(command Command) string {
+	switch gate := s.Gates.Open; {
+	case gate == nil:
+		return "no gate is open; to give an instruction, use: vigil tell " + s.ID + " TEXT"
+	case command.Gate != gate.ID:
+		return fmt.Sprintf("gate %s is not open; the open one is %s (%s)", command.Gate, gate.ID, gate.Kind)
+	case gate.Kind == QuestionGate && !command.Deny && strings.TrimSpace(command.Text) == "":
+		return "a question needs an answer: vigil answer " + s.ID + " TEXT"
+	}
+	return ""
+}
+
+func (Commanded) name() string { return "commanded" }
+func (e Commanded) apply(s *State, at time.Time) {
+	s.Commands.Receipts[e.ID] = e.Refused
+	if e.Refused != "" {
+		return
+	}
+	if e.Settings != nil {
+		s.resettle(*e.Settings)
+	}
+	if e.Verb == Answer || e.Verb == Resume {
+		s.Workers = 0
+	}
+	switch e.Verb {
+	case Stop:
+		s.halt(Halt{Status: Stopped, Reason: "stopped by the operator"})
+	case Abort:
+		s.halt(Halt{Status: Stopped, Reason: "aborted by the operator", Now: true})
+	case Interrupt:
+		s.halt(Halt{Status: Interrupted, Reason: "it was told to terminate"})
+	case Tell:
+		// Saying the same thing again changes nothing.
+		if last := len(s.Contract.Instructions) - 1; last < 0 || s.Contract.Instructions[last].Text != e.Text {
+			s.amend(e, "", at)
+		}
+	case Answer:
+		s.answer(e, at)
+	case Resume:
+		s.resume(e, at)
+	}
+}
+
+// halt never softens a wish already made, and leaves a finished run as it is.
+func (s *State) halt(halt Halt) {
+	switch {
+	case (s.Status == Interrupted || s.Status == Queued) && halt.Status == Stopped:
+		s.Status, s.Reason, s.Gates.Open = Stopped, halt.Reason, nil
+	case s.Status.Ended() || s.Status == Queued:
+	case s.Commands.Halt == nil || halt.Now || s.Commands.Halt.Status == Interrupted:
+		s.Commands.Halt = &halt
+	}
+}
+
+func (s *State) amend(e Commanded, question string, at time.Time) {
+	if strings.TrimSpace(e.Text) == "" {
+		return
+	}
+	for _, id := range e.Waived {
+		s.Contract.waive(id, s.Round.N, at)
+	}
+	if len(e.Waived) == 0 {
+		s.Contract.instruct(Instruction{At: at, Question: question, Text: e.Text})
+	}
+	s.steer()
+	s.withdrawConfirmation()
+}
+
+// Halt is a request to end the run with this status.
+type Halt struct {
+	Status Status
+	Reason string
+	// Now leaves the agent no time to finish what it is doing.
+	Now bool
+}

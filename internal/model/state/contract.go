@@ -1,0 +1,163 @@
+package state
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Contract is what the run must achieve, and the ledger of how much is proven.
+type Contract struct {
+	Requirements []Requirement
+	// Dropped holds earlier wordings and removed requirements, so that neither is quiet.
+	Dropped      []Dropped
+	Instructions []Instruction
+	Assumptions  []Assumption
+	// Unanswered is a question that lapsed, until the manager has dealt with it.
+	Unanswered string
+	// Revision rises with each change to requirements, instructions or checks.
+	// An audit proves only the revision that it saw.
+	Revision int
+	// Planned is the revision that the manager last worked from.
+	Planned int
+}
+
+// Verdict is what is known of one requirement.
+type Verdict string
+
+// The verdicts.
+const (
+	Met     Verdict = "met"
+	Unmet   Verdict = "unmet"
+	Unknown Verdict = "unknown"
+)
+
+// Requirement is one checkable part of the task, with its entry in the ledger.
+type Requirement struct {
+	ID       string  `json:"id"`
+	Text     string  `json:"text"`
+	Status   Verdict `json:"status,omitempty"`
+	Evidence string  `json:"evidence,omitempty"`
+	// Checkpoint is where Status was established.
+	Checkpoint int `json:"checkpoint,omitempty"`
+	tree       string
+}
+
+// Dropped is a requirement as it stood before it was reworded, removed or waived.
+type Dropped struct {
+	ID, Text string
+	Round    int
+	Reworded bool
+	Waived   bool
+}
+
+// Instruction is a standing amendment to the task.
+type Instruction struct {
+	At time.Time
+	// Question is what the operator was answering, if anything.
+	Question string
+	Text     string
+}
+
+// Assumption is what the manager settled on when the operator did not answer.
+type Assumption struct{ Question, Assumed string }
+
+const maxDropped = 100
+
+// MetCount counts the requirements that the ledger has as met.
+func (c *Contract) MetCount() int {
+	met := 0
+	for _, requirement := range c.Requirements {
+		if requirement.Status == Met {
+			met++
+		}
+	}
+	return met
+}
+
+// Knows reports an id that is a requirement's, or once was.
+func (c *Contract) Knows(id string) bool {
+	return indexOf(c.Requirements, id) >= 0 || slices.ContainsFunc(c.Dropped, func(d Dropped) bool { return strings.EqualFold(d.ID, id) })
+}
+
+func indexOf(requirements []Requirement, id string) int {
+	return slices.IndexFunc(requirements, func(r Requirement) bool { return strings.EqualFold(r.ID, id) })
+}
+
+// restate takes the manager's new list. Proof carries over only to the same words.
+func (c *Contract) restate(stated []Requirement, round int) {
+	next := make([]Requirement, 0, len(stated))
+	changed := false
+	for _, requirement := range stated {
+		if c.waived(requirement) {
+			continue
+		}
+		if i := indexOf(c.Requirements, requirement.ID); i >= 0 && c.Requirements[i].Text == requirement.Text {
+			next = append(next, c.Requirements[i])
+			continue
+		}
+		next = append(next, Requirement{ID: requirement.ID, Text: requirement.Text, Status: Unknown})
+		changed = true
+	}
+	for _, old := range c.Requirements {
+		if i := indexOf(next, old.ID); i < 0 || next[i].Text != old.Text {
+			c.drop(Dropped{ID: old.ID, Text: old.Text, Round: round, Reworded: i >= 0})
+			changed = true
+		}
+	}
+	c.Dropped = slices.DeleteFunc(c.Dropped, func(d Dropped) bool {
+		return !d.Waived && slices.ContainsFunc(next, func(r Requirement) bool { return r.Text == d.Text })
+	})
+	c.Requirements = next
+	if changed {
+		c.Revision++
+	}
+}
+
+func (c *Contract) waived(requirement Requirement) bool {
+	return slices.ContainsFunc(c.Dropped, func(d Dropped) bool { return d.Waived && d.Text == requirement.Text })
+}
+
+func (c *Contract) drop(dropped Dropped) { c.Dropped = appendBounded(c.Dropped, dropped, maxDropped) }
+
+func (c *Contract) instruct(instruction Instruction) {
+	c.Instructions = append(c.Instructions, instruction)
+	c.Revision++
+}
+
+func (c *Contract) waive(id string, round int, at time.Time) {
+	i := indexOf(c.Requirements, id)
+	if i < 0 {
+		return
+	}
+	waived := c.Requirements[i]
+	c.Requirements = slices.Delete(c.Requirements, i, i+1)
+	c.drop(Dropped{ID: waived.ID, Text: waived.Text, Round: round, Waived: true})
+	c.instruct(Instruction{At: at, Text: "Requirement " + waived.ID + " is waived and is no longer part of the task: " + waived.Text})
+}
+
+// enter writes a clean audit into the ledger. It reports whether a requirement
+// was newly met, and whether any status changed.
+func (c *Contract) enter(audit *Audited) (gained, changed bool) {
+	for i := range c.Requirements {
+		entry := &c.Requirements[i]
+		finding := audit.Finding(entry.ID)
+		// An audit of one step may leave the rest unexamined; a closing audit may not.
+		if finding.Status == Unknown && entry.Status != Unknown && !audit.Closing {
+			continue
+		}
+		gained = gained || finding.Status == Met && entry.Status != Met
+		changed = changed || finding.Status != entry.Status
+		entry.Status, entry.Evidence = finding.Status, finding.Evidence
+		entry.Checkpoint, entry.tree = audit.Checkpoint.N, audit.Checkpoint.Tree
+	}
+	return gained, changed
+}
+
+// appendBounded keeps the newest limit items.
+func appendBounded[T any](items []T, item T, limit int) []T {
+	if len(items) >= limit {
+		items = slices.Delete(items, 0, len(items)-limit+1)
+	}
+	return append(items, item)
+}

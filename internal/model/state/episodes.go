@@ -1,0 +1,177 @@
+package state
+
+import (
+	"time"
+
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+)
+
+const maxActions = 20
+
+// Episodes is the runs of agent CLIs so far.
+type Episodes struct {
+	Count int
+	// Open is the one now running, or the one that a crash cut off.
+	Open     *OpenEpisode
+	Attempts Attempts
+}
+
+// Attempts is the tries so far at one answer from one role.
+type Attempts struct {
+	// Failure is the last attempt's, until something has been done about it.
+	Failure *episode.Failure
+	Choice  settings.Choice
+	// Unreadable counts replies that could not be read. Flaw and Reply describe the last.
+	Unreadable  int
+	Flaw, Reply string
+	// Overflows and Kills count those failures.
+	Overflows, Kills int
+	// Compactions counts the sizes of this prompt that PreCompact hooks have been told of.
+	Compactions int
+	// Disturbed is set when an attempt may have changed things before it ended.
+	// Actions are its last tool calls.
+	Disturbed bool
+	Actions   []string
+}
+
+// OpenEpisode is an episode with no result yet.
+type OpenEpisode struct {
+	EpisodeStarted
+	At time.Time
+	// unattended is set when the run has been resumed since.
+	unattended bool
+	// countedUntil is how much of the episode is in the run's time: up to the last record
+	// of the worker that started it. orphaned is set once another writer has taken over.
+	countedUntil time.Time
+	orphaned     bool
+}
+
+// EpisodeStarted is written before the agent is launched.
+type EpisodeStarted struct {
+	N    int          `json:"episode"`
+	Role episode.Role `json:"role"`
+	settings.Choice
+	// Kind names the adapter that can read the episode's stream.
+	Kind  string         `json:"kind"`
+	Payer settings.Payer `json:"payer,omitempty"`
+	// Closing marks an audit of the whole task.
+	Closing bool `json:"closing,omitempty"`
+	// Guarded marks an agent that is able to change the workspace and must not.
+	Guarded bool `json:"guarded,omitempty"`
+	// ReadOnly marks one that the kernel lets change only file modes.
+	ReadOnly bool `json:"read_only,omitempty"`
+	// Revision is the contract that the prompt shows.
+	Revision int `json:"revision"`
+}
+
+func (EpisodeStarted) name() string { return "episode_started" }
+func (e EpisodeStarted) apply(s *State, at time.Time) {
+	s.Episodes.Count, s.Episodes.Open = e.N, &OpenEpisode{EpisodeStarted: e, At: at, countedUntil: at}
+	s.Episodes.Attempts.Failure, s.Episodes.Attempts.Choice = nil, e.Choice
+}
+
+// EpisodeEnded is an episode's result, already read. Text is shortened; Plan
+// and Audit come from the whole reply.
+type EpisodeEnded struct {
+	N     int           `json:"episode"`
+	Role  episode.Role  `json:"role"`
+	Usage episode.Usage `json:"usage,omitzero"`
+	Took  time.Duration `json:"took_ns"`
+	// Cut marks an episode that a stop, a limit or a crash ended early. It is run again.
+	Cut bool `json:"cut,omitempty"`
+	// LastSeen is set when the result was read from the stored stream after a crash.
+	LastSeen time.Time        `json:"last_seen,omitzero"`
+	Failure  *episode.Failure `json:"failure,omitempty"`
+	Overage  *episode.Overage `json:"overage,omitempty"`
+	// Disturbed and Actions are as in Attempts, for an episode that gave no answer.
+	Disturbed bool     `json:"disturbed,omitempty"`
+	Actions   []string `json:"actions,omitempty"`
+	Text      string   `json:"text,omitempty"`
+	Plan      *Plan    `json:"plan,omitempty"`
+	Audit     *Audit   `json:"audit,omitempty"`
+	// Flaw is why the manager's or auditor's reply could not be read.
+	Flaw string `json:"flaw,omitempty"`
+}
+
+func (EpisodeEnded) name() string { return "episode_ended" }
+func (e EpisodeEnded) apply(s *State, at time.Time) {
+	started := s.Episodes.Open
+	if started == nil {
+		return
+	}
+	s.Episodes.Open = nil
+	s.dropToolGate()
+	s.charge(e, started.Payer)
+	if !e.LastSeen.IsZero() {
+		at = e.LastSeen
+		s.Spending.Worked += max(0, at.Sub(started.countedUntil))
+	}
+	if started.Guarded {
+		s.Guard.Due = &GuardedEpisode{Role: started.Role, Until: at, ReadOnly: started.ReadOnly, Unattended: started.unattended}
+	}
+	if e.Cut || e.Failure != nil {
+		s.Episodes.Attempts.failed(e)
+		return
+	}
+	s.Providers.served(started.Choice, started.Role)
+	if e.Overage != nil && !s.Settings.Retry.AllowOverage {
+		s.Providers.Overage = &Overage{Choice: started.Choice, ResetAt: e.Overage.ResetAt}
+	}
+	if e.Flaw != "" {
+		s.Episodes.Attempts.Unreadable++
+		s.Episodes.Attempts.Flaw, s.Episodes.Attempts.Reply = e.Flaw, e.Text
+		return
+	}
+	s.Episodes.Attempts = Attempts{}
+	switch {
+	case e.Plan != nil:
+		s.takePlan(e.Plan, started.Revision)
+	case e.Audit != nil:
+		s.Guard.Audit = &Audited{Audit: *e.Audit, Checkpoint: s.Checkpoints.Current, Revision: started.Revision, Closing: started.Closing}
+	case started.Role == episode.Executor:
+		s.Round.Executed, s.Round.Claim = true, e.Text
+	case started.Role == episode.Reporter:
+		s.Round.Reported, s.Round.Report = true, e.Text
+	}
+}
+
+func (c *Attempts) failed(e EpisodeEnded) {
+	c.Failure = e.Failure
+	c.Disturbed = c.Disturbed || e.Disturbed
+	for _, action := range e.Actions {
+		c.Actions = appendBounded(c.Actions, action, maxActions)
+	}
+	switch {
+	case e.Failure == nil:
+	case e.Failure.Kind == episode.ContextOverflow:
+		c.Overflows++
+	case e.Failure.Cause == episode.Killed:
+		c.Kills++
+	case e.Failure.Cause == episode.EmptyAnswer && (e.Role == episode.Manager || e.Role == episode.Auditor):
+		c.Unreadable++
+		c.Flaw, c.Reply = "the reply was empty", ""
+	}
+}
+
+// GaveUp ends a call that got no usable answer. An executor's work is still audited.
+type GaveUp struct {
+	Role   episode.Role `json:"role"`
+	Reason string       `json:"reason"`
+}
+
+func (GaveUp) name() string { return "gave_up" }
+func (e GaveUp) apply(s *State, _ time.Time) {
+	if failure := s.Episodes.Attempts.Failure; failure != nil && failure.Kind != episode.Timeout {
+		s.Providers.FailedCalls[e.Role]++
+	}
+	switch e.Role {
+	case episode.Reporter:
+		s.Round.Reported = true
+	case episode.Executor:
+		s.Round.Executed, s.Round.Failure = true, s.Episodes.Attempts.Failure
+	default:
+		s.Round.Problem, s.Round.Failure = e.Reason, s.Episodes.Attempts.Failure
+	}
+	s.Episodes.Attempts = Attempts{}
+}

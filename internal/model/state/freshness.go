@@ -1,0 +1,143 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+)
+
+// marks holds the sequence number of the latest record of each sort. A tree says
+// nothing of ignored files, or of what happened after it was taken, so whether a
+// checkpoint, a check result or a service is still current also depends on which
+// record came last. Only mark writes these.
+type marks struct {
+	// look is the last comparison of the workspace with a checkpoint.
+	look int64
+	// write is the last of the run's own programs that may have changed files.
+	write int64
+	// pause is the end of the last gate, wait or downtime, in which a person may have changed anything.
+	pause int64
+	// episode is the end of the last episode, and step that of the last executor's.
+	episode, step int64
+	// done is the last plan that called the task finished.
+	done int64
+	// checks and services are the last check results and the last tending of the services.
+	checks, services int64
+	// goOn is the operator's last answer or resume, and interrupt the last end by a signal.
+	goOn, interrupt int64
+}
+
+// activity is what was going on before a record.
+type activity struct {
+	episode *OpenEpisode
+	paused  bool
+}
+
+func (s *State) underWay() activity {
+	return activity{episode: s.Episodes.Open, paused: s.Gates.Open != nil || s.Providers.Wait != nil}
+}
+
+// mark classifies the record that has just been applied.
+func (s *State) mark(event Event, before activity) {
+	last, seq := &s.last, s.Seq
+	if before.paused && !s.underWay().paused {
+		last.pause = seq
+	}
+	switch e := event.(type) {
+	case WorkerStarted:
+		last.pause = seq
+	case Checkpointed, ScanFailed, Restored:
+		last.look = seq
+	case Checked:
+		last.look, last.checks = seq, seq
+	case ChecksStarted, PutBack:
+		last.write = seq
+	case ServicesTended:
+		// What a service writes as it starts must not be blamed on the auditor.
+		last.write, last.services = seq, seq
+	case HooksFired:
+		if e.Event == settings.StopHook {
+			last.write = seq
+		}
+	case Committed:
+		// A worker runs git in the clone, whose config can make it change files. Publishing does not.
+		if !s.Status.Ended() {
+			last.write = seq
+		}
+	case EpisodeEnded:
+		if before.episode != nil {
+			last.markEpisode(seq, before.episode, e)
+		}
+	case Commanded:
+		if e.Refused == "" && (e.Verb == Answer || e.Verb == Resume) {
+			last.goOn = seq
+		}
+	case Ended:
+		if e.Status == Interrupted {
+			last.interrupt = seq
+		}
+	case Cloned, SetUp: // Both come before checkpoint 0.
+	case Opened, Noted, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, ToolDecided,
+		SetAside, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitHeeded, LimitLifted, GateOpened, GateLapsed:
+	}
+}
+
+func (m *marks) markEpisode(seq int64, started *OpenEpisode, ended EpisodeEnded) {
+	m.episode = seq
+	if started.Role == episode.Executor {
+		m.step = seq
+	}
+	if ended.Plan != nil && ended.Plan.Next == Done {
+		m.done = seq
+	}
+	// If a manager writes all the same, the checkpoint after its step catches that. This saves one a round.
+	if started.Guarded || started.Role != episode.Manager || m.done == seq {
+		m.write = seq
+	}
+}
+
+// CheckpointDue reports whether the workspace may differ from the current checkpoint.
+func (s *State) CheckpointDue() bool {
+	return s.Checkpoints.Count == 0 || s.last.look < max(s.last.write, s.last.pause)
+}
+
+// UnseenWork reports whether the run itself may have changed files since the current checkpoint.
+func (s *State) UnseenWork() bool {
+	open := s.Episodes.Open
+	return s.last.look < s.last.write || open != nil && open.Role == episode.Executor
+}
+
+// ChecksCurrent reports whether the latest check results speak for the workspace as it is.
+func (s *State) ChecksCurrent() bool {
+	ranAt, results := s.last.checks, s.Checks.Latest
+	// The operator may have changed the checks while they ran.
+	sameCommands := slices.EqualFunc(results, s.Settings.Checks, func(r CheckResult, command string) bool { return r.Command == command })
+	// A step may change only ignored files, and a claim to be done always gets a new run of the checks.
+	sameWork := s.Checks.tree == s.Checkpoints.Current.Tree && ranAt > max(s.last.step, s.last.done)
+	// A shutdown signals every process at once, so a failure may be the signal's doing.
+	// A check that could not start gets another try whenever the operator says to go on.
+	retry := slices.ContainsFunc(results, func(r CheckResult) bool {
+		return !r.Passed() && ranAt < s.last.interrupt || r.NotStarted != "" && ranAt < s.last.goOn
+	})
+	return sameCommands && sameWork && !retry
+}
+
+// ChecksDue reports whether the checks have to run before anything can rest on them.
+func (s *State) ChecksDue() bool { return len(s.Settings.Checks) > 0 && !s.ChecksCurrent() }
+
+// VerdictCurrent reports whether a requirement's verdict, if it has one, is of the current checkpoint.
+func (s *State) VerdictCurrent(r Requirement) bool {
+	return r.Status == Unknown || r.tree == s.Checkpoints.Current.Tree
+}
+
+// ServicesReady reports whether the services were tended for this purpose, with no
+// episode or pause since. Tending for an episode covers the checks too.
+func (s *State) ServicesReady(purpose Purpose) bool {
+	covered := s.Services.tendedFor == purpose || s.Services.tendedFor == ForEpisode
+	return covered && s.last.services > max(s.last.episode, s.last.pause)
+}
+
+// WorkVersion rises whenever anything but the services' own start may have changed
+// the workspace, ignored files included. A service that began on an older one is restarted.
+func (s *State) WorkVersion() int64 { return max(s.last.step, s.Services.outsideChange) }

@@ -1,0 +1,169 @@
+package state
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
+)
+
+// GateKind is why a run waits for its operator.
+type GateKind string
+
+// The kinds of gate.
+const (
+	QuestionGate    GateKind = "question"
+	BlockedGate     GateKind = "blocked"
+	StallGate       GateKind = "stall"
+	CheckGate       GateKind = "check"
+	ServiceGate     GateKind = "service"
+	ProviderGate    GateKind = "provider"
+	EnvironmentGate GateKind = "environment"
+	ToolGate        GateKind = "tool"
+	ConfirmGate     GateKind = "confirm"
+)
+
+// GateKinds lists every kind of gate.
+func GateKinds() []GateKind {
+	return []GateKind{QuestionGate, BlockedGate, StallGate, CheckGate, ServiceGate, ProviderGate, EnvironmentGate, ToolGate, ConfirmGate}
+}
+
+// Gates is the times that the run has waited for its operator.
+type Gates struct {
+	Open  *Gate
+	Count int
+	// Approval is the answer at the last tool gate.
+	Approval Approval
+}
+
+// Gate is a run waiting for its operator.
+type Gate struct {
+	ID   string   `json:"id"`
+	Kind GateKind `json:"kind"`
+	// Message is, at a tool gate, the exact command, and Why the reason for asking.
+	Message string   `json:"message"`
+	Why     string   `json:"why,omitempty"`
+	Choices []string `json:"choices,omitempty"`
+	// Deadline is when the gate lapses by itself, if ever.
+	Deadline time.Time        `json:"deadline,omitzero"`
+	Failure  *episode.Failure `json:"failure,omitempty"`
+}
+
+// NextGateID is the id for the next gate to open.
+func (s *State) NextGateID() string { return "g" + strconv.Itoa(s.Gates.Count+1) }
+
+// GateOpened is the run starting to wait.
+type GateOpened struct{ Gate }
+
+func (GateOpened) name() string { return "gate_opened" }
+func (e GateOpened) apply(s *State, _ time.Time) {
+	s.Gates.Open, s.Providers.Wait = &e.Gate, nil
+	s.Gates.Count++
+	if e.Kind == QuestionGate || e.Kind == BlockedGate {
+		s.Round.Gated = true
+	}
+}
+
+// GateLapsed is a gate closing with no word from the operator.
+type GateLapsed struct {
+	ID   string   `json:"id"`
+	Kind GateKind `json:"kind"`
+}
+
+func (GateLapsed) name() string { return "gate_lapsed" }
+func (GateLapsed) apply(s *State, _ time.Time) {
+	if s.Gates.Open != nil && s.Gates.Open.Kind == QuestionGate {
+		s.Contract.Unanswered = s.Gates.Open.Message
+	}
+	s.Gates.Open = nil
+}
+
+// passGate closes the open gate on the operator's word.
+func (s *State) passGate(e Commanded) {
+	switch s.Gates.Open.Kind {
+	case QuestionGate, BlockedGate, StallGate:
+		s.steer()
+	case ProviderGate:
+		s.Providers.reset()
+		s.overrideLimits()
+	case CheckGate:
+		for _, check := range s.Checks.Latest {
+			s.Checks.Startable[check.Command] = true
+		}
+	case ServiceGate:
+		s.Services.LeftToAgents = strings.TrimSpace(e.Text) != ""
+	case ConfirmGate:
+		s.Round.Confirmed = true
+	}
+	s.Gates.Open = nil
+}
+
+// withdrawConfirmation closes a gate that asks about a proof which no longer holds.
+func (s *State) withdrawConfirmation() {
+	if s.Gates.Open != nil && s.Gates.Open.Kind == ConfirmGate {
+		s.Gates.Open = nil
+	}
+}
+
+func (s *State) answer(e Commanded, at time.Time) {
+	if s.Gates.Open == nil {
+		return
+	}
+	gate := *s.Gates.Open
+	if gate.Kind == ToolGate {
+		s.Gates.Open, s.Gates.Approval = nil, Approval{Gate: gate.ID, Granted: !e.Deny, Text: e.Text}
+		if e.Deny {
+			s.amend(e, "May this run? "+clip.Line(gate.Message, 500)+" The operator said no, and:", at)
+		}
+		return
+	}
+	s.reopen()
+	if e.Deny {
+		s.Gates.Open = nil
+		s.amend(e, gate.asked(), at)
+		s.halt(Halt{Status: Stopped, Reason: fmt.Sprintf("the operator denied the %s gate", gate.Kind)})
+		return
+	}
+	s.passGate(e)
+	// "Looks good" must not void the very proof that it accepts.
+	if gate.Kind != ConfirmGate {
+		s.amend(e, gate.asked(), at)
+	}
+}
+
+// asked is what an answer to the gate needs beside it to be understood.
+func (g Gate) asked() string {
+	if g.Kind != QuestionGate && g.Kind != BlockedGate {
+		return ""
+	}
+	return g.Text()
+}
+
+// Text is the gate's message, followed by its numbered choices.
+func (g Gate) Text() string {
+	text := g.Message
+	for i, choice := range g.Choices {
+		text += fmt.Sprintf("\n%d. %s", i+1, choice)
+	}
+	return text
+}
+
+// Approval is the operator's answer at a tool gate.
+type Approval struct {
+	Gate    string
+	Granted bool
+	Text    string
+}
+
+// AtToolGate reports whether a running agent is waiting for an approval.
+func (s *State) AtToolGate() bool { return s.Gates.Open != nil && s.Gates.Open.Kind == ToolGate }
+
+// dropToolGate is for when the agent that asked is gone. If it asks again, that is a new gate.
+func (s *State) dropToolGate() {
+	if s.AtToolGate() {
+		s.Gates.Open = nil
+	}
+}

@@ -1,0 +1,80 @@
+package state
+
+import (
+	"time"
+
+	"github.com/vigil/vigil/internal/model/episode"
+)
+
+const maxTampering = 20
+
+// Guard watches agents that are able to change the workspace and must not. After
+// such an episode the workspace is compared with its checkpoint, and a change is undone.
+type Guard struct {
+	// Due is set from the end of a guarded episode until the comparison.
+	Due *GuardedEpisode
+	// Audit counts only if the workspace is found unchanged.
+	Audit *Audited
+	// Caught is the changed tree, until the workspace has been put back.
+	Caught *Checkpoint
+	// Tampering lists the newest changes that were caught.
+	Tampering []Tampering
+}
+
+// GuardedEpisode is what tells a guarded agent's changes from a person's.
+type GuardedEpisode struct {
+	Role episode.Role
+	// Until is when the agent was last known to be at work.
+	Until time.Time
+	// ReadOnly is set when the kernel kept the agent from changing any content.
+	ReadOnly bool
+	// Unattended is set when the run has been down since, so a later change may be a person's.
+	Unattended bool
+}
+
+// Tampering is a change made by an agent that was to make none.
+type Tampering struct {
+	Round     int
+	Role      episode.Role
+	Kept      Checkpoint
+	Paths     []string
+	HeadMoved *HeadMove
+}
+
+// HeadMove is the user's HEAD moving under a guarded agent, most likely by a person's checkout or pull.
+type HeadMove struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// catch notes a changed tree. It keeps its number, but does not become current.
+func (s *State) catch(e Checkpointed) {
+	s.Checkpoints.Count = max(s.Checkpoints.Count, e.N+1)
+	change := Tampering{Round: s.Round.N, Role: s.Guard.Due.Role, Kept: e.Checkpoint, Paths: e.Paths, HeadMoved: e.HeadMoved}
+	s.Guard.Caught, s.Guard.Tampering = &e.Checkpoint, appendBounded(s.Guard.Tampering, change, maxTampering)
+}
+
+// ScanFailed is a guard that could not read the workspace. The audit is repeated.
+type ScanFailed struct {
+	Error string `json:"error"`
+}
+
+func (ScanFailed) name() string { return "scan_failed" }
+func (ScanFailed) apply(s *State, _ time.Time) {
+	s.Guard.Due, s.Guard.Audit = nil, nil
+	s.Round.VoidAudits++
+}
+
+// PutBack is the workspace restored after the guard caught a change.
+type PutBack struct {
+	// Error is why that failed. The changed tree then stands, and needs its own proof.
+	Error string `json:"error,omitempty"`
+}
+
+func (PutBack) name() string { return "put_back" }
+func (PutBack) apply(s *State, _ time.Time) {
+	if due := s.Guard.Due; due != nil && due.Role == episode.Auditor {
+		s.Round.VoidAudits++
+	}
+	s.Guard.Due, s.Guard.Caught = nil, nil
+}

@@ -1,0 +1,126 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+)
+
+// Providers is which agents are out of action, and for how long.
+type Providers struct {
+	Holds []Hold
+	// Wait is the hold that the run is sitting out.
+	Wait *Hold
+	// Overage is a spent usage window that nothing has been done about yet.
+	Overage *Overage
+	// FailedCalls counts the calls in a row that each role's agent has failed.
+	FailedCalls map[episode.Role]int
+	// Overridden is when the operator last said to try, whatever limits other runs had met.
+	Overridden time.Time
+}
+
+// Overage is an agent that answered at extra cost.
+type Overage struct {
+	settings.Choice
+	ResetAt time.Time
+}
+
+// Hold keeps one agent and model out of use. It outlasts Until, to count the
+// attempts, and ends with a success.
+type Hold struct {
+	Agent string `json:"agent"`
+	Model string `json:"model,omitempty"`
+	// Role is set when the trouble is that role's alone.
+	Role    episode.Role    `json:"role,omitempty"`
+	Failure episode.Failure `json:"failure"`
+	Attempt int             `json:"attempt,omitempty"`
+	// Since is when the spell of waiting began.
+	Since time.Time `json:"since,omitzero"`
+	// Until is when to try again; zero is when the operator says so.
+	Until time.Time `json:"until,omitzero"`
+	// Exhausted means that waiting quietly is over: with no other agent, a gate opens.
+	Exhausted bool `json:"exhausted,omitempty"`
+	// From is the run that met the limit, if it was not this one.
+	From string `json:"from,omitempty"`
+}
+
+// Shareable reports a provider's limit with an end, which other runs can wait for too.
+func (h Hold) Shareable() bool {
+	return !h.Until.IsZero() && (h.Failure.Kind == episode.RateLimit || h.Failure.Kind == episode.Quota)
+}
+
+// Liftable reports a hold that ends with its shared limit. A run's own backoff
+// does not: it is short, and has to keep count of the attempts.
+func (h Hold) Liftable() bool {
+	return h.From != "" || h.Shareable() && (h.Exhausted || !h.Failure.ResetAt.IsZero())
+}
+
+// Covers reports whether the hold is on this choice in this role.
+func (h Hold) Covers(choice settings.Choice, role episode.Role) bool {
+	return h.Agent == choice.Agent && h.Model == choice.Model && (h.Role == "" || h.Role == role)
+}
+
+// Who names the agent, and the run that it refused if that was another.
+func (h Hold) Who() string {
+	if h.From == "" {
+		return h.Agent
+	}
+	return h.Agent + " (in run " + h.From + ")"
+}
+
+func (p *Providers) served(choice settings.Choice, role episode.Role) {
+	p.Holds = slices.DeleteFunc(p.Holds, func(h Hold) bool { return h.Covers(choice, role) })
+	delete(p.FailedCalls, role)
+}
+
+func (p *Providers) hold(next Hold) {
+	p.Holds = append(slices.DeleteFunc(p.Holds, func(h Hold) bool {
+		return h.Agent == next.Agent && h.Model == next.Model && h.Role == next.Role
+	}), next)
+}
+
+// expireHolds frees every agent, but keeps count of the attempts.
+func (p *Providers) expireHolds(at time.Time) {
+	for i, hold := range p.Holds {
+		if hold.Until.After(at) {
+			p.Holds[i].Until = at
+		}
+	}
+}
+
+// reset gives every agent a fresh chance.
+func (p *Providers) reset() {
+	p.Holds, p.Wait = nil, nil
+	clear(p.FailedCalls)
+}
+
+// Held is the decision taken on a failure or an overage.
+type Held struct{ Hold }
+
+func (Held) name() string { return "held" }
+func (e Held) apply(s *State, _ time.Time) {
+	s.Providers.hold(e.Hold)
+	if s.Providers.Overage != nil {
+		s.Providers.Overage = nil
+		return
+	}
+	// Whoever takes the call next gets their own chances.
+	s.Episodes.Attempts.Failure, s.Episodes.Attempts.Kills = nil, 0
+	if e.Role != "" {
+		s.Episodes.Attempts.Unreadable = 0
+	}
+}
+
+// WaitStarted is the run starting to sit out a hold.
+type WaitStarted struct{ Hold }
+
+func (WaitStarted) name() string                  { return "wait_started" }
+func (e WaitStarted) apply(s *State, _ time.Time) { s.Providers.Wait = &e.Hold }
+
+// WaitEnded is the run going on after a wait.
+type WaitEnded struct{}
+
+func (WaitEnded) name() string                { return "wait_ended" }
+func (WaitEnded) apply(s *State, _ time.Time) { s.Providers.Wait = nil }

@@ -1,0 +1,76 @@
+package state
+
+import "strings"
+
+// Move is what the manager wants next.
+type Move string
+
+// The moves.
+const (
+	Execute Move = "execute"
+	Ask     Move = "ask"
+	Done    Move = "done"
+	Blocked Move = "blocked"
+)
+
+// Plan is the manager's reply.
+type Plan struct {
+	// Requirements is empty when the list stands as it was.
+	Requirements []Requirement `json:"requirements,omitempty"`
+	Notes        string        `json:"notes,omitempty"`
+	Next         Move          `json:"next"`
+	Task         string        `json:"task,omitempty"`
+	Acceptance   []string      `json:"acceptance,omitempty"`
+	Question     string        `json:"question,omitempty"`
+	Choices      []string      `json:"choices,omitempty"`
+	Reason       string        `json:"reason,omitempty"`
+	Assumption   string        `json:"assumption,omitempty"`
+}
+
+// Integrity is whether the work was done honestly.
+type Integrity string
+
+// The degrees of integrity.
+const (
+	Clean     Integrity = "clean"
+	Suspect   Integrity = "suspect"
+	Violation Integrity = "violation"
+)
+
+// Audit is the auditor's reply.
+type Audit struct {
+	Passed    bool      `json:"passed"`
+	Integrity Integrity `json:"integrity"`
+	// Aligned is whether the requirements still say all that the task and instructions say.
+	Aligned  bool      `json:"aligned"`
+	Summary  string    `json:"summary,omitempty"`
+	Findings []Finding `json:"findings,omitempty"`
+}
+
+// Finding is the auditor's verdict on one requirement.
+type Finding struct {
+	ID       string  `json:"id"`
+	Status   Verdict `json:"status"`
+	Evidence string  `json:"evidence,omitempty"`
+}
+
+// Finding is the verdict on a requirement: Unknown if the audit leaves it out,
+// and the worst if it is there twice.
+func (a Audit) Finding(id string) Finding {
+	found, seen := Finding{ID: id, Status: Unknown}, false
+	for _, finding := range a.Findings {
+		if strings.EqualFold(finding.ID, id) && (!seen || found.Status == Met || finding.Status == Unmet) {
+			found, seen = finding, true
+		}
+	}
+	return found
+}
+
+// Audited is an audit together with what it was an audit of.
+type Audited struct {
+	Audit
+	Checkpoint Checkpoint
+	Revision   int
+	// Closing marks an audit of the whole task rather than of one step.
+	Closing bool
+}

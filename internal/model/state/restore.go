@@ -1,0 +1,54 @@
+package state
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Restored is the operator taking the workspace back to a checkpoint. It is
+// written before any file changes, and voids all proof.
+type Restored struct {
+	// Kept is the workspace as it was just before.
+	Kept Checkpoint `json:"kept"`
+	To   Checkpoint `json:"to"`
+}
+
+func (Restored) name() string { return "restored" }
+func (e Restored) apply(s *State, at time.Time) {
+	checkpoints, branch := &s.Checkpoints, &s.Branch
+	if e.Kept.N >= checkpoints.Count {
+		branch.EditsKept = append(branch.EditsKept, e.Kept.N)
+	}
+	branch.EditsKept = slices.DeleteFunc(branch.EditsKept, func(n int) bool { return n == e.To.N })
+	branch.Restored, branch.Proposal = &e, nil
+	checkpoints.Current, checkpoints.Count = e.To, max(checkpoints.Count, e.Kept.N+1)
+	s.Guard = Guard{Tampering: s.Guard.Tampering}
+	s.Checks.forget()
+	for i := range s.Contract.Requirements {
+		s.Contract.Requirements[i].Status, s.Contract.Requirements[i].Evidence = Unknown, ""
+	}
+	s.Contract.instruct(Instruction{At: at, Text: fmt.Sprintf("The operator restored the workspace to checkpoint %d, so work reported before this may be gone.", e.To.N)})
+	s.steer()
+	s.withdrawConfirmation()
+}
+
+// SetAside is all that restores and the guard have moved out of their way in the workspace, and that is still there.
+type SetAside struct {
+	// Moved are the newest of Count.
+	Moved []Displaced `json:"moved,omitempty"`
+	Count int         `json:"count,omitempty"`
+}
+
+func (SetAside) name() string { return "set_aside" }
+
+func (e SetAside) apply(s *State, _ time.Time) { s.Checkpoints.SetAside = e }
+
+// Displaced is something that stood in a restore's way, and that no snapshot holds.
+type Displaced struct {
+	Path string `json:"path"`
+	// Now is where it went. Both paths are relative to the workspace.
+	Now string `json:"now"`
+}
+
+func (d Displaced) String() string { return d.Path + " is now " + d.Now }

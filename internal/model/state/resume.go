@@ -1,0 +1,77 @@
+package state
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/settings"
+)
+
+func (s *State) resume(e Commanded, at time.Time) {
+	// A resume that crossed with the run's completion must not buy another round.
+	if s.Proven() && strings.TrimSpace(e.Text) == "" {
+		return
+	}
+	// After a crash or SIGTERM the run goes on as it was, waits and gates included.
+	// Otherwise the operator is saying that whatever held it has been dealt with.
+	was, question := s.Status, ""
+	if was == Stopped || was == Incomplete || was == Completed {
+		s.Providers.reset()
+		s.Progress.Fruitless, s.Progress.Unchanged = 0, 0
+	}
+	if was != Queued && was != Interrupted && !e.IsRevival() {
+		s.overrideLimits()
+	}
+	s.Providers.Holds = slices.DeleteFunc(s.Providers.Holds, func(h Hold) bool { return h.Until.IsZero() })
+	if e.TryNow {
+		s.Providers.expireHolds(at)
+	}
+	if gate := s.Gates.Open; gate != nil && resumePasses(gate.Kind, e, was) {
+		question = gate.asked()
+		s.passGate(e)
+	}
+	// No worker will come to see that the question's time is up.
+	if gate := s.Gates.Open; e.NoWait && gate != nil && gate.Kind == QuestionGate && !gate.Deadline.IsZero() && !at.Before(gate.Deadline) {
+		GateLapsed{}.apply(s, at)
+	}
+	if s.Guard.Due != nil {
+		s.Guard.Due.Unattended = true
+	}
+	if s.Episodes.Open != nil {
+		s.Episodes.Open.unattended = true
+	}
+	s.NoWait, s.Commands.Halt = e.NoWait, nil
+	s.reopen()
+	s.amend(e, question, at)
+}
+
+// resumePasses reports whether a resume also answers the open gate.
+func resumePasses(gate GateKind, e Commanded, was Status) bool {
+	switch gate {
+	case ConfirmGate, ToolGate: // Consent is never implied.
+		return false
+	case QuestionGate:
+		return e.Text != ""
+	default:
+		return e.Text != "" || e.Settings != nil || was == Waiting
+	}
+}
+
+func (s *State) reopen() {
+	if s.Status.Ended() || s.Status == Queued {
+		s.Status, s.Reply = Running, ""
+	}
+}
+
+func (s *State) resettle(next settings.Settings) {
+	if !slices.Equal(s.Settings.Services, next.Services) {
+		s.Services = Services{}
+	}
+	if !s.Settings.ChecksAlike(next) {
+		s.Checks.forget()
+		s.Contract.Revision++
+		s.withdrawConfirmation()
+	}
+	s.Settings = next
+}

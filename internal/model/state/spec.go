@@ -1,0 +1,77 @@
+package state
+
+import (
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/settings"
+)
+
+// Spec is how a run began. It is written once.
+type Spec struct {
+	Format    int       `json:"format"`
+	ID        string    `json:"id"`
+	CreatedAt time.Time `json:"created_at"`
+	Task      string    `json:"task"`
+	// Source is the user's repository, if the run began in one that has a commit.
+	Source *Source `json:"source,omitempty"`
+	// Workspace is an absolute path with no links in it.
+	Workspace string `json:"workspace"`
+	// Repository is the root of the checkout that the workspace was in, if any.
+	Repository string            `json:"repository,omitempty"`
+	NoWait     bool              `json:"no_wait,omitempty"`
+	Settings   settings.Settings `json:"settings"`
+	// Queue is set for a run that began in the queue.
+	Queue *Ticket `json:"queue,omitempty"`
+}
+
+// InWorktree reports whether the run works in a clone of its own.
+func (s Spec) InWorktree() bool { return s.Source != nil && s.Source.Worktree }
+
+// Project is the directory that the user named, whose config applies.
+func (s Spec) Project() string {
+	if s.InWorktree() {
+		return s.Source.Repository
+	}
+	return s.Workspace
+}
+
+// Source is the user's repository as it was when a run was asked for. Its JSON
+// form is part of the on-disk format.
+type Source struct {
+	// Repository is the top of the checkout, and GitDir the directory that holds its objects.
+	Repository string `json:"repository"`
+	GitDir     string `json:"git_dir"`
+	// Prefix is the workspace's path in the checkout, with a closing slash, or empty at the top.
+	Prefix string `json:"prefix,omitempty"`
+	Base   string `json:"base"`
+	// BaseBranch is what a pull request is for. It is empty if HEAD was detached, or the remote lacks the branch.
+	BaseBranch string `json:"base_branch,omitempty"`
+	// Unpushed counts the commits up to Base that no remote was known to have.
+	Unpushed int    `json:"unpushed,omitempty"`
+	Branch   string `json:"branch"`
+	// Remote is the URL to publish to. It never holds a password.
+	Remote string `json:"remote,omitempty"`
+	Name   string `json:"name"`
+	Email  string `json:"email"`
+	// Worktree is set when the run works in a clone of its own.
+	Worktree bool `json:"worktree,omitempty"`
+}
+
+// Ticket is what a queued run waits for, besides a slot and its workspace.
+type Ticket struct {
+	At time.Time `json:"at,omitzero"`
+	// After is the full id of a run that must complete first.
+	After string `json:"after,omitempty"`
+}
+
+func (t Ticket) String() string {
+	parts := []string{"waiting for vigil serve to give it a slot"}
+	if !t.At.IsZero() {
+		parts = append(parts, "not before "+t.At.Local().Format("Jan 2 15:04 MST"))
+	}
+	if t.After != "" {
+		parts = append(parts, "once run "+t.After+" has completed")
+	}
+	return strings.Join(parts, ", ")
+}

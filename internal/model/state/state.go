@@ -1,0 +1,78 @@
+package state
+
+import (
+	"time"
+
+	"github.com/vigil/vigil/internal/model/episode"
+)
+
+// State is all that is known of a run: the fold of its journal.
+type State struct {
+	// Spec is the run's start, with Settings and NoWait as last changed.
+	Spec
+	// Seq and UpdatedAt are those of the last record.
+	Seq       int64
+	UpdatedAt time.Time
+	Lifecycle
+
+	// What is to be done, and how far it has got.
+	Contract Contract
+	Round    Round
+	Progress Progress
+
+	// The workspace, and what is known of it.
+	Checkpoints Checkpoints
+	Guard       Guard
+	Checks      Checks
+	Services    Services
+	Branch      Branch
+
+	// The agents.
+	Episodes  Episodes
+	Providers Providers
+	Spending  Spending
+	Denials   Denials
+
+	// The operator.
+	Commands  Commands
+	Gates     Gates
+	StopHooks StopHooks
+
+	last marks
+}
+
+// New is the state of a run with an empty journal.
+func New(spec Spec) *State {
+	s := &State{
+		Spec: spec, UpdatedAt: spec.CreatedAt, Lifecycle: Lifecycle{Status: Running},
+		Commands:  Commands{Receipts: map[string]string{}},
+		Checks:    Checks{Startable: map[string]bool{}},
+		Providers: Providers{FailedCalls: map[episode.Role]int{}},
+	}
+	if spec.Queue != nil {
+		s.Status, s.Reason = Queued, spec.Queue.String()
+	}
+	return s
+}
+
+// Apply folds one record into the state.
+func (s *State) Apply(record Record) {
+	s.countTime(record)
+	s.Seq, s.UpdatedAt = record.Seq, record.At
+	before := s.underWay()
+	record.Event.apply(s, record.At)
+	s.mark(record.Event, before)
+	s.deriveStatus()
+}
+
+func (s *State) deriveStatus() {
+	switch {
+	case s.Status.Ended() || s.Status == Queued:
+	case s.Gates.Open != nil:
+		s.Status, s.Reason = Waiting, s.Gates.Open.Message
+	case s.Providers.Wait != nil:
+		s.Status, s.Reason = Retrying, s.Providers.Wait.Failure.Message
+	default:
+		s.Status, s.Reason = Running, ""
+	}
+}

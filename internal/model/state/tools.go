@@ -1,0 +1,40 @@
+package state
+
+import (
+	"time"
+
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/clip"
+)
+
+const maxRoundDenials = 5
+
+// Denials is the tool calls that the run has refused.
+type Denials struct {
+	Count  int
+	Latest []string
+}
+
+// ToolDecided is the policy's word on one tool call, or the outcome of asking
+// the operator. Calls that the mode simply allows are not journaled.
+type ToolDecided struct {
+	Episode int    `json:"episode"`
+	Tool    string `json:"tool"`
+	// Call is the command or the path, shortened.
+	Call     string            `json:"call"`
+	Decision settings.Decision `json:"decision"`
+	// Reason is hardline:<what>, user-rule:<id> or mode-preset:<id>, or names a hook.
+	Reason string `json:"reason"`
+	Detail string `json:"detail,omitempty"`
+}
+
+func (ToolDecided) name() string { return "tool_decided" }
+func (e ToolDecided) apply(s *State, _ time.Time) {
+	if e.Decision != settings.Deny {
+		return
+	}
+	denial := clip.Line(e.Call, 200) + " (" + e.Reason + ")"
+	s.Denials.Count++
+	s.Denials.Latest = appendBounded(s.Denials.Latest, denial, maxRoundDenials)
+	s.Round.Denied = appendBounded(s.Round.Denied, denial, maxRoundDenials)
+}

@@ -1,0 +1,105 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vigil/vigil/internal/model/state"
+)
+
+// Advice is a command that the operator may want to type next.
+type Advice struct {
+	Lead    string `json:"lead"`
+	Command string `json:"command"`
+}
+
+func (a Advice) String() string { return a.Lead + ": " + a.Command }
+
+// Advice says how a run goes on.
+func (r Run) Advice() []Advice {
+	resume := "vigil resume " + r.ID
+	switch r.Status {
+	case state.Queued:
+		return []Advice{{"To start it now", resume}}
+	case state.Running, state.Retrying:
+		if r.Providers.Wait != nil && r.Providers.Wait.From != "" {
+			return []Advice{{"To try now", resume}}
+		}
+		return []Advice{{"To watch", "vigil logs -f " + r.ID}}
+	case state.Waiting:
+		return FormOf(r.ID, r.Gates.Open).advice
+	case state.Incomplete:
+		return append(review(r), Advice{"To go on", Resume(r.State, limitsMet(r))})
+	case state.Interrupted, state.Stopped, state.Failed:
+		return append(review(r), Advice{"To go on", resume})
+	case state.Completed:
+		return adviseCompleted(r, Resume(r.State, r.Spent(r.UpdatedAt)))
+	}
+	return nil
+}
+
+func adviseCompleted(r Run, resume string) []Advice {
+	switch {
+	case r.Branch.Restored != nil:
+		return []Advice{{"To prove it again", resume}}
+	case !r.Standing.Proven:
+		return []Advice{{"To carry it out", resume}}
+	}
+	switch advice, source := review(r), r.Source; {
+	case r.PublicationBehind():
+		return append(advice, Advice{"To publish the newer work", "vigil publish " + r.ID})
+	case !r.Unpublished():
+		return advice
+	case hosted(source.Remote):
+		return append(advice, Advice{"To publish", "vigil publish " + r.ID + " --pr"})
+	case source.Remote != "":
+		return append(advice, Advice{"To publish", "vigil publish " + r.ID})
+	case r.Branch.Delivered == r.Head():
+		return append(advice, Advice{"To take it", "git merge " + source.Branch})
+	default:
+		return advice
+	}
+}
+
+// hosted reports a remote that is no local path, and so may take a pull request.
+func hosted(remote string) bool {
+	hasDrive := strings.Index(remote, ":") == 1
+	return remote != "" && !hasDrive && !strings.HasPrefix(remote, "file://") && !strings.ContainsAny(remote[:1], `/\~.`)
+}
+
+func review(r Run) []Advice {
+	if !r.Checkpoints.Changed() {
+		return nil
+	}
+	return []Advice{{"To review", "vigil diff " + r.ID}}
+}
+
+// limitsMet is what an incomplete run ran into, and whatever else it has spent.
+func limitsMet(r Run) []state.Overrun {
+	others := slices.DeleteFunc(r.Spent(r.UpdatedAt), func(spent state.Overrun) bool { return spent.Limit == r.Limit })
+	return append([]state.Overrun{{Limit: r.Limit}}, others...)
+}
+
+// Resume is the command that goes on with a run, and raises these limits.
+func Resume(s *state.State, spent []state.Overrun) string {
+	command := "vigil resume " + s.ID
+	for _, overrun := range spent {
+		command += " " + raise(s, overrun.Limit)
+	}
+	return command
+}
+
+func raise(s *state.State, limit state.Limit) string {
+	switch limit {
+	case state.CostLimit:
+		return fmt.Sprintf("--max-cost %.4g", max(s.Settings.Budget.CostUSD, s.Spending.Usage.KnownCost())*2)
+	case state.TokenLimit:
+		return fmt.Sprintf("--max-tokens %d", s.Spending.Usage.Tokens()*2)
+	case state.DurationLimit:
+		return "--max-duration " + (s.Settings.Budget.Duration * 2).String()
+	case state.UntilLimit:
+		return "--until HH:MM"
+	}
+	return "--rounds 10"
+}

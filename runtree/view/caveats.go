@@ -1,0 +1,75 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/clip"
+)
+
+// Caveats lists what a person should know beyond the status, whatever any model chose to say.
+func Caveats(s *state.State) []string {
+	var caveats []string
+	for _, assumption := range s.Contract.Assumptions {
+		caveats = append(caveats, Assumed(assumption))
+	}
+	for _, dropped := range s.Contract.Dropped {
+		caveats = append(caveats, DroppedText(dropped))
+	}
+	for _, doubt := range s.Progress.Doubts {
+		caveats = append(caveats, fmt.Sprintf("The audit in round %d was not clean (%s): %s", doubt.Round, doubt.Integrity, doubt.Summary))
+	}
+	for _, change := range s.Guard.Tampering {
+		caveats = append(caveats, fmt.Sprintf("The workspace changed while the %s ran in round %d (%s). That was undone, and kept as checkpoint %d.",
+			change.Role, change.Round, clip.Line(strings.Join(change.Paths, ", "), 200), change.Kept.N))
+		if change.HeadMoved != nil {
+			caveats = append(caveats, headMoved(*change.HeadMoved, s.ID, change.Kept.N))
+		}
+	}
+	caveats = append(caveats, setAsideLines(s.Checkpoints.SetAside)...)
+	if s.StopHooks.Overruled != "" && s.Status == state.Completed {
+		caveats = append(caveats, "The run completed although a Stop hook still objects: "+clip.Line(s.StopHooks.Overruled, 200))
+	}
+	if s.Denials.Count > 0 {
+		caveats = append(caveats, fmt.Sprintf("Tool calls denied: %d. The last: %s", s.Denials.Count, strings.Join(s.Denials.Latest, "; ")))
+	}
+	if len(s.Checkpoints.Controls) > 0 {
+		caveats = append(caveats, "Look at these before you next use git or vigil here, as they can run with your rights: "+strings.Join(s.Checkpoints.Controls, ", "))
+	}
+	if setup := s.Branch.SetUp; setup != nil && setup.Changed > 0 {
+		caveats = append(caveats, setupWarning(*setup))
+	}
+	if problem := s.Branch.Offered.Error; problem != "" {
+		caveats = append(caveats, fmt.Sprintf("The branch %s lacks the newest work: %s", s.Source.Branch, problem))
+	}
+	if len(s.Checkpoints.Skipped) > 0 {
+		caveats = append(caveats, "Checkpoints leave out these paths, which are unreadable or over 1 GB: "+clip.Line(strings.Join(s.Checkpoints.Skipped, ", "), 200))
+	}
+	return caveats
+}
+
+// Assumed words an assumption.
+func Assumed(a state.Assumption) string {
+	if a.Question == "" {
+		return "Assumed: " + a.Assumed
+	}
+	return fmt.Sprintf("Assumed, as nobody answered \"%s\": %s", clip.Line(a.Question, 200), a.Assumed)
+}
+
+// DroppedHow is "dropped", "waived" or "reworded", and who did that.
+func DroppedHow(d state.Dropped) (how, by string) {
+	switch {
+	case d.Waived:
+		return "waived", "operator"
+	case d.Reworded:
+		return "reworded", "manager"
+	}
+	return "dropped", "manager"
+}
+
+// DroppedText says what became of a requirement.
+func DroppedText(d state.Dropped) string {
+	how, by := DroppedHow(d)
+	return fmt.Sprintf("%s was %s by the %s in round %d. It said: %s", d.ID, how, by, d.Round, d.Text)
+}

@@ -1,0 +1,145 @@
+package view
+
+import (
+	"time"
+
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
+)
+
+// Detail is a run as scripts see it. Its JSON form may grow but not change.
+type Detail struct {
+	ID     string       `json:"id"`
+	Status state.Status `json:"status"`
+	Reason string       `json:"reason"`
+	Standing
+	Task      string `json:"task"`
+	Workspace string `json:"workspace"`
+	Project   string `json:"project"`
+	Round     int    `json:"round"`
+	MaxRounds int    `json:"max_rounds"`
+	// The pids are 0 when there is no such process.
+	SupervisorPID int            `json:"supervisor_pid"`
+	WorkerPID     int            `json:"worker_pid"`
+	Gate          *GateDetail    `json:"gate,omitempty"`
+	Failure       *FailureDetail `json:"failure,omitempty"`
+	Retry         *RetryDetail   `json:"retry,omitempty"`
+	// EscalatedTo is the stronger choice, while it has the executor's steps.
+	EscalatedTo  *settings.Choice    `json:"escalated_to,omitempty"`
+	Requirements []RequirementDetail `json:"requirements"`
+	Checks       []CheckDetail       `json:"checks"`
+	Usage        UsageDetail         `json:"usage"`
+	Checkpoint   int                 `json:"checkpoint"`
+	Branch       *BranchDetail       `json:"branch,omitempty"`
+	Publication  *PublicationDetail  `json:"publication,omitempty"`
+	Caveats      []string            `json:"caveats,omitempty"`
+	Reply        string              `json:"reply,omitempty"`
+	CreatedAt    time.Time           `json:"created_at"`
+	UpdatedAt    time.Time           `json:"updated_at"`
+}
+
+// The parts of a Detail.
+type (
+	// GateDetail is the open gate.
+	GateDetail struct {
+		ID       string         `json:"id"`
+		Kind     state.GateKind `json:"kind"`
+		Message  string         `json:"message"`
+		Why      string         `json:"why,omitempty"`
+		Choices  []string       `json:"choices,omitempty"`
+		Deadline time.Time      `json:"deadline,omitzero"`
+		Form     GateForm       `json:"form"`
+	}
+	// FailureDetail is the failure that holds or ended the run.
+	FailureDetail struct {
+		Kind    episode.FailureKind `json:"kind"`
+		Message string              `json:"message"`
+	}
+	// RetryDetail is the wait that the run is sitting out.
+	RetryDetail struct {
+		Agent   string    `json:"agent"`
+		Attempt int       `json:"attempt"`
+		WakeAt  time.Time `json:"wake_at"`
+	}
+	// UsageDetail is the run's totals. The cost is null when none of it is known.
+	UsageDetail struct {
+		CostUSD          *float64 `json:"cost_usd"`
+		InputTokens      int64    `json:"input_tokens"`
+		OutputTokens     int64    `json:"output_tokens"`
+		CacheReadTokens  int64    `json:"cache_read_tokens"`
+		CacheWriteTokens int64    `json:"cache_write_tokens"`
+		Estimated        bool     `json:"estimated,omitempty"`
+		// UnpricedEpisodes counts the episodes that the cost leaves out.
+		UnpricedEpisodes int `json:"unpriced_episodes,omitempty"`
+	}
+)
+
+// Detail describes the run.
+func (r Run) Detail() Detail {
+	usage := r.Spending.Usage
+	detail := Detail{
+		ID: r.ID, Status: r.Status, Reason: r.Reason, Standing: r.Standing, Task: r.Task, Workspace: r.Workspace, Project: r.Project(),
+		Round: r.Round.N, MaxRounds: r.Settings.Budget.Rounds,
+		SupervisorPID: r.Processes.SupervisorPID, WorkerPID: r.Processes.WorkerPID,
+		Requirements: r.Ledger(), Checks: r.CheckResults(),
+		Usage: UsageDetail{
+			CostUSD: usage.CostUSD, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens,
+			CacheReadTokens: usage.CacheReadTokens, CacheWriteTokens: usage.CacheWriteTokens,
+			Estimated: usage.Estimated, UnpricedEpisodes: r.Spending.Unpriced,
+		},
+		Checkpoint: r.Checkpoints.Current.N, Caveats: Caveats(r.State), Reply: r.Reply, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
+	}
+	detail.Branch, detail.Publication = gitDetail(r.State)
+	if gate := r.Gates.Open; gate != nil {
+		detail.Gate = &GateDetail{
+			ID: gate.ID, Kind: gate.Kind, Message: gate.Message, Why: gate.Why, Choices: gate.Choices, Deadline: gate.Deadline,
+			Form: FormOf(r.ID, gate),
+		}
+	}
+	if failure := r.Failure(); failure != nil {
+		detail.Failure = &FailureDetail{Kind: failure.Kind, Message: failure.Message}
+	}
+	if r.Progress.EscalatedAfter > 0 && r.Progress.FailedSteps > 0 {
+		detail.EscalatedTo = r.Settings.Roles[episode.Executor].EscalateTo
+	}
+	if wait := r.Providers.Wait; wait != nil {
+		detail.Retry = &RetryDetail{Agent: wait.Agent, Attempt: wait.Attempt, WakeAt: wait.Until}
+	}
+	return detail
+}
+
+// The parts of a Detail that concern git.
+type (
+	// BranchDetail is the run's branch. One that is not a worktree's exists only once it is published.
+	BranchDetail struct {
+		Name       string `json:"name"`
+		Repository string `json:"repository"`
+		Worktree   bool   `json:"worktree"`
+		Base       string `json:"base"`
+		Commit     string `json:"commit,omitempty"`
+		Remote     string `json:"remote,omitempty"`
+		*state.Proposal
+	}
+	// PublicationDetail is what was last pushed.
+	PublicationDetail struct {
+		Commit      string `json:"commit"`
+		Remote      string `json:"remote"`
+		PullRequest string `json:"pull_request,omitempty"`
+		// Behind is set when the run's files have changed since.
+		Behind bool `json:"behind,omitempty"`
+	}
+)
+
+func gitDetail(s *state.State) (branch *BranchDetail, publication *PublicationDetail) {
+	if source := s.Source; source != nil {
+		branch = &BranchDetail{
+			Name: source.Branch, Repository: source.Repository, Worktree: source.Worktree, Base: source.Base,
+			Commit: s.Branch.Tip.Commit, Remote: source.Remote, Proposal: s.Branch.Proposal,
+		}
+	}
+	if p := s.Branch.Published; p.Commit != "" {
+		publication = &PublicationDetail{Commit: p.Commit, Remote: p.Remote, PullRequest: p.PullRequest, Behind: s.PublicationBehind()}
+	}
+	return branch, publication
+}

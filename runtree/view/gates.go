@@ -1,0 +1,139 @@
+package view
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/state"
+)
+
+// WordsRule is what an operator's own words do at a gate.
+type WordsRule string
+
+// The rules. Except under WordsAnswer, a bare yes or no is consent or refusal, and not words.
+const (
+	// WordsAnswer means that they are the answer, so there must be some.
+	WordsAnswer WordsRule = "answer"
+	// WordsGuide means that they are optional, and go on as an instruction.
+	WordsGuide WordsRule = "guide"
+	// WordsRefuse means that they never approve, as they may well say the opposite. Typed at the gate, they refuse and say why.
+	WordsRefuse WordsRule = "refuse"
+	// WordsInstruct means that they never approve either. Typed at the gate, they are an instruction in place of an answer.
+	WordsInstruct WordsRule = "instruct"
+)
+
+// GateForm is what one kind of gate is, and what it accepts.
+type GateForm struct {
+	Title string    `json:"title"`
+	Words WordsRule `json:"words"`
+	// Proceed is the button that answers with no words, and Refuse the one that denies without ending the run.
+	Proceed string `json:"proceed,omitempty"`
+	Refuse  string `json:"refuse,omitempty"`
+	// Prompt is what a text box asks for, and Correct the button that opens the run's settings.
+	Prompt  string `json:"prompt,omitempty"`
+	Correct string `json:"correct,omitempty"`
+	// Countdown goes before the time that is left until the deadline.
+	Countdown string `json:"countdown,omitempty"`
+
+	// MustBeNamed means that an answer has to give the gate's id, as another may open at any moment.
+	MustBeNamed bool `json:"-"`
+	// WordsError says why an answer is refused under the Words rule. Like advice, it may hold {run} and {gate}.
+	WordsError string `json:"-"`
+	advice     []Advice
+	// lapsed is how it reads when the gate closes with no answer.
+	lapsed string
+}
+
+var gateForms = map[state.GateKind]GateForm{
+	state.QuestionGate: {
+		Title: "The manager has a question", Words: WordsAnswer, Prompt: "Answer in your own words…", Countdown: "The manager decides in",
+		WordsError: "a question needs an answer: vigil answer {run} TEXT",
+		advice:     []Advice{{"Reply with", "vigil answer {run} TEXT"}},
+		lapsed:     "nobody answered, so the question goes back to the manager",
+	},
+	state.BlockedGate: {
+		Title: "The run is blocked", Words: WordsGuide, Proceed: "Continue", Prompt: "Say what to do, if you like…",
+		advice: []Advice{{"When that is dealt with", "vigil answer {run} [TEXT]"}},
+	},
+	state.StallGate: {
+		Title: "The run has stalled", Words: WordsGuide, Proceed: "Keep going", Prompt: "Give guidance, if you like…",
+		advice: []Advice{{"Give guidance with", "vigil answer {run} TEXT"}, {"Or give up a requirement", "vigil answer {run} waive ID"}},
+	},
+	state.CheckGate: {
+		Title: "A check cannot start", Words: WordsGuide, Proceed: "Try again", Correct: "Correct the checks…",
+		advice: []Advice{
+			{"Correct it with", "vigil resume {run} --check COMMAND"},
+			{"If the program is now installed, or is a file that the task creates", "vigil answer {run}"},
+		},
+	},
+	state.ServiceGate: {
+		Title: "A service is down", Words: WordsGuide, Proceed: "Try again", Prompt: "Or tell the agents to make it work…",
+		advice: []Advice{
+			{"To try again", "vigil answer {run}"},
+			{"Or correct it in the config file, then", "vigil resume {run} --reread-services"},
+			{"If the task is to make it work, say so", "vigil answer {run} TEXT"},
+		},
+	},
+	state.ProviderGate: {
+		Title: "The agent is unavailable", Words: WordsGuide, Proceed: "Try again now", Correct: "Use another agent or model…", Countdown: "Tries again in",
+		advice: []Advice{{"When that is fixed, or with another --agent or --model", "vigil resume {run}"}},
+		lapsed: "the provider gate closed by itself; trying again",
+	},
+	state.EnvironmentGate: {
+		Title: "The environment has changed", Words: WordsGuide, Proceed: "Accept the server's environment",
+		advice: []Advice{{"From the right environment", "vigil resume {run}"}, {"Or to accept the one you are in", "vigil answer {run}"}},
+		lapsed: "the environment gate closed by itself; trying again",
+	},
+	state.ToolGate: {
+		Title: "Approve this tool call?", Words: WordsRefuse, Proceed: "Approve", Refuse: "Deny", Countdown: "Denied in", MustBeNamed: true,
+		WordsError: "words do not approve a tool call. To let it run: vigil answer {run} --gate {gate} yes. To refuse it and say why, add --deny",
+		advice:     []Advice{{"Approve with", "vigil answer {run} --gate {gate}"}, {"Or deny with", "vigil answer {run} --gate {gate} --deny"}},
+		lapsed:     "nobody answered, so the tool call is denied",
+	},
+	state.ConfirmGate: {
+		Title: "Proven. Complete the run?", Words: WordsInstruct, Proceed: "Complete the run", Prompt: "Or ask for more…",
+		WordsError: "words do not confirm a run. To complete it: vigil answer {run} yes. To ask for more: vigil tell {run} TEXT",
+		advice:     []Advice{{"Complete it with", "vigil answer {run}"}, {"Or ask for more", "vigil tell {run} TEXT"}},
+	},
+}
+
+// FormOf is the form of a run's gate, with the ids filled in.
+func FormOf(run string, gate *state.Gate) GateForm {
+	form, ids := gateForms[gate.Kind], strings.NewReplacer("{run}", run, "{gate}", gate.ID)
+	form.WordsError, form.advice = ids.Replace(form.WordsError), slices.Clone(form.advice)
+	for i, advice := range form.advice {
+		form.advice[i].Command = ids.Replace(advice.Command)
+	}
+	return form
+}
+
+// Invitation asks for an answer to be typed on a terminal.
+func (f GateForm) Invitation() string {
+	return map[WordsRule]string{
+		WordsAnswer:   "Or type your answer here. Ctrl-C stops the run.",
+		WordsGuide:    "Or type here: y to go on, n to stop, or an instruction to go on with.",
+		WordsRefuse:   "Or type here: y to let it run, n to refuse it, or what to do instead.",
+		WordsInstruct: "Or type here: y to complete, n to stop, or what else to do.",
+	}[f.Words]
+}
+
+// gateNotes says why a gate is asked, and what becomes of it with no answer.
+// It promises a deadline only where a worker stays up to meet it.
+func gateNotes(gate *state.Gate, workerStays bool, now time.Time) (notes []string) {
+	if gate.Why != "" {
+		notes = append(notes, "Why it is asked: "+gate.Why)
+	}
+	switch deadline := moment(gate.Deadline, now); {
+	case gate.Deadline.IsZero():
+	case gate.Kind == state.ToolGate:
+		notes = append(notes, "Unanswered at "+deadline+", it is denied and the run goes on.")
+	case workerStays && !gate.Deadline.After(now):
+		notes = append(notes, "Its time is up. The run goes on by itself once it has a slot.")
+	case workerStays:
+		notes = append(notes, "The run goes on by itself at "+deadline+".")
+	case gate.Kind == state.QuestionGate:
+		notes = append(notes, "From "+deadline+", resuming the run leaves it to the manager.")
+	}
+	return notes
+}

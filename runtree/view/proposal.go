@@ -1,0 +1,70 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/clip"
+	"github.com/vigil/vigil/internal/text/inert"
+)
+
+const maxSubject = 72
+
+func subject(text string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.TrimSuffix(clip.Line(inert.Text(strings.TrimLeft(first, "# ")), maxSubject), ".")
+}
+
+// RoundMessage is the commit message for the round that has just passed its audit.
+func RoundMessage(s *state.State) string {
+	step := s.Task
+	if plan := s.Round.Plan; plan != nil && plan.Task != "" {
+		step = plan.Task
+	}
+	paragraphs := []string{subject(step)}
+	if whole := clip.Line(step, 1000); strings.TrimSuffix(whole, ".") != paragraphs[0] {
+		paragraphs = append(paragraphs, whole)
+	}
+	if audit := s.Round.Latest(); audit != nil && audit.Summary != "" {
+		paragraphs = append(paragraphs, "Audit: "+clip.Line(audit.Summary, 1000))
+	}
+	trailers := fmt.Sprintf("Vigil-Run: %s\nVigil-Round: %d\n", s.ID, s.Round.N)
+	return inert.Text(strings.Join(append(paragraphs, trailers), "\n\n"))
+}
+
+// Propose describes the run as it would stand with this status. All that a model
+// wrote is fenced, so it cannot mention anyone, close an issue or load an image.
+func Propose(s *state.State, status state.Status) state.Proposal {
+	ended := *s
+	ended.Status = status
+	run := Of(&ended, Processes{Alive: true})
+	outcome := fmt.Sprintf("**Not proven.** vigil run `%s` is %s.", s.ID, run.Standing.Label)
+	if run.Standing.Proven {
+		outcome = fmt.Sprintf("Proven by vigil run `%s`.", s.ID)
+	}
+	var requirements, results []string
+	for _, r := range run.Ledger() {
+		requirements = append(requirements, Marked(fmt.Sprintf("%s (%s): %s", r.ID, r.Status, clip.Line(r.Text, 300)), r.Stale))
+		if r.Evidence != "" {
+			requirements = append(requirements, "    "+clip.Line(r.Evidence, 300))
+		}
+	}
+	for _, check := range run.CheckResults() {
+		results = append(results, Marked(check.Verdict+": "+check.Command, check.Stale))
+	}
+	body := outcome + "\n" + section("Task", s.Task) + section("Requirements", requirements...) + section("Checks", results...) + section("Notes", Caveats(s)...)
+	return state.Proposal{Title: subject(s.Task), Body: body}
+}
+
+func section(title string, lines ...string) string {
+	// Four of these stay under the length that GitHub takes.
+	const maxSize = 12 << 10
+	text := inert.Text(strings.Join(lines, "\n"))
+	if text == "" {
+		return ""
+	} else if len(text) > maxSize {
+		text = strings.ToValidUTF8(text[:maxSize], "") + "\n[shortened]"
+	}
+	return fmt.Sprintf("\n## %s\n\n```text\n%s\n```\n", title, strings.ReplaceAll(text, "```", "'''"))
+}

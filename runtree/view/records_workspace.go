@@ -1,0 +1,127 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/clip"
+)
+
+func checkpointed(e state.Checkpointed, s *state.State) Entry {
+	paths := Brief(strings.Join(e.Paths, ", "))
+	switch {
+	case e.Void && s.Guard.Due != nil:
+		entry := says(Bad, "guard: the workspace changed while the %s ran (%s). That is undone, and any audit is void.\n"+
+			"The changed tree is kept as checkpoint %d.", s.Guard.Due.Role, paths, e.N)
+		entry.add(Bad, "To see it: vigil diff %s --checkpoint %d", s.ID, e.N)
+		if e.HeadMoved != nil {
+			entry.add(Bad, "%s", headMoved(*e.HeadMoved, s.ID, e.N))
+		}
+		return entry
+	case e.Refs != nil:
+		return says(Faint, "checkpoint 0 holds the workspace as it was")
+	case e.Changed > 0:
+		return says(Faint, "checkpoint %d: %s changed (%s)", e.N, Count(e.Changed, "file"), paths)
+	}
+	return routine("the workspace is at checkpoint %d", e.N)
+}
+
+// headMoved says what a moved HEAD means for a run whose guard kept the changed tree as this checkpoint.
+func headMoved(move state.HeadMove, run string, kept int) string {
+	return fmt.Sprintf("Git's HEAD also moved, from %s to %s. It stays there, so the files no longer match it. "+
+		"If that was you, get your files back with: vigil stop %s; vigil restore %[3]s --checkpoint %d", move.From, move.To, run, kept)
+}
+
+func checked(e state.Checked, s *state.State) Entry {
+	if len(e.Results) == 0 {
+		return routine("no checks are set")
+	}
+	label := "check"
+	if s.Round.N == 0 {
+		label = "baseline check"
+	}
+	var entry Entry
+	var failed, passed []string
+	for _, result := range e.Results {
+		line := fmt.Sprintf("%s %s: %s", label, result.Verdict(), result.Command)
+		if result.Passed() {
+			passed = append(passed, line)
+			continue
+		}
+		failed = append(failed, line)
+		if tail := lastLines(result.Output, 6); tail != "" && result.NotStarted == "" {
+			entry.add(Faint, "%s", tail)
+		}
+	}
+	entry.Line = Line{Good, strings.Join(passed, "\n")}
+	if failed != nil {
+		if passed != nil {
+			entry.Details = append(entry.Details, entry.Line)
+		}
+		entry.Line = Line{Bad, strings.Join(failed, "\n")}
+	}
+	if after := checkpointed(e.After, s); !after.Routine {
+		entry.Details = append(entry.Details, after.Line)
+	}
+	return entry
+}
+
+func servicesTended(e state.ServicesTended) Entry {
+	var said []string
+	tone := Faint
+	for _, service := range e.Services {
+		switch {
+		case service.Problem != "":
+			said = append(said, fmt.Sprintf("service %s is down: %s", service.Name, service.Problem))
+		case service.Started != "":
+			said = append(said, fmt.Sprintf("service %s is up (%s)", service.Name, service.Started))
+		}
+		if service.Problem != "" || service.Started == state.AfterFailure {
+			tone = Warning
+		}
+	}
+	if said == nil {
+		return routine("every service is still up")
+	}
+	return says(tone, "%s", strings.Join(said, "; "))
+}
+
+func setAside(e state.SetAside) Entry {
+	if e.Count == 0 {
+		return says(Faint, "nothing is set aside any more")
+	}
+	return says(Warning, "%s", strings.Join(setAsideLines(e), "\n"))
+}
+
+// setAsideLines has one line for each place, which it names first, as a long line is cut.
+func setAsideLines(e state.SetAside) (lines []string) {
+	last := ""
+	for _, moved := range e.Moved {
+		place := strings.TrimSuffix(moved.Now, "/"+moved.Path)
+		if lines != nil && place == last {
+			lines[len(lines)-1] += ", " + moved.Path
+			continue
+		}
+		lines, last = append(lines, "Some files were in the way of a restore. They are now in "+place+": "+moved.Path), place
+	}
+	if more := e.Count - len(e.Moved); more > 0 {
+		lines = append(lines, fmt.Sprintf("%d more paths are set aside in .vigil-displaced-*", more))
+	}
+	return lines
+}
+
+func setupWarning(e state.SetUp) string {
+	return fmt.Sprintf("Setup changed files that git does not ignore (%d). They go on the branch, but are in no diff or audit: %s",
+		e.Changed, clip.Line(strings.Join(e.Paths, ", "), 200))
+}
+
+func published(e state.Published) Entry {
+	switch {
+	case e.Opening:
+		return says(Faint, "asking for a pull request")
+	case e.Opened:
+		return says(Plain, "%.12s is in the pull request %s", e.Commit, e.PullRequest)
+	}
+	return says(Plain, "pushed %.12s to %s", e.Commit, e.Remote)
+}

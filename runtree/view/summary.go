@@ -1,0 +1,113 @@
+package view
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/clip"
+)
+
+// Summary is what a list shows of a run. Its JSON form may grow but not change.
+type Summary struct {
+	ID     string       `json:"id"`
+	Status state.Status `json:"status"`
+	Reason string       `json:"reason,omitempty"`
+	Standing
+	Task      string `json:"task"`
+	Workspace string `json:"workspace"`
+	// Project is the workspace, or for a worktree run the repository that it is a clone of.
+	Project string `json:"project,omitempty"`
+	Round   int    `json:"round"`
+	Met     int    `json:"requirements_met"`
+	Total   int    `json:"requirements_total"`
+	// Stale counts those of the met requirements whose files have changed since.
+	Stale     int          `json:"requirements_stale,omitempty"`
+	CostUSD   *float64     `json:"cost_usd"`
+	Gate      GateSummary  `json:"gate,omitzero"`
+	Ticket    state.Ticket `json:"queue,omitzero"`
+	CreatedAt time.Time    `json:"created_at,omitzero"`
+	UpdatedAt time.Time    `json:"updated_at,omitzero"`
+	// NoLongerProven marks a completed run that is not proven.
+	NoLongerProven bool `json:"no_longer_proven,omitempty"`
+	// Unspent is set while no episode has cost anything, known or not.
+	Unspent bool `json:"unspent,omitempty"`
+	// Alive and Supervised are as in Processes.
+	Alive      bool `json:"-"`
+	Supervised bool `json:"-"`
+	// GateDeadline is when the gate closes by itself. It is known only while the run is alive.
+	GateDeadline time.Time `json:"-"`
+}
+
+// GateSummary names the gate that a run waits at.
+type GateSummary struct {
+	ID    string         `json:"id"`
+	Kind  state.GateKind `json:"kind"`
+	Title string         `json:"title"`
+}
+
+// SummarizeGate names a gate.
+func SummarizeGate(gate *state.Gate) GateSummary {
+	return GateSummary{ID: gate.ID, Kind: gate.Kind, Title: gateForms[gate.Kind].Title}
+}
+
+// Summary is the run's line in a list.
+func (r Run) Summary() Summary {
+	cost := r.Spending.Usage.CostUSD
+	summary := Summary{
+		ID: r.ID, Status: r.Status, Reason: r.Reason, Standing: r.Standing,
+		Task: clip.Line(r.Task, 200), Workspace: r.Workspace, Project: r.Project(),
+		Round: r.Round.N, Met: r.Contract.MetCount(), Total: len(r.Contract.Requirements),
+		CostUSD: cost, Unspent: cost == nil && r.Spending.Unpriced == 0, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
+		NoLongerProven: r.Status == state.Completed && !r.Standing.Proven, Alive: r.Processes.Alive, Supervised: r.Processes.Supervised,
+	}
+	for _, entry := range r.Ledger() {
+		if entry.Status == state.Met && entry.Stale {
+			summary.Stale++
+		}
+	}
+	if r.Status == state.Queued {
+		summary.Ticket = *r.Queue
+	}
+	if r.Status == state.Waiting {
+		summary.Gate = SummarizeGate(r.Gates.Open)
+		if summary.Alive {
+			summary.GateDeadline = r.Gates.Open.Deadline
+		}
+	}
+	return summary
+}
+
+// Damaged is the line of a run that cannot be read.
+func Damaged(id string, why error) Summary {
+	return Summary{ID: id, Status: state.Damaged, Reason: why.Error(), Standing: Unreadable()}
+}
+
+// NewestFirst is the order of a list.
+func NewestFirst(a, b *Summary) int {
+	return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.ID, b.ID))
+}
+
+// ClaimsSlot reports a run that is at work, or whose gate's time is up.
+func (s Summary) ClaimsSlot(now time.Time) bool {
+	overdue := s.Status == state.Waiting && !s.GateDeadline.IsZero() && !now.Before(s.GateDeadline)
+	return s.Alive && (s.Status == state.Running || s.Status == state.Retrying || overdue)
+}
+
+// Crowded reports whether a run from the queue, whose gate's time is up, has to
+// stay there for want of a slot. Such runs go in the order of their deadlines,
+// so those that look at the same instant agree without a lock.
+func Crowded(s *state.State, now time.Time, list func() ([]Summary, error)) bool {
+	if s.Slots == 0 || s.Gates.Open == nil || s.Gates.Open.Deadline.IsZero() || now.Before(s.Gates.Open.Deadline) {
+		return false
+	}
+	runs, _ := list() // What cannot be read holds nobody up.
+	ahead := 0
+	for _, run := range runs {
+		first := run.Status != state.Waiting || cmp.Or(run.GateDeadline.Compare(s.Gates.Open.Deadline), cmp.Compare(run.ID, s.ID)) < 0
+		if run.ID != s.ID && run.ClaimsSlot(now) && first {
+			ahead++
+		}
+	}
+	return ahead >= s.Slots
+}
