@@ -41,7 +41,7 @@ func TestListIsPagedFilteredAndSorted(t *testing.T) {
 	s.equal("by words", s.ids("runs?q=CRASHED+task"), []string{"crashed"})
 	s.equal("the total", s.get("runs?limit=1&offset=9").header.Get("X-Total-Count"), "4")
 	s.equal("by a repeated status", s.ids("runs?status=running&status=waiting"), []string{"works", "asks"})
-	s.get("runs?status=waiting").is(http.StatusOK, `"gate":{"id":"g1","kind":"question"}`)
+	s.get("runs?status=waiting").is(http.StatusOK, `"gate":{"id":"g1","kind":"question","title":"The manager has a question"}`)
 
 	s.check(works.Close())
 	s.equal("once its worker is gone", s.ids("runs?status=interrupted"), []string{"works", "crashed"})
