@@ -33,4 +33,4 @@ func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
 	return adapters.Launch{Env: env, Stdin: req.Prompt}, nil
 }
 
-func (adapter) NewDecoder() adapters.Decoder { return &decoder{} }
+func (adapter) NewDecoder() adapters.Decoder { return newDecoder() }

@@ -43,14 +43,14 @@ func TestAHugeAnswerKeepsBothEnds(t *testing.T) {
 		"many lines": strings.Repeat(strings.Repeat("x", 999)+"\n", 12_000),
 		"one line":   strings.Repeat("x", 12_000_000),
 	} {
-		d := &decoder{}
+		d := newDecoder()
 		conformance.Feed(d, []byte("start\n"+middle+`{"step":"pass"}`))
 		got := d.Outcome(adapters.Exit{}).Answer
 		if !strings.HasPrefix(got, "start\n") || !strings.HasSuffix(got, `{"step":"pass"}`) || !strings.Contains(got, "bytes left out") {
 			t.Errorf("%s: an end or the marker is missing", name)
 		}
-		if len(got) > headSize+tailSize+100 || len(d.tail) > 2*tailSize {
-			t.Errorf("%s: the answer has %d bytes and the buffer %d", name, len(got), len(d.tail))
+		if len(got) > headSize+tailSize+100 || len(d.stdout.End()) > 2*tailSize {
+			t.Errorf("%s: the answer has %d bytes and the buffer %d", name, len(got), len(d.stdout.End()))
 		}
 	}
 }

@@ -7,25 +7,24 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/diagnose"
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 const (
 	// The tail is the larger part because a verdict comes last.
 	headSize = 1 << 20
 	tailSize = 3 << 20
-	slack    = 1 << 20
 	// Longer output than this is the agent talking, not the program complaining.
 	maxComplaint = 500
 )
 
-type decoder struct {
-	head, tail []byte
-	size       int64
-}
+type decoder struct{ stdout clip.Buffer }
+
+func newDecoder() *decoder { return &decoder{clip.Buffer{Head: headSize, Tail: tailSize}} }
 
 func (d *decoder) Line(line []byte) []episode.Step {
-	d.keep(line)
-	d.keep([]byte{'\n'})
+	_, _ = d.stdout.Write(line)
+	_, _ = d.stdout.Write([]byte{'\n'})
 	text := strings.ToValidUTF8(string(line), "\uFFFD")
 	if strings.TrimSpace(text) == "" {
 		return nil
@@ -33,29 +32,8 @@ func (d *decoder) Line(line []byte) []episode.Step {
 	return []episode.Step{{Kind: episode.Text, Text: text}}
 }
 
-func (d *decoder) keep(data []byte) {
-	d.size += int64(len(data))
-	room := min(headSize-len(d.head), len(data))
-	d.head = append(d.head, data[:room]...)
-	data = lastBytes(data[room:])
-	// Sliding only once the slack is used up keeps the copying linear.
-	if len(d.tail)+len(data) > tailSize+slack {
-		d.tail = append(d.tail[:0], d.tail[len(d.tail)+len(data)-tailSize:]...)
-	}
-	if len(data) > 0 && d.tail == nil {
-		d.tail = make([]byte, 0, tailSize+slack)
-	}
-	d.tail = append(d.tail, data...)
-}
-
-func lastBytes(data []byte) []byte { return data[max(len(data)-tailSize, 0):] }
-
 func (d *decoder) output() string {
-	tail, gap := lastBytes(d.tail), ""
-	if dropped := d.size - int64(len(d.head)+len(tail)); dropped > 0 {
-		gap = fmt.Sprintf("\n[... %d bytes left out ...]\n", dropped)
-	}
-	return strings.ToValidUTF8(strings.TrimRight(string(d.head)+gap+string(tail), "\r\n"), "\uFFFD")
+	return strings.ToValidUTF8(strings.TrimRight(d.stdout.String(), "\r\n"), "\uFFFD")
 }
 
 // Done is never true: nothing in the output marks its end.
@@ -67,7 +45,7 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 		return episode.Outcome{Failure: &episode.Failure{Kind: episode.Other, Message: "the command was not seen to exit, so its answer may be incomplete"}}
 	case exit.Code == 0:
 		return diagnose.Answered(d.output(), episode.Usage{})
-	case strings.TrimSpace(exit.Stderr) == "" && d.size <= maxComplaint:
+	case strings.TrimSpace(exit.Stderr) == "" && d.stdout.Size() <= maxComplaint:
 		exit.Stderr = d.output()
 	}
 	failure := diagnose.NoResult(exit)

@@ -123,7 +123,7 @@ func (s Site) Job(call Call) (Job, error) {
 		return Job{}, fmt.Errorf("%s as %s: %w", call.Agent, call.Role, err)
 	}
 	job := Job{Job: runner.Job{
-		Adapter: adapter, Request: request, Launch: launch, Mask: s.Masker().Writer,
+		Adapter: adapter, Request: request, Launch: launch, Mask: s.Masker(),
 		Watchdog: s.Settings.Watchdog, Timeout: s.Settings.Roles[call.Role].Timeout,
 	}}
 	walls, err := s.confine(reach{
@@ -137,7 +137,7 @@ func (s Site) Job(call Call) (Job, error) {
 
 // Check describes a check, but for its command.
 func (s Site) Check(temp string) (checks.Job, error) {
-	job := checks.Job{Workspace: s.Workspace, Temp: temp, Env: s.environment(), Timeout: s.Settings.CheckTimeout, Mask: s.Masker().Writer}
+	job := checks.Job{Workspace: s.Workspace, Temp: temp, Env: s.environment(), Timeout: s.Settings.CheckTimeout, Mask: s.Masker()}
 	job.Shell = s.Settings.Shell
 	walls, err := s.confine(reach{write: s.Settings.Mode != settings.ReadOnly, own: []string{temp}, env: job.Env})
 	job.Wrap = walls.wrap

@@ -125,7 +125,7 @@ func (s sender) run(ctx context.Context, n notice) error {
 	if err != nil {
 		return backoff.Permanent(err)
 	}
-	complaint := clip.Opening{Limit: complaintSize}
+	complaint := clip.Buffer{Head: complaintSize}
 	command, err := shell.Prepare(s.settings.Shell, s.env, "vigil-notify", s.target().Command)
 	if err != nil {
 		return backoff.Permanent(err)
@@ -147,7 +147,7 @@ func (s sender) run(ctx context.Context, n notice) error {
 	exit, err := tree.End(time.Second, nil)
 	if late == nil && exit.Code != 0 {
 		how := cmp.Or(exit.Signal, fmt.Sprint("exit ", exit.Code))
-		return errors.New(strings.TrimSuffix("the command ended with "+how+": "+complaint.String(), ": "))
+		return errors.New(strings.TrimSuffix("the command ended with "+how+": "+strings.TrimSpace(complaint.String()), ": "))
 	}
 	return cmp.Or(late, err)
 }

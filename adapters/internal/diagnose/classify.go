@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // Report is what one error record says. Every field is optional.
@@ -35,7 +36,7 @@ type Report struct {
 // Any 5xx status but 529 is Network, whatever the words say of overload; with
 // no status, overload is RateLimit.
 func Classify(r Report, now time.Time) *episode.Failure {
-	text := clip(r.Message, maxRead) + "\n" + clip(r.Detail, maxRead)
+	text := clip.Middle(r.Message, maxRead) + "\n" + clip.Middle(r.Detail, maxRead)
 	words := normalise(text)
 	prose := findWait(text, now)
 	namesWait := prose.found() || r.RetryAfter > 0 || !r.ResetAt.IsZero()

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -18,7 +19,7 @@ var colour = match.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // Message makes a CLI's words fit to store: valid UTF-8 with no colour codes,
 // and at most MaxMessage bytes, from their start and their end.
-func Message(text string) string { return clip(strings.TrimSpace(plain(text)), MaxMessage) }
+func Message(text string) string { return clip.Middle(strings.TrimSpace(plain(text)), MaxMessage) }
 
 // Notice is the step that shows a CLI's words, or none if it said nothing.
 func Notice(text string) []episode.Step {
@@ -30,13 +31,4 @@ func Notice(text string) []episode.Step {
 
 func plain(text string) string {
 	return strings.ReplaceAll(colour().ReplaceAllString(strings.ToValidUTF8(text, "\uFFFD"), ""), "\r\n", "\n")
-}
-
-func clip(text string, limit int) string {
-	const gap = " [...] "
-	if len(text) <= limit {
-		return text
-	}
-	half := (limit - len(gap)) / 2
-	return strings.ToValidUTF8(text[:half], "") + gap + strings.ToValidUTF8(text[len(text)-half:], "")
 }

@@ -4,10 +4,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 func resetTime(text string, now time.Time) (time.Time, bool) {
-	w := findWait(clip(text, maxRead), now)
+	w := findWait(clip.Middle(text, maxRead), now)
 	if w.delay > 0 {
 		return now.Add(w.delay), true
 	}

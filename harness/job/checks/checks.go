@@ -15,6 +15,7 @@ import (
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/internal/sys/shell"
+	"github.com/vigil/vigil/internal/text/mask"
 )
 
 const grace = 2 * time.Second
@@ -33,7 +34,7 @@ type Job struct {
 	Log io.Writer
 	// Wrap, if set, puts a launcher in front of the argv, and Mask filters the output.
 	Wrap func(argv []string) []string
-	Mask func(io.Writer) io.WriteCloser
+	Mask *mask.Masker
 	// Started is optional.
 	Started     func(proc.Identity)
 	Stop, Abort <-chan struct{}
@@ -55,12 +56,8 @@ func Run(job Job) (state.CheckResult, error) {
 	if job.Wrap != nil {
 		argv = job.Wrap(argv)
 	}
-	output := &output{log: job.Log}
-	var printed io.WriteCloser = output
-	if job.Mask != nil {
-		printed = job.Mask(output)
-	}
-	printed = command.Plain(printed)
+	output := newOutput(job.Log)
+	printed := command.Plain(job.Mask.Writer(output))
 	began := time.Now()
 	tree, err := proc.Start(proc.Spec{
 		Argv: argv, Dir: job.Workspace, Env: proc.Environ(job.Env, proc.TempVariables(job.Temp)),
@@ -89,7 +86,7 @@ func Run(job Job) (state.CheckResult, error) {
 	result.Took = time.Since(began)
 	exit, err := tree.End(grace, job.Abort)
 	err = errors.Join(err, printed.Close())
-	result.ExitCode, result.Exception, result.Output = exit.Code, exceptionOf(exit), output.String()
+	result.ExitCode, result.Exception, result.Output = exit.Code, exceptionOf(exit), strings.ToValidUTF8(output.String(), "?")
 	if !result.TimedOut && job.Argv == nil {
 		complaint, program := command.Complaint(result.ExitCode, result.Output)
 		result.NotStarted, result.InWorkspace = complaint, isInWorkspace(program, job.Workspace)

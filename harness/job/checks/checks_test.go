@@ -125,13 +125,13 @@ func TestStoppedCheckHasNoResultAndNoProcess(t *testing.T) {
 
 func TestLongOutputKeepsBothEnds(t *testing.T) {
 	var log bytes.Buffer
-	out := &output{log: &log}
+	out := newOutput(&log)
 	text := "first\n" + strings.Repeat("é", logLimit/2) + "\nlast"
 	if _, err := io.CopyBuffer(out, struct{ io.Reader }{strings.NewReader(text)}, make([]byte, 4001)); err != nil {
 		t.Fatal(err)
 	}
 	got := out.String()
-	gap := fmt.Sprintf("%d bytes left out", len(text)-keepHead-keepTail)
+	gap := fmt.Sprintf("%d bytes left out", len(text)-keepHead-keepTail+1) // the tail starts inside an é
 	if !strings.HasPrefix(got, "first\n") || !strings.HasSuffix(got, "\nlast") || !strings.Contains(got, gap) || len(got) > 10<<10 || !utf8.ValidString(got) {
 		t.Errorf("kept %d bytes: %.20q ... %q", len(got), got, got[len(got)-20:])
 	}

@@ -62,7 +62,7 @@ func (s Site) run(hook settings.Hook, stdin string, ending *sync.Mutex) state.Ho
 	if err != nil {
 		return failure("could not start: %v", err)
 	}
-	stdout, stderr := clip.Opening{Limit: outputLimit}, clip.Opening{Limit: outputLimit}
+	stdout, stderr := clip.Buffer{Head: outputLimit}, clip.Buffer{Head: outputLimit}
 	plainErrors := command.Plain(unclosed{&stderr})
 	tree, err := proc.Start(proc.Spec{
 		Argv: command.Argv,
@@ -89,7 +89,7 @@ func (s Site) run(hook settings.Hook, stdin string, ending *sync.Mutex) state.Ho
 	err = errors.Join(err, plainErrors.Close())
 
 	if firing.Outcome == "" {
-		firing = judge(hook.Event, exit, stdout.String(), stderr.String())
+		firing = judge(hook.Event, exit, strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String()))
 	}
 	if err != nil {
 		firing.Message += "\nvigil: " + err.Error()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // capture takes in all that a live CLI prints. Records come from one goroutine
@@ -17,7 +18,7 @@ type capture struct {
 	transcript *transcript
 	lines      *splitter
 	stream     *streamStore
-	stderr     *stderrStore
+	stderr     *clip.Buffer
 	steps      *stepLog
 	images     album
 	// linesAreStored means that the line being gathered is in the stream store already.
@@ -44,7 +45,7 @@ func newCapture(job Job, t tuning) *capture {
 	c := &capture{
 		transcript:      newTranscript(job.Adapter),
 		stream:          &streamStore{to: sink(job.Stream), limit: t.streamCap},
-		stderr:          &stderrStore{to: sink(job.Stderr), room: t.stderrCap},
+		stderr:          &clip.Buffer{Tail: stderrTail, Log: sink(job.Stderr), LogLimit: int64(t.stderrCap)},
 		steps:           newStepLog(sink(job.Steps), t.stepsCap),
 		images:          album{store: job.KeepImage},
 		price:           job.Request.Agent.Price,
@@ -100,7 +101,8 @@ func (c *capture) requireHook() {
 
 func (c *capture) diagnostic(data []byte) {
 	c.aside(data)
-	c.check("standard error", c.stderr.write(data))
+	_, err := c.stderr.Write(data)
+	c.check("standard error", err)
 }
 
 // aside takes output that is no part of the stream.
@@ -120,7 +122,7 @@ func (c *capture) observe() observation {
 func (c *capture) close() error {
 	c.lines.flush()
 	c.check("stream", c.stream.close())
-	c.check("standard error", c.stderr.close())
+	c.check("standard error", storeStderrEnd(c.stderr))
 	if c.stream.pastLimit {
 		// Or the copies of a long answer would come on top of a flood's garbage.
 		runtime.GC()
@@ -147,8 +149,6 @@ func (f writerFunc) Write(data []byte) (int, error) {
 	f(data)
 	return len(data), nil
 }
-
-func (writerFunc) Close() error { return nil }
 
 func sink(w io.Writer) io.Writer {
 	if w == nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 func TestOnlyRasterImagesAreKeptAndOnlySoMany(t *testing.T) {
@@ -17,7 +18,7 @@ func TestOnlyRasterImagesAreKeptAndOnlySoMany(t *testing.T) {
 		stored[name] = string(data)
 		return nil
 	}}
-	step := episode.Step{Attached: []string{encode(png), encode("<svg onload='x'/>"), encode(png)[:12] + leftOut(9), encode("GIF89a")}}
+	step := episode.Step{Attached: []string{encode(png), encode("<svg onload='x'/>"), encode(png)[:12] + clip.LeftOut(9), encode("GIF89a")}}
 	must(a.keep(&step))
 	if !slices.Equal(step.Images, []string{"1.png", "2.gif"}) || stored["1.png"] != png || strings.Count(step.Text, "not kept") != 2 {
 		t.Errorf("got %+v, and stored %q", step, stored)

@@ -8,12 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/internal/text/mask"
 )
 
 // Job is one episode to run.
@@ -38,7 +40,7 @@ type Job struct {
 	// Wrap, if set, puts a launcher in front of the argv.
 	Wrap func(argv []string) []string
 	// Mask, if set, filters the CLI's output before it is read or stored.
-	Mask func(io.Writer) io.WriteCloser
+	Mask *mask.Masker
 	// HookLoaded, if set, must hold by the first tool call, or sooner where the adapter can tell.
 	HookLoaded func() bool
 	// Paused, if set, stops the watchdogs while it holds.
@@ -122,7 +124,7 @@ func (t tuning) rehearse(job Job) (Result, error) {
 
 func (t tuning) perform(job Job) (Result, error) {
 	out := newCapture(job, t)
-	records, diagnostics := masked(job, out.record), masked(job, out.diagnostic)
+	records, diagnostics := job.Mask.Writer(writerFunc(out.record)), job.Mask.Writer(writerFunc(out.diagnostic))
 	spec := proc.Spec{
 		Argv:   job.Launch.Argv(job.Request.Agent.Argv),
 		Dir:    job.Request.Workspace,
@@ -154,7 +156,7 @@ func (t tuning) perform(job Job) (Result, error) {
 	finishLog()
 	writeErr := errors.Join(records.Close(), diagnostics.Close(), out.close())
 
-	result := judge(out.transcript, end, exit, out.stderr.tail())
+	result := judge(out.transcript, end, exit, strings.ToValidUTF8(out.stderr.End(), ""))
 	if closed(out.ungated) {
 		result.Cut, result.Outcome.Answer, result.Outcome.Failure = false, "", &episode.Failure{Kind: episode.Other, Message: hookMissing}
 	}
@@ -163,13 +165,6 @@ func (t tuning) perform(job Job) (Result, error) {
 }
 
 const hookMissing = "the agent went to work without having loaded vigil's hook, so it was ended; vigil doctor shows whether its version is the tested one"
-
-func masked(job Job, to writerFunc) io.WriteCloser {
-	if job.Mask == nil {
-		return to
-	}
-	return job.Mask(to)
-}
 
 func start(job Job, spec proc.Spec) (*proc.Tree, error) {
 	if len(job.Request.Agent.Argv) == 0 {

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // bounds says how text is shrunk. Sizes are in bytes as encoded.
@@ -20,8 +21,6 @@ type bounds struct {
 
 // streamBounds keeps more tail than head, as verdicts come last.
 var streamBounds = bounds{whole: 2 << 20, head: 128 << 10, tail: 384 << 10, line: 7 << 20}
-
-func leftOut(n int) string { return fmt.Sprintf("[... %d bytes left out ...]", n) }
 
 // shrinker gathers one line in bounded memory. A long JSON line stays valid
 // JSON, with the middle of each over-long string left out. Any other long line
@@ -141,9 +140,9 @@ func (s *shrinker) closeText(end int) int {
 		return end
 	}
 	end = s.omit(end)
-	mark := " " + leftOut(s.omitted) + " "
+	mark := " " + clip.LeftOut(int64(s.omitted)) + " "
 	if s.form == jsonLine {
-		mark = `\n` + leftOut(s.omitted) + `\n`
+		mark = `\n` + clip.LeftOut(int64(s.omitted)) + `\n`
 	}
 	s.buf = slices.Insert(s.buf, s.gap, []byte(mark)...)
 	s.omitted = 0

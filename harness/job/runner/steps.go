@@ -3,10 +3,9 @@ package runner
 import (
 	"encoding/json"
 	"io"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // stepLength bounds a stored step's text, and its input.
@@ -38,8 +37,8 @@ func (l *stepLog) add(step episode.Step) error {
 	if l.room <= 0 {
 		return nil
 	}
-	step.CallID, step.Tool = clip(step.CallID, stepLength), clip(step.Tool, stepLength)
-	step.Text, step.Input = clip(step.Text, stepLength), l.clipInput(step.Input)
+	step.CallID, step.Tool = shorten(step.CallID, stepLength), shorten(step.Tool, stepLength)
+	step.Text, step.Input = shorten(step.Text, stepLength), l.clipInput(step.Input)
 	if err := l.encoder.Encode(step); err != nil || l.room > 0 {
 		return err
 	}
@@ -56,25 +55,16 @@ func (l *stepLog) clipInput(input json.RawMessage) json.RawMessage {
 	if shrunk, kept := l.input.finish(); kept && json.Valid(shrunk) {
 		return shrunk
 	}
-	quoted, _ := json.Marshal(clip(input, stepLength)) // a string always encodes
+	quoted, _ := json.Marshal(shorten(string(input), stepLength)) // a string always encodes
 	return quoted
 }
 
-// clip keeps about limit bytes of text: its head, and more of its tail.
-func clip[T ~string | ~[]byte](text T, limit int) string {
+// shorten keeps about limit bytes of text: its start, and more of its end.
+func shorten(text string, limit int) string {
 	if len(text) <= limit {
-		return string(text)
+		return text
 	}
-	head, tail := runeStart(text, limit/3), runeStart(text, len(text)-(limit-limit/3))
-	return string(text[:head]) + "\n" + leftOut(tail-head) + "\n" + string(text[tail:])
+	ends := clip.Buffer{Head: limit / 3, Tail: limit - limit/3}
+	_, _ = io.WriteString(&ends, text)
+	return ends.String()
 }
-
-// runeStart moves an index back to the start of the rune that it is in.
-func runeStart[T ~string | ~[]byte](text T, i int) int {
-	for limit := max(0, i-utf8.UTFMax+1); i > limit && !utf8.RuneStart(text[i]); {
-		i--
-	}
-	return i
-}
-
-func isGap(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }

@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"io"
 	"slices"
-	"strings"
+
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // abandoned is the last line of a stored stream that no longer follows the real one.
@@ -97,35 +98,17 @@ func (s *streamStore) put(parts ...[]byte) error {
 
 const stderrTail = 8 << 10
 
-// stderrStore stores the start of the standard error, up to a limit, and its end.
-type stderrStore struct {
-	to            io.Writer
-	room, skipped int
-	last          []byte
-}
-
-func (s *stderrStore) write(data []byte) error {
-	s.last = append(s.last, data[max(0, len(data)-stderrTail):]...)
-	s.last = s.last[max(0, len(s.last)-stderrTail):]
-	n := min(len(data), s.room)
-	s.room, s.skipped = s.room-n, s.skipped+len(data)-n
-	if n == 0 {
+// storeStderrEnd adds the end of a standard error that outgrew its log.
+func storeStderrEnd(stderr *clip.Buffer) error {
+	unlogged, end := stderr.Size()-stderr.LogLimit, stderr.End()
+	if unlogged <= 0 {
 		return nil
 	}
-	_, err := s.to.Write(data[:n])
+	if lost := unlogged - int64(len(end)); lost > 0 {
+		end = "\n" + clip.LeftOut(lost) + "\n" + end
+	} else {
+		end = end[-lost:]
+	}
+	_, err := io.WriteString(stderr.Log, end)
 	return err
 }
-
-func (s *stderrStore) close() error {
-	if s.skipped == 0 {
-		return nil
-	}
-	end := string(s.last[max(0, len(s.last)-s.skipped):])
-	if lost := s.skipped - len(end); lost > 0 {
-		end = "\n" + leftOut(lost) + "\n" + end
-	}
-	_, err := io.WriteString(s.to, end)
-	return err
-}
-
-func (s *stderrStore) tail() string { return strings.ToValidUTF8(string(s.last), "") }

@@ -4,8 +4,11 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"unicode"
+
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 const (
@@ -39,13 +42,13 @@ func (t *transcript) feed(line []byte) []episode.Step {
 	for _, step := range steps {
 		switch step.Kind {
 		case episode.ToolCall:
-			t.actions = append(t.actions, oneLine(step.Tool+" "+clip(step.Text, 4*actionLength)))
+			t.actions = append(t.actions, oneLine(step.Tool+" "+shorten(step.Text, 4*actionLength)))
 			t.actions = t.actions[max(0, len(t.actions)-keptActions):]
 			if len(t.openCalls) < mostOpenCalls {
-				t.openCalls[clip(step.CallID, actionLength)] = true
+				t.openCalls[shorten(step.CallID, actionLength)] = true
 			}
 		case episode.ToolResult:
-			delete(t.openCalls, clip(step.CallID, actionLength))
+			delete(t.openCalls, shorten(step.CallID, actionLength))
 		}
 	}
 	t.toolOpen.Store(len(t.openCalls) > 0)
@@ -76,9 +79,5 @@ func (t *transcript) cutResult(outcome episode.Outcome) Result {
 
 // oneLine makes text short and safe to print.
 func oneLine(text string) string {
-	text = strings.Join(strings.FieldsFunc(text, isGap), " ")
-	if len(text) > actionLength {
-		text = text[:runeStart(text, actionLength-len("..."))] + "..."
-	}
-	return text
+	return clip.Line(strings.Join(strings.FieldsFunc(text, unicode.IsControl), " "), actionLength)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 const (
@@ -19,9 +20,9 @@ const (
 
 // log adds the output of one start of a service to that of the earlier ones.
 type log struct {
-	file *os.File
-	size int64
-	tail []byte
+	file   *os.File
+	size   int64
+	recent clip.Buffer
 }
 
 func openLog(open func() (*os.File, error)) (*log, error) {
@@ -29,7 +30,7 @@ func openLog(open func() (*os.File, error)) (*log, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &log{file: file}
+	l := &log{file: file, recent: clip.Buffer{Tail: keepTail}}
 	info, err := file.Stat()
 	if err == nil {
 		l.size = info.Size()
@@ -42,8 +43,7 @@ func openLog(open func() (*os.File, error)) (*log, error) {
 }
 
 func (l *log) Write(data []byte) (int, error) {
-	l.tail = append(l.tail, data...)
-	l.tail = l.tail[max(len(l.tail)-keepTail, 0):]
+	_, _ = l.recent.Write(data)
 	return l.store(data)
 }
 
@@ -70,7 +70,4 @@ func (l *log) dropOldest() error {
 	return err
 }
 
-// Close lets a log stand in for a masking writer. It leaves the file open.
-func (*log) Close() error { return nil }
-
-func (l *log) last() string { return strings.ToValidUTF8(strings.TrimSpace(string(l.tail)), "?") }
+func (l *log) last() string { return strings.ToValidUTF8(strings.TrimSpace(l.recent.End()), "?") }

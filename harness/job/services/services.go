@@ -111,10 +111,7 @@ func (s *Service) start() (problem, output string, err error) {
 	if s.log, err = openLog(s.OpenLog); err != nil {
 		return "", "", err
 	}
-	if s.printed = s.log; s.Job.Mask != nil {
-		s.printed = s.Job.Mask(s.log)
-	}
-	s.printed = command.Plain(s.printed)
+	s.printed = command.Plain(s.Job.Mask.Writer(s.log))
 	argv := command.Argv
 	if s.Job.Wrap != nil {
 		argv = s.Job.Wrap(argv)

@@ -33,12 +33,12 @@ type process struct {
 	*exec.Cmd
 	name   string
 	store  string // its directory, if the command is on it
-	stderr clip.Opening
+	stderr clip.Buffer
 }
 
 // git prepares a command on the store.
 func (s *Store) git(ctx context.Context, args ...string) *process {
-	p := &process{Cmd: exec.CommandContext(ctx, s.opts.Git, args...), name: args[0], store: s.opts.Dir, stderr: clip.Opening{Limit: maxStderr}}
+	p := &process{Cmd: exec.CommandContext(ctx, s.opts.Git, args...), name: args[0], store: s.opts.Dir, stderr: clip.Buffer{Head: maxStderr}}
 	p.Dir = s.opts.Dir
 	p.Stderr = &p.stderr
 	p.WaitDelay = 10 * time.Second
@@ -75,7 +75,7 @@ func (p *process) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return fmt.Errorf("git %s: %w", p.name, ctx.Err())
 	}
-	if p.store != "" && lostObject().MatchString(p.stderr.String()) {
+	if p.store != "" && lostObject().MatchString(strings.TrimSpace(p.stderr.String())) {
 		return Lost(p.store)
 	}
 	if said := strings.Join(strings.Fields(p.stderr.String()), " "); said != "" {

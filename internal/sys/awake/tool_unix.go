@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 // tool is a program that keeps the machine awake while a command of ours runs.
@@ -58,7 +59,7 @@ func (t tool) hold() (func(), error) {
 
 // try gives a release, or the complaint of a tool that exited, or an error.
 func (t tool) try(argv []string) (release func(), complaint string, err error) {
-	held, stderr := &firstByte{arrived: make(chan struct{})}, &opening{}
+	held, stderr := &firstByte{arrived: make(chan struct{})}, &clip.Buffer{Head: 256}
 	// Nothing else is passed on: other processes can read this one's environment.
 	env := []string{"LC_ALL=C"}
 	for _, name := range []string{"PATH", "DBUS_SYSTEM_BUS_ADDRESS"} {
@@ -75,7 +76,7 @@ func (t tool) try(argv []string) (release func(), complaint string, err error) {
 		return func() { _, _ = tree.End(releaseGrace, nil) }, "", nil
 	case <-tree.Exited():
 		exit, _ := tree.End(0, nil)
-		line, _, _ := strings.Cut(strings.TrimSpace(string(stderr.text)), "\n")
+		line, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
 		return nil, cmp.Or(strings.TrimSuffix(line, "."), exit.Signal, fmt.Sprintf("exit status %d", exit.Code)), nil
 	case <-time.After(t.patience):
 		_, _ = tree.End(0, nil)
@@ -90,14 +91,5 @@ type firstByte struct {
 
 func (w *firstByte) Write(data []byte) (int, error) {
 	w.once.Do(func() { close(w.arrived) })
-	return len(data), nil
-}
-
-// opening keeps the start of what is written to it.
-type opening struct{ text []byte }
-
-func (w *opening) Write(data []byte) (int, error) {
-	const room = 256
-	w.text = append(w.text, data[:min(len(data), room-len(w.text))]...)
 	return len(data), nil
 }

@@ -1,5 +1,5 @@
-// Package clip shortens text for showing. The result is never longer than the
-// limit, never splits a character, and shows that something was left out.
+// Package clip shortens texts and streams for showing. The result is bounded,
+// never splits a character, and shows that something was left out.
 package clip
 
 import (
@@ -9,7 +9,7 @@ import (
 
 const gap = "\n[... cut ...]\n"
 
-// Middle keeps the start and the end of text, where the news usually is, in at most limit bytes.
+// Middle keeps the start and the end of text, which usually say the most, in at most limit bytes.
 func Middle(text string, limit int) string {
 	if len(text) <= limit {
 		return text

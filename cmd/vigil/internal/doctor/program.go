@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/vigil/vigil/harness/config/agentenv"
@@ -31,7 +32,7 @@ type versionReply struct {
 
 func (e *exam) askVersion(argv []string, variables ...settings.Environment) versionReply {
 	env, _ := agentenv.Resolve(e.Env, variables...)
-	stdout, stderr := clip.Opening{Limit: maxOutput}, clip.Opening{Limit: maxOutput}
+	stdout, stderr := clip.Buffer{Head: maxOutput}, clip.Buffer{Head: maxOutput}
 	tree, err := proc.Start(proc.Spec{
 		Argv: slices.Concat(argv, []string{"--version"}), Dir: e.scratch, Env: proc.Environ(env),
 		Stdout: &stdout, Stderr: &stderr, Marker: newMarker(),
@@ -60,7 +61,7 @@ func (e *exam) askVersion(argv []string, variables ...settings.Environment) vers
 		reply.version = cmp.Or(findVersion(stdout.String()), findVersion(stderr.String()))
 		return reply
 	}
-	if words := cmp.Or(stderr.String(), stdout.String()); words != "" {
+	if words := cmp.Or(strings.TrimSpace(stderr.String()), strings.TrimSpace(stdout.String())); words != "" {
 		reply.complaint += ": " + clip.Line(e.masker.String(words), maxWords)
 	}
 	return reply

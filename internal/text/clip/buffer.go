@@ -1,0 +1,58 @@
+package clip
+
+import (
+	"fmt"
+	"io"
+	"unicode/utf8"
+)
+
+// Buffer is a writer that keeps the first Head and the last Tail bytes of a
+// stream of any length. Either may be zero.
+type Buffer struct {
+	Head, Tail int
+	// Log, if set, gets the first LogLimit bytes as they arrive. Write fails only if Log does.
+	Log      io.Writer
+	LogLimit int64
+
+	head, tail []byte
+	size       int64
+}
+
+func (b *Buffer) Write(data []byte) (n int, err error) {
+	if room := min(b.LogLimit-b.size, int64(len(data))); b.Log != nil && room > 0 {
+		_, err = b.Log.Write(data[:room])
+	}
+	b.size += int64(len(data))
+	toHead := min(len(data), b.Head-len(b.head))
+	b.head = append(b.head, data[:toHead]...)
+	b.tail = append(b.tail, data[max(toHead, len(data)-b.Tail):]...)
+	b.tail = b.tail[max(len(b.tail)-b.Tail, 0):]
+	return len(data), err
+}
+
+// Size is the number of bytes written, whether they were kept or not.
+func (b *Buffer) Size() int64 { return b.size }
+
+// End is the tail alone, byte for byte.
+func (b *Buffer) End() string { return string(b.tail) }
+
+// String is the whole stream if it fitted. Otherwise it is the head and the
+// tail, less any character that the cut split, around a count of what is missing.
+func (b *Buffer) String() string {
+	head, tail := b.head, b.tail
+	if b.size == int64(len(head)+len(tail)) {
+		return string(head) + string(tail)
+	}
+	for i := max(len(head)-utf8.UTFMax, 0); i < len(head); i++ {
+		if !utf8.FullRune(head[i:]) {
+			head = head[:i]
+		}
+	}
+	for i := 1; i < utf8.UTFMax && len(tail) > 0 && !utf8.RuneStart(tail[0]); i++ {
+		tail = tail[1:]
+	}
+	return string(head) + "\n" + LeftOut(b.size-int64(len(head)+len(tail))) + "\n" + string(tail)
+}
+
+// LeftOut is the mark that stands for n missing bytes.
+func LeftOut(n int64) string { return fmt.Sprintf("[... %d bytes left out ...]", n) }
