@@ -8,7 +8,6 @@ import (
 
 	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/checks"
-	"github.com/vigil/vigil/harness/job/screenshot"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
@@ -48,7 +47,7 @@ func (w *worker) captureScreen() error {
 }
 
 // capture runs the tool as a check is run, since an agent may have had a hand in what is on PATH.
-func (w *worker) capture(tool screenshot.Tool) (image []byte, problem string, err error) {
+func (w *worker) capture(tool job.ScreenTool) (image []byte, problem string, err error) {
 	temp, err := w.run.FreshTemp()
 	if err != nil {
 		return nil, "", err

@@ -8,7 +8,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-packages=(./harness/config/agentenv ./harness/job/{checks,runner} ./internal/confine/{policy,relay} ./internal/git/checkpoint ./internal/sys/{awake,batch,nofollow,paths,proc,shell} ./runtree ./supervisor ./cmd/vigil ./adapters/...)
+packages=(./harness/config/agentenv ./harness/job/{checks,runner} ./internal/confine/{policy,relay} ./internal/git/checkpoint ./internal/sys/{awake,nofollow,paths,proc,shell} ./runtree ./supervisor ./cmd/vigil ./adapters/...)
 for argument; do
 	[[ $argument != ./* ]] || packages=()
 done

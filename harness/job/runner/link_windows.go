@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"github.com/vigil/vigil/internal/sys/ntfile"
+	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
 // link falls back on a hard link or a junction, because a symbolic link takes a privilege.
@@ -41,7 +41,7 @@ func junction(root *os.Root, name, target string) error {
 		return err
 	}
 	defer made.Close()
-	dir, err := ntfile.Open(made, "", ntfile.Request{Access: windows.FILE_GENERIC_WRITE, Options: windows.FILE_DIRECTORY_FILE})
+	dir, err := nofollow.NTOpen(made, "", nofollow.NTRequest{Access: windows.FILE_GENERIC_WRITE, Options: windows.FILE_DIRECTORY_FILE})
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func junction(root *os.Root, name, target string) error {
 	size := uint16(2 * len(names))
 	data := binary.LittleEndian.AppendUint32(nil, windows.IO_REPARSE_TAG_MOUNT_POINT)
 	data, err = binary.Append(data, binary.LittleEndian, append([]uint16{8 + size, 0, 0, size - 4, size - 2, 0}, names...))
-	return errors.Join(err, ntfile.With(dir, func(h windows.Handle) error {
+	return errors.Join(err, nofollow.WithHandle(dir, func(h windows.Handle) error {
 		return windows.DeviceIoControl(h, windows.FSCTL_SET_REPARSE_POINT, &data[0], uint32(len(data)), nil, 0, new(uint32), nil)
 	}))
 }

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"github.com/vigil/vigil/internal/sys/ntfile"
+	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
@@ -38,10 +38,10 @@ func isExhausted(err error) bool {
 		errors.Is(err, windows.ERROR_NO_SYSTEM_RESOURCES)
 }
 
-func openDir(path string) (*os.File, error) { return ntfile.OpenDir(path) }
+func openDir(path string) (*os.File, error) { return nofollow.NTOpenDir(path) }
 
 func query[T any](file *os.File, class uint32) (info T, err error) {
-	err = ntfile.With(file, func(h windows.Handle) error {
+	err = nofollow.WithHandle(file, func(h windows.Handle) error {
 		return windows.GetFileInformationByHandleEx(h, class, (*byte)(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)))
 	})
 	return info, err
@@ -64,7 +64,7 @@ func modeOf(file *os.File) (mode string, filtered bool, err error) {
 
 // openAt opens what a listing showed to be a directory or a file. If it has become a link, it is not followed.
 func openAt(dir *os.File, name string, isDir bool) (*os.File, error) {
-	file, err := ntfile.Open(dir, name, ntfile.Request{Access: windows.FILE_GENERIC_READ})
+	file, err := nofollow.NTOpen(dir, name, nofollow.NTRequest{Access: windows.FILE_GENERIC_READ})
 	if err != nil {
 		return nil, err
 	}
@@ -98,13 +98,13 @@ func openThroughFilter(placeholder *os.File) (*os.File, error) {
 
 // statAt returns an entry's git mode, which is modeNone for a special file, and its stamp.
 func statAt(dir *os.File, name string) (string, stamp, error) {
-	file, err := ntfile.Open(dir, name, ntfile.Request{})
+	file, err := nofollow.NTOpen(dir, name, nofollow.NTRequest{})
 	if err != nil {
 		return modeNone, stamp{}, err
 	}
 	defer file.Close()
 	mode, _, modeErr := modeOf(file)
-	info, infoErr := ntfile.Stat(file)
+	info, infoErr := nofollow.NTStat(file)
 	times, timesErr := query[struct {
 		created, read, modified, changed int64
 		attributes                       uint64

@@ -5,8 +5,6 @@ import (
 	"os"
 
 	"golang.org/x/sys/windows"
-
-	"github.com/vigil/vigil/internal/sys/ntfile"
 )
 
 // Windows cannot ask about a lock without taking it. So takers compete for one
@@ -36,7 +34,7 @@ func unlockByte(h windows.Handle, offset uint32) error {
 }
 
 func setLock(file *os.File, state lockState) error {
-	return ntfile.With(file, func(h windows.Handle) error {
+	return WithHandle(file, func(h windows.Handle) error {
 		switch state {
 		case lockTaken:
 			if err := lockByte(h, contestedByte, windows.LOCKFILE_EXCLUSIVE_LOCK|windows.LOCKFILE_FAIL_IMMEDIATELY); err != nil {
@@ -55,7 +53,7 @@ func setLock(file *os.File, state lockState) error {
 }
 
 func getLock(file *os.File) (state lockState, err error) {
-	err = ntfile.With(file, func(h windows.Handle) error {
+	err = WithHandle(file, func(h windows.Handle) error {
 		for _, offset := range []uint32{heldByte, notedByte} {
 			if err := lockByte(h, offset, windows.LOCKFILE_FAIL_IMMEDIATELY); err == nil {
 				return unlockByte(h, offset)

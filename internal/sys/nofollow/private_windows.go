@@ -7,8 +7,6 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
-
-	"github.com/vigil/vigil/internal/sys/ntfile"
 )
 
 var currentUser = sync.OnceValues(func() (*windows.Tokenuser, error) { return windows.GetCurrentProcessToken().GetTokenUser() })
@@ -28,10 +26,10 @@ func (d *Dir) MakePrivate() error {
 	if err != nil {
 		return err
 	}
-	dir, err := ntfile.Open(d.file, "", ntfile.Request{Access: windows.FILE_GENERIC_READ | windows.WRITE_DAC})
+	dir, err := NTOpen(d.file, "", NTRequest{Access: windows.FILE_GENERIC_READ | windows.WRITE_DAC})
 	if err == nil {
 		defer dir.Close()
-		err = ntfile.With(dir, func(h windows.Handle) error {
+		err = WithHandle(dir, func(h windows.Handle) error {
 			const what = windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
 			return windows.SetKernelObjectSecurity(h, what, private)
 		})
@@ -46,7 +44,7 @@ func (d *Dir) MakePrivate() error {
 func (d *Dir) IsPrivate() bool {
 	var descriptor *windows.SECURITY_DESCRIPTOR
 	user, err := currentUser()
-	if err != nil || ntfile.With(d.file, func(h windows.Handle) (err error) {
+	if err != nil || WithHandle(d.file, func(h windows.Handle) (err error) {
 		descriptor, err = windows.GetSecurityInfo(h, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
 		return err
 	}) != nil {

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"github.com/vigil/vigil/internal/sys/ntfile"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
@@ -17,7 +16,7 @@ var errIsDir error = syscall.EISDIR
 
 func misread(name string) bool { return paths.ReservedOnWindows(name) }
 
-func openRoot(path string) (*os.File, error) { return ntfile.OpenDir(path) }
+func openRoot(path string) (*os.File, error) { return NTOpenDir(path) }
 
 // refusal says why something with these attributes is not opened as a file; nil if it may be.
 func refusal(attributes uint32) error {
@@ -32,20 +31,20 @@ func refusal(attributes uint32) error {
 
 // refusalAt is the refusal of name, and nil if it cannot be examined.
 func refusalAt(parent *os.File, name string) error {
-	file, err := ntfile.Open(parent, name, ntfile.Request{})
+	file, err := NTOpen(parent, name, NTRequest{})
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
-	info, _ := ntfile.Stat(file)
+	info, _ := NTStat(file)
 	return refusal(info.FileAttributes)
 }
 
 // openVetted opens name and has vet judge what it turned out to be.
-func openVetted(parent *os.File, name string, r ntfile.Request, vet func(windows.ByHandleFileInformation) error) (*os.File, error) {
+func openVetted(parent *os.File, name string, r NTRequest, vet func(windows.ByHandleFileInformation) error) (*os.File, error) {
 	var file *os.File
 	err := patiently(inUse, func() (err error) {
-		file, err = ntfile.Open(parent, name, r)
+		file, err = NTOpen(parent, name, r)
 		return err
 	})
 	if err != nil {
@@ -55,7 +54,7 @@ func openVetted(parent *os.File, name string, r ntfile.Request, vet func(windows
 		}
 		return nil, err
 	}
-	info, err := ntfile.Stat(file)
+	info, err := NTStat(file)
 	if err == nil {
 		err = vet(info)
 	}
@@ -70,7 +69,7 @@ func openDirAt(parent *os.File, name string) (*os.File, error) {
 	if name == "." {
 		name = ""
 	}
-	request := ntfile.Request{Access: windows.FILE_GENERIC_READ, Options: windows.FILE_DIRECTORY_FILE}
+	request := NTRequest{Access: windows.FILE_GENERIC_READ, Options: windows.FILE_DIRECTORY_FILE}
 	return openVetted(parent, name, request, func(info windows.ByHandleFileInformation) error {
 		if err := refusal(info.FileAttributes); errors.Is(err, ErrUnsafe) {
 			return err
@@ -80,7 +79,7 @@ func openDirAt(parent *os.File, name string) (*os.File, error) {
 }
 
 func openFileAt(parent *os.File, name string, flags int) (file *os.File, err error) {
-	request := ntfile.Request{Access: windows.FILE_GENERIC_READ, Options: windows.FILE_NON_DIRECTORY_FILE}
+	request := NTRequest{Access: windows.FILE_GENERIC_READ, Options: windows.FILE_NON_DIRECTORY_FILE}
 	if flags&(os.O_WRONLY|os.O_RDWR) != 0 {
 		request.Access |= windows.FILE_GENERIC_WRITE
 	}
@@ -106,7 +105,7 @@ func openFileAt(parent *os.File, name string, flags int) (file *os.File, err err
 
 // Truncate cuts a file, even one opened for appending.
 func Truncate(file *os.File, size int64) error {
-	writable, err := ntfile.Open(file, "", ntfile.Request{Access: windows.FILE_GENERIC_WRITE})
+	writable, err := NTOpen(file, "", NTRequest{Access: windows.FILE_GENERIC_WRITE})
 	if err != nil {
 		return &fs.PathError{Op: "truncate", Path: file.Name(), Err: err}
 	}
@@ -118,7 +117,7 @@ func mkdirAt(parent *os.File, name string) error {
 	if err != nil {
 		return err
 	}
-	dir, err := ntfile.Open(parent, name, ntfile.Request{
+	dir, err := NTOpen(parent, name, NTRequest{
 		Access: windows.FILE_GENERIC_READ, Options: windows.FILE_DIRECTORY_FILE, Disposition: windows.FILE_CREATE, Security: private,
 	})
 	if err != nil {
@@ -149,7 +148,7 @@ const (
 )
 
 func setInformation[T any](file *os.File, class uint32, info *T) error {
-	return ntfile.With(file, func(h windows.Handle) error {
+	return WithHandle(file, func(h windows.Handle) error {
 		return windows.NtSetInformationFile(h, &windows.IO_STATUS_BLOCK{}, (*byte)(unsafe.Pointer(info)), uint32(unsafe.Sizeof(*info)), class)
 	})
 }
@@ -161,7 +160,7 @@ func lacksClass(err error) bool {
 
 func deleteAt(parent *os.File, name string, options uint32) error {
 	return patiently(inUse, func() error {
-		file, err := ntfile.Open(parent, name, ntfile.Request{Access: windows.DELETE, Options: options})
+		file, err := NTOpen(parent, name, NTRequest{Access: windows.DELETE, Options: options})
 		if err != nil {
 			return err
 		}
@@ -170,7 +169,7 @@ func deleteAt(parent *os.File, name string, options uint32) error {
 		if err := setInformation(file, dispositionInformationEx, &flags); !lacksClass(err) {
 			return err
 		}
-		if info, err := ntfile.Stat(file); err == nil && info.FileAttributes&windows.FILE_ATTRIBUTE_READONLY != 0 {
+		if info, err := NTStat(file); err == nil && info.FileAttributes&windows.FILE_ATTRIBUTE_READONLY != 0 {
 			makeWritable(file)
 		}
 		return setInformation(file, windows.FileDispositionInformation, new(true))
@@ -179,7 +178,7 @@ func deleteAt(parent *os.File, name string, options uint32) error {
 
 // makeWritable leaves a failure to the deletion that follows.
 func makeWritable(file *os.File) {
-	if attributes, err := ntfile.Open(file, "", ntfile.Request{Access: windows.FILE_WRITE_ATTRIBUTES}); err == nil {
+	if attributes, err := NTOpen(file, "", NTRequest{Access: windows.FILE_WRITE_ATTRIBUTES}); err == nil {
 		_ = attributes.Chmod(fileMode)
 		attributes.Close()
 	}
@@ -209,12 +208,12 @@ func renameAt(parent *os.File, from, to string) error {
 	info := renameInformation{nameBytes: uint32(len(name)-1) * 2}
 	copy(info.name[:], name)
 	return Replacing(func() error {
-		file, err := ntfile.Open(parent, from, ntfile.Request{Access: windows.DELETE})
+		file, err := NTOpen(parent, from, NTRequest{Access: windows.DELETE})
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		return ntfile.With(parent, func(dir windows.Handle) error {
+		return WithHandle(parent, func(dir windows.Handle) error {
 			info.directory, info.flags = dir, windows.FILE_RENAME_REPLACE_IF_EXISTS|windows.FILE_RENAME_POSIX_SEMANTICS
 			if err := setInformation(file, renameInformationEx, &info); !lacksClass(err) {
 				return err
@@ -224,6 +223,3 @@ func renameAt(parent *os.File, from, to string) error {
 		})
 	})
 }
-
-// SyncDir makes a directory's entries durable.
-func SyncDir(dir *os.File) error { return ntfile.SyncDir(dir) }

@@ -10,11 +10,9 @@ import (
 	"strings"
 
 	"golang.org/x/sys/windows"
-
-	"github.com/vigil/vigil/internal/sys/batch"
 )
 
-func fileNames(program string) []string { return batch.Names(program, os.Getenv("PATHEXT")) }
+func fileNames(program string) []string { return programFileNames(program, os.Getenv("PATHEXT")) }
 
 // mayExecute has nothing to add: here the name's ending decides.
 func mayExecute(string) bool { return true }
@@ -24,12 +22,12 @@ func mayExecute(string) bool { return true }
 func adapt(cmd *exec.Cmd) error {
 	const mostShims = 4 // Yarn's lead to others
 	cmd.Env = append(cmd.Env, "NoDefaultCurrentDirectoryInExePath=1")
-	for i := 0; batch.Is(cmd.Args[0]); i++ {
+	for i := 0; isBatchFile(cmd.Args[0]); i++ {
 		text, err := os.ReadFile(cmd.Args[0])
 		if err != nil {
 			return err
 		}
-		if shim, ok := batch.ReadShim(string(text), filepath.Dir(cmd.Args[0])); ok && i < mostShims {
+		if shim, ok := readShim(string(text), filepath.Dir(cmd.Args[0])); ok && i < mostShims {
 			err = bypass(cmd, shim)
 		} else {
 			err = throughCmd(cmd)
@@ -40,12 +38,12 @@ func adapt(cmd *exec.Cmd) error {
 	}
 	cmd.Path = cmd.Args[0]
 	if strings.EqualFold(filepath.Base(cmd.Path), "cmd.exe") {
-		cmd.SysProcAttr.CmdLine, _ = batch.Verbatim(cmd.Args)
+		cmd.SysProcAttr.CmdLine, _ = cmdCommandLine(cmd.Args)
 	}
 	return nil
 }
 
-func bypass(cmd *exec.Cmd, shim batch.Shim) error {
+func bypass(cmd *exec.Cmd, shim shimTarget) error {
 	argv := slices.Concat(shim.Options, []string{filepath.Clean(shim.Target)})
 	if shim.Interpreter != "" {
 		program, err := LookPath(shim.Interpreter, filepath.Dir(cmd.Args[0])+";"+valueIn(cmd.Env, "PATH"))
@@ -63,7 +61,7 @@ func bypass(cmd *exec.Cmd, shim batch.Shim) error {
 
 func throughCmd(cmd *exec.Cmd) error {
 	system, dirErr := windows.GetSystemDirectory()
-	argv, err := batch.Call(filepath.Join(system, "cmd.exe"), cmd.Args)
+	argv, err := batchFileArgv(filepath.Join(system, "cmd.exe"), cmd.Args)
 	if err = cmp.Or(dirErr, err); err != nil {
 		return fmt.Errorf("%s is a batch file, and %w; name the program that it starts instead", cmd.Args[0], err)
 	}

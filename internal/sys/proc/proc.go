@@ -5,6 +5,8 @@
 // On Windows, and on Linux after Adopt, no descendant can escape. Otherwise
 // descendants are found by parent, session and an environment marker, which
 // misses one that has shed all three.
+//
+// A Windows batch file gets its arguments unchanged, or is not started.
 package proc
 
 import (

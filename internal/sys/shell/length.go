@@ -17,7 +17,7 @@ const (
 	longestPosix               = 128_000
 )
 
-// checkLength refuses a text with which the system could not start the shell. Package batch knows cmd's limit.
+// checkLength refuses a text with which the system could not start the shell. proc.CmdArgv checks cmd's limit.
 func checkLength(text string, dialect settings.Dialect, system string) error {
 	size, limit, unit := len(text), longestPosix, "bytes"
 	switch {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/internal/sys/batch"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 // Command is a text made ready for one shell.
@@ -32,7 +32,7 @@ func Prepare(choice settings.Shell, env map[string]string, name, text string) (C
 	c := Command{dialect: found.Dialect, name: name, text: text}
 	switch c.dialect {
 	case settings.Cmd:
-		if c.Argv, err = batch.Run(found.Path, strings.TrimSpace(text)); err != nil {
+		if c.Argv, err = proc.CmdArgv(found.Path, strings.TrimSpace(text)); err != nil {
 			return Command{}, fmt.Errorf(`%w; put the command in a script, or set dialect = "powershell" under [shell]`, err)
 		}
 	case settings.PowerShell:

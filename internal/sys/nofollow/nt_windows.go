@@ -1,7 +1,4 @@
-// Package ntfile is Windows' counterpart of openat. A name is opened relative to
-// an open directory, so no path is ever too long, a reparse point is opened
-// itself and never followed, and no handle keeps others from deleting the file.
-package ntfile
+package nofollow
 
 import (
 	"errors"
@@ -14,8 +11,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// Request is what NtCreateFile is asked for.
-type Request struct {
+// NTRequest is what NtCreateFile is asked for.
+type NTRequest struct {
 	Access, Options uint32
 	// Disposition defaults to opening what exists.
 	Disposition uint32
@@ -23,8 +20,11 @@ type Request struct {
 	Security *windows.SECURITY_DESCRIPTOR
 }
 
-// Open opens one entry of dir. An empty name opens dir, or a file, once more.
-func Open(dir *os.File, name string, r Request) (*os.File, error) {
+// NTOpen is Windows' counterpart of openat. It opens one entry of dir, so no path
+// is ever too long, a reparse point is opened itself and never followed, and the
+// handle does not keep others from deleting the file. An empty name reopens dir,
+// which may then be a file.
+func NTOpen(dir *os.File, name string, r NTRequest) (*os.File, error) {
 	object, err := windows.NewNTUnicodeString(name)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func Open(dir *os.File, name string, r Request) (*os.File, error) {
 		r.Disposition = windows.FILE_OPEN
 	}
 	var handle windows.Handle
-	err = With(dir, func(root windows.Handle) error {
+	err = WithHandle(dir, func(root windows.Handle) error {
 		attributes := windows.OBJECT_ATTRIBUTES{
 			RootDirectory: root, ObjectName: object, Attributes: windows.OBJ_CASE_INSENSITIVE, SecurityDescriptor: r.Security,
 		}
@@ -49,24 +49,24 @@ func Open(dir *os.File, name string, r Request) (*os.File, error) {
 	return os.NewFile(uintptr(handle), filepath.Join(dir.Name(), name)), nil
 }
 
-// OpenDir opens a directory by its path, following links.
-func OpenDir(path string) (*os.File, error) {
+// NTOpenDir opens a directory by its path, following links.
+func NTOpenDir(path string) (*os.File, error) {
 	// This takes a path of any length, but keeps the directory from being renamed or deleted.
 	pinned, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer pinned.Close()
-	dir, err := Open(pinned, "", Request{Access: windows.FILE_GENERIC_READ, Options: windows.FILE_DIRECTORY_FILE})
+	dir, err := NTOpen(pinned, "", NTRequest{Access: windows.FILE_GENERIC_READ, Options: windows.FILE_DIRECTORY_FILE})
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	return dir, nil
 }
 
-// With runs a call on file's handle, which a concurrent Close cannot take away
+// WithHandle runs a call on file's handle, which a concurrent Close cannot take away
 // meanwhile. It turns an NT status into an error that package fs understands.
-func With(file *os.File, call func(windows.Handle) error) error {
+func WithHandle(file *os.File, call func(windows.Handle) error) error {
 	conn, err := file.SyscallConn()
 	if err != nil {
 		return err
@@ -86,16 +86,16 @@ func With(file *os.File, call func(windows.Handle) error) error {
 	return status.Errno()
 }
 
-// Stat describes what was opened.
-func Stat(file *os.File) (info windows.ByHandleFileInformation, err error) {
-	err = With(file, func(h windows.Handle) error { return windows.GetFileInformationByHandle(h, &info) })
+// NTStat describes what was opened.
+func NTStat(file *os.File) (info windows.ByHandleFileInformation, err error) {
+	err = WithHandle(file, func(h windows.Handle) error { return windows.GetFileInformationByHandle(h, &info) })
 	return info, err
 }
 
 // SyncDir flushes a directory's entries. It accepts that some file systems
 // cannot, and that flushing takes the right to write there.
 func SyncDir(dir *os.File) error {
-	writable, err := Open(dir, "", Request{Access: windows.FILE_APPEND_DATA, Options: windows.FILE_DIRECTORY_FILE})
+	writable, err := NTOpen(dir, "", NTRequest{Access: windows.FILE_APPEND_DATA, Options: windows.FILE_DIRECTORY_FILE})
 	if err == nil {
 		err = errors.Join(writable.Sync(), writable.Close())
 	}

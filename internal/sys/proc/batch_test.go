@@ -1,4 +1,4 @@
-package batch
+package proc
 
 import (
 	"fmt"
@@ -29,7 +29,7 @@ func TestShimsAreReadAndOtherFilesAreNot(t *testing.T) {
   @SET PATHEXT=%PATHEXT:;.JS;=;%
   node  "%~dp0\global\cli.js" %*
 )`
-	for text, want := range map[string]Shim{
+	for text, want := range map[string]shimTarget{
 		made("script.cmd"):                   {Interpreter: "node", Options: []string{"--no-warnings=DEP0040"}, Target: dir + `\node_modules\@a\b\cli.js`},
 		made("native.cmd"):                   {Target: dir + `\node_modules\@a\b\cli.exe`},
 		pnpm:                                 {Interpreter: "node", Target: dir + `\global\cli.js`, NodePath: `C:\store\a;C:\store\b`},
@@ -42,31 +42,31 @@ func TestShimsAreReadAndOtherFilesAreNot(t *testing.T) {
 		`node "cli.js" %*`:                                  {},
 		"@ECHO off":                                         {},
 	} {
-		if got, ok := ReadShim(text, dir); fmt.Sprint(got) != fmt.Sprint(want) || ok != (want.Target != "") {
+		if got, ok := readShim(text, dir); fmt.Sprint(got) != fmt.Sprint(want) || ok != (want.Target != "") {
 			t.Errorf("%s\ngot %+v, want %+v", text, got, want)
 		}
 	}
 }
 
-func TestNames(t *testing.T) {
+func TestProgramFileNames(t *testing.T) {
 	for _, c := range []struct{ program, pathExt, want string }{
 		{"go", "", "go.com go.exe go.bat go.cmd"},
 		{"python3.12", ".CMD;.JS;;.EXE", "python3.12.cmd python3.12.exe"},
 		{"Go.EXE", ".CMD", "Go.EXE"},
 	} {
-		if got := Names(c.program, c.pathExt); !slices.Equal(got, strings.Fields(c.want)) {
+		if got := programFileNames(c.program, c.pathExt); !slices.Equal(got, strings.Fields(c.want)) {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }
 
 func TestCallQuotesOrRefuses(t *testing.T) {
-	argv, err := Call("cmd.exe", []string{`C:\a b\x.cmd`, "-p", "", "a&b", `c d\`})
-	if line, _ := Verbatim(argv); err != nil || line != `"cmd.exe" /d /s /c ""C:\a b\x.cmd" -p "" "a&b" "c d\\""` {
+	argv, err := batchFileArgv("cmd.exe", []string{`C:\a b\x.cmd`, "-p", "", "a&b", `c d\`})
+	if line, _ := cmdCommandLine(argv); err != nil || line != `"cmd.exe" /d /s /c ""C:\a b\x.cmd" -p "" "a&b" "c d\\""` {
 		t.Errorf("got %s, %v", line, err)
 	}
-	for _, arg := range []string{"%OS%", `"&calc`, "!OS!", "a\nb", "a\rb", strings.Repeat("x", longestLine)} {
-		if _, err := Call("cmd.exe", []string{"x.cmd", arg}); err == nil {
+	for _, arg := range []string{"%OS%", `"&calc`, "!OS!", "a\nb", "a\rb", strings.Repeat("x", maxCmdLine)} {
+		if _, err := batchFileArgv("cmd.exe", []string{"x.cmd", arg}); err == nil {
 			t.Errorf("%.20q was accepted", arg)
 		}
 	}

@@ -1,4 +1,4 @@
-package screenshot
+package job
 
 import (
 	"os"
@@ -22,7 +22,7 @@ func TestToolsSuitTheDisplay(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		tools, err := Tools(c.goos, map[string]string{"PATH": dir, c.display: "set"})
+		tools, err := findScreenTools(c.goos, map[string]string{"PATH": dir, c.display: "set"})
 		var said []string
 		for _, tool := range tools {
 			said = append(said, strings.TrimPrefix(strings.Join(tool.Argv("/it's.png"), " "), dir+"/"))
