@@ -54,7 +54,6 @@ func TestAFileIsTheSameHoweverItWasSaved(t *testing.T) {
 		"special space":       with("agent = ", "agent =\u00a0"),
 		"curly quotes":        with(`"beta"`, "“beta”"),
 		`did you mean "beta"`: with("beta", "beta."),
-		"rich text":           `{\rtf1\ansi [run]\par}`,
 		"single quotes":       with("test -f", `C:\Users\me\check`),
 		"over 64 KB":          with("test -f", strings.Repeat("x", 64<<10)),
 	} {

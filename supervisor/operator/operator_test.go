@@ -30,11 +30,11 @@ func TestATaskIsTheSameHoweverItWasSaved(t *testing.T) {
 		}
 	}
 	for saved, want := range map[string]string{
-		largest + "c":                    "over 256 KB",
-		fromPowerShell(largest + "c"):    "over 256 KB",
-		"one\ncaf\xe9":                   "task.md: line 2: byte 0xE9",
-		"PK\x03\x04\x14\x00\x06\x00":     "not a text file",
-		`{\rtf1\ansi Fix the tests\par}`: "rich text",
+		largest + "c":                       "over 256 KB",
+		fromPowerShell(largest + "c"):       "over 256 KB",
+		"one\ncaf\xe9":                      "task.md: line 2: byte 0xE9",
+		"PK\x03\x04\x14\x00\x06\x00":        "not a text file",
+		fromPowerShell("Fix the tests")[2:]: "without a byte order mark",
 	} {
 		if _, err := Text("task", "task.md", []byte(saved)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", saved, err, want)

@@ -125,8 +125,8 @@ func TestHoldSaysWhyNot(t *testing.T) {
 	}{
 		{"idle|Failed to inhibit: Access denied.\nmore", "systemd-inhibit was refused (Failed to inhibit: Access denied)", 2},
 		{"idle|", "systemd-inhibit was refused (exit status 1)", 2},
-		{"idle|Failed to connect to bus: No such file or directory", "systemd-logind is not running", 1},
-		{"idle|Failed to inhibit: The name org.freedesktop.login1 was not provided by any .service files", "systemd-logind is not running", 1},
+		{"idle|Failed to connect to bus: No such file or directory", "systemd-inhibit was refused (Failed to connect to bus: No such file or directory)", 2},
+		{"idle|Failed to inhibit: The name org.freedesktop.login1 was not provided by any .service files", "systemd-inhibit was refused (Failed to inhibit: The name org.freedesktop.login1 was not provided by any .service files)", 2},
 	} {
 		dir := install(t, c.behaviour)
 		release, err := Hold("a test")

@@ -20,8 +20,6 @@ type tool struct {
 	name string
 	// attempts are the arguments to try, strongest first, until one is not refused.
 	attempts [][]string
-	// hopeless explains a complaint that no other attempt can cure, or else gives nil.
-	hopeless func(complaint string) error
 	patience time.Duration
 }
 
@@ -47,11 +45,6 @@ func (t tool) hold() (func(), error) {
 		release, complaint, err = t.try(slices.Concat([]string{path}, args, waiter))
 		if release != nil || err != nil {
 			return release, err
-		}
-		if t.hopeless != nil {
-			if err := t.hopeless(complaint); err != nil {
-				return nil, err
-			}
 		}
 	}
 	return nil, fmt.Errorf("%s was refused (%s)", t.name, complaint)

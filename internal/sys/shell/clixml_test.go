@@ -19,7 +19,7 @@ const (
 func unwrapped(t *testing.T, text string, piece int) string {
 	t.Helper()
 	var plain collector
-	u := &unwrapper{next: &plain}
+	u := newCLIXMLFilter(&plain)
 	for data := range slices.Chunk([]byte(text), piece) {
 		if n, err := u.Write(data); n != len(data) || err != nil || len(u.held) > longestHeld {
 			t.Fatalf("wrote %d of %d and holds %d: %v", n, len(data), len(u.held), err)

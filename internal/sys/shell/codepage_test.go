@@ -25,7 +25,7 @@ func TestLinesInACodePageBecomeUTF8(t *testing.T) {
 		{strings.Repeat("\x82", 2*longestHeld), strings.Repeat("é", 2*longestHeld), 4001},
 	} {
 		var got collector
-		r := &recoder{next: &got, decode: from437}
+		r := newCodePageFilter(&got, from437)
 		for data := range slices.Chunk([]byte(c.text), c.piece) {
 			if n, err := r.Write(data); n != len(data) || err != nil || len(r.held) > longestHeld {
 				t.Fatalf("wrote %d of %d and holds %d: %v", n, len(data), len(r.held), err)
@@ -39,7 +39,7 @@ func TestLinesInACodePageBecomeUTF8(t *testing.T) {
 
 func TestAnUnfinishedLineOfASCIIIsNotKeptBack(t *testing.T) {
 	var got collector
-	if _, err := (&recoder{next: &got, decode: from437}).Write([]byte("listening")); err != nil || got.String() != "listening" {
+	if _, err := newCodePageFilter(&got, from437).Write([]byte("listening")); err != nil || got.String() != "listening" {
 		t.Errorf("got %q, %v", got.String(), err)
 	}
 }

@@ -47,9 +47,9 @@ func Prepare(choice settings.Shell, env map[string]string, name, text string) (C
 func (c Command) Plain(w io.WriteCloser) io.WriteCloser {
 	switch c.dialect {
 	case settings.PowerShell:
-		return &unwrapper{next: w}
+		return newCLIXMLFilter(w)
 	case settings.Cmd:
-		return &recoder{next: w, decode: fromCodePage}
+		return newCodePageFilter(w, fromCodePage)
 	default:
 		return w
 	}

@@ -20,15 +20,13 @@ func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
 	for _, want := range []string{"[run]\nmodel = \"é 日本 🙂 \ufffd\"\n", "почини все тесты\nи сборку\n", "ok", ""} {
 		crlf := strings.ReplaceAll(want, "\n", "\r\n")
 		for name, saved := range map[string]string{
-			"plain":         want,
-			"BOM":           "\ufeff" + want,
-			"CRLF":          crlf,
-			"CR":            strings.ReplaceAll(want, "\n", "\r"),
-			"CRCRLF":        strings.ReplaceAll(want, "\n", "\r\r\n"),
-			"UTF-16LE BOM":  inUTF16("\ufeff"+crlf, binary.LittleEndian),
-			"UTF-16BE BOM":  inUTF16("\ufeff"+crlf, binary.BigEndian),
-			"UTF-16LE bare": inUTF16(crlf, binary.LittleEndian),
-			"UTF-16BE bare": inUTF16(want, binary.BigEndian),
+			"plain":        want,
+			"BOM":          "\ufeff" + want,
+			"CRLF":         crlf,
+			"CR":           strings.ReplaceAll(want, "\n", "\r"),
+			"CRCRLF":       strings.ReplaceAll(want, "\n", "\r\r\n"),
+			"UTF-16LE BOM": inUTF16("\ufeff"+crlf, binary.LittleEndian),
+			"UTF-16BE BOM": inUTF16("\ufeff"+crlf, binary.BigEndian),
 		} {
 			if got, err := Decode([]byte(saved)); got != want || err != nil {
 				t.Errorf("%s: got %q, %v; want %q", name, got, err, want)
@@ -45,6 +43,12 @@ func TestWhatIsNotTextIsRefusedWithLineAndFix(t *testing.T) {
 		"\xff\xfea\x00\n\x00b":          "line 2: the UTF-16 text is damaged",
 		"\xff\xfe\x3d\xd8a\x00":         "line 1: the UTF-16 text is damaged",
 		"\xff\xfe\x00\x00a\x00\x00\x00": "UTF-32",
+		"\x00\x00\xfe\xff\x00\x00\x00a": "UTF-32",
+		"\ufeffone\rcaf\xe9":            "line 2: byte 0xE9",
+		"\xff\xfe\xfd\xff\x3d\xd8":      "line 1: the UTF-16 text is damaged",
+		"\xfe\xff\xdc\x00\xdc\x00\x00a": "line 1: the UTF-16 text is damaged",
+		inUTF16("почини все тесты\r\n", binary.LittleEndian): "UTF-16 without a byte order mark",
+		inUTF16("[run]\n", binary.BigEndian):                 "UTF-16 without a byte order mark",
 	} {
 		_, err := Decode([]byte(saved))
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "save") {
