@@ -210,3 +210,24 @@ func TestABackendIsNamedOnlyInItsOwnPackageAndTheRegistry(t *testing.T) {
 		}
 	})
 }
+
+func TestJobsAreStartedAndConfinedInOnePlace(t *testing.T) {
+	// The ground floor cannot import package process, and clitest stands in for a run.
+	homes := map[string][]string{
+		"proc.Start":   {"harness/job/process/process.go", "internal"},
+		"sandbox.Plan": {"harness/job/confine.go", "fakecli/clitest"},
+	}
+	seen := map[string]bool{}
+	inspect(func(file string, selector *ast.SelectorExpr) {
+		name := lastName(selector.X) + "." + selector.Sel.Name
+		if home, limited := homes[name]; limited {
+			seen[name] = true
+			if !under(file, home...) {
+				t.Errorf("%s uses %s; go through %s", positions.Position(selector.Pos()), name, home[0])
+			}
+		}
+	})
+	if len(seen) != len(homes) {
+		t.Errorf("found only %v", seen)
+	}
+}

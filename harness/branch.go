@@ -79,11 +79,11 @@ func (w *worker) sandboxed(shell settings.Shell) (func(l leash, command string, 
 	if err != nil {
 		return nil, err
 	}
-	job, err := w.site().Check(temp)
+	job, err := w.site().Confined(temp)
 	job.Shell, job.Marker, job.Started = shell, w.run.Marker(), w.noteProcess
 	return func(l leash, command string, log io.Writer) (state.CheckResult, error) {
-		job.Command, job.Log, job.Stop, job.Abort = command, log, l.halted, l.abort
-		return checks.Run(job)
+		job.Command, job.Stop, job.Abort = command, l.halted, l.abort
+		return checks.Run(job, log)
 	}, errors.Join(err, w.requireWorkspace())
 }
 

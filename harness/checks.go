@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
@@ -17,7 +18,7 @@ func (w *worker) runChecks() error {
 	if err != nil {
 		return err
 	}
-	job, err := w.site().Check(temp)
+	job, err := w.site().Confined(temp)
 	if err != nil {
 		return err
 	}
@@ -47,14 +48,13 @@ func (w *worker) runChecks() error {
 	return w.journal.Append(state.Checked{Results: results, After: after.record()})
 }
 
-func (w *worker) runCheck(job checks.Job, batch int64, i int) (state.CheckResult, error) {
+func (w *worker) runCheck(job process.Job, batch int64, i int) (state.CheckResult, error) {
 	log, err := w.run.CreateCheckLog(batch, i)
 	if err != nil {
 		return state.CheckResult{}, err
 	}
 	defer log.Close()
-	job.Log = log
-	result, err := checks.Run(job)
+	result, err := checks.Run(job, log)
 	result.Log = log.Name()
 	if result.Passed() {
 		result.Output = "" // No prompt shows it, and the log has it.

@@ -52,7 +52,7 @@ func (w *worker) capture(tool job.ScreenTool) (image []byte, problem string, err
 	if err != nil {
 		return nil, "", err
 	}
-	job, err := w.site().Check(temp)
+	job, err := w.site().Confined(temp)
 	if err != nil {
 		return nil, "", err
 	}
@@ -62,7 +62,7 @@ func (w *worker) capture(tool job.ScreenTool) (image []byte, problem string, err
 	var runErr error
 	err = w.attend(func(l leash) {
 		job.Stop, job.Abort = l.stop, l.abort
-		result, runErr = checks.Run(job)
+		result, runErr = checks.Run(job, nil)
 	})
 	switch {
 	case err != nil:

@@ -49,7 +49,7 @@ func (w *worker) prepareServices() error {
 		if err != nil {
 			return err
 		}
-		job, err := w.site().Check(temp)
+		job, err := w.site().Confined(temp)
 		if err != nil {
 			return err
 		}

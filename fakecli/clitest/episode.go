@@ -108,7 +108,7 @@ func (a *Account) Run(t *testing.T, b Backend, e Episode) Result {
 		},
 	}
 	if request.Sandboxed {
-		job.Wrap = a.confine(t, request, launch)
+		job.Sandbox = a.confine(t, request, launch)
 	}
 	gate.listen(t, gated, request, e.Decide)
 	if request.Hook != nil && !e.Unwatched {

@@ -26,11 +26,11 @@ func (s Site) MayWrite(call Call) bool {
 
 // GrantsWriting reports whether there is a sandbox, and it lets checks and executors write a path.
 func (s Site) GrantsWriting(path string) bool {
-	walls, err := s.confine(reach{write: s.Settings.Mode != settings.ReadOnly, env: s.environment()})
-	if err != nil || walls.refuses == nil {
+	rules, err := s.sandboxFor(needs{write: s.Settings.Mode != settings.ReadOnly, env: s.environment()})
+	if err != nil || rules.refuses == nil {
 		return false
 	}
-	_, refused := walls.refuses(path, true)
+	_, refused := rules.refuses(path, true)
 	return !refused
 }
 
@@ -41,8 +41,8 @@ func SuspectSandbox(failure *episode.Failure) {
 	}
 }
 
-// reach is what one process needs beyond what all get.
-type reach struct {
+// needs is what one process needs beyond what all get.
+type needs struct {
 	write bool
 	own   []string
 	env   map[string]string
@@ -51,37 +51,38 @@ type reach struct {
 	adapter adapters.Adapter
 }
 
-// walls is the sandbox for one process. Both are nil where there is none.
-type walls struct {
+// sandboxRules is the sandbox for one process. Both are nil where there is none.
+type sandboxRules struct {
 	wrap    func(argv []string) []string
 	refuses func(path string, write bool) (setting string, refused bool)
 }
 
-func (s Site) confine(r reach) (walls, error) {
+// sandboxFor is the one place that decides whether a process is confined, and to what.
+func (s Site) sandboxFor(need needs) (sandboxRules, error) {
 	if !Sandboxed(s.Settings) {
-		return walls{}, nil
+		return sandboxRules{}, nil
 	}
 	grant := sandbox.Grant{
-		Workspace: s.Workspace, Repository: s.Repository, WriteWorkspace: r.write, Unrestricted: s.Settings.Mode == settings.FullAccess,
-		State: s.State, Own: r.own, CLI: r.launch.Writable, User: s.Settings.Sandbox, Env: r.env, Operator: s.Env,
+		Workspace: s.Workspace, Repository: s.Repository, WriteWorkspace: need.write, Unrestricted: s.Settings.Mode == settings.FullAccess,
+		State: s.State, Own: need.own, CLI: need.launch.Writable, User: s.Settings.Sandbox, Env: need.env, Operator: s.Env,
 	}
 	// An X client tries the display's abstract socket first, and gives up if that is forbidden.
-	grant.AbstractSockets = s.Settings.Screenshot && r.env["DISPLAY"] != ""
+	grant.AbstractSockets = s.Settings.Screenshot && need.env["DISPLAY"] != ""
 	// A config file with a notification's URL or token in it is as good as a login.
 	grant.Logins = s.Settings.Notify.Files()
-	for _, file := range r.launch.Files {
+	for _, file := range need.launch.Files {
 		if file.LinkTo != "" {
 			grant.Links = append(grant.Links, file.LinkTo)
 		}
 	}
 	for _, other := range s.Registry {
-		if keeper, ok := other.(adapters.LoginKeeper); ok && (r.adapter == nil || other.Traits().Name != r.adapter.Traits().Name) {
+		if keeper, ok := other.(adapters.LoginKeeper); ok && (need.adapter == nil || other.Traits().Name != need.adapter.Traits().Name) {
 			grant.Logins = append(grant.Logins, keeper.Logins(s.Env)...)
 		}
 	}
 	rules, err := sandbox.Plan(grant)
 	if err != nil {
-		return walls{}, err
+		return sandboxRules{}, err
 	}
-	return walls{wrap: func(argv []string) []string { return rules.Wrap([]string{ownImage, SandboxCommand}, argv) }, refuses: rules.Refuses}, nil
+	return sandboxRules{wrap: func(argv []string) []string { return rules.Wrap([]string{ownImage, SandboxCommand}, argv) }, refuses: rules.Refuses}, nil
 }

@@ -62,17 +62,17 @@ func (s Site) hook(socket string) (*adapters.Hook, error) {
 	return &adapters.Hook{Argv: append(program, ask...), Loaded: append(program, loaded...), Timeout: patience + 2*hookMargin}, nil
 }
 
-func (s Site) gate(role episode.Role, adapter adapters.Gated, request adapters.Request, walls walls) *Gate {
+func (s Site) gate(role episode.Role, adapter adapters.Gated, request adapters.Request, rules sandboxRules) *Gate {
 	servers := []string{}
 	for _, server := range request.MCP {
 		servers = append(servers, server.Name)
 	}
 	var writable []string
-	if walls.refuses == nil {
+	if rules.refuses == nil {
 		writable = append([]string{request.Temp}, request.Writable...)
 	}
 	return &Gate{adapter: adapter, request: request, policy: policy.Context{
 		Mode: s.Settings.Mode, Policy: s.Settings.Policy, Workspace: s.Workspace, Home: request.Env["HOME"], Env: request.Env,
-		Private: s.Private, Role: role, ShellReads: adapter.Traits().ShellReads, Servers: servers, Writable: writable, Refuses: walls.refuses,
+		Private: s.Private, Role: role, ShellReads: adapter.Traits().ShellReads, Servers: servers, Writable: writable, Refuses: rules.refuses,
 	}}
 }

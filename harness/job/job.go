@@ -12,7 +12,7 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/harness/config/machine"
-	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/harness/job/runner"
 	"github.com/vigil/vigil/internal/confine/policy"
 	"github.com/vigil/vigil/internal/model/episode"
@@ -126,22 +126,24 @@ func (s Site) Job(call Call) (Job, error) {
 		Adapter: adapter, Request: request, Launch: launch, Mask: s.Masker(),
 		Watchdog: s.Settings.Watchdog, Timeout: s.Settings.Roles[call.Role].Timeout,
 	}}
-	walls, err := s.confine(reach{
+	rules, err := s.sandboxFor(needs{
 		write: s.MayWrite(call), own: []string{call.Home, call.Temp}, launch: launch, env: request.Env, adapter: adapter,
 	})
-	if job.Wrap = walls.wrap; hasHook {
-		job.Gate = s.gate(call.Role, gated, request, walls)
+	job.Sandbox = rules.wrap
+	if hasHook {
+		job.Gate = s.gate(call.Role, gated, request, rules)
 	}
 	return job, err
 }
 
-// Check describes a check, but for its command.
-func (s Site) Check(temp string) (checks.Job, error) {
-	job := checks.Job{Workspace: s.Workspace, Temp: temp, Env: s.environment(), Timeout: s.Settings.CheckTimeout, Mask: s.Masker()}
-	job.Shell = s.Settings.Shell
-	walls, err := s.confine(reach{write: s.Settings.Mode != settings.ReadOnly, own: []string{temp}, env: job.Env})
-	job.Wrap = walls.wrap
-	return job, err
+// Confined describes a check, the setup command, a service or a screenshot tool,
+// but for its command: it runs in the workspace, in the sandbox, with secrets masked.
+func (s Site) Confined(temp string) (process.Job, error) {
+	env := s.environment()
+	rules, err := s.sandboxFor(needs{write: s.Settings.Mode != settings.ReadOnly, own: []string{temp}, env: env})
+	return process.Job{
+		Shell: s.Settings.Shell, Dir: s.Workspace, Temp: temp, Env: env, Sandbox: rules.wrap, Mask: s.Masker(), Timeout: s.Settings.CheckTimeout,
+	}, err
 }
 
 // Vet finds, before a run starts, any setting that an adapter or the shell would refuse. It writes nothing.

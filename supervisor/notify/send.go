@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -18,9 +17,8 @@ import (
 
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/harness/config/machine"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/internal/sys/proc"
-	"github.com/vigil/vigil/internal/sys/shell"
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/internal/text/inert"
 	"github.com/vigil/vigil/internal/text/mask"
@@ -126,28 +124,16 @@ func (s sender) run(ctx context.Context, n notice) error {
 		return backoff.Permanent(err)
 	}
 	complaint := clip.Buffer{Head: complaintSize}
-	command, err := shell.Prepare(s.settings.Shell, s.env, "vigil-notify", s.target().Command)
-	if err != nil {
-		return backoff.Permanent(err)
-	}
-	tree, err := proc.Start(proc.Spec{
-		Argv: command.Argv,
-		Env:  proc.Environ(s.env, nil), Dir: string(os.PathSeparator), Marker: "VIGIL_NOTICE_MARKER=" + rand.Text(),
-		Stdin: string(input) + "\n", Stdout: io.Discard, Stderr: &complaint,
-	})
-	if err != nil {
-		return err
-	}
-	var late error
-	select {
-	case <-tree.Exited():
-	case <-ctx.Done():
-		late = fmt.Errorf("the command did not end within %s", attemptTimeout)
-	}
-	exit, err := tree.End(time.Second, nil)
-	if late == nil && exit.Code != 0 {
-		how := cmp.Or(exit.Signal, fmt.Sprint("exit ", exit.Code))
+	ran, err := process.Job{
+		Command: s.target().Command, Name: "vigil-notify", Shell: s.settings.Shell, Dir: string(os.PathSeparator), Env: s.env,
+		Marker: "VIGIL_NOTICE_MARKER=" + rand.Text(), Stdin: string(input) + "\n", Stderr: &complaint, Stop: ctx.Done(), Grace: time.Second,
+	}.Run()
+	switch {
+	case ran.Stopped:
+		return fmt.Errorf("the command did not end within %s", attemptTimeout)
+	case ran.Code != 0:
+		how := cmp.Or(ran.Signal, fmt.Sprint("exit ", ran.Code))
 		return errors.New(strings.TrimSuffix("the command ended with "+how+": "+strings.TrimSpace(complaint.String()), ": "))
 	}
-	return cmp.Or(late, err)
+	return cmp.Or(ran.StartErr, err)
 }

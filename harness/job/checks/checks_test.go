@@ -15,25 +15,26 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
 
-func newJob(t *testing.T, command string) Job {
+func newJob(t *testing.T, command string) process.Job {
 	t.Helper()
 	workspace, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Job{
-		Command: command, Workspace: workspace, Temp: t.TempDir(),
+	return process.Job{
+		Command: command, Dir: workspace, Temp: t.TempDir(),
 		Env: map[string]string{"PATH": "/usr/bin:/bin"}, Marker: "CHECK_TEST=" + rand.Text(),
 	}
 }
 
-func mustRun(t *testing.T, job Job) state.CheckResult {
+func mustRun(t *testing.T, job process.Job) state.CheckResult {
 	t.Helper()
-	result, err := Run(job)
+	result, err := Run(job, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +69,7 @@ func TestFailingIsToldFromNotStarting(t *testing.T) {
 		t.Run(c.command, func(t *testing.T) {
 			job := newJob(t, c.command)
 			for name, mode := range map[string]os.FileMode{"misses-a-tool": 0o700, "not-executable": 0o600} {
-				if err := os.WriteFile(filepath.Join(job.Workspace, name), []byte("#!/bin/sh\nno-such-tool\n"), mode); err != nil {
+				if err := os.WriteFile(filepath.Join(job.Dir, name), []byte("#!/bin/sh\nno-such-tool\n"), mode); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -83,7 +84,7 @@ func TestFailingIsToldFromNotStarting(t *testing.T) {
 func TestAScriptsWindowsLineEndingsAreNamed(t *testing.T) {
 	for text, want := range map[string]bool{"#!/bin/sh\r\ntrue\r\n": true, "#!/no/such/shell\n": false} {
 		job := newJob(t, "./check.sh")
-		if err := os.WriteFile(filepath.Join(job.Workspace, "check.sh"), []byte(text), 0o700); err != nil {
+		if err := os.WriteFile(filepath.Join(job.Dir, "check.sh"), []byte(text), 0o700); err != nil {
 			t.Fatal(err)
 		}
 		if got := mustRun(t, job); got.NotStarted == "" || strings.Contains(got.NotStarted, "line endings") != want {
@@ -96,7 +97,7 @@ func TestCheckGetsOnlyWhatItIsGiven(t *testing.T) {
 	t.Setenv("INHERITED", "leaked")
 	job := newJob(t, `echo "$PWD $TMPDIR $GIVEN [$INHERITED] [$(cat)]"; echo complaint >&2`)
 	job.Env["GIVEN"] = "given"
-	want := fmt.Sprintf("%s %s given [] []\ncomplaint\n", job.Workspace, job.Temp)
+	want := fmt.Sprintf("%s %s given [] []\ncomplaint\n", job.Dir, job.Temp)
 	if got := mustRun(t, job).Output; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -118,7 +119,7 @@ func TestStoppedCheckHasNoResultAndNoProcess(t *testing.T) {
 		root = started
 		close(stop)
 	}
-	if _, err := Run(job); !errors.Is(err, ErrStopped) || root.Alive() {
+	if _, err := Run(job, nil); !errors.Is(err, ErrStopped) || root.Alive() {
 		t.Errorf("got %v; the shell is alive: %t", err, root.Alive())
 	}
 }
@@ -145,8 +146,7 @@ func TestLogThatCannotBeWrittenIsAnError(t *testing.T) {
 	reader, writer := io.Pipe()
 	full := errors.New("the disk is full")
 	reader.CloseWithError(full)
-	job.Log = writer
-	if _, err := Run(job); !errors.Is(err, full) {
+	if _, err := Run(job, writer); !errors.Is(err, full) {
 		t.Errorf("got %v", err)
 	}
 }

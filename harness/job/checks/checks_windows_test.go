@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/harness/config/agentenv"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
 
@@ -24,7 +25,7 @@ func TestChecksRunInCmd(t *testing.T) {
 		{"no-such-tool --all", "could not start", ""},
 		{"exit 0\nexit 1", "could not start", ""},
 	} {
-		got, err := Run(Job{Command: c.command, Workspace: workspace, Temp: temp, Env: agentenv.System(proc.Variables(os.Environ()))})
+		got, err := Run(process.Job{Command: c.command, Dir: workspace, Temp: temp, Env: agentenv.System(proc.Variables(os.Environ()))}, nil)
 		if err != nil || !strings.HasPrefix(got.Verdict(), c.verdict) || !strings.Contains(got.Output, c.output) {
 			t.Errorf("%s: %s, with the output %q, %v", c.command, got.Verdict(), got.Output, err)
 		}

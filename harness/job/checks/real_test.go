@@ -12,11 +12,12 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
 
-func powerShellJob(t *testing.T, command string) Job {
+func powerShellJob(t *testing.T, command string) process.Job {
 	t.Helper()
 	path := os.Getenv("VIGIL_REAL_CLI_BIN") + ":/usr/bin:/bin"
 	if _, err := proc.LookPath("pwsh", path); err != nil {
@@ -60,7 +61,7 @@ func TestRealPowerShell(t *testing.T) {
 		t.Run(c.command, func(t *testing.T) {
 			t.Parallel()
 			job := powerShellJob(t, c.command)
-			if err := os.WriteFile(filepath.Join(job.Workspace, "misses-a-tool.ps1"), []byte("no-such-tool"), 0o600); err != nil {
+			if err := os.WriteFile(filepath.Join(job.Dir, "misses-a-tool.ps1"), []byte("no-such-tool"), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			got := mustRun(t, job)
@@ -77,7 +78,7 @@ func TestRealPowerShellLeavesStdinToTheCommand(t *testing.T) {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
 			job := powerShellJob(t, command)
-			job.Wrap = func(argv []string) []string {
+			job.Sandbox = func(argv []string) []string {
 				return append([]string{"/bin/sh", "-c", `echo '{"key":"value"}' | "$@"`, "sh"}, argv...)
 			}
 			if got := mustRun(t, job); !got.Passed() || got.Output != "value\n" {
@@ -93,7 +94,7 @@ func TestRealPowerShellInTheConstrainedLanguage(t *testing.T) {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
 			job := powerShellJob(t, command)
-			job.Wrap = func(argv []string) []string {
+			job.Sandbox = func(argv []string) []string {
 				script, _ := base64.StdEncoding.DecodeString(argv[len(argv)-1])
 				argv[len(argv)-1] = base64.StdEncoding.EncodeToString(slices.Concat(lock, script))
 				return argv

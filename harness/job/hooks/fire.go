@@ -2,18 +2,15 @@ package hooks
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
-	"github.com/vigil/vigil/internal/sys/proc"
-	"github.com/vigil/vigil/internal/sys/shell"
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
@@ -57,38 +54,31 @@ func (s Site) fire(event settings.HookEvent, subject string, input any) []state.
 	return slices.DeleteFunc(firings, func(firing state.HookResult) bool { return firing.Outcome == "" })
 }
 
+// run has no sandbox, as a hook is the operator's own.
 func (s Site) run(hook settings.Hook, stdin string, ending *sync.Mutex) state.HookResult {
-	command, err := shell.Prepare(s.Shell, s.Env, "vigil-hook", hook.Command)
-	if err != nil {
-		return failure("could not start: %v", err)
-	}
 	stdout, stderr := clip.Buffer{Head: outputLimit}, clip.Buffer{Head: outputLimit}
-	plainErrors := command.Plain(unclosed{&stderr})
-	tree, err := proc.Start(proc.Spec{
-		Argv: command.Argv,
-		Env:  proc.Environ(s.Env, map[string]string{"CLAUDE_PROJECT_DIR": s.Workspace}),
-		Dir:  s.Workspace, Stdin: stdin, Stdout: &stdout, Stderr: plainErrors, Marker: s.Marker,
-	})
+	timeout := cmp.Or(hook.Timeout, defaultTimeout)
+	running, err := process.Job{
+		Command: hook.Command, Name: "vigil-hook", Shell: s.Shell, Dir: s.Workspace, Marker: s.Marker,
+		Env: s.Env, ExtraEnv: map[string]string{"CLAUDE_PROJECT_DIR": s.Workspace},
+		Stdin: stdin, Stdout: &stdout, Stderr: &stderr, Timeout: timeout, Stop: s.Abort,
+	}.Start()
 	if err != nil {
 		return failure("could not start: %v", err)
 	}
-	timeout := cmp.Or(hook.Timeout, defaultTimeout)
-	var firing state.HookResult
-	select {
-	case <-tree.Exited():
-	case <-time.After(timeout):
-		firing = state.HookResult{Outcome: state.HookTimedOut, Reason: "gave no answer within " + timeout.String()}
-	case <-s.Abort:
-		firing = failure("was ended with the run")
-	}
-
+	ran := running.Wait()
 	// Trees that share a marker and end together would each leave a daemon to the other.
 	ending.Lock()
-	exit, err := tree.End(grace, s.Abort)
+	exit, err := running.End(grace, s.Abort)
 	ending.Unlock()
-	err = errors.Join(err, plainErrors.Close())
 
-	if firing.Outcome == "" {
+	var firing state.HookResult
+	switch {
+	case ran.TimedOut:
+		firing = state.HookResult{Outcome: state.HookTimedOut, Reason: "gave no answer within " + timeout.String()}
+	case ran.Stopped:
+		firing = failure("was ended with the run")
+	default:
 		firing = judge(hook.Event, exit, strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String()))
 	}
 	if err != nil {
@@ -96,10 +86,6 @@ func (s Site) run(hook settings.Hook, stdin string, ending *sync.Mutex) state.Ho
 	}
 	return firing
 }
-
-type unclosed struct{ io.Writer }
-
-func (unclosed) Close() error { return nil }
 
 func failure(format string, args ...any) state.HookResult {
 	return state.HookResult{Outcome: state.HookFailed, Reason: fmt.Sprintf(format, args...)}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
@@ -31,14 +32,14 @@ type ending struct {
 }
 
 // watch waits until the CLI exits or has to be ended.
-func (t tuning) watch(job Job, tree *proc.Tree, out *capture) ending {
+func (t tuning) watch(job Job, running *process.Running, out *capture) ending {
 	dog := newWatchdog(job.Watchdog, job.Timeout, t.linger, job.Adapter.Traits())
 	ticker := time.NewTicker(dog.tick)
 	defer ticker.Stop()
 	var end ending
-	for last := time.Now(); end.why == exited && !closed(tree.Exited()); {
+	for last := time.Now(); end.why == exited && !closed(running.Exited()); {
 		select {
-		case <-tree.Exited():
+		case <-running.Exited():
 		case <-job.Stop:
 			end = ending{why: interrupted, grace: t.stopGrace}
 		case <-job.Abort:
@@ -60,7 +61,7 @@ func (t tuning) watch(job Job, tree *proc.Tree, out *capture) ending {
 			last = now
 		}
 	}
-	if closed(tree.Exited()) {
+	if closed(running.Exited()) {
 		return ending{why: exited, grace: t.leftoverGrace}
 	}
 	if out.transcript.done.Load() {

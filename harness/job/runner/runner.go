@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/sys/proc"
@@ -37,8 +38,8 @@ type Job struct {
 	Started func(proc.Identity)
 	// Usage is optional. It gets the running total, from any goroutine.
 	Usage func(episode.Usage)
-	// Wrap, if set, puts a launcher in front of the argv.
-	Wrap func(argv []string) []string
+	// Sandbox is as in process.Job.
+	Sandbox func(argv []string) []string
 	// Mask, if set, filters the CLI's output before it is read or stored.
 	Mask *mask.Masker
 	// HookLoaded, if set, must hold by the first tool call, or sooner where the adapter can tell.
@@ -125,14 +126,10 @@ func (t tuning) rehearse(job Job) (Result, error) {
 func (t tuning) perform(job Job) (Result, error) {
 	out := newCapture(job, t)
 	records, diagnostics := job.Mask.Writer(writerFunc(out.record)), job.Mask.Writer(writerFunc(out.diagnostic))
-	spec := proc.Spec{
-		Argv:   job.Launch.Argv(job.Request.Agent.Argv),
-		Dir:    job.Request.Workspace,
-		Env:    environment(job),
-		Stdin:  job.Launch.Stdin,
-		Stdout: records,
-		Stderr: diagnostics,
-		Marker: job.Marker,
+	cli := process.Job{
+		Argv: job.Launch.Argv(job.Request.Agent.Argv), Dir: job.Request.Workspace, Temp: job.Request.Temp,
+		Env: job.Request.Env, ExtraEnv: job.Launch.Env, Sandbox: job.Sandbox, Marker: job.Marker, Started: job.Started,
+		Stdin: job.Launch.Stdin, Stdout: records, Stderr: diagnostics,
 	}
 	finishLog := func() {}
 	if job.Launch.Log != "" {
@@ -140,19 +137,19 @@ func (t tuning) perform(job Job) (Result, error) {
 		if finishLog, err = followLog(job.Request.Temp, job.Launch.Log, func(data []byte) { _, _ = records.Write(data) }, out.fail); err != nil {
 			return Result{Cut: true}, err
 		}
-		spec.Stdout = writerFunc(out.aside)
+		cli.Stdout = writerFunc(out.aside)
 	}
-	tree, err := start(job, spec)
+	running, err := start(job, cli)
 	if err != nil {
 		finishLog()
 		return Result{Cut: true}, err
 	}
 
-	end := t.watch(job, tree, out)
+	end := t.watch(job, running, out)
 	if end.why != exited {
 		end.wasDone = out.transcript.seal()
 	}
-	exit, endErr := tree.End(end.grace, job.Abort)
+	exit, endErr := running.End(end.grace, job.Abort)
 	finishLog()
 	writeErr := errors.Join(records.Close(), diagnostics.Close(), out.close())
 
@@ -166,29 +163,15 @@ func (t tuning) perform(job Job) (Result, error) {
 
 const hookMissing = "the agent went to work without having loaded vigil's hook, so it was ended; vigil doctor shows whether its version is the tested one"
 
-func start(job Job, spec proc.Spec) (*proc.Tree, error) {
+func start(job Job, cli process.Job) (*process.Running, error) {
 	if len(job.Request.Agent.Argv) == 0 {
 		return nil, &StartError{Program: job.Adapter.Traits().Name, Err: errors.New("no program is set")}
 	}
-	if job.Wrap != nil {
-		spec.Argv = job.Wrap(spec.Argv)
-	}
-	tree, err := proc.Start(spec)
+	running, err := cli.Start()
 	if err != nil {
 		return nil, &StartError{Program: job.Request.Agent.Argv[0], Err: err}
 	}
-	if job.Started != nil {
-		job.Started(tree.Root())
-	}
-	return tree, nil
-}
-
-func environment(job Job) []string {
-	var temp map[string]string
-	if job.Request.Temp != "" {
-		temp = proc.TempVariables(job.Request.Temp)
-	}
-	return proc.Environ(job.Request.Env, job.Launch.Env, temp)
+	return running, nil
 }
 
 func closed(signal <-chan struct{}) bool {

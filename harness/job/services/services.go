@@ -7,17 +7,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
-	"github.com/vigil/vigil/internal/sys/shell"
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
@@ -31,16 +29,15 @@ const (
 // Service is one service, up or not.
 type Service struct {
 	settings.Service
-	// Job is how its commands are run: as checks are, but for Timeout and Log.
-	Job checks.Job
+	// Job has the directory, environment and sandbox of the service and of its readiness check.
+	Job process.Job
 	// Keeper is the argv of a program that calls Main.
 	Keeper []string
 	// OpenLog opens the file of its output, for reading and appending.
 	OpenLog func() (*os.File, error)
 
-	tree    *proc.Tree
+	running *process.Running
 	log     *log
-	printed io.WriteCloser
 	// work is what it was last started on, if it has been tried.
 	work  int64
 	tried bool
@@ -56,7 +53,7 @@ func (s *Service) Tend(work int64, stop, abort <-chan struct{}) (state.ServiceSt
 	if cause == "" || err != nil {
 		return status, err
 	}
-	wasUp := s.tree != nil
+	wasUp := s.running != nil
 	if err := s.End(abort); err != nil {
 		return status, err
 	}
@@ -74,7 +71,7 @@ func (s *Service) causeToStart(work int64) (state.StartCause, error) {
 	switch {
 	case !s.tried:
 		return state.FirstStart, nil
-	case s.tree == nil || s.hasEnded():
+	case s.running == nil || s.hasEnded():
 		return state.AfterFailure, nil
 	case s.work != work && !s.NoRestart:
 		if result, err := s.probe(s.Timeout); err != nil || !result.Passed() {
@@ -90,7 +87,7 @@ func (s *Service) causeToStart(work int64) (state.StartCause, error) {
 
 func (s *Service) hasEnded() bool {
 	select {
-	case <-s.tree.Exited():
+	case <-s.running.Exited():
 		return true
 	default:
 		return false
@@ -104,27 +101,15 @@ func (s *Service) start() (problem, output string, err error) {
 	} else if early.Passed() {
 		return "its readiness check passes before it is started, so something else is in its place, or the check cannot fail", "", nil
 	}
-	command, err := shell.Prepare(s.Job.Shell, s.Job.Env, "vigil-service", s.Command)
-	if err != nil {
-		return fmt.Sprintf("it could not start: %v", err), "", nil
-	}
 	if s.log, err = openLog(s.OpenLog); err != nil {
 		return "", "", err
 	}
-	s.printed = command.Plain(s.Job.Mask.Writer(s.log))
-	argv := command.Argv
-	if s.Job.Wrap != nil {
-		argv = s.Job.Wrap(argv)
-	}
 	// The run's marker lets a sweep find it. Its own sets it apart from an agent's processes.
 	runMarker, run, _ := strings.Cut(s.Job.Marker, "=")
-	marker := "VIGIL_SERVICE_MARKER=" + run + "/" + s.Name
-	s.tree, err = proc.Start(proc.Spec{
-		Argv: slices.Concat(s.Keeper, []string{marker}, argv), Dir: s.Job.Workspace,
-		Env:    proc.Environ(s.Job.Env, proc.TempVariables(s.Job.Temp), map[string]string{runMarker: run}),
-		Stdout: s.printed, Stderr: s.printed, Marker: marker, Resident: true,
-	})
-	if err != nil {
+	job := s.Job
+	job.Command, job.Name, job.Keeper, job.Stdout = s.Command, "vigil-service", s.Keeper, s.log
+	job.Marker, job.ExtraEnv = "VIGIL_SERVICE_MARKER="+run+"/"+s.Name, map[string]string{runMarker: run}
+	if s.running, err = job.Start(); err != nil {
 		return "it could not start: " + err.Error(), "", s.log.file.Close()
 	}
 	problem, probed, err := s.await()
@@ -166,7 +151,7 @@ func (s *Service) await() (problem, output string, err error) {
 }
 
 func (s *Service) ending() string {
-	exit, _ := s.tree.End(grace, s.Job.Abort) // End gives the error again.
+	exit, _ := s.running.End(grace, s.Job.Abort) // End gives the error again.
 	if exit == (proc.Exit{}) {
 		return "its command returned and left no process, but must stay for as long as the service is up"
 	}
@@ -176,15 +161,15 @@ func (s *Service) ending() string {
 func (s *Service) probe(timeout time.Duration) (state.CheckResult, error) {
 	job := s.Job
 	job.Command, job.Timeout = s.Ready, timeout
-	return checks.Run(job)
+	return checks.Run(job, nil)
 }
 
 // End ends all of the service's processes, with no grace once hurry is closed.
 func (s *Service) End(hurry <-chan struct{}) error {
-	if s.tree == nil {
+	if s.running == nil {
 		return nil
 	}
-	_, err := s.tree.End(grace, hurry)
-	s.tree = nil
-	return errors.Join(err, s.printed.Close(), s.log.file.Close())
+	_, err := s.running.End(grace, hurry)
+	s.running = nil
+	return errors.Join(err, s.log.file.Close())
 }

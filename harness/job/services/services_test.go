@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 )
@@ -31,8 +32,8 @@ func newService(t *testing.T, command, ready string) *Service {
 	dir := t.TempDir()
 	s := &Service{
 		Service: settings.Service{Name: "web", Command: command, Ready: ready, Timeout: 2 * time.Minute},
-		Job: checks.Job{
-			Workspace: dir, Temp: dir, Marker: "SERVICES_TEST=" + dir,
+		Job: process.Job{
+			Dir: dir, Temp: dir, Marker: "SERVICES_TEST=" + dir,
 			Env: map[string]string{"PATH": os.Getenv("PATH"), "GORACE": "atexit_sleep_ms=0"},
 		},
 		Keeper: []string{self, "keep"},
@@ -51,7 +52,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func (s *Service) path(name string) string { return filepath.Join(s.Job.Workspace, name) }
+func (s *Service) path(name string) string { return filepath.Join(s.Job.Dir, name) }
 
 func (s *Service) tendsTo(t *testing.T, work int64, want state.ServiceStatus) {
 	t.Helper()
@@ -68,12 +69,12 @@ func TestAServiceIsRestartedOnlyForCause(t *testing.T) {
 	s.tendsTo(t, 1, state.ServiceStatus{Started: state.AfterChange})
 
 	must(t, os.WriteFile(s.path("crash"), []byte("\n"), 0o600))
-	<-s.tree.Exited()
+	<-s.running.Exited()
 	s.tendsTo(t, 2, state.ServiceStatus{Started: state.AfterFailure, Output: "listening\noops"})
 
 	s.NoRestart = true
 	s.tendsTo(t, 3, state.ServiceStatus{})
-	root := s.tree.Root()
+	root := s.running.Root()
 	must(t, s.End(nil))
 	if _, err := os.Stat(s.path("up")); err == nil || root.Alive() {
 		t.Error("the service was not asked to end, or its keeper is left")
@@ -86,13 +87,13 @@ func TestAServiceIsRestartedOnlyForCause(t *testing.T) {
 func TestAHungServiceIsEndedAndReported(t *testing.T) {
 	s := newService(t, idles, "test -f up && test ! -f hung")
 	s.tendsTo(t, 0, state.ServiceStatus{Started: state.FirstStart})
-	root := s.tree.Root()
+	root := s.running.Root()
 	must(t, os.WriteFile(s.path("hung"), nil, 0o600))
 	s.Timeout = time.Millisecond
 	status, err := s.Tend(0, nil, nil)
 	must(t, err)
-	if status.Problem != "it was not ready within 1ms" || root.Alive() || s.tree != nil {
-		t.Errorf("got %+v; the old one is alive: %t; the new one: %t", status, root.Alive(), s.tree != nil)
+	if status.Problem != "it was not ready within 1ms" || root.Alive() || s.running != nil {
+		t.Errorf("got %+v; the old one is alive: %t; the new one: %t", status, root.Alive(), s.running != nil)
 	}
 }
 
@@ -106,7 +107,7 @@ func TestWhyAServiceIsDown(t *testing.T) {
 	} {
 		s := newService(t, c.command, c.ready)
 		status, err := s.Tend(0, nil, nil)
-		if got := status.Problem + " " + status.Output; err != nil || !strings.Contains(got, c.want) || s.tree != nil {
+		if got := status.Problem + " " + status.Output; err != nil || !strings.Contains(got, c.want) || s.running != nil {
 			t.Errorf("%s: got %q (%v), want %q and no process", c.command, got, err, c.want)
 		}
 	}

@@ -99,7 +99,7 @@ func TestComplaintsOfCmdAndPowerShell(t *testing.T) {
 		if c.program != "" {
 			want = c.program + ": command not found"
 		}
-		if text, program := (Command{dialect: c.dialect, name: "name", text: c.text}).Complaint(c.exit, c.output); text != want || program != c.program {
+		if text, program := (Command{dialect: c.dialect, name: "name", text: c.text}).NotStarted(c.exit, c.output); text != want || program != c.program {
 			t.Errorf("%s: got %q of %q", c.text, text, program)
 		}
 	}

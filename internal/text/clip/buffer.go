@@ -2,7 +2,6 @@ package clip
 
 import (
 	"fmt"
-	"io"
 	"unicode/utf8"
 )
 
@@ -11,7 +10,7 @@ import (
 type Buffer struct {
 	Head, Tail int
 	// Log, if set, gets the first LogLimit bytes as they arrive. Write fails only if Log does.
-	Log      io.Writer
+	Log      interface{ Write([]byte) (int, error) }
 	LogLimit int64
 
 	head, tail []byte

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 )
@@ -41,16 +42,16 @@ func (e *exam) runCheck(s settings.Settings, command string) (state.CheckResult,
 		return state.CheckResult{}, err
 	}
 	job.Command = command
-	return checks.Run(job)
+	return checks.Run(job, nil)
 }
 
 // job is how a run would start a check or a service.
-func (e *exam) job(s settings.Settings) (checks.Job, error) {
+func (e *exam) job(s settings.Settings) (process.Job, error) {
 	temp, err := os.MkdirTemp(e.work, "")
 	if err != nil {
-		return checks.Job{}, err
+		return process.Job{}, err
 	}
-	job, err := e.site(s).Check(temp)
+	job, err := e.site(s).Confined(temp)
 	job.Marker, job.Stop = newMarker(), e.Stop
 	return job, err
 }

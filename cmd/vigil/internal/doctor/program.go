@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/harness/config/agentenv"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/settings"
-	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
@@ -33,25 +33,18 @@ type versionReply struct {
 func (e *exam) askVersion(argv []string, variables ...settings.Environment) versionReply {
 	env, _ := agentenv.Resolve(e.Env, variables...)
 	stdout, stderr := clip.Buffer{Head: maxOutput}, clip.Buffer{Head: maxOutput}
-	tree, err := proc.Start(proc.Spec{
-		Argv: slices.Concat(argv, []string{"--version"}), Dir: e.scratch, Env: proc.Environ(env),
-		Stdout: &stdout, Stderr: &stderr, Marker: newMarker(),
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return versionReply{complaint: "it cannot start, because its interpreter is missing"}
-	} else if err != nil {
-		return versionReply{complaint: fmt.Sprintf("it cannot start: %v", err)}
-	}
+	exit, _ := process.Job{
+		Argv: slices.Concat(argv, []string{"--version"}), Dir: e.scratch, Env: env, Marker: newMarker(),
+		Stdout: &stdout, Stderr: &stderr, Timeout: e.version, Stop: e.Stop, Abort: e.Stop, Grace: time.Second,
+	}.Run() // A process that outlives a kill says nothing of the version.
 	reply := versionReply{ran: true}
-	select {
-	case <-tree.Exited():
-	case <-time.After(e.version):
-		reply.complaint = fmt.Sprintf("--version gave no answer within %s", e.version)
-	case <-e.Stop:
-	}
-	exit, _ := tree.End(time.Second, e.Stop) // A process that outlives a kill says nothing of the version.
 	switch {
-	case reply.complaint != "":
+	case errors.Is(exit.StartErr, fs.ErrNotExist):
+		return versionReply{complaint: "it cannot start, because its interpreter is missing"}
+	case exit.StartErr != nil:
+		return versionReply{complaint: fmt.Sprintf("it cannot start: %v", exit.StartErr)}
+	case exit.TimedOut:
+		reply.complaint = fmt.Sprintf("--version gave no answer within %s", e.version)
 	case exit.Signal != "":
 		reply = versionReply{complaint: "--version was killed by " + exit.Signal}
 	case exit.Code != 0:

@@ -11,9 +11,9 @@ import (
 // unknownToCmd knows the words of an English Windows, and of Wine.
 var unknownToCmd = match.Regexp(`(?:'"?([^'"\n]+)"?' is not recognized|Can't recognize '"?([^'"\n]+?)"?(?: [^'\n]*)?') as an internal or external command`)
 
-// Complaint is the shell's own word that the command never ran, and the program
-// that it names, if any. A script that ran and then missed a program has none.
-func (c Command) Complaint(exitCode int, output string) (text, program string) {
+// NotStarted finds the shell's own error saying that the command never ran, and the
+// program that it names, if any. A script that ran and then missed a program has none.
+func (c Command) NotStarted(exitCode int, output string) (text, program string) {
 	if c.dialect == settings.Cmd {
 		match := unknownToCmd().FindStringSubmatch(output)
 		if match == nil || exitCode == 0 {
