@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
@@ -19,11 +20,11 @@ type fixture struct {
 
 func newFixture(t *testing.T) fixture {
 	t.Parallel()
-	git, err := exec.LookPath("git")
+	program, err := exec.LookPath("git")
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := fixture{T: t, Git: Git{git, map[string]string{"HOME": t.TempDir(), "PATH": os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM": "1"}}}
+	f := fixture{T: t, Git: Git{program, map[string]string{"HOME": t.TempDir(), "PATH": os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM": "1"}}}
 	f.dir, err = filepath.EvalSymlinks(t.TempDir())
 	f.must(err)
 	f.git("init", "-q", "--template=", "-b", "main")
@@ -46,7 +47,7 @@ func (f fixture) refuses(err error, words string) {
 
 func (f fixture) git(args ...string) string {
 	f.Helper()
-	out, err := f.in(f.dir).run(f.Context(), append([]string{"-c", "user.name=Ada", "-c", "user.email=ada@example.com"}, args...)...)
+	out, err := f.in(f.dir).Output(f.Context(), append([]string{"-c", "user.name=Ada", "-c", "user.email=ada@example.com"}, args...)...)
 	f.must(err)
 	return out
 }
@@ -100,7 +101,7 @@ func TestWhatCannotBeClonedIsRefused(t *testing.T) {
 	f.must(f.VetClone(t.Context(), source))
 	f.git("branch", "vigil/run")
 	f.refuses(f.VetClone(t.Context(), source), "vigil/run is in the way")
-	f.git("update-index", "--add", "--cacheinfo", gitlink+","+source.Base+",module")
+	f.git("update-index", "--add", "--cacheinfo", git.ModeSubmodule+","+source.Base+",module")
 	source, _ = f.open(".")
 	f.refuses(f.VetClone(t.Context(), source), "submodules")
 }

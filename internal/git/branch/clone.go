@@ -16,8 +16,8 @@ const exactBytes = "* -text -ident -filter !eol !working-tree-encoding\n"
 // Clone fills an empty directory with the base commit on the run's branch. The
 // clone has its own copy of every object, no remote, and the user's identity.
 func (g Git) Clone(ctx context.Context, s *state.Source, dir string) error {
-	clone := g.in(dir).with("GIT_ALLOW_PROTOCOL=file", "GIT_DEFAULT_REF_FORMAT=files")
-	if _, err := clone.run(ctx, "init", "-q", "--template=", "--initial-branch="+s.Branch); err != nil {
+	clone := g.in(dir).WithEnv("GIT_ALLOW_PROTOCOL=file", "GIT_DEFAULT_REF_FORMAT=files")
+	if err := clone.Run(ctx, nil, "init", "-q", "--template=", "--initial-branch="+s.Branch); err != nil {
 		return err
 	}
 	info := filepath.Join(dir, ".git", "info")
@@ -32,7 +32,7 @@ func (g Git) Clone(ctx context.Context, s *state.Source, dir string) error {
 		{"fetch", "-q", "--update-shallow", "--update-head-ok", "--no-write-fetch-head", "--no-recurse-submodules", s.Repository, s.Base + ":refs/heads/" + s.Branch},
 		{"reset", "-q", "--hard", s.Base},
 	} {
-		if _, err := clone.run(ctx, args...); err != nil {
+		if err := clone.Run(ctx, nil, args...); err != nil {
 			return err
 		}
 	}

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
@@ -31,20 +30,20 @@ type Contents struct {
 // tree of checkpoint 0, and pushed the commit that was last published, if any.
 func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c Contents, _ error) {
 	since := cmp.Or(pushed, r.source.Base)
-	log, err := r.own.run(ctx, "log", "-z", "--reverse", "--no-show-signature", "--no-color", "--format=%h %s", since+".."+commit)
+	log, err := r.own.Output(ctx, "log", "-z", "--reverse", "--no-show-signature", "--no-color", "--format=%h %s", since+".."+commit)
 	if err != nil {
 		return c, err
 	}
-	c.Commits = nulsep.Split(log)
+	c.Commits = git.SplitNUL(log)
 	if c.Files, err = r.between(ctx, since, commit); err != nil {
 		return c, err
 	}
-	log, err = r.own.run(ctx, "log", "-z", "--no-show-signature", "--format=", "--name-only", "--no-renames", "--diff-filter=d",
+	log, err = r.own.Output(ctx, "log", "-z", "--no-show-signature", "--format=", "--name-only", "--no-renames", "--diff-filter=d",
 		"--root", "-m", since+".."+commit)
 	if err != nil {
 		return c, err
 	}
-	written, shown := slices.Compact(slices.Sorted(slices.Values(nulsep.Split(log)))), slices.Sorted(slices.Values(c.Files))
+	written, shown := slices.Compact(slices.Sorted(slices.Values(git.SplitNUL(log)))), slices.Sorted(slices.Values(c.Files))
 	if err := r.vetFilters(ctx, written); err != nil {
 		return c, err
 	}
@@ -53,17 +52,16 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 		return found
 	})
 	if r.source.Worktree {
-		if theirs := r.git.in(r.source.Repository).ask(ctx, "rev-parse", "-q", "--verify", r.ref()+"^{commit}"); theirs != "" {
-			c.Yours, _ = strconv.Atoi(r.own.ask(ctx, "rev-list", "--count", commit+".."+theirs))
+		if theirs := r.git.in(r.source.Repository).OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", r.ref()+"^{commit}"); theirs != "" {
+			c.Yours, _ = strconv.Atoi(r.own.OutputOrEmpty(ctx, "rev-list", "--count", commit+".."+theirs))
 		}
 		return c, nil
 	}
-	const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 	committed := r.source.Base + ":" + r.source.Prefix
-	if r.own.ask(ctx, "rev-parse", "-q", "--verify", committed) == "" {
-		committed = emptyTree
+	if r.own.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", committed) == "" {
+		committed = git.EmptyTree
 	}
-	modules, err := r.submodules(ctx)
+	modules, err := submodules(ctx, r.own, r.source.Base)
 	if err != nil {
 		return c, err
 	}
@@ -72,9 +70,9 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 		return c, err
 	}
 	slices.Sort(onBranch)
-	changes, err := r.changes(ctx, committed, origin)
+	changes, err := r.own.DiffTrees(ctx, committed, origin)
 	for _, change := range changes {
-		name := r.source.Prefix + change.path
+		name := r.source.Prefix + change.Path
 		switch _, carried := slices.BinarySearch(onBranch, name); {
 		case inAny(name, modules):
 		case carried:
@@ -102,7 +100,7 @@ func VetRemote(s *state.Source) error {
 
 // Push creates or fast-forwards the run's branch on the noted remote.
 func (r *Repo) Push(ctx context.Context, commit string) error {
-	return r.own.with("GIT_ALLOW_PROTOCOL=file:git:http:https:ssh").stream(ctx, io.Discard,
+	return r.own.WithEnv("GIT_ALLOW_PROTOCOL=file:git:http:https:ssh").Run(ctx, nil,
 		"push", "-q", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", r.source.Remote, commit+":"+r.ref())
 }
 
@@ -121,10 +119,9 @@ func (r *Repo) OpenPullRequest(ctx context.Context, gh, title, body string) (str
 }
 
 func (r *Repo) pullRequest(ctx context.Context, gh, stdin, verb string, args ...string) (url string, _ error) {
-	var out strings.Builder
-	args = append([]string{"pr", verb, "--repo", r.source.Remote, "--head", r.source.Branch}, args...)
-	err := r.own.with("GH_PROMPT_DISABLED=1").reading(strings.NewReader(stdin)).start(ctx, &out, "gh pr "+verb, gh, args...)
-	for word := range strings.FieldsSeq(out.String()) {
+	runner := r.own.WithProgram("gh pr", gh, "pr").WithEnv("GH_PROMPT_DISABLED=1").WithStdin(strings.NewReader(stdin))
+	out, err := runner.Output(ctx, append([]string{verb, "--repo", r.source.Remote, "--head", r.source.Branch}, args...)...)
+	for word := range strings.FieldsSeq(out) {
 		if strings.HasPrefix(word, "http") {
 			url = word
 		}

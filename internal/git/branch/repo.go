@@ -7,14 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/model/state"
-	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
 // Repo is vigil's own repository for one run. It borrows the objects of the
@@ -22,7 +21,8 @@ import (
 type Repo struct {
 	source *state.Source
 	git    Git
-	own    place
+	dir    string
+	own    git.Runner
 }
 
 // Open makes the repository in dir, which exists, if it is not there yet.
@@ -30,7 +30,7 @@ func (g Git) Open(s *state.Source, dir, store string) (*Repo, error) {
 	if _, err := os.Stat(filepath.Join(s.GitDir, "objects")); err != nil {
 		return nil, fmt.Errorf("the repository %s is gone; put it back", s.Repository)
 	}
-	r := &Repo{source: s, git: g, own: g.in(dir).with("GIT_DIR=" + dir)}
+	r := &Repo{source: s, git: g, dir: dir, own: g.in(dir).WithEnv("GIT_DIR=" + dir)}
 	files := map[string]string{
 		"HEAD":                    "ref: refs/heads/" + s.Branch + "\n",
 		"config":                  "[core]\n\trepositoryformatversion = 0\n\tbare = true\n",
@@ -40,37 +40,24 @@ func (g Git) Open(s *state.Source, dir, store string) (*Repo, error) {
 	if shallow := readGitFile(s, "shallow"); len(shallow) > 0 {
 		files["shallow"] = string(shallow)
 	}
-	return r, r.write(files)
-}
-
-// write goes around git, whose lock files would outlive a kill.
-func (r *Repo) write(files map[string]string) error {
-	dir, err := nofollow.OpenRoot(r.own.dir)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
 	for name, text := range files {
-		if have, _ := dir.ReadFile(name, int64(len(text))); string(have) == text {
-			continue
-		}
-		if err := errors.Join(dir.MkdirAll(path.Dir(name)), dir.WriteFile(name, []byte(text))); err != nil {
-			return err
+		if err := git.WriteFile(dir, name, text); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return r, nil
 }
 
 // Adopt takes in a pack that an agent may have made, and returns the parents
 // for a commit that keeps both the branch's tip and the agent's head.
 func (r *Repo) Adopt(ctx context.Context, pack io.Reader, head, tip string) ([]string, error) {
-	if !objectID().MatchString(head) {
+	if !git.IsObjectID(head) {
 		return nil, errors.New("its HEAD is no commit")
 	}
-	if _, err := r.own.reading(pack).run(ctx, "index-pack", "--stdin", "--strict"); err != nil {
+	if err := r.own.WithStdin(pack).Run(ctx, nil, "index-pack", "--stdin", "--strict"); err != nil {
 		return nil, err
 	}
-	switch shared, err := r.own.run(ctx, "merge-base", tip, head); {
+	switch shared, err := r.own.Output(ctx, "merge-base", tip, head); {
 	case err != nil:
 		return nil, fmt.Errorf("its HEAD shares no history with the branch: %w", err)
 	case shared == head:
@@ -83,29 +70,28 @@ func (r *Repo) Adopt(ctx context.Context, pack io.Reader, head, tip string) ([]s
 
 // Commit puts a tree on top of its parents. A lone parent that has that tree is returned as it is.
 func (r *Repo) Commit(ctx context.Context, tree string, parents []string, message string, at time.Time) (string, error) {
-	if len(parents) == 1 && r.own.ask(ctx, "rev-parse", parents[0]+"^{tree}") == tree {
+	if len(parents) == 1 && r.own.OutputOrEmpty(ctx, "rev-parse", parents[0]+"^{tree}") == tree {
 		return parents[0], nil
 	}
-	args, author := []string{"commit-tree", "--no-gpg-sign", tree}, r.own.reading(strings.NewReader(message))
+	args, author := []string{"commit-tree", "--no-gpg-sign", tree}, r.own.WithStdin(strings.NewReader(message))
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
 	for _, who := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		author = author.with(who+"NAME="+r.source.Name, who+"EMAIL="+r.source.Email, who+"DATE="+at.Local().Format(time.RFC3339))
+		author = author.WithEnv(who+"NAME="+r.source.Name, who+"EMAIL="+r.source.Email, who+"DATE="+at.Local().Format(time.RFC3339))
 	}
-	return author.run(ctx, args...)
+	return author.Output(ctx, args...)
 }
 
 // Pack writes the objects that a commit has and the base has not.
 func (r *Repo) Pack(ctx context.Context, commit string, out io.Writer) error {
-	return r.own.reading(strings.NewReader(commit+"\n^"+r.source.Base+"\n")).stream(ctx, out, "pack-objects", "-q", "--revs", "--stdout")
+	return r.own.WithStdin(strings.NewReader(commit+"\n^"+r.source.Base+"\n")).Run(ctx, out, "pack-objects", "-q", "--revs", "--stdout")
 }
 
 func (r *Repo) ref() string { return "refs/heads/" + r.source.Branch }
 
 func (r *Repo) precedes(ctx context.Context, older, newer string) bool {
-	_, err := r.own.run(ctx, "merge-base", "--is-ancestor", older, newer)
-	return err == nil
+	return r.own.Run(ctx, nil, "merge-base", "--is-ancestor", older, newer) == nil
 }
 
 // Deliver moves the run's branch in the user's repository from last, which may
@@ -113,10 +99,10 @@ func (r *Repo) precedes(ctx context.Context, older, newer string) bool {
 // moved other than along the run's own commits.
 func (r *Repo) Deliver(ctx context.Context, commit, last string) error {
 	user, ref := r.git.in(r.source.Repository), r.ref()
-	if err := r.write(map[string]string{ref: commit + "\n"}); err != nil {
+	if err := git.WriteFile(r.dir, ref, commit+"\n"); err != nil {
 		return err
 	}
-	found, err := user.run(ctx, "for-each-ref", "--format=%(objectname) %(worktreepath)", ref)
+	found, err := user.Output(ctx, "for-each-ref", "--format=%(objectname) %(worktreepath)", ref)
 	now, checkedOut, _ := strings.Cut(found, " ")
 	if err != nil || now == commit {
 		return err
@@ -124,7 +110,7 @@ func (r *Repo) Deliver(ctx context.Context, commit, last string) error {
 	packed, packer := io.Pipe()
 	defer packed.Close()
 	go func() { packer.CloseWithError(r.Pack(ctx, commit, packer)) }()
-	if _, err := user.reading(packed).run(ctx, "index-pack", "--stdin"); err != nil {
+	if err := user.WithStdin(packed).Run(ctx, nil, "index-pack", "--stdin"); err != nil {
 		return err
 	}
 	switch {
@@ -133,6 +119,5 @@ func (r *Repo) Deliver(ctx context.Context, commit, last string) error {
 	case now != "" && now != last && (!r.precedes(ctx, cmp.Or(last, r.source.Base), now) || !r.precedes(ctx, now, commit)):
 		return fmt.Errorf("it has been moved; to catch up on it: git merge %.12s", commit)
 	}
-	_, err = user.run(ctx, "update-ref", "--no-deref", "-m", "vigil", ref, commit, now)
-	return err
+	return user.Run(ctx, nil, "update-ref", "--no-deref", "-m", "vigil", ref, commit, now)
 }

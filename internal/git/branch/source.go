@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/inspect"
-	"github.com/vigil/vigil/internal/git/nulsep"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/match"
 )
@@ -28,18 +28,18 @@ func (g Git) Survey(ctx context.Context, workspace, runID string) (*state.Source
 		s.Prefix = filepath.ToSlash(rel) + "/"
 	}
 	repo := g.in(s.Repository)
-	if _, err := repo.run(ctx, "rev-parse", "--git-dir"); err != nil {
+	if err := repo.Run(ctx, nil, "rev-parse", "--git-dir"); err != nil {
 		return nil, err
 	}
-	switch s.Base = repo.ask(ctx, "rev-parse", "-q", "--verify", "HEAD^{commit}"); {
+	switch s.Base = repo.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", "HEAD^{commit}"); {
 	case s.Base == "":
 		return nil, fmt.Errorf("the repository %s has no commit yet; make a first one", s.Repository)
-	case !objectID().MatchString(s.Base):
+	case !git.IsObjectID(s.Base):
 		return nil, fmt.Errorf("the repository %s uses SHA-256, and checkpoints use SHA-1", s.Repository)
 	}
-	s.BaseBranch = strings.TrimPrefix(repo.ask(ctx, "symbolic-ref", "-q", "HEAD"), "refs/heads/")
+	s.BaseBranch = strings.TrimPrefix(repo.OutputOrEmpty(ctx, "symbolic-ref", "-q", "HEAD"), "refs/heads/")
 	config := map[string]string{}
-	for _, entry := range nulsep.Split(repo.ask(ctx, "config", "-z", "--list")) {
+	for _, entry := range git.SplitNUL(repo.OutputOrEmpty(ctx, "config", "-z", "--list")) {
 		key, value, _ := strings.Cut(entry, "\n")
 		config[key] = value
 	}
@@ -48,8 +48,8 @@ func (g Git) Survey(ctx context.Context, workspace, runID string) (*state.Source
 	own := "branch." + s.BaseBranch
 	for _, name := range []string{config[own+".pushremote"], config["remote.pushdefault"], "origin", config[own+".remote"]} {
 		if s.Remote == "" && config["remote."+name+".url"] != "" {
-			s.Remote = storable(repo.ask(ctx, "remote", "get-url", "--push", "--", name), s.Repository)
-			s.Unpushed, _ = strconv.Atoi(repo.ask(ctx, "rev-list", "--count", s.Base, "--not", "--remotes"))
+			s.Remote = storable(repo.OutputOrEmpty(ctx, "remote", "get-url", "--push", "--", name), s.Repository)
+			s.Unpushed, _ = strconv.Atoi(repo.OutputOrEmpty(ctx, "rev-list", "--count", s.Base, "--not", "--remotes"))
 			s.BaseBranch = onRemote(ctx, repo, name, s.BaseBranch, config)
 		}
 	}
@@ -57,9 +57,9 @@ func (g Git) Survey(ctx context.Context, workspace, runID string) (*state.Source
 }
 
 // onRemote is the remote's name for a branch: its own, else its upstream's. A remote that was never fetched is taken to have it.
-func onRemote(ctx context.Context, repo place, remote, branch string, config map[string]string) string {
+func onRemote(ctx context.Context, repo git.Runner, remote, branch string, config map[string]string) string {
 	tracking := "refs/remotes/" + remote + "/"
-	known := strings.Fields(repo.ask(ctx, "for-each-ref", "--format=%(refname)", tracking))
+	known := strings.Fields(repo.OutputOrEmpty(ctx, "for-each-ref", "--format=%(refname)", tracking))
 	if len(known) == 0 {
 		return branch
 	}
@@ -95,15 +95,15 @@ func (g Git) VetClone(ctx context.Context, s *state.Source) error {
 	if s.Prefix != "" {
 		return fmt.Errorf("it works on a whole repository; add --workspace %s, and name %s in the task", s.Repository, s.Prefix)
 	}
-	if repo.ask(ctx, "config", "--get-regexp", `^(extensions\.partialclone|remote\..*\.promisor)$`) != "" {
+	if repo.OutputOrEmpty(ctx, "config", "--get-regexp", `^(extensions\.partialclone|remote\..*\.promisor)$`) != "" {
 		return errors.New("this is a partial clone, which lacks objects; use a full one, or work in the checkout")
 	}
-	modes, err := repo.run(ctx, "ls-tree", "-r", "-z", s.Base)
-	if slices.ContainsFunc(nulsep.Split(modes), func(entry string) bool { return strings.HasPrefix(entry, gitlink) }) {
+	modules, err := submodules(ctx, repo, s.Base)
+	if len(modules) > 0 {
 		return errors.New("the repository has submodules, which the clone would lack; work in the checkout")
 	}
 	for _, name := range []string{s.Branch, "vigil"} {
-		if repo.ask(ctx, "rev-parse", "-q", "--verify", "refs/heads/"+name) != "" {
+		if repo.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", "refs/heads/"+name) != "" {
 			return fmt.Errorf("the branch %s is in the way of this run's own; rename it with git branch -m", name)
 		}
 	}
@@ -118,7 +118,7 @@ func (g Git) CloneWarnings(ctx context.Context, s *state.Source) (warnings []str
 	if s.Email == noEmail {
 		warnings = append(warnings, fmt.Sprintf("git has no user.email here, so the run's commits are by %s <%s>", s.Name, s.Email))
 	}
-	if g.in(s.Repository).ask(ctx, "grep", "-l", "-E", `^[^#].*[[:space:]]filter=`, s.Base, "--", ":(glob)**/.gitattributes") != "" {
+	if g.in(s.Repository).OutputOrEmpty(ctx, "grep", "-l", "-E", `^[^#].*[[:space:]]filter=`, s.Base, "--", ":(glob)**/.gitattributes") != "" {
 		warnings = append(warnings, "git filters, such as LFS, do not run in the clone: it has those files as they are stored, and a change to one cannot be published")
 	}
 	return warnings
@@ -126,23 +126,23 @@ func (g Git) CloneWarnings(ctx context.Context, s *state.Source) (warnings []str
 
 // Taken reports whether the user has merged a commit into a branch of their own, or pushed it.
 func (g Git) Taken(ctx context.Context, s *state.Source, commit string) bool {
-	holders := g.in(s.Repository).ask(ctx, "for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/remotes")
+	holders := g.in(s.Repository).OutputOrEmpty(ctx, "for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/remotes")
 	return slices.ContainsFunc(strings.Fields(holders), func(ref string) bool { return !strings.HasPrefix(ref, "refs/heads/vigil/") })
 }
 
 // OnBranch reports whether the run's branch in the user's repository has a commit.
 func (g Git) OnBranch(ctx context.Context, s *state.Source, commit string) bool {
-	return g.in(s.Repository).ask(ctx, "for-each-ref", "--contains", commit, "refs/heads/"+s.Branch) != ""
+	return g.in(s.Repository).OutputOrEmpty(ctx, "for-each-ref", "--contains", commit, "refs/heads/"+s.Branch) != ""
 }
 
 // uncommitted counts the paths in which the user's checkout differs from its commit.
 // The project's config file is not among them, as a run reads it from the checkout.
 func (g Git) uncommitted(ctx context.Context, s *state.Source) (int, error) {
 	repo := g.in(s.Repository)
-	for _, key := range nulsep.Split(repo.ask(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)) {
-		repo = repo.without(key)
+	for _, key := range git.SplitNUL(repo.OutputOrEmpty(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)) {
+		repo = repo.WithEmptySetting(key)
 	}
-	out, err := repo.run(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all",
+	out, err := repo.Output(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all",
 		"--", ":(exclude).vigil/config.toml")
-	return len(nulsep.Split(out)), err
+	return len(git.SplitNUL(out)), err
 }

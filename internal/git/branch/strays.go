@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
@@ -32,7 +33,7 @@ func readRefs(clone string) map[string]string {
 	}
 	defer dir.Close()
 	add := func(name, id string) {
-		if id = strings.TrimSpace(id); objectID().MatchString(id) {
+		if id = strings.TrimSpace(id); git.IsObjectID(id) {
 			refs[name] = id
 		}
 	}

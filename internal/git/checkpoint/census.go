@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
@@ -49,7 +50,7 @@ type census struct {
 // Vet counts a workspace, reading no content and writing nothing, and refuses it if it is over a limit. It returns
 // the files that snapshots will skip for their size. Of opts.Dir it needs only that it is no repository of the user's.
 func Vet(ctx context.Context, opts Options) (oversized []string, _ error) {
-	c, err := (&Store{opts: opts, capacity: usualCapacity}).count(ctx, nil)
+	c, err := newStore(opts).count(ctx, nil)
 	slices.Sort(c.oversized)
 	return c.oversized, err
 }
@@ -65,8 +66,8 @@ func (s *Store) makeSureOfRoom(ctx context.Context, previous *node) error {
 	if err != nil {
 		return err
 	}
-	if free, err := s.capacity.free(s.opts.Dir); err == nil && c.unstored > 0 && uint64(c.unstored+spareDisk) > free {
-		return c.refusal(fmt.Sprintf("it has %d MB to store, and the disk of %s has %d MB free", c.unstored>>20, s.opts.Dir, free>>20),
+	if free, err := s.capacity.free(s.dir); err == nil && c.unstored > 0 && uint64(c.unstored+spareDisk) > free {
+		return c.refusal(fmt.Sprintf("it has %d MB to store, and the disk of %s has %d MB free", c.unstored>>20, s.dir, free>>20),
 			c.bytesUnder, "free some space")
 	}
 	return nil
@@ -75,7 +76,7 @@ func (s *Store) makeSureOfRoom(ctx context.Context, previous *node) error {
 // add counts one file, whose path is relative to the workspace.
 func (c *census) add(dir *os.File, name, path string, old *node) error {
 	mode, now, err := statAt(dir, name)
-	if err != nil || mode == modeNone {
+	if err != nil || mode == git.ModeNone {
 		return err
 	}
 	c.mu.Lock()

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/vigil/vigil/internal/git"
 )
 
 // grow makes a sparse file, which takes no room until it is copied.
@@ -89,7 +91,7 @@ func TestASnapshotDoesNotFillTheDisk(t *testing.T) {
 	_, err := f.Snapshot(t.Context())
 	f.wantRefusal(err, "450 MB to store", "500 MB free", `"build"`)
 
-	stored := &node{mode: modeDir}
-	stored.insert("build/out", modeFile, emptyTree)
+	stored := &node{mode: git.ModeDir}
+	stored.insert("build/out", git.ModeFile, git.EmptyTree)
 	f.must(f.makeSureOfRoom(t.Context(), stored))
 }

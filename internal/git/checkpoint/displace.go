@@ -44,7 +44,7 @@ func (r *restorer) vacate(ctx context.Context, name string) error {
 	switch {
 	case err != nil:
 		return unlessMissing(err)
-	case info.IsDir() && r.tree.remove(name) == nil, r.tree.holds(ctx, name, r.differences[name].from):
+	case info.IsDir() && r.tree.remove(name) == nil, r.tree.holds(ctx, name, r.differences[name].From):
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -79,7 +79,7 @@ func (r *restorer) displace(name, to string) error {
 // bringBack returns to their places those of r.returning whose places are free, or hold only what the store has.
 func (r *restorer) bringBack(ctx context.Context) (returned []string, _ error) {
 	for name, now := range r.returning {
-		if r.tree.isFree(name) || r.tree.holds(ctx, name, r.differences[name].to) {
+		if r.tree.isFree(name) || r.tree.holds(ctx, name, r.differences[name].To) {
 			if err := r.tree.move(now, name); err != nil {
 				return returned, err
 			}

@@ -10,9 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/ostest"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // files maps paths to content. Content "->x" is a link to x, and content that starts with "#!" is executable.
@@ -26,14 +27,14 @@ type fixture struct {
 
 func newFixture(t testing.TB, content files) *fixture {
 	t.Helper()
-	git, err := exec.LookPath("git")
+	program, err := exec.LookPath("git")
 	if err != nil {
 		t.Fatal(err)
 	}
-	base := resolve(t.TempDir())
+	base := paths.Resolved(t.TempDir())
 	f := &fixture{TB: t, home: filepath.Join(base, "home")}
 	opts := Options{
-		Git: git, Dir: filepath.Join(base, "state", "store"), Workspace: filepath.Join(base, "outer", "work"),
+		Git: program, Dir: filepath.Join(base, "state", "store"), Workspace: filepath.Join(base, "outer", "work"),
 		Marker: "VIGIL_TEST_MARKER=1", Home: map[string]string{"HOME": f.home},
 	}
 	f.must(os.MkdirAll(opts.Workspace, 0o755))
@@ -148,7 +149,7 @@ func (f *fixture) snap() string {
 
 func (f *fixture) listed(tree string) []string {
 	f.Helper()
-	return slices.Sorted(slices.Values(nulsep.Split(f.inStore("ls-tree", "-r", "-z", "--name-only", tree))))
+	return slices.Sorted(slices.Values(git.SplitNUL(f.inStore("ls-tree", "-r", "-z", "--name-only", tree))))
 }
 
 func (f *fixture) wantCaptured(want ...string) {

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"slices"
+
+	"github.com/vigil/vigil/internal/git"
 )
 
 // hiddenList names each file that was still there when a snapshot first left it out for being ignored.
@@ -16,7 +18,7 @@ const hiddenList = "hidden"
 // noteHidden notes those files of old, which was captured at path and is now ignored, that are still there.
 func (sc *scanner) noteHidden(path string, old *node) {
 	switch info, err := os.Lstat(path); {
-	case err != nil || info.IsDir() != (old.mode == modeDir):
+	case err != nil || info.IsDir() != (old.mode == git.ModeDir):
 	case info.IsDir():
 		for _, child := range old.children {
 			sc.noteHidden(path+"/"+child.name, child)
@@ -27,41 +29,41 @@ func (sc *scanner) noteHidden(path string, old *node) {
 }
 
 // markHidden tells the files that tree to lacks because it ignores them from those that were deleted.
-func (s *Store) markHidden(differences []difference, to string) error {
-	if !slices.ContainsFunc(differences, func(d difference) bool { return d.to.mode == modeNone }) {
+func (r Reader) markHidden(differences []difference, to string) error {
+	if !slices.ContainsFunc(differences, func(d difference) bool { return d.To.Mode == git.ModeNone }) {
 		return nil
 	}
-	hidden, err := s.readSet(hiddenList)
+	hidden, err := r.readSet(hiddenList)
 	if err != nil || len(hidden) == 0 {
 		return err
 	}
-	leftOut, err := s.readSet(leftOutDir + "/" + to)
+	leftOut, err := r.readSet(leftOutDir + "/" + to)
 	for i, d := range differences {
-		differences[i].hidden = d.to.mode == modeNone && hidden[d.path] && atOrAbove(d.path, func(p string) bool { return leftOut[p] })
+		differences[i].hidden = d.To.Mode == git.ModeNone && hidden[d.Path] && atOrAbove(d.Path, func(p string) bool { return leftOut[p] })
 	}
 	return err
 }
 
 // streamPatch hands read the patch between two snapshots, less the files that have only come to be ignored.
-func (s *Store) streamPatch(ctx context.Context, from, to string, findRenames bool, options []string, read func(*bufio.Reader) error) (err error) {
+func (r Reader) streamPatch(ctx context.Context, from, to string, findRenames bool, options []string, read func(*bufio.Reader) error) (err error) {
 	var differences []difference
 	// Few stores have a hidden file, and the rest are spared a git.
-	if hidden, _ := s.readList(hiddenList); len(hidden) > 0 {
-		if differences, err = s.differences(ctx, from, to); err != nil {
+	if hidden, _ := r.readList(hiddenList); len(hidden) > 0 {
+		if differences, err = r.differences(ctx, from, to); err != nil {
 			return err
 		}
 	}
 	args := slices.Concat([]string{"diff-tree", "-r", "-p", "--no-ext-diff", "--no-textconv"}, options, []string{from, to})
 	if slices.ContainsFunc(differences, func(d difference) bool { return d.hidden }) {
 		// Git must find no renames: it could take a hidden file for the source of one.
-		return s.git(ctx, args...).stream(ctx, func(out *bufio.Reader) error {
+		return r.git.Stream(ctx, func(out *bufio.Reader) error {
 			return read(bufio.NewReaderSize(&withoutHidden{patch: out, differences: differences}, out.Size()))
-		})
+		}, args...)
 	}
 	if findRenames {
 		args = slices.Insert(args, 1, "-M")
 	}
-	return s.git(ctx, args...).stream(ctx, read)
+	return r.git.Stream(ctx, read, args...)
 }
 
 // withoutHidden filters a patch, whose files come in the order of differences.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/ostest"
 )
@@ -47,7 +47,7 @@ func TestPatternsAgreeWithGit(t *testing.T) {
 		f.put(content)
 	}
 	f.initRepo(".")
-	got, want := f.listed(f.snap()), nulsep.Split(f.run(".", "ls-files", "-z", "--others", "--exclude-standard"))
+	got, want := f.listed(f.snap()), git.SplitNUL(f.run(".", "ls-files", "-z", "--others", "--exclude-standard"))
 	for i, text := range rules {
 		elsewhere := func(name string) bool { return !strings.HasPrefix(name, fmt.Sprint(i, "/")) }
 		if got, want := slices.DeleteFunc(slices.Clone(got), elsewhere), slices.DeleteFunc(slices.Clone(want), elsewhere); !slices.Equal(got, want) {
@@ -59,12 +59,12 @@ func TestPatternsAgreeWithGit(t *testing.T) {
 func FuzzPatterns(f *testing.F) {
 	names := []string{"a", "a ", "#a", "!a", "]", "-", "*", `\`, "Z", "ß", "ab.c", "b/a", "b/b/a", "b/b/b", "b/ab/x.c"}
 	dir := f.TempDir()
-	git := func(args ...string) *exec.Cmd {
+	command := func(args ...string) *exec.Cmd {
 		cmd := exec.Command("git", args...)
 		cmd.Dir, cmd.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1", "HOME=" + dir}
 		return cmd
 	}
-	if err := git("init", "-q", "--template=").Run(); err != nil {
+	if err := command("init", "-q", "--template=").Run(); err != nil {
 		f.Fatal(err)
 	}
 	for _, rules := range []string{"*.c\n!/ab.c", "b/**/[[:lower:]]\r\n", "**/b/\n\\#a", "[!a-z]\na\\ ", "b/a*/?.c"} {
@@ -84,13 +84,13 @@ func FuzzPatterns(f *testing.F) {
 			}
 			return true
 		})
-		check := git("-c", "core.ignoreCase=false", "check-ignore", "--no-index", "--stdin", "-z")
+		check := command("-c", "core.ignoreCase=false", "check-ignore", "--no-index", "--stdin", "-z")
 		check.Stdin = strings.NewReader(strings.Join(names, "\x00"))
 		out, err := check.Output()
 		if code := check.ProcessState.ExitCode(); code != 0 && code != 1 {
 			t.Fatal(err)
 		}
-		if want := nulsep.Split(string(out)); !slices.Equal(got, want) {
+		if want := git.SplitNUL(string(out)); !slices.Equal(got, want) {
 			t.Errorf("%q ignores\n%q, but for git\n%q", rules, got, want)
 		}
 	})

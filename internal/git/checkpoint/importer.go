@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
@@ -20,31 +21,27 @@ var errImport = errors.New("cannot write to the checkpoint store")
 
 // importer feeds one git fast-import, started only when there is something to store. It writes one pack and no ref.
 type importer struct {
-	store *Store
+	store Reader
 
-	mu      sync.Mutex
-	process *process
-	pipe    io.Closer
-	in      *bufio.Writer
-	out     bytes.Buffer
+	mu     sync.Mutex
+	finish func() error // nil unless git is running
+	in     *bufio.Writer
+	out    bytes.Buffer
 }
 
+func (im *importer) running() bool { return im.finish != nil }
+
 func (im *importer) start(ctx context.Context) error {
-	if im.process != nil {
+	if im.running() {
 		return nil
 	}
-	p := im.store.git(ctx, "fast-import", "--quiet", "--done", "--depth=0")
 	// Without this glibc returns zlib's buffers to the kernel after every object, which dominates a large import.
-	p.Env = append(p.Env, "MALLOC_TOP_PAD_=4194304")
-	p.Stdout = &im.out
-	pipe, err := p.StdinPipe()
-	if err == nil {
-		err = p.Start()
-	}
+	runner := im.store.git.WithEnv("MALLOC_TOP_PAD_=4194304")
+	stdin, finish, err := runner.Start(ctx, &im.out, "fast-import", "--quiet", "--done", "--depth=0")
 	if err != nil {
-		return fmt.Errorf("%w: %w", errImport, p.explain(ctx, err))
+		return fmt.Errorf("%w: %w", errImport, err)
 	}
-	im.process, im.pipe, im.in = p, pipe, bufio.NewWriterSize(pipe, 64<<10)
+	im.finish, im.in = finish, bufio.NewWriterSize(stdin, 64<<10)
 	return nil
 }
 
@@ -75,7 +72,7 @@ func (im *importer) commit(ctx context.Context, base string, edits []edit) (tree
 		return "", "", err
 	}
 	im.print("commit refs/import\nmark :1\ncommitter vigil <> 0 +0000\ndata 11\ncheckpoint\n")
-	if base != "" && base != emptyTree {
+	if base != "" && base != git.EmptyTree {
 		im.print("M 040000 " + base + " \"\"\n")
 	}
 	for _, e := range edits {
@@ -87,14 +84,14 @@ func (im *importer) commit(ctx context.Context, base string, edits []edit) (tree
 	}
 	im.print("ls \"\"\n\nget-mark :1\nreset refs/import\n\ndone\n")
 	_ = im.in.Flush() // Without its "done" git fails, and says why.
-	if err := im.wait(ctx); err != nil {
+	if err := im.wait(); err != nil {
 		return "", "", fmt.Errorf("%w: %w", errImport, err)
 	}
 	answer := strings.Fields(im.out.String())
 	if len(answer) < 4 || checkTrees(answer[2], answer[len(answer)-1]) != nil {
 		return "", "", fmt.Errorf("git fast-import gave the unexpected answer %q", &im.out)
 	}
-	return answer[2], answer[len(answer)-1], syncPacks(im.store.opts.Dir)
+	return answer[2], answer[len(answer)-1], syncPacks(im.store.dir)
 }
 
 // syncPacks is needed because git syncs a pack but not its name.
@@ -111,14 +108,12 @@ func syncPacks(store string) error {
 func (im *importer) print(text string) { _, _ = im.in.WriteString(text) }
 
 // wait ends git's input and reaps it, if it runs.
-func (im *importer) wait(ctx context.Context) error {
-	p := im.process
-	if p == nil {
+func (im *importer) wait() error {
+	if !im.running() {
 		return nil
 	}
-	im.process = nil
-	im.pipe.Close()
-	return p.explain(ctx, p.Wait())
+	defer func() { im.finish = nil }()
+	return im.finish()
 }
 
 var pathEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)

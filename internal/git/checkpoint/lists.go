@@ -5,22 +5,22 @@ import (
 	"math"
 	"strings"
 
-	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
 // readList returns the items of one of the store's lists, which say what a git tree cannot. A missing list is empty.
-func (s *Store) readList(name string) (items []string, err error) {
-	err = withDir(s.opts.Dir, func(d *nofollow.Dir) error {
+func (r Reader) readList(name string) (items []string, err error) {
+	err = withDir(r.dir, func(d *nofollow.Dir) error {
 		data, err := d.ReadFile(name, math.MaxInt64)
-		items = nulsep.Split(string(data))
+		items = git.SplitNUL(string(data))
 		return unlessMissing(err)
 	})
 	return items, err
 }
 
-func (s *Store) readSet(name string) (map[string]bool, error) {
-	items, err := s.readList(name)
+func (r Reader) readSet(name string) (map[string]bool, error) {
+	items, err := r.readList(name)
 	set := make(map[string]bool, len(items))
 	for _, item := range items {
 		set[item] = true
@@ -33,7 +33,7 @@ func (s *Store) extendList(name string, items ...string) error {
 	if len(items) == 0 {
 		return nil
 	}
-	return withDir(s.opts.Dir, func(d *nofollow.Dir) error {
+	return withDir(s.dir, func(d *nofollow.Dir) error {
 		file, err := d.OpenAppend(name)
 		if err != nil {
 			return err

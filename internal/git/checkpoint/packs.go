@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
@@ -21,8 +22,7 @@ import (
 const maxPacks = 24
 
 // Shrink frees all that no kept checkpoint holds. Nothing else may be writing to the store in dir.
-func Shrink(ctx context.Context, git, dir string) error {
-	s := &Store{opts: Options{Git: git, Dir: dir}}
+func Shrink(ctx context.Context, program, dir string) error {
 	return withDir(dir, func(d *nofollow.Dir) error {
 		if err := removeDebris(d); err != nil {
 			return err
@@ -35,18 +35,14 @@ func Shrink(ctx context.Context, git, dir string) error {
 		if err := d.RemoveAll(latestRef); err != nil {
 			return err
 		}
-		return replacePacks(ctx, d, old, s.packer(ctx, "--all"))
+		return replacePacks(ctx, d, old, storeGit(program, dir), "--all")
 	})
-}
-
-func (s *Store) packer(ctx context.Context, options ...string) *process {
-	return s.git(ctx, slices.Concat([]string{"pack-objects", "-q", "--window=0"}, options, []string{packDir + "/pack"})...)
 }
 
 // replacePacks deletes the old files once the packer's work is durable. Git only adds the new
 // pack. Were it to outlive this process and delete the old ones, a new snapshot could need them.
-func replacePacks(ctx context.Context, d *nofollow.Dir, old []string, packer *process) error {
-	out, err := packer.output(ctx)
+func replacePacks(ctx context.Context, d *nofollow.Dir, old []string, packer git.Runner, options ...string) error {
+	out, err := packer.Output(ctx, slices.Concat([]string{"pack-objects", "-q", "--window=0"}, options, []string{packDir + "/pack"})...)
 	if err != nil {
 		return err
 	}
@@ -67,7 +63,7 @@ func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) 
 
 // compact merges the small packs when there are too many, and drops no object.
 func (s *Store) compact(ctx context.Context) error {
-	return withDir(s.opts.Dir, func(d *nofollow.Dir) error {
+	return withDir(s.dir, func(d *nofollow.Dir) error {
 		files, err := d.List(packDir)
 		packs := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return path.Ext(name) != ".pack" })
 		if err != nil || len(packs) <= maxPacks {
@@ -81,9 +77,7 @@ func (s *Store) compact(ctx context.Context) error {
 			}
 			old = append(old, slices.DeleteFunc(slices.Clone(files), func(name string) bool { return stem(name) != stem(pack) })...)
 		}
-		packer := s.packer(ctx)
-		packer.Stdin = &ids
-		return replacePacks(ctx, d, old, packer)
+		return replacePacks(ctx, d, old, s.git.WithStdin(&ids))
 	})
 }
 

@@ -5,11 +5,6 @@ import (
 	"context"
 )
 
-// Changes is as for a Store.
-func (r Reader) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	return r.store.Changes(ctx, from, to)
-}
-
 // WholePatch hands read the uncut patch between two snapshots, with prefix before each path.
 // An exact one holds binary files too, and git apply takes it.
 func (r Reader) WholePatch(ctx context.Context, from, to, prefix string, exact bool, read func(*bufio.Reader) error) error {
@@ -21,5 +16,5 @@ func (r Reader) WholePatch(ctx context.Context, from, to, prefix string, exact b
 		options = append(options, "--binary")
 	}
 	// The lines that name a rename take no prefix.
-	return r.store.streamPatch(ctx, from, to, prefix == "", options, read)
+	return r.streamPatch(ctx, from, to, prefix == "", options, read)
 }

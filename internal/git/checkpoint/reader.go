@@ -8,21 +8,25 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"strconv"
 	"strings"
+
+	"github.com/vigil/vigil/internal/git"
 )
 
 // Reader looks at the snapshots in a store. It writes nothing and never touches
 // the workspace, so it may be used while a worker has the store open.
-type Reader struct{ store *Store }
+type Reader struct {
+	dir string
+	git git.Runner
+}
 
 // OpenReader takes the absolute paths of git and of the store.
-func OpenReader(git, dir string) Reader { return Reader{&Store{opts: Options{Git: git, Dir: dir}}} }
+func OpenReader(program, dir string) Reader { return Reader{dir: dir, git: storeGit(program, dir)} }
 
 // Mode is what a snapshot holds at a path: "file", "executable", "link", or "" for nothing.
 type Mode string
 
-var modeNames = map[string]Mode{modeFile: "file", modeExec: "executable", modeLink: "link"}
+var modeNames = map[string]Mode{git.ModeFile: "file", git.ModeExec: "executable", git.ModeLink: "link"}
 
 // Patch is one changed file, for a person to read.
 type Patch struct {
@@ -42,16 +46,16 @@ type Room struct{ Files, BytesPerFile, Bytes int }
 
 // Patches compares two snapshots, or with a path only that file. It also counts the files that found no room.
 func (r Reader) Patches(ctx context.Context, from, to, path string, room Room) (patches []Patch, omitted int, err error) {
-	differences, err := r.store.differences(ctx, from, to)
+	differences, err := r.differences(ctx, from, to)
 	sources := renames(differences)
 	args := []string{"diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv", from, to, "--"}
 	for _, d := range differences {
 		switch {
-		case path != "" && d.path != path:
+		case path != "" && d.Path != path:
 		case len(patches) == room.Files:
 			omitted++
 		default:
-			patches = append(patches, Patch{Change: d.change(), OldMode: modeNames[d.from.mode], Mode: modeNames[d.to.mode], RenamedFrom: sources[d.path]})
+			patches = append(patches, Patch{Change: d.change(), OldMode: modeNames[d.From.Mode], Mode: modeNames[d.To.Mode], RenamedFrom: sources[d.Path]})
 		}
 	}
 	if err != nil || len(patches) == 0 {
@@ -61,7 +65,7 @@ func (r Reader) Patches(ctx context.Context, from, to, path string, room Room) (
 		args = append(args, ":(literal)"+path)
 	}
 	splitter := splitter{patches: patches, room: room, file: -1}
-	return patches, omitted, r.store.git(ctx, args...).stream(ctx, splitter.read)
+	return patches, omitted, r.git.Stream(ctx, splitter.read, args...)
 }
 
 // splitter deals git's patch out to the files, which come in the same order.
@@ -159,24 +163,14 @@ func (r Reader) list(ctx context.Context, tree string, visit func(File), args ..
 	if err := checkTrees(tree); err != nil {
 		return err
 	}
-	return r.store.git(ctx, append([]string{"ls-tree", "-z", "-l"}, args...)...).stream(ctx, func(out *bufio.Reader) error {
-		for {
-			record, err := out.ReadString(0)
-			if err == io.EOF {
-				return nil
-			} else if err != nil {
-				return err
-			}
-			meta, path, _ := strings.Cut(record[:len(record)-1], "\t")
-			if fields := strings.Fields(meta); len(fields) == 4 && fields[1] == "blob" {
-				size, _ := strconv.ParseInt(fields[3], 10, 64)
-				visit(File{Path: path, Size: size, id: fields[2]})
-			}
+	return r.git.ListTree(ctx, func(entry git.Entry) {
+		if entry.Mode != git.ModeDir {
+			visit(File{Path: entry.Path, Size: max(entry.Size, 0), id: entry.ID})
 		}
-	})
+	}, append([]string{"-l"}, args...)...)
 }
 
 // Read hands a file's exact bytes to read.
 func (r Reader) Read(ctx context.Context, file File, read func(io.Reader) error) error {
-	return r.store.git(ctx, "cat-file", "blob", file.id).stream(ctx, func(out *bufio.Reader) error { return read(out) })
+	return r.git.Stream(ctx, func(out *bufio.Reader) error { return read(out) }, "cat-file", "blob", file.id)
 }

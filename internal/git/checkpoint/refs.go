@@ -24,14 +24,18 @@ func (s *Store) UserRefs(ctx context.Context) (state.Refs, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	var refs state.Refs
-	list := s.userGit(ctx, repo, "for-each-ref", "--format=%(objectname) %(refname) %(HEAD)", "refs/heads", "refs/stash", "refs/tags")
-	if err := list.stream(ctx, func(out *bufio.Reader) error { return readRefs(&refs, out) }); err != nil || refs.Head != "" {
+	query := s.gitIn(repo)
+	err = query.Stream(ctx, func(out *bufio.Reader) error { return readRefs(&refs, out) },
+		"for-each-ref", "--format=%(objectname) %(refname) %(HEAD)", "refs/heads", "refs/stash", "refs/tags")
+	if err != nil || refs.Head != "" {
 		return refs, err
 	}
-	if refs.Head, err = s.userGit(ctx, repo, "rev-parse", "-q", "--verify", "HEAD").lookup(ctx); err != nil || refs.Head != "" {
+	// HEAD is detached, or else on a branch that has no commit yet.
+	refs.Head, err = query.Lookup(ctx, "rev-parse", "-q", "--verify", "HEAD")
+	if err != nil || refs.Head != "" {
 		return refs, err
 	}
-	unborn, err := s.userGit(ctx, repo, "symbolic-ref", "-q", "HEAD").lookup(ctx)
+	unborn, err := query.Lookup(ctx, "symbolic-ref", "-q", "HEAD")
 	refs.Branch = strings.TrimPrefix(unborn, "refs/heads/")
 	return refs, err
 }

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/git"
 )
 
 const (
@@ -58,6 +58,11 @@ func relativeTo(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
+}
+
+// gitIn runs git in one of the user's repositories.
+func (s *Store) gitIn(repo repoPaths) git.Runner {
+	return git.Untrusted(s.opts.Git, repo.top, repo.gitDir).WithEnv(s.opts.Marker)
 }
 
 func openRegular(path string, flags int) (*os.File, error) {
@@ -111,19 +116,19 @@ func (s *Store) ignoreSettings(ctx context.Context, paths repoPaths) ignoreSetti
 	}
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	query := s.userGit(ctx, paths, "config", "-z", "--get-regexp", `^core\.(excludesfile|ignorecase)$`)
+	query := s.gitIn(paths)
 	var settings ignoreSettings
 	home, configHome := s.opts.Home["HOME"], s.opts.Home["XDG_CONFIG_HOME"]
 	if home != "" {
-		query.Env = append(query.Env, "HOME="+home)
+		query = query.WithEnv("HOME=" + home)
 		settings.excludesFile = filepath.Join(home, ".config", "git", "ignore")
 	}
 	if configHome != "" {
-		query.Env = append(query.Env, "XDG_CONFIG_HOME="+configHome)
+		query = query.WithEnv("XDG_CONFIG_HOME=" + configHome)
 		settings.excludesFile = filepath.Join(configHome, "git", "ignore")
 	}
-	out, err := query.lookup(ctx)
-	for _, record := range nulsep.Split(out) {
+	out, err := query.Lookup(ctx, "config", "-z", "--get-regexp", `^core\.(excludesfile|ignorecase)$`)
+	for _, record := range git.SplitNUL(out) {
 		key, value, hasValue := strings.Cut(record, "\n")
 		if key == "core.ignorecase" {
 			settings.foldCase = !hasValue || slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(value))
@@ -189,11 +194,11 @@ func (r *repository) readIndex(ctx context.Context) ([]string, error) {
 	if sum := string(hash.Sum(nil)); sum != cache.indexSum {
 		ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 		defer cancel()
-		out, err := r.store.userGit(ctx, r.repoPaths, "ls-files", "-z").output(ctx)
+		out, err := r.store.gitIn(r.repoPaths).Output(ctx, "ls-files", "-z")
 		if err != nil {
 			return nil, err
 		}
-		cache.indexSum, cache.tracked = sum, nulsep.Split(r.fold(out))
+		cache.indexSum, cache.tracked = sum, git.SplitNUL(r.fold(out))
 		slices.Sort(cache.tracked)
 	}
 	return cache.tracked, nil

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
@@ -121,8 +122,8 @@ func (r *restorer) run(ctx context.Context, to string, bringBack bool) (returned
 func (r *restorer) apply(ctx context.Context, differences []difference) error {
 	var ruleWrites, ruleRemovals, removals, writes []difference
 	for _, d := range differences {
-		r.differences[d.path] = d
-		switch isRule, gone := path.Base(d.path) == ignoreFile, d.to.mode == modeNone; {
+		r.differences[d.Path] = d
+		switch isRule, gone := path.Base(d.Path) == ignoreFile, d.To.Mode == git.ModeNone; {
 		case isRule && gone:
 			ruleRemovals = append(ruleRemovals, d)
 		case isRule:
@@ -131,7 +132,7 @@ func (r *restorer) apply(ctx context.Context, differences []difference) error {
 			removals = append(removals, d)
 		default:
 			writes = append(writes, d)
-			for dir := path.Dir(d.path); dir != "."; dir = path.Dir(dir) {
+			for dir := path.Dir(d.Path); dir != "."; dir = path.Dir(dir) {
 				r.needed[dir] = true
 			}
 		}
@@ -140,7 +141,7 @@ func (r *restorer) apply(ctx context.Context, differences []difference) error {
 	if err := r.writeAll(ctx, ruleWrites); err != nil {
 		return err
 	}
-	slices.SortStableFunc(ruleRemovals, func(a, b difference) int { return strings.Count(a.path, "/") - strings.Count(b.path, "/") })
+	slices.SortStableFunc(ruleRemovals, func(a, b difference) int { return strings.Count(a.Path, "/") - strings.Count(b.Path, "/") })
 	removals = append(ruleRemovals, removals...)
 	for i, d := range removals {
 		if err := r.remove(ctx, d); err != nil {
@@ -157,15 +158,15 @@ func (r *restorer) remove(ctx context.Context, d difference) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	makesRoom := atOrAbove(d.path, func(p string) bool { return r.returning[p] != "" })
-	if !r.tree.holds(ctx, d.path, d.from) || !makesRoom && r.spares(ctx, d.path) {
-		r.stayed = append(r.stayed, d.path)
+	makesRoom := atOrAbove(d.Path, func(p string) bool { return r.returning[p] != "" })
+	if !r.tree.holds(ctx, d.Path, d.From) || !makesRoom && r.spares(ctx, d.Path) {
+		r.stayed = append(r.stayed, d.Path)
 		return ctx.Err()
 	}
-	if err := r.tree.remove(d.path); err != nil {
+	if err := r.tree.remove(d.Path); err != nil {
 		return err
 	}
-	r.prune(path.Dir(d.path))
+	r.prune(path.Dir(d.Path))
 	return nil
 }
 
@@ -209,18 +210,16 @@ func (r *restorer) writeAll(ctx context.Context, writes []difference) error {
 	}
 	var ids strings.Builder
 	for _, d := range writes {
-		ids.WriteString(d.to.id + "\n")
+		ids.WriteString(d.To.ID + "\n")
 	}
-	blobs := r.store.git(ctx, "cat-file", "--batch")
-	blobs.Stdin = strings.NewReader(ids.String())
-	return blobs.stream(ctx, func(out *bufio.Reader) error {
+	return r.store.git.WithStdin(strings.NewReader(ids.String())).Stream(ctx, func(out *bufio.Reader) error {
 		for _, d := range writes {
 			if err := r.write(ctx, d, out); err != nil {
-				return fmt.Errorf("write %q: %w", d.path, err)
+				return fmt.Errorf("write %q: %w", d.Path, err)
 			}
 		}
 		return nil
-	})
+	}, "cat-file", "--batch")
 }
 
 func (r *restorer) write(ctx context.Context, d difference, out *bufio.Reader) error {
@@ -231,15 +230,15 @@ func (r *restorer) write(ctx context.Context, d difference, out *bufio.Reader) e
 	if err != nil {
 		return err
 	}
-	size, err := strconv.ParseInt(strings.TrimSpace(strings.TrimPrefix(header, d.to.id+" blob ")), 10, 64)
+	size, err := strconv.ParseInt(strings.TrimSpace(strings.TrimPrefix(header, d.To.ID+" blob ")), 10, 64)
 	if err != nil {
-		return Lost(r.store.opts.Dir)
+		return Lost(r.store.dir)
 	}
 	content := &io.LimitedReader{R: out, N: size}
 	// A file that has only come to be ignored may be right as it is.
-	if !r.tree.holds(ctx, d.path, d.to) {
+	if !r.tree.holds(ctx, d.Path, d.To) {
 		vacate := func(name string) error { return r.vacate(ctx, name) }
-		if err := r.tree.put(d.path, d.to, content, size, vacate); err != nil {
+		if err := r.tree.put(d.Path, d.To, content, size, vacate); err != nil {
 			return err
 		}
 	}

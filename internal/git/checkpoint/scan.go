@@ -14,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/vigil/vigil/internal/git"
 )
 
 // timestampGrain exceeds the coarsest file system clock. A file that changed this recently could change again and
@@ -71,7 +73,7 @@ func (s *Store) walk(ctx context.Context, sc *scanner, previous *node) error {
 	if err := cmp.Or(context.Cause(failed), err); err != nil {
 		return err
 	}
-	sc.root = &node{mode: modeDir, children: children}
+	sc.root = &node{mode: git.ModeDir, children: children}
 	_, err = s.workspace()
 	return err
 }
@@ -149,7 +151,7 @@ func (sc *scanner) subdirectory(ctx, failed context.Context, parent *os.File, na
 		return nil, err
 	}
 	sc.notePrivateDir(dir, path)
-	return &node{name: name, mode: modeDir, children: children}, nil
+	return &node{name: name, mode: git.ModeDir, children: children}, nil
 }
 
 // tracked reports whether a repository tracks path or something below it. If an index cannot be read, what was
@@ -200,9 +202,9 @@ func (sc *scanner) note(list *[]string, path string) {
 func (sc *scanner) leaf(ctx context.Context, dir *os.File, name, path string, old *node) (*node, error) {
 	mode, before, err := statAt(dir, name)
 	switch {
-	case err != nil || mode == modeNone:
+	case err != nil || mode == git.ModeNone:
 		return nil, err
-	case mode == modeDir:
+	case mode == git.ModeDir:
 		return nil, errUnsettled
 	case old != nil && old.mode == mode && old.stamp == before:
 		return old, nil
@@ -251,7 +253,7 @@ func (sc *scanner) leaf(ctx context.Context, dir *os.File, name, path string, ol
 
 // openContent gives what git stores for a file of the given size or for a link.
 func openContent(dir *os.File, name, mode string, fileSize int64) (content io.ReaderAt, size int64, release func(), err error) {
-	if mode == modeLink {
+	if mode == git.ModeLink {
 		target, err := readlinkAt(dir, name)
 		return strings.NewReader(target), int64(len(target)), func() {}, err
 	}

@@ -45,7 +45,7 @@ func (s *Store) outerScope(ctx context.Context, workspace string) scope {
 		return own
 	}
 	if !found {
-		return own.withUserRules(ctx, repoPaths{top: workspace, gitDir: s.opts.Dir})
+		return own.withUserRules(ctx, repoPaths{top: workspace, gitDir: s.dir})
 	}
 	outer, dir := own, paths.top
 	for name := range strings.SplitSeq(strings.TrimSuffix(workspace[len(dir):], "/"), "/") {
@@ -63,7 +63,7 @@ func (s *Store) outerScope(ctx context.Context, workspace string) scope {
 	}
 	if foreign {
 		own.repo = outer.repo
-		return own.withUserRules(ctx, repoPaths{top: workspace, gitDir: s.opts.Dir})
+		return own.withUserRules(ctx, repoPaths{top: workspace, gitDir: s.dir})
 	}
 	return outer
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/internal/git/nulsep"
+	"github.com/vigil/vigil/internal/git"
 )
 
 const (
@@ -49,16 +49,16 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 	if s.latest == nil {
 		s.latest = s.loadLatest(ctx)
 	}
-	im := &importer{store: s}
+	im := &importer{store: s.Reader}
 	found, err := s.scanUntilSettled(ctx, im)
 	if err != nil {
-		if gitErr := im.wait(ctx); errors.Is(err, errImport) {
+		if gitErr := im.wait(); errors.Is(err, errImport) {
 			err = errors.Join(err, gitErr)
 		}
 		return Snapshot{}, err
 	}
 	next := &stored{tree: s.latest.tree, commit: s.latest.commit, root: found.root}
-	if edits := appendEdits(nil, "", s.latest.root, found.root); len(edits) > 0 || next.tree == "" || im.process != nil {
+	if edits := appendEdits(nil, "", s.latest.root, found.root); len(edits) > 0 || next.tree == "" || im.running() {
 		if next.tree, next.commit, err = im.commit(ctx, s.latest.tree, edits); err != nil {
 			return Snapshot{}, err
 		}
@@ -67,12 +67,12 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 	if err := errors.Join(s.extendList(hiddenList, found.hidden...), s.rememberPrivate(found.private)); err != nil {
 		return Snapshot{}, err
 	}
-	if err := s.write(latestRef, []byte(next.commit+"\n")); err != nil {
+	if err := git.WriteFile(s.dir, latestRef, next.commit+"\n"); err != nil {
 		return Snapshot{}, err
 	}
 	// Restore reads this, to tell a file that is new from one that was there but not captured.
 	slices.Sort(found.leftOut)
-	if err := s.write(leftOutDir+"/"+next.tree, []byte(strings.Join(found.leftOut, "\x00"))); err != nil {
+	if err := git.WriteFile(s.dir, leftOutDir+"/"+next.tree, strings.Join(found.leftOut, "\x00")); err != nil {
 		return Snapshot{}, err
 	}
 	s.latest = next
@@ -97,24 +97,19 @@ func (s *Store) scanUntilSettled(ctx context.Context, im *importer) (*scanner, e
 
 // loadLatest reads back the last snapshot. If the store has none, or not all of it, everything is stored afresh.
 func (s *Store) loadLatest(ctx context.Context) *stored {
-	out, err := s.git(ctx, "rev-parse", latestRef+"^{tree}", latestRef).output(ctx)
+	out, err := s.git.Output(ctx, "rev-parse", latestRef+"^{tree}", latestRef)
 	ids := strings.Fields(out)
 	if err != nil || len(ids) != 2 {
 		return &stored{}
 	}
+	root, complete := &node{mode: git.ModeDir}, true
 	// Asking for sizes makes git look up every blob.
-	out, err = s.git(ctx, "ls-tree", "-r", "-z", "-l", ids[0]).output(ctx)
-	if err != nil {
+	err = s.git.ListTree(ctx, func(entry git.Entry) {
+		complete = complete && entry.Size >= 0
+		root.insert(entry.Path, entry.Mode, entry.ID)
+	}, "-r", "-l", ids[0])
+	if err != nil || !complete {
 		return &stored{}
-	}
-	root := &node{mode: modeDir}
-	for _, record := range nulsep.Split(out) {
-		meta, path, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(meta)
-		if len(fields) != 4 || fields[3] == "BAD" {
-			return &stored{}
-		}
-		root.insert(path, fields[0], fields[2])
 	}
 	return &stored{tree: ids[0], commit: ids[1], root: root}
 }

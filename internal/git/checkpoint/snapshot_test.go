@@ -15,12 +15,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/ostest"
 )
 
 func TestTreeIsTheOneGitWouldWrite(t *testing.T) {
 	f := newFixture(t, nil)
-	if tree := f.snap(); tree != emptyTree {
+	if tree := f.snap(); tree != git.EmptyTree {
 		t.Errorf("an empty workspace gave %s", tree)
 	}
 	f.put(files{"a.b": "", "a/b": "x", "a0": "", "big": strings.Repeat("0123456789", 20000)})
@@ -36,7 +37,7 @@ func TestTreeIsTheOneGitWouldWrite(t *testing.T) {
 		t.Errorf("tree %s, want %s", tree, want)
 	}
 	f.remove("a.b", "a", "a0", "big")
-	if tree := f.snap(); tree != emptyTree {
+	if tree := f.snap(); tree != git.EmptyTree {
 		t.Errorf("an emptied workspace gave %s", tree)
 	}
 }
@@ -176,7 +177,7 @@ func TestChurningBuildDirectory(t *testing.T) {
 }
 
 func TestFileThatShrinksLeavesTheImportUsable(t *testing.T) {
-	im := &importer{store: newFixture(t, nil).Store}
+	im := &importer{store: newFixture(t, nil).Reader}
 	if _, err := im.blob(t.Context(), strings.NewReader("short"), 100000); err == nil || errors.Is(err, errImport) {
 		t.Errorf("blob = %v, want a read error", err)
 	}
@@ -306,11 +307,11 @@ func TestWorkspaceGoneOrHoldingTheStore(t *testing.T) {
 	f.open(f.opts)
 	_, snapshotErr := f.Snapshot(t.Context())
 	_, refsErr := f.UserRefs(t.Context())
-	_, restoreErr := f.Restore(t.Context(), emptyTree, tree)
+	_, restoreErr := f.Restore(t.Context(), git.EmptyTree, tree)
 	for _, err := range []error{snapshotErr, refsErr, restoreErr} {
 		if !errors.Is(err, ErrWorkspaceGone) {
 			t.Errorf("got %v", err)
 		}
 	}
-	f.wantChanges(emptyTree, tree, Change{Path: "a", Status: "added"})
+	f.wantChanges(git.EmptyTree, tree, Change{Path: "a", Status: "added"})
 }

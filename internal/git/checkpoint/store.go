@@ -8,7 +8,7 @@
 package checkpoint
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,11 +16,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/text/match"
@@ -40,12 +40,13 @@ type Options struct {
 
 // Store holds the snapshots of one workspace. It is safe for concurrent use and needs no closing.
 type Store struct {
+	Reader
 	opts     Options
 	capacity capacity
 	repos    sync.Map // repoPaths to *repoCache
 
 	mu      sync.Mutex      // serialises whatever writes to the store or the workspace
-	latest  *stored          // nil until the first snapshot, and again after a failed one
+	latest  *stored         // nil until the first snapshot, and again after a failed one
 	private map[string]bool // privateList, once it has been needed
 }
 
@@ -86,49 +87,39 @@ func Open(opts Options) (*Store, error) {
 			return nil, fmt.Errorf("checkpoints need absolute paths for git, the store and the workspace, not %q", p)
 		}
 	}
-	if paths.Within(resolve(opts.Dir), resolve(opts.Workspace)) {
+	if paths.Within(paths.Resolved(opts.Dir), paths.Resolved(opts.Workspace)) {
 		return nil, fmt.Errorf("the checkpoint store %s is inside the workspace; keep it somewhere else", opts.Dir)
 	}
-	s := &Store{opts: opts, capacity: usualCapacity}
+	s := newStore(opts)
 	if err := s.prepare(); err != nil {
 		return nil, fmt.Errorf("open the checkpoint store: %w", err)
 	}
 	return s, nil
 }
 
-// resolve follows the links in as much of an absolute path as exists.
-func resolve(p string) string {
-	if resolved, err := filepath.EvalSymlinks(p); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(p); parent != p {
-		return filepath.Join(resolve(parent), filepath.Base(p))
-	}
-	return p
+func newStore(opts Options) *Store {
+	reader := Reader{dir: opts.Dir, git: storeGit(opts.Git, opts.Dir).WithEnv(opts.Marker)}
+	return &Store{Reader: reader, opts: opts, capacity: usualCapacity}
 }
 
+// prepare makes whatever the store lacks, and cleans up after a killed process.
 func (s *Store) prepare() error {
-	parent := filepath.Dir(s.opts.Dir)
+	parent, name := filepath.Dir(s.dir), filepath.Base(s.dir)
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return err
 	}
-	err := withDir(parent, func(d *nofollow.Dir) error { return d.MkdirAll(path.Join(filepath.Base(s.opts.Dir), packDir)) })
+	err := withDir(parent, func(d *nofollow.Dir) error {
+		return cmp.Or(d.MkdirAll(path.Join(name, packDir)), d.MkdirAll(path.Join(name, "refs")))
+	})
 	if err != nil {
 		return err
 	}
-	return withDir(s.opts.Dir, func(d *nofollow.Dir) error {
-		for _, name := range []string{"refs", "info"} {
-			if err := d.MkdirAll(name); err != nil {
-				return err
-			}
+	for name, text := range storeFiles {
+		if err := git.WriteFile(s.dir, name, text); err != nil {
+			return err
 		}
-		for name, want := range storeFiles {
-			if err := ensureFile(d, name, []byte(want)); err != nil {
-				return err
-			}
-		}
-		return removeDebris(d)
-	})
+	}
+	return withDir(s.dir, removeDebris)
 }
 
 func withDir(dir string, do func(*nofollow.Dir) error) error {
@@ -138,20 +129,6 @@ func withDir(dir string, do func(*nofollow.Dir) error) error {
 	}
 	defer d.Close()
 	return do(d)
-}
-
-func ensureFile(d *nofollow.Dir, name string, want []byte) error {
-	if have, err := d.ReadFile(name, int64(len(want))); err == nil && bytes.Equal(have, want) {
-		return nil
-	}
-	if err := d.MkdirAll(path.Dir(name)); err != nil {
-		return err
-	}
-	return d.WriteFile(name, want)
-}
-
-func (s *Store) write(name string, data []byte) error {
-	return withDir(s.opts.Dir, func(d *nofollow.Dir) error { return ensureFile(d, name, data) })
 }
 
 // removeDebris deletes locks, temporary files, emptied refs and half-written packs. No finished snapshot needs them.
@@ -177,14 +154,13 @@ func removeDebris(d *nofollow.Dir) error {
 	})
 }
 
-var (
-	runID    = match.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
-	objectID = match.Regexp(`^[0-9a-f]{40}$`)
-)
+var runID = match.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
 func checkTrees(trees ...string) error {
-	if i := slices.IndexFunc(trees, func(tree string) bool { return !objectID().MatchString(tree) }); i >= 0 {
-		return fmt.Errorf("%q is not a checkpoint's tree id", trees[i])
+	for _, tree := range trees {
+		if !git.IsObjectID(tree) {
+			return fmt.Errorf("%q is not a checkpoint's tree id", tree)
+		}
 	}
 	return nil
 }
@@ -203,20 +179,20 @@ func (s *Store) Keep(ctx context.Context, run string, n int, tree string) error 
 	if err != nil {
 		return fmt.Errorf("keep checkpoint %d: %w", n, err)
 	}
-	return s.write(path.Join("refs/vigil", run, strconv.Itoa(n)), []byte(commit+"\n"))
+	return git.WriteFile(s.dir, path.Join("refs/vigil", run, strconv.Itoa(n)), commit+"\n")
 }
 
 func (s *Store) commitOf(ctx context.Context, tree string) (string, error) {
 	if s.latest != nil && s.latest.tree == tree {
 		return s.latest.commit, nil
 	}
-	_, commit, err := (&importer{store: s}).commit(ctx, tree, nil)
+	_, commit, err := (&importer{store: s.Reader}).commit(ctx, tree, nil)
 	return commit, err
 }
 
 // workspace returns the workspace's path with links resolved, as git would see it.
 func (s *Store) workspace() (string, error) {
-	dir := resolve(s.opts.Workspace)
+	dir := paths.Resolved(s.opts.Workspace)
 	info, err := os.Stat(dir)
 	if isMissing(err) || (err == nil && !info.IsDir()) {
 		return "", fmt.Errorf("%w: %s", ErrWorkspaceGone, s.opts.Workspace)

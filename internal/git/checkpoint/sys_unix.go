@@ -9,10 +9,11 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/vigil/vigil/internal/git"
 )
 
 const (
-	systemPath = "/usr/bin:/bin"
 	// readFlags open a file without blocking, should it turn out to be a FIFO.
 	readFlags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY
 	noFollow  = unix.O_NOFOLLOW
@@ -62,20 +63,20 @@ func openAt(dir *os.File, name string, isDir bool) (*os.File, error) {
 	return os.NewFile(uintptr(fd), withSlash(dir.Name())+name), nil
 }
 
-// statAt returns an entry's git mode, which is modeNone for a special file, and its stamp.
+// statAt returns an entry's git mode, which is git.ModeNone for a special file, and its stamp.
 func statAt(dir *os.File, name string) (string, stamp, error) {
 	var stat unix.Stat_t
 	err := uninterrupted(func() error { return unix.Fstatat(int(dir.Fd()), name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
-	mode := modeNone
+	mode := git.ModeNone
 	switch kind := stat.Mode & unix.S_IFMT; {
 	case kind == unix.S_IFDIR:
-		mode = modeDir
+		mode = git.ModeDir
 	case kind == unix.S_IFLNK:
-		mode = modeLink
+		mode = git.ModeLink
 	case kind == unix.S_IFREG && stat.Mode&unix.S_IXUSR != 0:
-		mode = modeExec
+		mode = git.ModeExec
 	case kind == unix.S_IFREG:
-		mode = modeFile
+		mode = git.ModeFile
 	}
 	return mode, stamp{inode: stat.Ino, size: stat.Size, modified: stat.Mtim.Nano(), changed: stat.Ctim.Nano(), private: stat.Mode&othersBits == 0}, err
 }

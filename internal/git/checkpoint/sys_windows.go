@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
@@ -22,8 +23,6 @@ const (
 	socketTag     = 0x80000023
 	appAliasTag   = 0x8000001B
 )
-
-var systemPath, _ = windows.GetSystemDirectory()
 
 // unrestorable names can be made by tools that bypass the usual rules, as a POSIX shell does with "> nul".
 func unrestorable(name string) bool { return paths.ReservedOnWindows(name) }
@@ -47,19 +46,19 @@ func query[T any](file *os.File, class uint32) (info T, err error) {
 	return info, err
 }
 
-// modeOf gives modeNone for a junction, which git has no mode for. No file is executable here.
+// modeOf gives git.ModeNone for a junction, which git has no mode for. No file is executable here.
 func modeOf(file *os.File) (mode string, filtered bool, err error) {
 	info, err := query[struct{ attributes, tag uint32 }](file, windows.FileAttributeTagInfo)
 	filtered = info.attributes&windows.FILE_ATTRIBUTE_REPARSE_POINT != 0
 	switch {
 	case filtered && info.tag == windows.IO_REPARSE_TAG_SYMLINK:
-		return modeLink, false, err
+		return git.ModeLink, false, err
 	case filtered && (info.tag&nameSurrogate != 0 || info.tag == socketTag || info.tag == appAliasTag):
-		return modeNone, false, err
+		return git.ModeNone, false, err
 	case info.attributes&windows.FILE_ATTRIBUTE_DIRECTORY != 0:
-		return modeDir, filtered, err
+		return git.ModeDir, filtered, err
 	}
-	return modeFile, filtered, err
+	return git.ModeFile, filtered, err
 }
 
 // openAt opens what a listing showed to be a directory or a file. If it has become a link, it is not followed.
@@ -69,7 +68,7 @@ func openAt(dir *os.File, name string, isDir bool) (*os.File, error) {
 		return nil, err
 	}
 	mode, filtered, err := modeOf(file)
-	if err == nil && (isDir && mode != modeDir || !isDir && mode != modeFile) {
+	if err == nil && (isDir && mode != git.ModeDir || !isDir && mode != git.ModeFile) {
 		err = errUnsettled
 	}
 	if err == nil && !filtered {
@@ -96,11 +95,11 @@ func openThroughFilter(placeholder *os.File) (*os.File, error) {
 	return file, nil
 }
 
-// statAt returns an entry's git mode, which is modeNone for a special file, and its stamp.
+// statAt returns an entry's git mode, which is git.ModeNone for a special file, and its stamp.
 func statAt(dir *os.File, name string) (string, stamp, error) {
 	file, err := nofollow.NTOpen(dir, name, nofollow.NTRequest{})
 	if err != nil {
-		return modeNone, stamp{}, err
+		return git.ModeNone, stamp{}, err
 	}
 	defer file.Close()
 	mode, _, modeErr := modeOf(file)

@@ -9,17 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-)
 
-// Git's names for the kinds of tree entry.
-const (
-	modeNone = "000000"
-	modeDir  = "040000"
-	modeFile = "100644"
-	modeExec = "100755"
-	modeLink = "120000"
-
-	emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+	"github.com/vigil/vigil/internal/git"
 )
 
 // node is a captured file, link or non-empty directory. It is not changed once built, so snapshots share nodes.
@@ -61,7 +52,7 @@ func (n *node) insert(path, mode, id string) {
 	name, rest, nested := strings.Cut(path, "/")
 	i, found := n.find(name)
 	if !found {
-		n.children = slices.Insert(n.children, i, &node{name: name, mode: modeDir})
+		n.children = slices.Insert(n.children, i, &node{name: name, mode: git.ModeDir})
 	}
 	if c := n.children[i]; nested {
 		c.insert(rest, mode, id)
@@ -79,14 +70,14 @@ type edit struct {
 // appendEdits adds what turns the directory before into after.
 func appendEdits(edits []edit, prefix string, before, after *node) []edit {
 	for _, old := range before.entries() {
-		if now := after.child(old.name); now == nil || (now.mode == modeDir) != (old.mode == modeDir) {
+		if now := after.child(old.name); now == nil || (now.mode == git.ModeDir) != (old.mode == git.ModeDir) {
 			edits = append(edits, edit{path: prefix + old.name})
 		}
 	}
 	for _, now := range after.entries() {
 		switch old := before.child(now.name); {
 		case old == now:
-		case now.mode == modeDir:
+		case now.mode == git.ModeDir:
 			edits = appendEdits(edits, prefix+now.name+"/", old, now)
 		case old == nil || old.mode != now.mode || old.id != now.id:
 			edits = append(edits, edit{path: prefix + now.name, node: now})

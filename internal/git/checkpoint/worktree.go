@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
@@ -54,7 +55,7 @@ func (w *worktree) isFree(name string) bool {
 }
 
 // holds reports whether name can be read and has the content of v.
-func (w *worktree) holds(ctx context.Context, name string, v version) bool {
+func (w *worktree) holds(ctx context.Context, name string, v git.Object) bool {
 	if !w.isRealDir(path.Dir(name)) {
 		return false
 	}
@@ -64,7 +65,7 @@ func (w *worktree) holds(ctx context.Context, name string, v version) bool {
 	}
 	defer dir.Close()
 	mode, now, err := statAt(dir, path.Base(name))
-	if err != nil || mode != v.mode || mode == modeNone || now.size > maxFileSize {
+	if err != nil || mode != v.Mode || mode == git.ModeNone || now.size > maxFileSize {
 		return false
 	}
 	content, size, release, err := openContent(dir, path.Base(name), mode, now.size)
@@ -73,7 +74,7 @@ func (w *worktree) holds(ctx context.Context, name string, v version) bool {
 	}
 	defer release()
 	id, err := hashBlob(ctx, io.NewSectionReader(content, 0, size), size)
-	return err == nil && id == v.id
+	return err == nil && id == v.ID
 }
 
 // inDir runs a change to dir's entries. If dir is read-only, it is made writable meanwhile.
@@ -128,7 +129,7 @@ func (w *worktree) makeDir(dir string, vacate func(name string) error) error {
 
 // put replaces name in one step, so neither a kill nor another hard link to the old file sees part of the new one.
 // It calls vacate at the last moment, with each path that it is about to replace.
-func (w *worktree) put(name string, v version, content io.Reader, size int64, vacate func(name string) error) error {
+func (w *worktree) put(name string, v git.Object, content io.Reader, size int64, vacate func(name string) error) error {
 	dir := path.Dir(name)
 	if err := w.makeDir(dir, vacate); err != nil {
 		return err
@@ -140,10 +141,10 @@ func (w *worktree) put(name string, v version, content io.Reader, size int64, va
 	return w.inDir(dir, func() error {
 		temp := path.Join(dir, restoreTemp)
 		err := unlessMissing(w.root.Remove(temp))
-		if err == nil && v.mode == modeLink {
+		if err == nil && v.Mode == git.ModeLink {
 			err = w.createLink(temp, content, size)
 		} else if err == nil {
-			err = w.createFile(temp, v.mode == modeExec, w.withheld(name, v.id), old, content, size)
+			err = w.createFile(temp, v.Mode == git.ModeExec, w.withheld(name, v.ID), old, content, size)
 		}
 		if err == nil {
 			err = vacate(name)
