@@ -12,6 +12,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
+	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -29,7 +30,7 @@ func (p *plan) standInForProject() error {
 	p.readable = append(p.readable, dir)
 
 	// This process is not in the sandbox, so it follows no link out of the repository.
-	top := reach.RepositoryRoot(p.req.Workspace)
+	top := inspect.Root(p.req.Workspace)
 	if slices.Contains(reach.Spellings(reach.Home(p.req.Env)), top) {
 		top = p.req.Workspace // a home that is itself a checkout is still the account's
 	}

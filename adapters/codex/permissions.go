@@ -12,6 +12,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
+	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
@@ -106,7 +107,7 @@ func (p *plan) moveClosedCaches(open []string, standIns string) {
 // spareGoBuild keeps Go from taking the empty .git that the sandbox mounts in a
 // workspace outside git for a broken repository, and refusing to build.
 func (p *plan) spareGoBuild() {
-	if _, err := os.Stat(filepath.Join(reach.RepositoryRoot(p.req.Workspace), ".git", "HEAD")); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(filepath.Join(inspect.Root(p.req.Workspace), ".git", "HEAD")); errors.Is(err, fs.ErrNotExist) {
 		p.config.Shell.Set["GOFLAGS"] = strings.TrimSpace(p.req.Env["GOFLAGS"] + " -buildvcs=false")
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/vigil/vigil/adapters/internal/reach"
+	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
@@ -27,7 +27,7 @@ func (p *plan) addKnowledge() error {
 
 	// A home that is itself a checkout is still the account's.
 	var project []string
-	for dir, root := p.req.Workspace, reach.RepositoryRoot(p.req.Workspace); dir != p.account.home || dir == p.req.Workspace; dir = filepath.Dir(dir) {
+	for dir, root := p.req.Workspace, inspect.Root(p.req.Workspace); dir != p.account.home || dir == p.req.Workspace; dir = filepath.Dir(dir) {
 		project = append(project, dir)
 		p.addSkills(dir)
 		if dir == root {

@@ -20,7 +20,7 @@ func Overlooked(workspace string) (warnings []string) {
 			warnings = append(warnings, file+" is not read; name it "+own)
 		}
 	}
-	if root := inspect.Root(workspace); paths.Exists(ProjectFile(root)) {
+	if root := inspect.Root(paths.Resolved(workspace)); paths.Exists(ProjectFile(root)) {
 		warnings = append(warnings, ProjectFile(root)+" is not read, as the workspace is a directory below it; to use it, add --workspace "+root)
 	}
 	return warnings

@@ -2,13 +2,13 @@ package reach
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
@@ -80,59 +80,12 @@ func caches(env map[string]string) []string {
 	return dirs
 }
 
-// RepositoryRoot is the top of the git checkout that holds dir, or else dir.
-// Like git, it passes over an empty .git, which a CLI's sandbox can leave behind.
-func RepositoryRoot(dir string) string {
-	for above := dir; ; above = filepath.Dir(above) {
-		if marker := filepath.Join(above, ".git"); paths.Exists(marker) && !isEmptyDir(marker) {
-			return above
-		}
-		if above == filepath.Dir(above) {
-			return dir
-		}
-	}
-}
-
-// gitDirs finds where a subdirectory, a linked worktree or a submodule keeps its
-// commits. An agent can write the .git file, so its target must point back.
+// gitDirs finds where a subdirectory, a linked worktree or a submodule keeps its commits.
 func gitDirs(workspace string) []string {
-	root := RepositoryRoot(workspace)
-	marker := filepath.Join(root, ".git")
-	if info, err := os.Lstat(marker); err == nil && info.IsDir() {
-		return []string{marker}
-	}
-	dir := pathIn(marker, "gitdir: ")
-	switch {
-	case dir == "":
+	repo := inspect.Verified(inspect.Root(workspace))
+	// An agent can write whatever is in the workspace, so nothing there vouches for a directory outside it.
+	if repo.GitDir == "" || paths.Within(repo.GitDir, workspace) {
 		return nil
-	case pathIn(filepath.Join(dir, "gitdir"), "") == marker && !paths.Within(dir, workspace) && filepath.Base(filepath.Dir(dir)) == "worktrees":
-		// Not by its commondir file, which an agent can write too.
-		return []string{dir, filepath.Dir(filepath.Dir(dir))}
-	case pathIn(filepath.Join(dir, "config"), "worktree = ") == root:
-		return []string{dir}
 	}
-	return nil
-}
-
-// pathIn resolves the path on the first line of a git file that has this prefix.
-func pathIn(file, prefix string) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
-		return ""
-	}
-	content, _ := os.ReadFile(file) // a file that cannot be read names no path
-	for line := range strings.Lines(string(content)) {
-		if path, found := strings.CutPrefix(strings.TrimSpace(line), prefix); found {
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(filepath.Dir(file), path)
-			}
-			resolved, _ := filepath.EvalSymlinks(path)
-			return resolved
-		}
-	}
-	return ""
-}
-
-func isEmptyDir(path string) bool {
-	entries, err := os.ReadDir(path)
-	return err == nil && len(entries) == 0
+	return slices.Compact([]string{repo.GitDir, repo.CommonDir})
 }

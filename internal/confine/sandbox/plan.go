@@ -101,7 +101,7 @@ func (p *planner) survey() {
 		p.programs = append(p.programs, p.trace(dir).path)
 	}
 	if root := inspect.Root(p.workspace); p.Repository == "" || root == p.trace(p.Repository).path {
-		p.store = inspect.Store(root)
+		p.store = inspect.Verified(root).CommonDir
 	}
 	p.sealed = []string{p.state}
 	p.exposed = []string{p.state, p.workspace, p.store}

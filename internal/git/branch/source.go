@@ -13,6 +13,7 @@ import (
 	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -20,8 +21,9 @@ const noEmail = "vigil@localhost"
 
 // Survey notes the repository that holds a workspace. The error says why a run there can have no branch.
 func (g Git) Survey(ctx context.Context, workspace, runID string) (*state.Source, error) {
-	s := &state.Source{Repository: inspect.Root(workspace), Branch: "vigil/" + runID}
-	if s.GitDir = inspect.Store(s.Repository); s.GitDir == "" {
+	s := &state.Source{Repository: inspect.Root(paths.Resolved(workspace)), Branch: "vigil/" + runID}
+	s.GitDir = inspect.Verified(s.Repository).CommonDir
+	if s.GitDir == "" {
 		return nil, fmt.Errorf("%s is not in a git repository; make one with git init, and commit", workspace)
 	}
 	if rel, err := filepath.Rel(s.Repository, workspace); err == nil && rel != "." {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
@@ -17,7 +18,7 @@ func (s *Store) UserRefs(ctx context.Context) (state.Refs, error) {
 	if err != nil {
 		return state.Refs{}, err
 	}
-	repo, found := findRepo(workspace)
+	repo, found := inspect.Find(workspace)
 	if !found {
 		return state.Refs{}, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/git"
+	"github.com/vigil/vigil/internal/git/inspect"
 )
 
 const (
@@ -22,47 +23,9 @@ const (
 	queryTimeout = 2 * time.Minute
 )
 
-// repoPaths locates one of the user's repositories. top ends in a slash.
-type repoPaths struct{ top, gitDir string }
-
-// findRepo returns the innermost repository that holds dir.
-func findRepo(dir string) (repoPaths, bool) {
-	for dir = filepath.Clean(dir); ; dir = filepath.Dir(dir) {
-		if paths, found := repoAt(withSlash(dir)); found || dir == filepath.Dir(dir) {
-			return paths, found
-		}
-	}
-}
-
-func repoAt(top string) (repoPaths, bool) {
-	paths := repoPaths{top: top, gitDir: top + gitEntry}
-	if target, isPointer := strings.CutPrefix(readText(paths.gitDir, 0), "gitdir: "); isPointer {
-		paths.gitDir = relativeTo(top, target)
-	}
-	if _, err := os.Lstat(filepath.Join(paths.gitDir, "HEAD")); err != nil {
-		return paths, false
-	}
-	_, err := os.Stat(filepath.Join(paths.commonDir(), "objects"))
-	return paths, err == nil
-}
-
-// commonDir differs from gitDir in a linked worktree.
-func (p repoPaths) commonDir() string {
-	return relativeTo(p.gitDir, readText(filepath.Join(p.gitDir, "commondir"), 0))
-}
-
-func (p repoPaths) indexPath() string { return filepath.Join(p.gitDir, "index") }
-
-func relativeTo(dir, path string) string {
-	if path = strings.TrimRight(path, "\r\n"); filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
 // gitIn runs git in one of the user's repositories.
-func (s *Store) gitIn(repo repoPaths) git.Runner {
-	return git.Untrusted(s.opts.Git, repo.top, repo.gitDir).WithEnv(s.opts.Marker)
+func (s *Store) gitIn(repo inspect.Repository) git.Runner {
+	return git.Untrusted(s.opts.Git, repo.Root, repo.GitDir).WithEnv(s.opts.Marker)
 }
 
 func openRegular(path string, flags int) (*os.File, error) {
@@ -96,8 +59,8 @@ type repoCache struct {
 	tracked  []string
 }
 
-func (s *Store) cacheFor(paths repoPaths) *repoCache {
-	cache, _ := s.repos.LoadOrStore(paths, &repoCache{})
+func (s *Store) cacheFor(repo inspect.Repository) *repoCache {
+	cache, _ := s.repos.LoadOrStore(repo, &repoCache{})
 	return cache.(*repoCache)
 }
 
@@ -107,8 +70,8 @@ type ignoreSettings struct {
 }
 
 // ignoreSettings asks git once per repository, and falls back on git's defaults while it gets no answer.
-func (s *Store) ignoreSettings(ctx context.Context, paths repoPaths) ignoreSettings {
-	cache := s.cacheFor(paths)
+func (s *Store) ignoreSettings(ctx context.Context, repo inspect.Repository) ignoreSettings {
+	cache := s.cacheFor(repo)
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.settings != nil {
@@ -116,7 +79,7 @@ func (s *Store) ignoreSettings(ctx context.Context, paths repoPaths) ignoreSetti
 	}
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	query := s.gitIn(paths)
+	query := s.gitIn(repo)
 	var settings ignoreSettings
 	home, configHome := s.opts.Home["HOME"], s.opts.Home["XDG_CONFIG_HOME"]
 	if home != "" {
@@ -135,7 +98,7 @@ func (s *Store) ignoreSettings(ctx context.Context, paths repoPaths) ignoreSetti
 		} else if rest, inHome := strings.CutPrefix(value, "~/"); inHome {
 			settings.excludesFile = filepath.Join(home, rest)
 		} else {
-			settings.excludesFile = relativeTo(paths.top, value)
+			settings.excludesFile = inspect.Absolute(repo.Root, value)
 		}
 	}
 	if err == nil {
@@ -146,7 +109,8 @@ func (s *Store) ignoreSettings(ctx context.Context, paths repoPaths) ignoreSetti
 
 // repository is one of the user's repositories as one scan sees it.
 type repository struct {
-	repoPaths
+	inspect.Repository
+	top      string // Root, ending in a slash
 	store    *Store
 	outer    *repository
 	foldCase bool
@@ -155,6 +119,8 @@ type repository struct {
 	tracked []string // sorted, and in lower case if foldCase
 	err     error
 }
+
+func (r *repository) indexPath() string { return filepath.Join(r.GitDir, "index") }
 
 // tracks reports whether the index holds an absolute path or anything below it.
 func (r *repository) tracks(ctx context.Context, path string) (bool, error) {
@@ -188,13 +154,13 @@ func (r *repository) readIndex(ctx context.Context) ([]string, error) {
 	if _, err := io.Copy(hash, index); err != nil {
 		return nil, err
 	}
-	cache := r.store.cacheFor(r.repoPaths)
+	cache := r.store.cacheFor(r.Repository)
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if sum := string(hash.Sum(nil)); sum != cache.indexSum {
 		ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 		defer cancel()
-		out, err := r.store.gitIn(r.repoPaths).Output(ctx, "ls-files", "-z")
+		out, err := r.store.gitIn(r.Repository).Output(ctx, "ls-files", "-z")
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vigil/vigil/internal/git/inspect"
 )
 
 const (
@@ -40,14 +42,16 @@ type patternList struct {
 // outerScope returns the rules that reach the workspace from above it.
 func (s *Store) outerScope(ctx context.Context, workspace string) scope {
 	own := scope{store: s}
-	paths, found := findRepo(workspace)
-	if found && paths.top == workspace {
+	// Git needs some repository in which to read the user's settings, and the store will do.
+	standIn := inspect.Repository{Root: workspace, GitDir: s.dir}
+	repo, found := inspect.Find(workspace)
+	if found && withSlash(repo.Root) == workspace {
 		return own
 	}
 	if !found {
-		return own.withUserRules(ctx, repoPaths{top: workspace, gitDir: s.dir})
+		return own.withUserRules(ctx, standIn)
 	}
-	outer, dir := own, paths.top
+	outer, dir := own, withSlash(repo.Root)
 	for name := range strings.SplitSeq(strings.TrimSuffix(workspace[len(dir):], "/"), "/") {
 		outer = outer.enter(ctx, dir, anyEntry)
 		outer.hidden = outer.ignores(dir+name, name, true)
@@ -63,7 +67,7 @@ func (s *Store) outerScope(ctx context.Context, workspace string) scope {
 	}
 	if foreign {
 		own.repo = outer.repo
-		return own.withUserRules(ctx, repoPaths{top: workspace, gitDir: s.dir})
+		return own.withUserRules(ctx, standIn)
 	}
 	return outer
 }
@@ -74,9 +78,9 @@ func anyEntry(string) bool { return true }
 func (sc scope) enter(ctx context.Context, dir string, mayHold func(name string) bool) scope {
 	if mayHold(gitEntry) {
 		// As in git, no rule from outside reaches into a repository.
-		if paths, found := repoAt(dir); found {
-			sc = scope{store: sc.store, repo: &repository{repoPaths: paths, store: sc.store, outer: sc.repo}}
-			sc = sc.withUserRules(ctx, paths).with(dir, filepath.Join(paths.commonDir(), "info", "exclude"), 0)
+		if repo, found := inspect.At(dir); found {
+			sc = scope{store: sc.store, repo: &repository{Repository: repo, top: dir, store: sc.store, outer: sc.repo}}
+			sc = sc.withUserRules(ctx, repo).with(dir, filepath.Join(repo.CommonDir, "info", "exclude"), 0)
 			sc.repo.foldCase = sc.foldCase
 		}
 	}
@@ -86,10 +90,10 @@ func (sc scope) enter(ctx context.Context, dir string, mayHold func(name string)
 	return sc
 }
 
-func (sc scope) withUserRules(ctx context.Context, paths repoPaths) scope {
-	settings := sc.store.ignoreSettings(ctx, paths)
+func (sc scope) withUserRules(ctx context.Context, repo inspect.Repository) scope {
+	settings := sc.store.ignoreSettings(ctx, repo)
 	sc.foldCase = settings.foldCase
-	return sc.with(paths.top, settings.excludesFile, 0)
+	return sc.with(withSlash(repo.Root), settings.excludesFile, 0)
 }
 
 func (sc scope) with(dir, file string, openFlags int) scope {

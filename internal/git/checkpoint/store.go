@@ -43,7 +43,7 @@ type Store struct {
 	Reader
 	opts     Options
 	capacity capacity
-	repos    sync.Map // repoPaths to *repoCache
+	repos    sync.Map // inspect.Repository to *repoCache
 
 	mu      sync.Mutex      // serialises whatever writes to the store or the workspace
 	latest  *stored         // nil until the first snapshot, and again after a failed one

@@ -37,13 +37,13 @@ func (f fixture) run(dir, script string) {
 	}
 }
 
-func TestStore(t *testing.T) {
+func TestVerified(t *testing.T) {
 	f := newFixture(t)
 	f.run(".", `mkdir forged aliased main/sub/.git; echo "gitdir: ../main/.git" >forged/.git; ln -s ../main/.git aliased/.git`)
 	for workspace, want := range map[string]string{
 		"main": "main/.git", "main/sub": "main/.git", "linked": "main/.git", "main/lib/part": "main/.git/modules/lib/part", "forged": "", "aliased": "",
 	} {
-		if got := strings.TrimPrefix(Store(Root(f.at(workspace))), f.base+"/"); got != want {
+		if got := strings.TrimPrefix(Verified(Root(f.at(workspace))).CommonDir, f.base+"/"); got != want {
 			t.Errorf("%s: got %q, want %q", workspace, got, want)
 		}
 	}

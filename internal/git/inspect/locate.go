@@ -1,60 +1,87 @@
-// Package inspect inspects a git checkout that an agent may have tampered
-// with. It only reads, runs no git, never blocks on a special file, and does a
-// bounded amount of work.
+// Package inspect finds a directory's repository, and inspects a checkout that
+// an agent may have tampered with. It only reads, runs no git, never blocks on a
+// special file, and does a bounded amount of work.
 package inspect
 
 import (
-	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
-// maxRead is the most that is read of any one file.
-const maxRead = 1 << 20
-
-// Root is the top of the checkout that holds a workspace, or else the workspace.
-// Like git, it passes over a .git directory that is no repository.
-func Root(workspace string) string {
-	workspace = paths.Resolved(workspace)
-	for dir := workspace; ; dir = filepath.Dir(dir) {
-		marker := filepath.Join(dir, ".git")
-		if info, err := os.Stat(marker); err == nil && (!info.IsDir() || paths.Exists(filepath.Join(marker, "HEAD"))) {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return workspace
-		}
-	}
+// Repository says where a checkout keeps git's files.
+type Repository struct {
+	// Root is the top of the checkout.
+	Root string
+	// GitDir holds HEAD and the index. CommonDir holds the objects and refs, and differs only in a linked worktree.
+	GitDir, CommonDir string
 }
 
-// Store is the directory that commits in the checkout at root write to, or
-// empty. Anyone who can write the checkout can make its .git name any place, so
-// a directory elsewhere counts only if it names the checkout in return.
-func Store(root string) string {
-	marker, dir := filepath.Join(root, ".git"), gitDir(root)
-	if dir == "" || dir == marker {
-		return dir
-	}
-	// Links in the answering path are not followed: one could be planted where an
-	// old worktree of another repository used to be.
-	if pathIn(filepath.Join(dir, "gitdir"), "") == marker {
-		// Git's layout decides, since the commondir file can be rewritten as well.
-		common := filepath.Dir(filepath.Dir(dir))
-		if filepath.Base(filepath.Dir(dir)) == "worktrees" && isRepository(common) {
-			return common
+// Root returns the top of the checkout that holds dir, or else dir, which must have no links in it. Like git, it passes
+// over a .git directory that is no repository, such as a CLI's sandbox leaves behind, and stops at any .git file.
+func Root(dir string) string {
+	for _, root := range ancestors(dir) {
+		dotGit := filepath.Join(root, ".git")
+		info, err := os.Stat(dotGit)
+		if err == nil && (!info.IsDir() || paths.Exists(filepath.Join(dotGit, "HEAD"))) {
+			return root
 		}
 	}
-	if isRepository(dir) && workTree(dir) == root {
-		return dir
-	}
-	return ""
+	return dir
 }
 
-// gitDir is where git would look, whoever says so.
+// Find returns the innermost repository that holds dir, passing over any that is broken.
+func Find(dir string) (Repository, bool) {
+	for _, root := range ancestors(dir) {
+		if repo, found := At(root); found {
+			return repo, true
+		}
+	}
+	return Repository{}, false
+}
+
+// At returns the repository that git would use for a checkout whose top is root.
+// An agent can make that any repository at all, so use Verified to decide what may be written.
+func At(root string) (Repository, bool) {
+	dir := gitDir(root)
+	if dir == "" || !paths.Exists(filepath.Join(dir, "HEAD")) {
+		return Repository{}, false
+	}
+	repo := Repository{Root: filepath.Clean(root), GitDir: dir, CommonDir: commonDir(dir)}
+	_, err := os.Stat(filepath.Join(repo.CommonDir, "objects"))
+	return repo, err == nil
+}
+
+// Verified returns the repository that belongs to the checkout at root, or else the zero Repository. Anyone who can
+// write the checkout can make its .git name any place, so a directory elsewhere counts only if it names the checkout too.
+func Verified(root string) Repository {
+	dotGit, dir := filepath.Join(root, ".git"), gitDir(root)
+	// Links in the path that points back are not followed: one could be planted where an old worktree of another
+	// repository used to be. The commondir file could be rewritten too, so git's layout says where that is.
+	parent := filepath.Dir(dir)
+	switch {
+	case dir == "":
+	case dir == dotGit:
+		return Repository{Root: root, GitDir: dir, CommonDir: dir}
+	case filepath.Base(parent) == "worktrees" && pathIn(filepath.Join(dir, "gitdir"), "") == dotGit && isRepository(filepath.Dir(parent)):
+		return Repository{Root: root, GitDir: dir, CommonDir: filepath.Dir(parent)}
+	case isRepository(dir) && workTree(dir) == root: // a submodule
+		return Repository{Root: root, GitDir: dir, CommonDir: dir}
+	}
+	return Repository{}
+}
+
+// ancestors lists dir and each directory above it, innermost first.
+func ancestors(dir string) []string {
+	if parent := filepath.Dir(dir); parent != dir {
+		return append([]string{dir}, ancestors(parent)...)
+	}
+	return []string{dir}
+}
+
+// gitDir is the directory that root's .git is or names, unverified. It is empty if there is none.
 func gitDir(root string) string {
 	dir := paths.Resolved(filepath.Join(root, ".git"))
 	if named := pathIn(dir, "gitdir: "); named != "" {
@@ -78,7 +105,7 @@ func workTree(dir string) (root string) {
 	for _, name := range configNames {
 		for _, e := range readConfig(filepath.Join(dir, name)) {
 			if e.is("core", "worktree") {
-				root = from(dir, e.value)
+				root = Absolute(dir, e.value)
 			}
 		}
 	}
@@ -95,43 +122,13 @@ func pathIn(file, prefix string) string {
 	if !ok || path == "" {
 		return ""
 	}
-	return from(filepath.Dir(file), path)
+	return Absolute(filepath.Dir(file), path)
 }
 
-func from(dir, path string) string {
+// Absolute resolves a path that one of git's files gives relative to dir.
+func Absolute(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
-}
-
-// read gives the start of a regular file, and nothing for anything else.
-func read(path string) []byte {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	content, _ := io.ReadAll(io.LimitReader(file, maxRead)) // what could be read is all there is to judge
-	return content
-}
-
-// list gives up to limit entries of a directory, or none if it has more.
-func list(dir string, limit int) (entries []os.DirEntry, tooMany bool) {
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return nil, false
-	}
-	file, err := open(dir)
-	if err != nil {
-		return nil, false
-	}
-	defer file.Close()
-	if entries, _ = file.ReadDir(limit + 1); len(entries) > limit {
-		return nil, true
-	}
-	slices.SortFunc(entries, func(a, b os.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return entries, false
 }

@@ -32,7 +32,7 @@ type configFile struct {
 
 func newSurvey(workspace string) *survey {
 	s := &survey{workspace: paths.Resolved(workspace), visited: map[string]bool{}}
-	s.checkout(Root(workspace))
+	s.checkout(Root(s.workspace))
 	return s
 }
 
@@ -140,11 +140,11 @@ func (s *survey) config(path, root string) {
 		switch {
 		case e.value == "" || strings.HasPrefix(e.value, "~"):
 		case e.is("include", "path") || e.is("includeif", "path"):
-			s.config(from(filepath.Dir(path), e.value), root)
+			s.config(Absolute(filepath.Dir(path), e.value), root)
 		case e.is("core", "hookspath") && len(s.hooks) >= maxVisits:
 			s.cut = true
 		case e.is("core", "hookspath"):
-			s.hooks = append(s.hooks, from(root, e.value))
+			s.hooks = append(s.hooks, Absolute(root, e.value))
 		}
 	}
 }
