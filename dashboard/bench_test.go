@@ -3,6 +3,7 @@
 package dashboard
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -159,11 +160,13 @@ func BenchmarkIdleViewer(b *testing.B) {
 	s.check(must(run.CreateEpisodeFile(1, runtree.StepsFile)).Close())
 	defer must(run.OpenWriter(b.Context())).Close()
 	defer func(lock *runtree.Lock) { _ = lock.Release() }(must(run.LockSupervisor()))
-	s.Keep = true
+	scheduler := s.Operator.Launcher.NewScheduler(s.Home, "", nil, 1)
+	defer scheduler.Close()
+	s.beside = append(s.beside, func(ctx context.Context, runs *runtree.Monitor) { scheduler.Keep(ctx, runs, s.Say) })
 	s.serve().fetch("runs")
 	share := func() float64 {
 		runtime.GC()
-		idle := timed(func() { time.Sleep(scanEvery) })
+		idle := timed(func() { time.Sleep(runtree.ScanEvery) })
 		return 100 * float64(idle.cpu) / float64(idle.wall)
 	}
 	share() // A server's start is no part of idling.

@@ -16,7 +16,7 @@ var (
 )
 
 // openStore also finds the trees of checkpoints, by number: a request never names a tree itself.
-func (s *server) openStore(c *chronicle, numbers ...int) (store checkpoint.Reader, trees []string, err error) {
+func (s *server) openStore(c *runIndex, numbers ...int) (store checkpoint.Reader, trees []string, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, n := range numbers {
@@ -37,7 +37,7 @@ func checkpointFileURL(run *runtree.Run, n int, path string) string {
 	return runURL(run, "checkpoints/%d/file?path=%s", n, url.QueryEscape(path))
 }
 
-func (s *server) getDiff(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func (s *server) getDiff(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	q := query{r: r}
 	diff := diffJSON{From: q.number("from", 0), To: q.number("to", c.now().checkpoint), Files: []changeJSON{}}
 	if q.err != nil {
@@ -73,7 +73,7 @@ func (s *server) getDiff(w http.ResponseWriter, r *http.Request, c *chronicle) e
 	return reply(w, diff)
 }
 
-func (s *server) listCheckpointFiles(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func (s *server) listCheckpointFiles(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	n, err := pathNumber(r)
 	q := query{r: r, err: err}
 	offset, limit := q.number("offset", 0), min(q.limit(maxPage), maxPage)
@@ -100,7 +100,7 @@ func (s *server) listCheckpointFiles(w http.ResponseWriter, r *http.Request, c *
 	return reply(w, files)
 }
 
-func (s *server) getCheckpointFile(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func (s *server) getCheckpointFile(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	n, err := pathNumber(r)
 	if err != nil {
 		return err

@@ -25,23 +25,24 @@ func lasting(r *http.Request) (context.Context, context.CancelFunc) {
 
 // onCommand gives a command at most once for each key, and answers with the run.
 func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, order, Body) error) http.HandlerFunc {
-	return s.onRun(func(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+	return s.onRun(func(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 		var body Body
-		if err := readBody(w, r, &body); err != nil {
+		fields, err := readBody(w, r, &body)
+		if err != nil {
 			return err
 		}
-		id := commandID(r, verb, body)
+		id := commandID(r, verb, fields)
 		seen, err := c.receipt(id)
 		if !seen {
 			ctx, cancel := lasting(r)
 			defer cancel()
 			err = give(ctx, order{id: id, verb: verb, run: c.run}, body)
 		}
-		after, takeErr := s.shelf.take(c.run.ID())
+		after, takeErr := s.cache.take(c.run.ID())
 		if takeErr != nil {
 			return errors.Join(err, takeErr)
 		}
-		defer s.shelf.putBack(after)
+		defer s.cache.release(after)
 		// The refusal may be of a retry that raced with its own first try.
 		if seen, outcome := after.receipt(id); seen && is[*supervisor.RefusedError](err) {
 			err = outcome
@@ -80,14 +81,11 @@ func (s *server) end(ctx context.Context, o order, _ struct{}) error {
 }
 
 func (s *server) resume(ctx context.Context, o order, body resumeRequest) (err error) {
-	request := operator.Resumption{ID: o.id, Rounds: body.Rounds}
+	request := operator.Resumption{ID: o.id, Rounds: body.Rounds, Overrides: body.overrides}
 	if request.FollowUp, err = text("follow-up", body.Text); err != nil {
 		return err
 	}
-	if request.Flags, err = body.flags(); err != nil {
-		return err
-	}
-	request.Flags.RereadServices = body.RereadServices
+	request.Overrides.RereadServices = body.RereadServices
 	launch, err := s.Operator.Resume(ctx, o.run, request)
 	if err == nil && launch.Outcome == operator.Found {
 		return &supervisor.RefusedError{Reason: "the run is completed; to give it more to do, send a follow-up as text"}

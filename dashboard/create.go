@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/harness/config"
-	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/supervisor/operator"
 )
@@ -29,7 +28,7 @@ func (s *server) describeOptions(w http.ResponseWriter, r *http.Request) error {
 	}
 	var err error
 	if options.Defaults, options.Warnings, err = s.defaults(r.URL.Query().Get("workspace")); err != nil {
-		options.Problem = inFields(err.Error())
+		options.Problem, _ = inFields(err)
 	}
 	return reply(w, options)
 }
@@ -54,7 +53,7 @@ func (s *server) suggestions() []string {
 			dirs = append(dirs, dir)
 		}
 	}
-	rows, _, _ := s.board.current(false)
+	rows, _, _ := s.runs.Rows(false)
 	for _, row := range rows {
 		suggest(row.Workspace)
 	}
@@ -94,18 +93,15 @@ func (s *server) admit(dir string) (string, error) {
 
 func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 	var body createRequest
-	if err := readBody(w, r, &body); err != nil {
+	if _, err := readBody(w, r, &body); err != nil {
 		return err
 	}
-	request := operator.NewRun{ID: cmp.Or(body.ID, runID(r)), Worktree: body.Worktree}
+	request := operator.NewRun{ID: cmp.Or(body.ID, runID(r)), Worktree: body.Worktree, Overrides: body.overrides}
 	request.Queueing = operator.Queueing{Queue: body.Queue, At: body.At, After: body.After}
 	if request.Workspace, err = s.admit(body.Workspace); err != nil {
 		return err
 	}
 	if request.Task, err = text("task", body.Task); err != nil {
-		return err
-	}
-	if request.Flags, err = body.flags(); err != nil {
 		return err
 	}
 	ctx, cancel := lasting(r)
@@ -126,19 +122,5 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 		status = http.StatusCreated
 	}
 	w.Header().Set("Location", apiRoot+"/runs/"+run.ID())
-	return send(w, status, encode(createdJSON{runJSON: describeRun(seen), Notes: allInFields(launch.Notes), Warnings: allInFields(launch.Warnings)}))
-}
-
-func (b settingsRequest) flags() (config.Flags, error) {
-	flags := config.Flags{
-		Agent: b.Agent, Model: b.Model, Effort: b.Effort, Mode: b.Mode, Checks: b.Checks, Roles: map[episode.Role]config.RoleFlags{},
-		MaxRounds: b.MaxRounds, MaxCostUSD: b.MaxCostUSD, MaxTokens: b.MaxTokens, MaxDuration: b.MaxDuration, Until: b.Until,
-	}
-	for role, choice := range b.Roles {
-		if !slices.Contains(episode.Roles(), role) {
-			return flags, problemf(http.StatusBadRequest, "%q is not a role; use manager, executor, auditor or reporter", role)
-		}
-		flags.Roles[role] = config.RoleFlags{Agent: choice.Agent, Model: choice.Model, Effort: choice.Effort}
-	}
-	return flags, nil
+	return send(w, status, encode(createdJSON{runJSON: describeRun(seen), Notes: launch.Notes, Warnings: launch.Warnings}))
 }

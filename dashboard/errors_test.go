@@ -30,7 +30,7 @@ func TestErrorsNameFieldsAndNotFlags(t *testing.T) {
 		`"after": "none"`: "after", `"worktree": true`: "worktree", `"roles": {"auditor": {"model": "-x"}}`: "roles.auditor.model",
 		fmt.Sprintf(`"workspace": %q`, s.root+"/missing"): "workspace",
 	} {
-		create(given).is(http.StatusBadRequest, "`"+field+"`").lacks("--")
+		create(given).is(http.StatusBadRequest, "`"+field+"`", `"field":"`+field+`"`).lacks("--")
 	}
 	create(`"mode": "x --agent y"`).is(http.StatusBadRequest, "x --agent y")
 	create(`"id": "b"`).is(http.StatusCreated, "Cost cap").lacks("--max")
@@ -39,13 +39,21 @@ func TestErrorsNameFieldsAndNotFlags(t *testing.T) {
 	s.post("runs/a/resume", `{"text": "More.", "rounds": 0}`).is(http.StatusBadRequest, "`rounds` takes", "`max_rounds`").lacks("--")
 }
 
-func TestCommandLinesKeepTheirFlags(t *testing.T) {
-	for _, message := range []string{
-		"to replace them: vigil resume a --check COMMAND", "`make --mode fast` is not among its checks", "--workspace-root allows more", "in /src/a--model",
+func TestEverySettingWithAFlagIsAField(t *testing.T) {
+	s := newSite(t).serve()
+	s.post("runs", fmt.Sprintf(`{"task": "Paint it.", "workspace": %q, "id": "a", "setup": "make", "max_tokens": null, "checks": [], "model": "",
+		"roles": {"auditor": {"timeout": "3m"}, "executor": {"escalate_to": "mine:large"}}}`, s.root)).is(http.StatusCreated)
+	run := must(s.Home.Open("a"))
+	defer run.Close()
+	got := run.Spec().Settings
+	s.equal("the settings", []any{got.Setup, got.Roles["auditor"].Timeout.String(), got.Roles["executor"].EscalateTo.Model}, []any{"make", "3m0s", "large"})
+	for given, want := range map[string]string{
+		`"roles": {"auditor": {"escalate_to": "mine"}}`: `unknown key \"roles.auditor.escalate_to\"`,
+		`"roles": {"auditor": {"model": 1}}`:            "roles.auditor.model has a JSON number in place of a string",
+		`"roles": []`:                                   "roles has a JSON array in place of an object",
+		`"listen": ":80"`:                               `unknown key \"listen\"`,
 	} {
-		if got := inFields(message); got != message {
-			t.Errorf("%q became %q", message, got)
-		}
+		s.post("runs/a/resume", "{"+given+"}").is(http.StatusBadRequest, want)
 	}
 }
 
@@ -62,5 +70,5 @@ func TestWhatIsMissingIsNamedInPlainWords(t *testing.T) {
 		s.get("runs/a/"+path).is(http.StatusNotFound, want).lacks("open ", s.Home.Path())
 	}
 	unforeseen := problemOf(&fs.PathError{Op: "open", Path: "/state/runs/a/run.json", Err: fs.ErrNotExist})
-	s.equal("any other missing file", *unforeseen, problem{http.StatusNotFound, "not_found", "the file run.json is missing"})
+	s.equal("any other missing file", *unforeseen, problem{status: http.StatusNotFound, Code: "not_found", Message: "the file run.json is missing"})
 }

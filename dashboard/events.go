@@ -10,7 +10,7 @@ import (
 
 const eventTextSize = 400
 
-func listEvents(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func listEvents(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	q := query{r: r}
 	after, limit, raw := int64(q.number("after", 0)), min(q.limit(defaultPage), maxPage), q.number("raw", 0) > 0
 	if q.err != nil {

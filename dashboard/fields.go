@@ -1,42 +1,74 @@
 package dashboard
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/internal/model/episode"
-	"github.com/vigil/vigil/internal/text/match"
+	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// flagMention also matches what must stay as it is: quoted text, and a command line to type.
-var flagMention = match.Regexp(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\bvigil [a-z]+(?: \S+)? --[^;\n]*|(?:^|[\s(])--[a-z-]+`)
+// settingsRequest is the fields of a request that are settings. The table of keys in package config says which those are.
+type settingsRequest struct{ overrides config.Overrides }
 
-var fieldOfFlag = func() map[string]string {
-	fields := map[string]string{"check": "checks", "max-cost": "max_cost_usd"}
-	for flag := range strings.FieldsSeq("agent model effort mode max-rounds max-tokens max-duration until workspace id worktree queue at after rounds reread-services") {
-		fields[flag] = strings.ReplaceAll(flag, "-", "_")
-	}
-	for _, role := range episode.Roles() {
-		for _, key := range []string{"agent", "model", "effort"} {
-			fields[string(role)+"-"+key] = "roles." + string(role) + "." + key
+// takeSettings moves the settings out of an object whose fields' names begin with prefix.
+func (s *settingsRequest) takeSettings(fields object, prefix string) error {
+	options := config.RunOptions()
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		path := prefix + name
+		var err error
+		switch at := slices.IndexFunc(options, func(o config.Option) bool { return o.Field == path }); {
+		case at >= 0:
+			err = s.set(options[at], fields[name])
+		case slices.ContainsFunc(options, func(o config.Option) bool { return strings.HasPrefix(o.Field, path+".") }):
+			var inner object
+			if err = json.Unmarshal(fields[name], &inner); err == nil {
+				err = s.takeSettings(inner, path+".")
+			}
+		case prefix == "roles.":
+			return fmt.Errorf("%q is not a role; use manager, executor, auditor or reporter", name)
+		case prefix != "":
+			return fmt.Errorf("unknown key %q", path)
+		default:
+			continue
 		}
-	}
-	return fields
-}()
-
-// inFields rewords a message that the command line shares, to name a request's fields in place of flags.
-func inFields(message string) string {
-	return flagMention().ReplaceAllStringFunc(message, func(mention string) string {
-		before, flag, _ := strings.Cut(mention, "--")
-		if field, ok := fieldOfFlag[flag]; ok {
-			return before + "`" + field + "`"
+		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			mismatch.Field = cmp.Or(mismatch.Field, path)
 		}
-		return mention
-	})
+		if err != nil {
+			return err
+		}
+		delete(fields, name)
+	}
+	return nil
 }
 
-func allInFields(messages []string) (reworded []string) {
-	for _, message := range messages {
-		reworded = append(reworded, inFields(message))
+func (s *settingsRequest) set(option config.Option, data json.RawMessage) error {
+	var value any
+	err := errors.Join(json.Unmarshal(data, reflect.New(option.Type).Interface()), json.Unmarshal(data, &value))
+	if value != nil {
+		s.overrides.Set(option, value)
 	}
-	return reworded
+	return err
+}
+
+// inFields gives an error's message with a request's fields in place of flags, and the first of those.
+func inFields(err error) (message, first string) {
+	message = settings.Reword(err, func(flag settings.Option) string {
+		field := strings.ReplaceAll(string(flag), "-", "_")
+		for _, option := range config.RunOptions() {
+			if option.Flag == flag {
+				field = option.Field
+			}
+		}
+		first = cmp.Or(first, field)
+		return "`" + field + "`"
+	})
+	return message, first
 }

@@ -34,7 +34,7 @@ func namedAsImage(name string) bool {
 	return slices.Contains(rasterExtensions, strings.ToLower(path.Ext(name)))
 }
 
-func listEpisodeFiles(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func listEpisodeFiles(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	n, err := pathNumber(r)
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func listEpisodeFiles(w http.ResponseWriter, r *http.Request, c *chronicle) erro
 	return reply(w, files)
 }
 
-func getEpisodeFile(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func getEpisodeFile(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	n, err := pathNumber(r)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func getEpisodeFile(w http.ResponseWriter, r *http.Request, c *chronicle) error 
 	return sendOpenFile(w, r, file)
 }
 
-func getImage(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func getImage(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	n, err := pathNumber(r)
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func getImage(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 	return sendOpenFile(w, r, file)
 }
 
-func getCheckLog(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func getCheckLog(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	file, err := c.run.OpenCheckLog(chi.URLParam(r, "name"))
 	if err != nil {
 		return lacking(err, c.run, "check log %q", chi.URLParam(r, "name"))

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -22,6 +21,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/command"
+	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
@@ -32,7 +32,7 @@ import (
 )
 
 const (
-	token = "the-test-token"
+	token = "the-token-of-the-tests"
 	// idle makes this binary a supervisor that has nothing to do, so the tests write every record themselves.
 	idle = "_idle"
 	// patience only bounds a test that is going to fail.
@@ -60,6 +60,7 @@ type site struct {
 	root, url string
 	client    *http.Client
 	stop      func()
+	beside    []func(context.Context, *runtree.Monitor)
 }
 
 // newSite also makes a test parallel. Its server is not started.
@@ -91,11 +92,12 @@ func newSite(t testing.TB) *site {
 // serve starts a server that knows nothing of any earlier one.
 func (s *site) serve() *site {
 	s.stop()
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listening := must(Listen(config.Serve{Listen: "127.0.0.1:0"}, s.Options))
+	listening.Options = s.Options
 	ctx, cancel := context.WithCancel(context.Background())
-	done, options := make(chan error), s.Options
-	go func() { done <- Serve(ctx, listener, options) }()
-	s.url = "http://" + listener.Addr().String()
+	done := make(chan error)
+	go func() { done <- listening.Serve(ctx, s.beside...) }()
+	s.url = "http://" + listening.listener.Addr().String()
 	s.stop = sync.OnceFunc(func() {
 		s.client.CloseIdleConnections()
 		cancel()

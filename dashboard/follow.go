@@ -49,17 +49,17 @@ type follower struct {
 	unwatch func()
 }
 
-func (s *server) streamRun(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func (s *server) streamRun(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	at, err := parseCursor(r.Header.Get("Last-Event-ID"), c.now().seq)
 	if err != nil {
 		return err
 	}
 	f := &follower{server: s, id: c.run.ID(), out: openStream(w), at: at, unwatch: func() {}}
 	defer func() { f.unwatch() }()
-	wake, leave := s.wakers.join(f.id)
+	wake, leave := s.runs.Subscribe(f.id)
 	defer leave()
-	defer s.hints.WatchRun(f.id)()
-	poll, heartbeat := time.NewTicker(s.poll), time.NewTicker(heartbeatEvery)
+	defer s.runs.Hints.WatchRun(f.id)()
+	poll, heartbeat := time.NewTicker(s.runs.Poll), time.NewTicker(heartbeatEvery)
 	defer poll.Stop()
 	defer heartbeat.Stop()
 	for {
@@ -82,11 +82,11 @@ func (s *server) streamRun(w http.ResponseWriter, r *http.Request, c *chronicle)
 }
 
 func (f *follower) catchUp() error {
-	c, err := f.shelf.take(f.id)
+	c, err := f.cache.take(f.id)
 	if err != nil {
 		return err
 	}
-	defer f.shelf.putBack(c)
+	defer f.cache.release(c)
 	now := c.now()
 	if now.seq < f.at.seq {
 		return problemf(http.StatusConflict, "run %s has been replaced; open it again", f.id)
@@ -107,7 +107,7 @@ func (f *follower) catchUp() error {
 	if open != f.watched {
 		f.unwatch()
 		if f.watched, f.unwatch = open, func() {}; open != 0 {
-			f.unwatch = f.hints.WatchSteps(f.id, open)
+			f.unwatch = f.runs.Hints.WatchSteps(f.id, open)
 		}
 	}
 	f.sendSteps(c.run, open)

@@ -101,11 +101,11 @@ func TestBodiesAreSmallStrictJSON(t *testing.T) {
 		s.post("runs/a/tell", body).is(http.StatusBadRequest, `"invalid"`)
 	}
 	for body, fault := range map[string]string{
-		`[]`:                             "it has a JSON array in place of an object",
-		`{"max_rounds": "3"}`:            ": max_rounds has a JSON string in place of a whole number",
-		`{"checks": "make"}`:             ": checks has a JSON string in place of an array",
-		`{"roles": {"x": {"model": 1}}}`: ": model has a JSON number in place of a string",
-		`{"tsk": 1}`:                     ": unknown key",
+		`[]`:                                   "it has a JSON array in place of an object",
+		`{"max_rounds": "3"}`:                  ": max_rounds has a JSON string in place of a whole number",
+		`{"checks": "make"}`:                   ": checks has a JSON string in place of an array",
+		`{"roles": {"manager": {"model": 1}}}`: ": roles.manager.model has a JSON number in place of a string",
+		`{"tsk": 1}`:                           ": unknown key",
 	} {
 		s.post("runs", body).is(http.StatusBadRequest, fault)
 	}

@@ -32,16 +32,16 @@ func runID(r *http.Request) string {
 }
 
 // commandID is the key's digest and then the request's, or empty for a request with no key.
-func commandID(r *http.Request, verb state.Verb, body any) string {
+func commandID(r *http.Request, verb state.Verb, fields object) string {
 	key := r.Header.Get("Idempotency-Key")
 	if key == "" {
 		return ""
 	}
-	return digest(key)[:16] + "." + digest(string(verb) + string(marshal(body)))[:8]
+	return digest(key)[:16] + "." + digest(string(verb) + string(marshal(fields)))[:8]
 }
 
 // receipt reports whether the journal has the command, and if so what came of it.
-func (c *chronicle) receipt(id string) (seen bool, err error) {
+func (c *runIndex) receipt(id string) (seen bool, err error) {
 	key, _, keyed := strings.Cut(id, ".")
 	if !keyed {
 		return false, nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
 )
 
@@ -18,7 +19,7 @@ func (s *server) listRuns(w http.ResponseWriter, r *http.Request) error {
 	if q.err != nil {
 		return q.err
 	}
-	rows, _, err := s.board.current(true)
+	rows, _, err := s.runs.Rows(true)
 	if err != nil {
 		return err
 	}
@@ -42,9 +43,9 @@ func (s *server) listRuns(w http.ResponseWriter, r *http.Request) error {
 }
 
 // matching returns a slice of its own.
-func matching(rows []*row, wanted []string, search string) []*row {
+func matching(rows []*runtree.Row, wanted []string, search string) []*runtree.Row {
 	words := strings.Fields(strings.ToLower(search))
-	return slices.DeleteFunc(slices.Clone(rows), func(row *row) bool {
+	return slices.DeleteFunc(slices.Clone(rows), func(row *runtree.Row) bool {
 		if len(wanted) > 0 && !slices.Contains(wanted, string(row.Status)) {
 			return true
 		}
@@ -55,7 +56,7 @@ func matching(rows []*row, wanted []string, search string) []*row {
 }
 
 // byAttention is the order of the page's list.
-func byAttention(a, b *row) int {
+func byAttention(a, b *runtree.Row) int {
 	if a.Status == state.Queued && b.Status == state.Queued {
 		return a.CreatedAt.Compare(b.CreatedAt)
 	}
@@ -72,30 +73,30 @@ func pageOf[T any](w http.ResponseWriter, r *http.Request, items []T, offset, li
 	return items
 }
 
-func encodeRows(rows []*row) []byte {
+func encodeRows(rows []*runtree.Row) []byte {
 	size := len("[]")
 	for _, row := range rows {
-		size += len(row.json) + len(",")
+		size += len(row.Encoded) + len(",")
 	}
 	data := append(make([]byte, 0, size), '[')
 	for i, row := range rows {
 		if i > 0 {
 			data = append(data, ',')
 		}
-		data = append(data, row.json...)
+		data = append(data, row.Encoded...)
 	}
 	return append(data, ']')
 }
 
 func (s *server) streamList(w http.ResponseWriter, r *http.Request) error {
-	wake, leave := s.wakers.join(listTopic)
+	wake, leave := s.runs.Subscribe(runtree.AllRuns)
 	defer leave()
-	rows, version, err := s.board.current(true)
+	rows, version, err := s.runs.Rows(true)
 	if err != nil {
 		return err
 	}
 	out := openStream(w)
-	id := func() string { return s.board.epoch + "-" + strconv.FormatInt(version, 10) }
+	id := func() string { return s.epoch + "-" + strconv.FormatInt(version, 10) }
 	if r.Header.Get("Last-Event-ID") != id() {
 		out.event("runs", id(), encodeRows(rows))
 	}
@@ -109,7 +110,7 @@ func (s *server) streamList(w http.ResponseWriter, r *http.Request) error {
 			out.heartbeat()
 		case <-wake:
 			before, since := rows, version
-			if rows, version, err = s.board.current(false); err != nil {
+			if rows, version, err = s.runs.Rows(false); err != nil {
 				out.fail(err)
 				return nil
 			}
@@ -121,7 +122,7 @@ func (s *server) streamList(w http.ResponseWriter, r *http.Request) error {
 
 // sendChanges gives the id to the last event alone, so that a client cut off
 // in the middle does not pass for one that is up to date.
-func sendChanges(out *stream, before, now []*row, since int64, id string) {
+func sendChanges(out *stream, before, now []*runtree.Row, since int64, id string) {
 	type change struct {
 		event string
 		data  []byte
@@ -129,8 +130,8 @@ func sendChanges(out *stream, before, now []*row, since int64, id string) {
 	var changes []change
 	present := make(map[string]bool, len(now))
 	for _, row := range now {
-		if present[row.ID] = true; row.version > since {
-			changes = append(changes, change{"summary", row.json})
+		if present[row.ID] = true; row.Version > since {
+			changes = append(changes, change{"summary", row.Encoded})
 		}
 	}
 	for _, row := range before {

@@ -164,18 +164,18 @@ func TestDamagedRunBreaksNothingElse(t *testing.T) {
 	}
 }
 
-func TestShelfStaysBoundedAndKeepsWhatIsInUse(t *testing.T) {
+func TestCacheStaysBoundedAndKeepsWhatIsInUse(t *testing.T) {
 	s := newSite(t)
-	s.copies(s.newRun("held", completed), 2*shelfRuns)
-	shelf := newShelf(s.Home)
-	defer shelf.close()
-	held := must(shelf.take("held"))
-	for i := range 2 * shelfRuns {
-		shelf.putBack(must(shelf.take(fmt.Sprint("copy-", i))))
+	s.copies(s.newRun("held", completed), 2*cachedRuns)
+	cache := newRunCache(s.Home)
+	defer cache.close()
+	held := must(cache.take("held"))
+	for i := range 2 * cachedRuns {
+		cache.release(must(cache.take(fmt.Sprint("copy-", i))))
 	}
-	s.equal("the runs kept", len(shelf.kept), shelfRuns)
+	s.equal("the runs kept", len(cache.kept), cachedRuns)
 	s.check(held.catchUp())
-	s.equal("the one in use", must(shelf.take("held")) == held, true)
+	s.equal("the one in use", must(cache.take("held")) == held, true)
 }
 
 func (s *site) copies(run *runtree.Run, n int) {

@@ -23,6 +23,8 @@ type problem struct {
 	status  int
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Field is the request's field that is at fault, if one is.
+	Field string `json:"field,omitempty"`
 }
 
 func (p *problem) Error() string { return p.Message }
@@ -64,7 +66,9 @@ func problemOf(err error) *problem {
 		}
 	}
 	if is[operator.InvalidError](err) {
-		return problemf(status, "%s", inFields(err.Error()))
+		p := problemf(status, "")
+		p.Message, p.Field = inFields(err)
+		return p
 	}
 	return problemf(status, "%v", err)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/vigil/vigil/runtree/report"
 )
 
-func (s *server) getReport(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func (s *server) getReport(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	made, err := report.Reporter{Git: s.Operator.Git, Now: time.Now()}.Run(r.Context(), c.run)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"mime"
 	"net/http"
 	"reflect"
@@ -23,27 +24,41 @@ const (
 	maxPage     = 1000
 )
 
-// readBody takes no body at all for an empty object.
-func readBody(w http.ResponseWriter, r *http.Request, into any) error {
+// object is a JSON object whose values are not yet decoded.
+type object map[string]json.RawMessage
+
+// readBody takes no body at all for an empty object. It returns the fields as they were sent.
+func readBody(w http.ResponseWriter, r *http.Request, into any) (object, error) {
 	contentType := r.Header.Get("Content-Type")
 	if kind, _, _ := mime.ParseMediaType(contentType); kind != "application/json" && (contentType != "" || r.ContentLength != 0) {
-		return problemf(http.StatusUnsupportedMediaType, "the body must be JSON, sent as Content-Type: application/json")
+		return nil, problemf(http.StatusUnsupportedMediaType, "the body must be JSON, sent as Content-Type: application/json")
 	}
 	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if is[*http.MaxBytesError](err) {
-		return problemf(http.StatusRequestEntityTooLarge, "the body is over 1 MB; put the detail in a file in the workspace")
+		return nil, problemf(http.StatusRequestEntityTooLarge, "the body is over 1 MB; put the detail in a file in the workspace")
 	}
+	fields := object{}
 	if err == nil && len(data) > 0 {
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		decoder.DisallowUnknownFields()
-		if err = decoder.Decode(into); err == nil && len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
-			err = errors.New("something follows the object")
-		}
+		err = json.Unmarshal(data, &fields)
+	}
+	if err == nil {
+		err = decodeFields(maps.Clone(fields), into)
 	}
 	if err != nil {
-		return problemf(http.StatusBadRequest, "the body is not the JSON object that docs/api.md describes: %s", bodyFault(err))
+		return nil, problemf(http.StatusBadRequest, "the body is not the JSON object that docs/api.md describes: %s", bodyFault(err))
 	}
-	return nil
+	return fields, nil
+}
+
+func decodeFields(fields object, into any) error {
+	if request, ok := into.(interface{ takeSettings(object, string) error }); ok {
+		if err := request.takeSettings(fields, ""); err != nil {
+			return err
+		}
+	}
+	decoder := json.NewDecoder(bytes.NewReader(marshal(fields)))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
 }
 
 // bodyFault speaks of JSON's keys and types, where the decoder speaks of Go's.
@@ -65,8 +80,7 @@ func bodyFault(err error) string {
 	case reflect.Map, reflect.Struct:
 		wanted = "an object"
 	}
-	key := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
-	return fmt.Sprintf("%s has a JSON %s in place of %s", cmp.Or(key, "it"), mismatch.Value, wanted)
+	return fmt.Sprintf("%s has a JSON %s in place of %s", cmp.Or(mismatch.Field, "it"), mismatch.Value, wanted)
 }
 
 // query reads a request's numbers, and remembers the first that is bad.

@@ -68,7 +68,7 @@ func (r *rounds) add(record state.Record, s *state.State) {
 	}
 }
 
-func listRounds(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func listRounds(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	q := query{r: r}
 	before, limit := q.number("before", math.MaxInt), min(q.limit(roundsPerPage), maxPage)
 	if q.err != nil {
@@ -87,7 +87,7 @@ func listRounds(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 }
 
 // round finds a round, and its last record.
-func (c *chronicle) round(n int) (head roundHead, last int64, found bool) {
+func (c *runIndex) round(n int) (head roundHead, last int64, found bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	heads := c.rounds.heads
@@ -101,7 +101,7 @@ func (c *chronicle) round(n int) (head roundHead, last int64, found bool) {
 	return heads[i], c.latest.seq, true
 }
 
-func getRound(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func getRound(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	n, err := pathNumber(r)
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-func getRun(w http.ResponseWriter, _ *http.Request, c *chronicle) error {
+func getRun(w http.ResponseWriter, _ *http.Request, c *runIndex) error {
 	return send(w, http.StatusOK, c.now().json)
 }
 

@@ -6,6 +6,7 @@ package dashboard
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"io/fs"
@@ -19,16 +20,12 @@ import (
 
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
-	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
 const (
 	apiRoot = "/api/v1"
-
-	// A process's death shows only by the poll. Without file notification, so does everything.
-	livePoll  = time.Second
-	blindPoll = 200 * time.Millisecond
 
 	writePatience = 30 * time.Second
 	// A stop may take a minute to be forced, and a file may be large.
@@ -52,50 +49,39 @@ type Options struct {
 	BehindProxy bool
 	// OnlyRun, if set, is the one run that is served.
 	OnlyRun string
-	// Keep turns on adopting and resuming runs.
-	Keep bool
-	// Scheduler, if set along with Keep, starts queued runs.
-	Scheduler *supervisor.Scheduler
 	// Say takes one line for the person who started the server.
 	Say func(line string)
 }
 
 type server struct {
 	Options
-	hints  *runtree.Hints
-	poll   time.Duration
-	board  *board
-	shelf  *shelf
-	wakers wakers
+	runs  *runtree.Monitor
+	cache *runCache
+	// epoch tells this server's versions of the list from an earlier one's.
+	epoch string
 }
 
-// Serve answers requests until ctx ends, and closes the listener.
-func Serve(ctx context.Context, listener net.Listener, options Options) error {
-	defer listener.Close()
-	if options.Token == "" {
-		return errors.New("a dashboard needs a token")
-	}
-	index, err := options.Home.NewIndex()
+// Serve answers requests until ctx ends, and closes the listener. Each of beside runs for as long, and shares the list of runs.
+func (site *Site) Serve(ctx context.Context, beside ...func(context.Context, *runtree.Monitor)) (err error) {
+	defer site.Close()
+	s := &server{Options: site.Options, cache: newRunCache(site.Home), epoch: rand.Text()[:8]}
+	defer s.cache.close()
+	s.runs, err = s.Home.NewMonitor(runtree.MonitorOptions{
+		OnlyRun: s.OnlyRun, Removed: s.cache.forget, Encode: func(summary *view.Summary) []byte { return encode(summary) },
+	})
 	if err != nil {
 		return err
 	}
-	s := &server{Options: options, poll: livePoll, shelf: newShelf(options.Home)}
-	s.board = newBoard(s, index)
-	if s.hints = s.Home.WatchRuns(s.changed); s.hints.Blind() {
-		s.poll = blindPoll
-	}
-	defer s.hints.Close()
-	defer s.shelf.close()
-	defer s.board.close()
+	defer s.runs.Close()
 
 	var background sync.WaitGroup
 	defer background.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	background.Go(func() { s.board.follow(ctx) })
+	background.Go(func() { s.runs.Follow(ctx) })
 	background.Go(func() { s.warm(ctx) })
-	if s.Keep {
-		background.Go(func() { s.keep(ctx) })
+	for _, work := range beside {
+		background.Go(func() { work(ctx, s.runs) })
 	}
 
 	web := &http.Server{
@@ -111,10 +97,10 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 		_ = web.Close()
 	})
 	if s.Certificate == nil {
-		err = web.Serve(listener)
+		err = web.Serve(site.listener)
 	} else {
 		web.TLSConfig = &tls.Config{Certificates: []tls.Certificate{*s.Certificate}}
-		err = web.ServeTLS(listener, "", "")
+		err = web.ServeTLS(site.listener, "", "")
 	}
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
@@ -174,41 +160,32 @@ func (s *server) routes() http.Handler {
 }
 
 // onRun hands a handler the run that the path names, caught up with its journal.
-func (s *server) onRun(do func(http.ResponseWriter, *http.Request, *chronicle) error) http.HandlerFunc {
+func (s *server) onRun(do func(http.ResponseWriter, *http.Request, *runIndex) error) http.HandlerFunc {
 	return handle(func(w http.ResponseWriter, r *http.Request) error {
 		id := chi.URLParam(r, "id")
 		if s.OnlyRun != "" && id != s.OnlyRun {
 			return s.othersHidden()
 		}
-		c, err := s.shelf.take(id)
+		c, err := s.cache.take(id)
 		if err != nil {
 			return err
 		}
-		defer s.shelf.putBack(c)
+		defer s.cache.release(c)
 		return do(w, r, c)
 	})
 }
 
-func (s *server) changed(change runtree.Change) {
-	if change.Run != "" {
-		s.wakers.wake(change.Run)
-	}
-	if !change.Steps {
-		s.board.suspect(change.Run)
-	}
-}
-
 // warm reads the runs that are likeliest to be opened, before anyone asks.
 func (s *server) warm(ctx context.Context) {
-	ticker := time.NewTicker(scanEvery)
+	ticker := time.NewTicker(runtree.ScanEvery)
 	defer ticker.Stop()
 	for {
-		for _, id := range s.board.recent(warmRuns) {
+		for _, id := range s.runs.Recent(warmRuns) {
 			if ctx.Err() != nil {
 				return
 			}
-			if c, err := s.shelf.take(id); err == nil {
-				s.shelf.putBack(c)
+			if c, err := s.cache.take(id); err == nil {
+				s.cache.release(c)
 			}
 		}
 		select {

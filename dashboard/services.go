@@ -22,7 +22,7 @@ func describeServices(seen runtree.Observation) []serviceJSON {
 	return described
 }
 
-func getServiceLog(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func getServiceLog(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	file, err := c.run.ReadServiceLog(chi.URLParam(r, "name"))
 	if err != nil {
 		return lacking(err, c.run, "log of a service %q", chi.URLParam(r, "name"))

@@ -45,7 +45,7 @@ func wholeLines(data []byte, _ bool) (advance int, line []byte, err error) {
 	return 0, nil, nil
 }
 
-func listSteps(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func listSteps(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	n, err := pathNumber(r)
 	q := query{r: r, err: err}
 	after, limit := q.number("after", 0), min(q.limit(defaultPage), maxPage)

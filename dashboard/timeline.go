@@ -117,7 +117,7 @@ func (t *timeline) finishChecks(record state.Record, event eventJSON) {
 	}
 }
 
-func getTimeline(w http.ResponseWriter, r *http.Request, c *chronicle) error {
+func getTimeline(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	q := query{r: r}
 	after := int64(q.number("after", 0))
 	if q.err != nil {
@@ -126,7 +126,7 @@ func getTimeline(w http.ResponseWriter, r *http.Request, c *chronicle) error {
 	return send(w, http.StatusOK, c.encodeTimeline(after))
 }
 
-func (c *chronicle) encodeTimeline(after int64) []byte {
+func (c *runIndex) encodeTimeline(after int64) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if after == 0 {
@@ -136,7 +136,7 @@ func (c *chronicle) encodeTimeline(after int64) []byte {
 	return encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(changed)})
 }
 
-func (c *chronicle) wholeTimeline() []byte {
+func (c *runIndex) wholeTimeline() []byte {
 	t := &c.timeline
 	if t.encoded == nil {
 		t.encoded = encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(t.spans)})

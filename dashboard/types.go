@@ -209,17 +209,6 @@ type (
 		Budget budgetJSON                       `json:"budget"`
 	}
 
-	settingsRequest struct {
-		settings.Choice
-		Roles       map[episode.Role]settings.Choice `json:"roles"`
-		Mode        string                           `json:"mode"`
-		Checks      []string                         `json:"checks"`
-		MaxRounds   *int                             `json:"max_rounds"`
-		MaxCostUSD  *float64                         `json:"max_cost_usd"`
-		MaxTokens   *int64                           `json:"max_tokens"`
-		MaxDuration string                           `json:"max_duration"`
-		Until       string                           `json:"until"`
-	}
 	createRequest struct {
 		Task      string `json:"task"`
 		Workspace string `json:"workspace"`

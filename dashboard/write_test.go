@@ -130,11 +130,11 @@ func TestFollowUpIsRefusedUntilEverySpentLimitIsRaised(t *testing.T) {
 		spent, more string
 		fields      []string
 	}{
-		"rounds":   {settings.Budget{Rounds: 1}, `["rounds"]`, `"rounds": 1`, []string{"`max_rounds`", "vigil resume rounds --rounds 10"}},
+		"rounds":   {settings.Budget{Rounds: 1}, `["rounds"]`, `"rounds": 1`, []string{"`rounds`", "vigil resume rounds --rounds 10"}},
 		"duration": {settings.Budget{Rounds: 9, Duration: time.Nanosecond}, `["duration"]`, `"max_duration": "1h"`, []string{"`max_duration`"}},
 		"until":    {settings.Budget{Rounds: 9, Until: time.Unix(1, 0)}, `["until"]`, `"until": "2999-01-01T00:00:00Z"`, []string{"`until`"}},
 		"several": {settings.Budget{Rounds: 1, CostUSD: 0.75, Tokens: 3000}, `["cost","tokens","rounds"]`, `"rounds": 1, "max_cost_usd": 0, "max_tokens": 0`,
-			[]string{"`max_cost_usd` and `max_tokens` and `max_rounds`", "--max-cost 1.5 --max-tokens 6000 --rounds 10"}},
+			[]string{"`max_cost_usd` and `max_tokens` and `rounds`", "--max-cost 1.5 --max-tokens 6000 --rounds 10"}},
 	} {
 		run, path := s.newRun(name, wholeRound(1, true, "Done.")...), "runs/"+name
 		limited := run.Spec().Settings

@@ -65,6 +65,7 @@ try() {
 	[[ -n $script ]] || die "$1: the page has no script"
 	get "$script" | cmp -s - "$OLDPWD/web/dist/${script#/}" || die "$1: $script is not the one in web/dist"
 	[[ $(get /api/v1/runs) == *'"status":"completed"'* ]] || die "$1: the API does not list the demo as completed"
+	[[ $(get /api/v1/server) == *"\"version\":\"$version\""* ]] || die "$1: the API does not give the version"
 	kill "$server"
 	wait "$server" || true
 	server=

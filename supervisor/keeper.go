@@ -21,10 +21,10 @@ const (
 	maxRevivals = 3
 )
 
-// Keeper looks after runs for as long as a server is up. It gives a supervisor
+// keeper looks after runs for as long as a server is up. It gives a supervisor
 // to a worker that lost its own, and resumes what a crash or a reboot cut off.
 // It is not safe for concurrent use.
-type Keeper struct {
+type keeper struct {
 	launcher Launcher
 	// since is when the keeper began. A SIGTERM after that was somebody's wish.
 	since time.Time
@@ -33,13 +33,13 @@ type Keeper struct {
 	starts map[string]*restarts
 }
 
-// NewKeeper begins keeping as of now.
-func (l Launcher) NewKeeper() *Keeper {
-	return &Keeper{launcher: l, since: time.Now(), passed: map[string]view.Summary{}, starts: map[string]*restarts{}}
+// newKeeper begins keeping as of now.
+func (l Launcher) newKeeper() *keeper {
+	return &keeper{launcher: l, since: time.Now(), passed: map[string]view.Summary{}, starts: map[string]*restarts{}}
 }
 
 // Tend does for a run whatever it needs, and says what that was, if anything.
-func (k *Keeper) Tend(ctx context.Context, home *runtree.Home, summary view.Summary) (done string, err error) {
+func (k *keeper) Tend(ctx context.Context, home *runtree.Home, summary view.Summary) (done string, err error) {
 	down := !summary.Alive && (summary.Status == state.Interrupted || summary.Status == state.Waiting)
 	orphaned := summary.Alive && !summary.Supervised && !summary.Status.Ended()
 	if !orphaned && (!down || time.Since(summary.UpdatedAt) > reviveWithin) {
@@ -88,7 +88,7 @@ func (p *past) note(record state.Record) {
 	}
 }
 
-func (k *Keeper) tend(ctx context.Context, run *runtree.Run) (string, error) {
+func (k *keeper) tend(ctx context.Context, run *runtree.Run) (string, error) {
 	// Looking first spares a run that needs nothing the start lock, which would make it read as alive.
 	reader, history := run.NewReader(), past{active: run.Spec().CreatedAt}
 	seen, err := reader.Observe(history.note)
@@ -122,7 +122,7 @@ func (k *Keeper) tend(ctx context.Context, run *runtree.Run) (string, error) {
 	return k.revive(ctx, run, reader)
 }
 
-func (k *Keeper) wanted(seen runtree.Observation, history past) bool {
+func (k *keeper) wanted(seen runtree.Observation, history past) bool {
 	switch {
 	case seen.Supervisor.Held:
 		return false
@@ -136,7 +136,7 @@ func (k *Keeper) wanted(seen runtree.Observation, history past) bool {
 	return seen.NeedsWorker()
 }
 
-func (k *Keeper) revive(ctx context.Context, run *runtree.Run, reader *runtree.Reader) (string, error) {
+func (k *keeper) revive(ctx context.Context, run *runtree.Run, reader *runtree.Reader) (string, error) {
 	if err := run.ClaimWorkspace(ctx); err != nil {
 		return "", err
 	}

@@ -47,10 +47,10 @@ func (k kept) write(events ...state.Event) {
 	}
 }
 
-func newKeeper() *Keeper { return Launcher{Supervisor: fake("succeed")}.NewKeeper() }
+func newKeeper() *keeper { return Launcher{Supervisor: fake("succeed")}.newKeeper() }
 
 // tend wants the keeper to say these words, or with none to say nothing.
-func (k kept) tend(keeper *Keeper, words string) runtree.Observation {
+func (k kept) tend(keeper *keeper, words string) runtree.Observation {
 	k.Helper()
 	runs, err := k.home.List()
 	k.must(err)

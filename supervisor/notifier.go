@@ -64,9 +64,9 @@ func (l Launcher) keepNotifier(run *runtree.Run) (stop func()) {
 	}
 }
 
-// SendOwedNotices gives a notifier to each run that has lately gone down, in
+// sendOwedNotices gives a notifier to each run that has lately gone down, in
 // case the machine went before its last word did. One with nothing to send just exits.
-func (l Launcher) SendOwedNotices(home *runtree.Home) {
+func (l Launcher) sendOwedNotices(home *runtree.Home) {
 	runs, _ := home.List()
 	for _, summary := range runs {
 		if summary.Alive || summary.Status == state.Queued || time.Since(summary.UpdatedAt) > reviveWithin {

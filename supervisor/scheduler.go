@@ -92,7 +92,7 @@ func (s *Scheduler) Due(runs []view.Summary) []string {
 }
 
 // Start takes a run off the queue, if it is still there. One record does that,
-// so a crash leaves the run either queued or interrupted, which a Keeper resumes.
+// so a crash leaves the run either queued or interrupted, which a keeper resumes.
 func (s *Scheduler) Start(ctx context.Context, id string) (started bool, err error) {
 	run, err := s.home.Open(id)
 	if err == nil {

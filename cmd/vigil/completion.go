@@ -1,120 +1,63 @@
 package main
 
 import (
-	"embed"
-	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// completeName is what the shells' scripts call, so that they know nothing of any command.
-const completeName = "__complete"
-
-//go:embed shells
-var shells embed.FS
-
 func completionCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 	return func(args []string) error {
-		script, err := shells.ReadFile("shells/" + strings.Join(args, " "))
-		if err != nil {
-			return usagef("name one shell: bash, zsh or fish; vigil completion --help shows how to load the script")
+		switch strings.Join(args, " ") {
+		case "bash":
+			return a.root.GenBashCompletionV2(a.stdout, true)
+		case "zsh":
+			return a.root.GenZshCompletion(a.stdout)
+		case "fish":
+			return a.root.GenFishCompletion(a.stdout, true)
+		case "powershell":
+			return a.root.GenPowerShellCompletionWithDesc(a.stdout)
 		}
-		_, err = a.stdout.Write(script)
-		return err
+		return usagef("name one shell: bash, zsh, fish or powershell; vigil completion --help shows how to load the script")
 	}
 }
 
-type offer struct{ word, about string }
-
-// completion is what may stand at the cursor: offers, or paths for the shell to find.
-type completion struct {
-	paths  string
-	offers []offer
-}
-
-// complete takes the words up to the cursor. It prints "files", "@files", "directories",
-// or "words" and then one word a line, each with a tab and a description.
-func (a *app) complete(words []string) error {
-	if len(words) == 0 {
-		words = []string{""}
-	}
-	before, current := slices.Clone(words[:len(words)-1]), words[len(words)-1]
-	// bash makes three words of --flag=value, and the other shells one.
-	if name, value, joined := strings.Cut(current, "="); joined && (name == "" || strings.HasPrefix(name, "--")) {
-		before, current = append(before, name), value
-	}
-	// bash may also make two words of @FILE.
-	if last := len(before) - 1; last >= 0 && before[last] == "@" {
-		before, current = before[:last], "@"+current
-	}
-	found := a.completeAfter(slices.DeleteFunc(before, func(word string) bool { return word == "=" || word == "" }), current)
-	lines := []string{"words"}
-	if found.paths != "" {
-		lines[0] = found.paths
-	}
-	for _, o := range found.offers {
-		if strings.HasPrefix(o.word, current) {
-			lines = append(lines, o.word+"\t"+o.about)
-		}
-	}
-	_, err := fmt.Fprintln(a.stdout, strings.Join(lines, "\n"))
-	return err
-}
-
-func (a *app) completeAfter(before []string, current string) (found completion) {
-	if len(before) == 0 || len(before) == 1 && before[0] == "help" {
-		for _, c := range commands {
-			found.offers = append(found.offers, offer{c.name, c.summary})
-		}
-		return found
-	}
-	c, ok := findCommand(before[0])
-	if !ok || slices.Contains(before, "--") {
-		return found
-	}
-	flags, _ := c.declare(a)
-	if name, long := strings.CutPrefix(before[len(before)-1], "--"); long {
-		if flag := flags.Lookup(name); flag != nil && flag.NoOptDefVal == "" {
+// addCompletion completes a command's first argument and its flags' values, each by the placeholder that the help shows.
+func (a *app) addCompletion(c *cobra.Command) {
+	c.Flags().VisitAll(func(flag *pflag.Flag) {
+		_ = c.RegisterFlagCompletionFunc(flag.Name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 			placeholder, _ := pflag.UnquoteUsage(flag)
-			return a.completeValue(placeholder)
-		}
-	}
-	if strings.HasPrefix(current, "@") {
-		return completion{paths: "@files"}
-	}
-	if strings.HasPrefix(current, "-") {
-		flags.VisitAll(func(flag *pflag.Flag) {
-			_, usage := pflag.UnquoteUsage(flag)
-			found.offers = append(found.offers, offer{"--" + flag.Name, usage})
+			return a.completeValue(placeholder, typed)
 		})
-		found.offers = append(found.offers, offer{"--help", "show examples and the flags"})
-		return found
+	})
+	c.ValidArgsFunction = func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		words := strings.Fields(c.Use)
+		switch {
+		case strings.HasPrefix(typed, "@"):
+			return completeTextFile(typed[1:])
+		case len(args) > 0 || len(words) == 1 || strings.HasPrefix(words[1], "[") && words[1] != "[ID]":
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return a.completeValue(strings.Trim(words[1], "[]"), typed)
 	}
-	// The values are not vetted: a half-typed line is no error.
-	_ = flags.ParseAll(before[1:], func(*pflag.Flag, string) error { return nil })
-	first, _, _ := strings.Cut(c.arguments, " ")
-	if flags.NArg() > 0 && !strings.Contains(first, "...") {
-		return found
-	}
-	return a.completeValue(strings.Trim(strings.TrimPrefix(first, "[flags]"), "[]."))
 }
 
-// completeValue goes by the placeholder that the help shows. One in lower case is the words themselves.
-func (a *app) completeValue(placeholder string) (found completion) {
-	var words []string
+// completeValue takes a placeholder in lower case for the words themselves.
+func (a *app) completeValue(placeholder, typed string) (words []string, _ cobra.ShellCompDirective) {
 	switch {
 	case placeholder == "FILE":
-		found.paths = "files"
+		return nil, cobra.ShellCompDirectiveDefault
 	case placeholder == "DIR":
-		found.paths = "directories"
+		return nil, cobra.ShellCompDirectiveFilterDirs
 	case placeholder == "ID":
-		found.offers = a.runOffers()
+		words = a.runOffers()
 	case strings.HasPrefix(placeholder, "AGENT"):
 		words = config.AgentNames(a.configInput(launchOptions{}, ""))
 	case placeholder == "MODE":
@@ -122,14 +65,28 @@ func (a *app) completeValue(placeholder string) (found completion) {
 	case placeholder != "" && placeholder == strings.ToLower(placeholder) && placeholder[0] != '-':
 		words = strings.Split(placeholder, "|")
 	}
-	for _, word := range words {
-		found.offers = append(found.offers, offer{word: word})
+	return slices.DeleteFunc(words, func(word string) bool { return !strings.HasPrefix(word, typed) }), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeTextFile completes @FILE, which no shell takes for a path.
+func completeTextFile(typed string) (words []string, directive cobra.ShellCompDirective) {
+	dir, begun := filepath.Split(typed)
+	entries, _ := os.ReadDir(dir + ".")
+	directive = cobra.ShellCompDirectiveNoFileComp
+	for _, entry := range entries {
+		switch word := "@" + dir + entry.Name(); {
+		case !strings.HasPrefix(entry.Name(), begun):
+		case entry.IsDir():
+			words, directive = append(words, word+"/"), directive|cobra.ShellCompDirectiveNoSpace
+		default:
+			words = append(words, word)
+		}
 	}
-	return found
+	return words, directive
 }
 
 // runOffers makes no state directory, and gives nothing on any error.
-func (a *app) runOffers() (offers []offer) {
+func (a *app) runOffers() (offers []string) {
 	dir, _ := config.StateDir(a.env)
 	if _, err := os.Stat(dir); err != nil {
 		return nil
@@ -141,7 +98,7 @@ func (a *app) runOffers() (offers []offer) {
 	defer home.Close()
 	runs, _ := home.List()
 	for _, run := range runs {
-		offers = append(offers, offer{run.ID, string(run.Status)})
+		offers = append(offers, cobra.CompletionWithDesc(run.ID, run.Label))
 	}
 	return offers
 }

@@ -78,12 +78,11 @@ func (a *app) offerDashboard(id string) error {
 		return err
 	}
 	defer home.Close()
-	page, err := a.openSite(op, home, config.Serve{Listen: anyLocalPort})
+	page, err := a.listen(op, home, config.Serve{Listen: anyLocalPort})
 	if err != nil {
 		return err
 	}
-	page.announce(a.out, a.stdout)
-	defer page.serveInBackground(id)()
+	defer a.serveOneRun(page, id)()
 	a.log.Say(view.Plain, "It stays up until Ctrl-C.")
 	<-signals
 	return nil

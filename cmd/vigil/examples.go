@@ -77,9 +77,10 @@ var examples = map[string][]example{
 		{"Write your own, for every project", `vigil init --user`},
 	},
 	"completion": {
-		{"bash: add this to ~/.bashrc", `eval "$(vigil completion bash)"`},
+		{"bash, with the bash-completion package: add this to ~/.bashrc", `eval "$(vigil completion bash)"`},
 		{"zsh: add this to ~/.zshrc, after compinit", `eval "$(vigil completion zsh)"`},
 		{"fish: run this once", `vigil completion fish > ~/.config/fish/completions/vigil.fish`},
+		{"PowerShell: add this to $PROFILE", `vigil completion powershell | Out-String | Invoke-Expression`},
 	},
 	"demo":    {{"See a run from start to end, in a scratch directory", `vigil demo`}},
 	"version": {{"Say which vigil this is", `vigil version`}},

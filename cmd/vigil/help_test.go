@@ -1,19 +1,20 @@
 package main
 
 import (
+	"fmt"
+	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/docstest"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -47,27 +48,37 @@ func invocations(t *testing.T, line string) (found [][]string) {
 	return found
 }
 
+func commands() []*cobra.Command {
+	return slices.DeleteFunc(slices.Clone(new(app).newRoot().Commands()), func(c *cobra.Command) bool { return c.Name() == "help" })
+}
+
+func find(name string) *cobra.Command {
+	all := commands()
+	if at := slices.IndexFunc(all, func(c *cobra.Command) bool { return c.Name() == name }); at >= 0 {
+		return all[at]
+	}
+	return nil
+}
+
 func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 	for name := range examples {
-		if _, ok := findCommand(name); !ok {
+		if find(name) == nil {
 			t.Errorf("there are examples of %s, which is no command", name)
 		}
 	}
-	for _, c := range commands {
-		flags, _ := c.declare(&app{})
-		help := c.help(flags)
-		if len(examples[c.name]) == 0 || !strings.Contains(overview(), "\n  "+c.name+" ") {
-			t.Errorf("%s needs an example in examples.go, and a line in the overview", c.name)
+	for _, c := range commands() {
+		if len(examples[c.Name()]) == 0 || !strings.Contains(overview(c.Root()), "\n  "+c.Name()+" ") {
+			t.Errorf("%s needs an example in examples.go, and a line in the overview", c.Name())
 		}
-		for _, e := range examples[c.name] {
+		for _, e := range examples[c.Name()] {
 			calls := invocations(t, e.line)
-			if len(calls) != 1 || calls[0][0] != c.name || !strings.Contains(help, e.line) {
-				t.Fatalf("%q is not shown as one call of %s", e.line, c.name)
+			if len(calls) != 1 || calls[0][0] != c.Name() || !strings.Contains(usage(c), e.line) {
+				t.Fatalf("%q is not shown as one call of %s", e.line, c.Name())
 			}
-			flags, _ := c.declare(&app{})
+			flags := find(c.Name()).Flags()
 			if err := flags.Parse(calls[0][1:]); err != nil {
 				t.Errorf("%s: %v", e.line, err)
-			} else if strings.HasPrefix(c.arguments, "ID") && flags.Arg(0) != "k3f" {
+			} else if strings.HasPrefix(c.Use, c.Name()+" ID") && flags.Arg(0) != "k3f" {
 				t.Errorf("%s names no run", e.line)
 			}
 		}
@@ -76,19 +87,17 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 
 func TestGroupsNameWhatExistsAndHideNothing(t *testing.T) {
 	var helps string
-	for _, c := range commands {
-		flags, _ := c.declare(&app{})
-		help := c.help(flags)
-		helps += help
-		flags.VisitAll(func(flag *pflag.Flag) {
-			if !strings.Contains(help, " --"+flag.Name+" ") {
-				t.Errorf("the help of %s lacks --%s", c.name, flag.Name)
+	for _, c := range commands() {
+		helps += usage(c)
+		for _, name := range flagNames(c) {
+			if !strings.Contains(usage(c), " --"+name+" ") {
+				t.Errorf("the help of %s lacks --%s", c.Name(), name)
 			}
-		})
+		}
 	}
-	for _, g := range slices.Concat(commandGroups, flagGroups) {
+	for _, g := range flagGroups {
 		for name := range strings.FieldsSeq(g.names) {
-			if _, ok := findCommand(name); !ok && !strings.Contains(helps, "  --"+name+" ") {
+			if !strings.Contains(helps, "  --"+name+" ") {
 				t.Errorf("%q lists %s, which does not exist", g.title, name)
 			}
 		}
@@ -96,43 +105,26 @@ func TestGroupsNameWhatExistsAndHideNothing(t *testing.T) {
 }
 
 func TestOnlyANewRunHasDefaults(t *testing.T) {
-	help := func(name string) string {
-		c, _ := findCommand(name)
-		flags, _ := c.declare(&app{})
-		return c.help(flags)
-	}
-	if resume := help("resume"); strings.Contains(resume, "default") || !strings.Contains(resume, "keeps every setting") {
+	if resume := usage(find("resume")); strings.Contains(resume, "default") || !strings.Contains(resume, "keeps every setting") {
 		t.Errorf("the help of resume:\n%s", resume)
 	}
-	if run := help("run"); !strings.Contains(run, "(default 25)") {
+	if run := usage(find("run")); !strings.Contains(run, "(default: 25)") {
 		t.Errorf("the help of run:\n%s", run)
 	}
 }
 
-func TestTheReferenceHasEveryFlag(t *testing.T) {
-	page, err := os.ReadFile("../../docs/configuration.md")
-	must(t, err)
-	role := regexp.MustCompile("^(manager|executor|auditor|reporter)")
-	for _, c := range commands {
-		flags, _ := c.declare(&app{})
-		flags.VisitAll(func(flag *pflag.Flag) {
-			if !strings.Contains(string(page), "`--"+role.ReplaceAllString(flag.Name, "ROLE")+"`") {
-				t.Errorf("docs/configuration.md lacks --%s, of %s", flag.Name, c.name)
-			}
-		})
+func TestTheReferenceIsTheHelp(t *testing.T) {
+	var page string
+	for _, c := range commands() {
+		page += fmt.Sprintf("## %s\n\n%s%s.\n\n```text\n%s\n```\n\n", c.Name(), strings.ToUpper(c.Short[:1]), c.Short[1:], usage(c))
 	}
+	docstest.Part(t, "../../docs/commands.md", "commands", page)
 }
 
-func TestBashCompletes(t *testing.T) {
-	bash, err := exec.LookPath("bash")
-	if err != nil {
-		t.Skip("bash is not installed")
-	}
+func TestCompletion(t *testing.T) {
 	dir := t.TempDir()
-	self, err := os.Executable()
-	must(t, err)
-	must(t, os.Symlink(self, filepath.Join(dir, "vigil")))
-	must(t, os.WriteFile(filepath.Join(dir, "my file.toml"), []byte("agents.cheap.kind = 'claude'"), 0o600))
+	t.Chdir(dir)
+	must(t, os.WriteFile("my file.toml", []byte("agents.cheap.kind = 'claude'"), 0o600))
 	home, err := runtree.OpenHome(filepath.Join(dir, "state"))
 	must(t, err)
 	defer home.Close()
@@ -140,24 +132,31 @@ func TestBashCompletes(t *testing.T) {
 	must(t, err)
 	defer run.Close()
 	must(t, start.Release())
-
-	script := `eval "$(vigil completion bash)"
-at() { COMP_WORDS=(vigil "$@") COMP_CWORD=$#; $(complete -p vigil | { read -r _ _ name _; echo "$name"; }); echo "${COMPREPLY[*]}"; }
-`
-	var want string
-	for _, c := range [][2]string{
-		{"repo", "report"}, {"help doc", "doctor"}, {"report --m", "--markdown"}, {"report ''", "k3f-0131"}, {"logs -f k", "k3f-0131"},
-		{"tell k3f ''", ""}, {"answer --gate g1 ''", "k3f-0131"}, {"run --escalate-to c", "cheap claude codex"}, {"run --agent = ch", "cheap"},
-		{"run --mode =", "read-only workspace-write full-access"}, {"run --config my", "my file.toml"}, {"run --workspace ''", "state"},
-		{"run @my", `@my\ file.toml`}, {"tell k3f @ st", "@state/"}, {"run --check @my", ""},
-		{"run --model ''", ""}, {"completion ''", "bash zsh fish"}, {"policy ''", "check"}, {"policy check -- --", ""}, {"nonsense ''", ""},
-	} {
-		script += "echo -n \"" + c[0] + ": \"; at " + c[0] + "\n"
-		want += c[0] + ": " + c[1] + "\n"
+	output := func(args ...string) string {
+		var out strings.Builder
+		root := (&app{stdout: &out, env: map[string]string{"VIGIL_HOME": home.Path(), "VIGIL_CONFIG": "my file.toml"}}).newRoot()
+		root.SetErr(io.Discard)
+		root.SetArgs(args)
+		must(t, root.Execute())
+		return out.String()
 	}
-	shell := exec.CommandContext(t.Context(), bash, "--norc", "-c", script)
-	shell.Dir, shell.Env = dir, []string{"PATH=" + dir, "VIGIL_HOME=" + home.Path(), "VIGIL_CONFIG=" + filepath.Join(dir, "my file.toml"), "GORACE=atexit_sleep_ms=0", "GOCOVERDIR=" + dir}
-	if got, err := shell.CombinedOutput(); err != nil || string(got) != want {
-		t.Errorf("%v: got\n%s\nwant\n%s", err, got, want)
+
+	// What follows the colon tells the shell to complete files (0), directories (16) or nothing more (4), and to add no space (2).
+	for typed, want := range map[string]string{
+		"repo": "report :4", "help doc": "doctor :4", "report --m": "--markdown :4", "report ": "k3f-0131 :4", "logs -f k": "k3f-0131 :4",
+		"tell k3f ": ":4", "answer --gate g1 ": "k3f-0131 :4", "run --escalate-to c": "cheap claude codex :4", "run --agent=ch": "cheap :4",
+		"run --mode ": "read-only workspace-write full-access :4", "run --config my": ":0", "run --workspace ": ":16", "run ": ":4",
+		"run @my": "@my file.toml :4", "tell k3f @st": "@state/ :6", "run --check @my": ":4", "run --model ": ":4",
+		"completion ": "bash zsh fish powershell :4", "policy ": "check :4", "policy check -- --": ":4", "nonsense ": ":4",
+	} {
+		got := output(append([]string{cobra.ShellCompNoDescRequestCmd}, strings.Split(typed, " ")...)...)
+		if got = strings.Join(strings.Fields(got), " "); got != want {
+			t.Errorf("%s: got %q, want %q", typed, got, want)
+		}
+	}
+	for shell, hook := range map[string]string{"bash": "-F __start_vigil", "zsh": "#compdef vigil", "fish": "complete -c vigil", "powershell": "Register-ArgumentCompleter"} {
+		if !strings.Contains(output("completion", shell), hook) {
+			t.Errorf("the script for %s lacks %q", shell, hook)
+		}
 	}
 }

@@ -5,20 +5,19 @@ import (
 	"maps"
 	"os"
 
+	"github.com/vigil/vigil/dashboard"
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
-const tokenVariable = "VIGIL_TOKEN"
-
 // newOperator comes before any process is started, so it is where the
 // dashboard's token is taken out of what they inherit.
 func (a *app) newOperator(configFile string) (operator.Operator, error) {
 	env := maps.Clone(a.env)
-	delete(env, tokenVariable)
+	delete(env, dashboard.TokenVariable)
 	launcher, err := newLauncher()
-	return operator.Operator{Registry: registry, Env: env, Launcher: launcher, ConfigFile: configFile}, errors.Join(err, os.Unsetenv(tokenVariable))
+	return operator.Operator{Registry: registry, Env: env, Launcher: launcher, ConfigFile: configFile}, errors.Join(err, os.Unsetenv(dashboard.TokenVariable))
 }
 
 func (a *app) openHome() (*runtree.Home, error) {

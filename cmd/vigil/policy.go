@@ -18,7 +18,7 @@ import (
 func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	var o launchOptions
 	language := flags.String("dialect", string(usualDialect(runtime.GOOS)), "the shell's `LANGUAGE`: posix, powershell or cmd")
-	flags.StringVar(&o.flags.Mode, "mode", "", "decide for `MODE`: read-only, workspace-write or full-access (default: as configured)")
+	mode := flags.String("mode", "", "decide for `MODE`: read-only, workspace-write or full-access (default: as configured)")
 	workspace := flags.String("workspace", "", "decide for the workspace `DIR` (default: the current directory)")
 	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of the user's config file")
 	asJSON := flags.Bool("json", false, "print one JSON object")
@@ -30,6 +30,7 @@ func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if !slices.Contains([]policy.Dialect{policy.Posix, policy.PowerShell, policy.Cmd}, dialect) {
 			return usagef("%q is not a dialect; use posix, powershell or cmd", *language)
 		}
+		o.overrides = o.overrides.With(config.ModeKey, *mode)
 		context, err := a.policyContext(o, *workspace)
 		if err != nil {
 			return err

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/vigil/vigil/internal/text/match"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/supervisor/operator"
 )
@@ -13,9 +12,9 @@ import (
 func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	var o launchOptions
 	rounds := flags.Int("rounds", 0, "allow at most `N` more rounds, whatever the limit was")
-	flags.BoolVar(&o.flags.RereadServices, "reread-services", false, "replace the run's services by those that the config files now declare")
-	o.register(flags)
-	describeAsAmendments(flags)
+	flags.BoolVar(&o.overrides.RereadServices, "reread-services", false, "replace the run's services by those that the config files now declare")
+	o.register(flags, false)
+	flags.Lookup("check").Usage = "replace the run's checks by this shell command (repeatable)"
 	return a.onRun(true, func(run *runtree.Run, words []string) error {
 		followUp, err := a.readText("follow-up", words)
 		if err != nil {
@@ -25,7 +24,7 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		request := operator.Resumption{FollowUp: followUp, NoWait: o.noWait, Flags: o.flags}
+		request := operator.Resumption{FollowUp: followUp, NoWait: o.noWait, Overrides: o.overrides}
 		if flags.Changed("rounds") {
 			request.Rounds = rounds
 		}
@@ -37,13 +36,4 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		a.announce(run, launch)
 		return a.follow(run, launch, o, signals)
 	})
-}
-
-var newRunDefault = match.Regexp(` \((the )?default[^)]*\)`)
-
-// describeAsAmendments rewords the flags that resume shares with run: left out, they change nothing.
-func describeAsAmendments(flags *pflag.FlagSet) {
-	flags.VisitAll(func(flag *pflag.Flag) { flag.Usage = newRunDefault().ReplaceAllString(flag.Usage, "") })
-	flags.Lookup("check").Usage = "replace the run's checks by the shell command `CMD` (repeatable)"
-	flags.Lookup("max-rounds").Usage = "stop after `N` rounds in all"
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/vigil/vigil/dashboard"
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
@@ -14,20 +15,20 @@ import (
 
 // launchOptions are the flags that run and resume share.
 type launchOptions struct {
-	flags          config.Flags
+	overrides      config.Overrides
 	configFile     string
 	noWait, detach bool
 }
 
-func (o *launchOptions) register(flags *pflag.FlagSet) {
+func (o *launchOptions) register(flags *pflag.FlagSet, isNew bool) {
 	flags.BoolVar(&o.noWait, "no-wait", false, "exit with 3 at a gate instead of waiting for an answer")
 	flags.BoolVar(&o.detach, "detach", false, "print the run's id and return, leaving it to work")
 	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of the user's config file")
-	o.flags.Register(flags)
+	o.overrides.Register(flags, config.RunOptions(), isNew)
 }
 
 func (a *app) configInput(o launchOptions, workspace string) config.Input {
-	return operator.Operator{Registry: registry, Env: a.env, ConfigFile: o.configFile}.ConfigInput(o.flags, workspace)
+	return operator.Operator{Registry: registry, Env: a.env, ConfigFile: o.configFile}.ConfigInput(o.overrides, workspace)
 }
 
 type runOptions struct {
@@ -46,8 +47,8 @@ func runCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	flags.BoolVar(&o.dashboard, "dashboard", false, "also serve a web page for this run, on a free local port")
 	flags.BoolVar(&o.queueing.Queue, "queue", false, "print the run's id and leave it for vigil serve to start")
 	flags.StringVar(&o.queueing.At, "at", "", "queue the run, to start no sooner than `TIME`, such as 23:00")
-	flags.StringVar(&o.queueing.After, "after", "", "queue the run, to start once run `ID` has completed")
-	o.register(flags)
+	flags.StringVar(&o.queueing.After, "after", "", "queue the run, to start once run `ID` is proven")
+	o.register(flags, true)
 	return func(args []string) error {
 		// An unset shell variable must not start the run ahead of its turn.
 		if flags.Changed("at") && o.queueing.At == "" || flags.Changed("after") && o.queueing.After == "" {
@@ -76,7 +77,7 @@ func (a *app) startRun(o runOptions, task string) error {
 	if err != nil {
 		return err
 	}
-	request := operator.NewRun{ID: o.id, Task: task, Workspace: o.workspace, NoWait: o.noWait, Flags: o.flags}
+	request := operator.NewRun{ID: o.id, Task: task, Workspace: o.workspace, NoWait: o.noWait, Overrides: o.overrides}
 	request.Worktree = o.worktree
 	request.Queueing = o.queueing
 	// Opening the state directory makes it, perhaps inside a workspace that is then refused.
@@ -88,12 +89,12 @@ func (a *app) startRun(o runOptions, task string) error {
 		return err
 	}
 	defer home.Close()
-	var page *site
+	var page *dashboard.Site
 	if o.dashboard {
-		if page, err = a.openSite(op, home, config.Serve{Listen: anyLocalPort}); err != nil {
+		if page, err = a.listen(op, home, config.Serve{Listen: anyLocalPort}); err != nil {
 			return err
 		}
-		defer page.listener.Close()
+		defer page.Close()
 	}
 
 	signals := catchSignals()
@@ -106,8 +107,7 @@ func (a *app) startRun(o runOptions, task string) error {
 	if page == nil {
 		return a.follow(run, launch, o.launchOptions, signals)
 	}
-	page.announce(a.out, a.stdout)
-	defer page.serveInBackground(run.ID())()
+	defer a.serveOneRun(page, run.ID())()
 	ending := a.follow(run, launch, o.launchOptions, signals)
 	// Only a person can have the page open and end this; a script needs its exit code.
 	if seen, err := run.Observe(); err == nil && seen.Status != state.Interrupted && a.attended() && !o.noWait {

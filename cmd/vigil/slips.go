@@ -5,18 +5,19 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil/internal/text/match"
 )
 
-func unknownCommand(written string) error {
+func unknownCommand(root *cobra.Command, written string) error {
 	if strings.Contains(written, " ") {
 		return usagef("%.60q is not a command; to start a run, put run before the task", written)
 	}
-	names := []string{"help"}
-	for _, c := range commands {
-		names = append(names, c.name)
+	var names []string
+	for _, c := range root.Commands() {
+		names = append(names, c.Name())
 	}
 	if near := match.Nearest(written, names); near != "" {
 		return usagef("%q is not a command; did you mean %q? vigil help lists them", written, near)
@@ -24,15 +25,15 @@ func unknownCommand(written string) error {
 	return usagef("%q is not a command; vigil help lists them", written)
 }
 
-// nearestFlag is the flag that was probably meant, if err is about an unknown one.
-func nearestFlag(flags *pflag.FlagSet, err error) string {
+// flagError suggests the flag that was probably meant, if err is about an unknown one.
+func flagError(c *cobra.Command, err error) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
-	if !ok || unknown.GetSpecifiedShortnames() != "" || strings.Contains(unknown.GetSpecifiedName(), " ") {
-		return ""
+	if ok && unknown.GetSpecifiedShortnames() == "" && !strings.Contains(unknown.GetSpecifiedName(), " ") {
+		if near := match.Nearest(unknown.GetSpecifiedName(), flagNames(c)); near != "" {
+			return usagef("%w; did you mean --%s?", err, near)
+		}
 	}
-	var names []string
-	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	return match.Nearest(unknown.GetSpecifiedName(), names)
+	return usagef("%w; see vigil %s --help (text that starts with a dash goes after --)", err, c.Name())
 }
 
 // pastedFlag finds a flag whose hyphens a word processor made into a dash, so that it would pass for text.

@@ -14,14 +14,17 @@ import (
 // released is set by scripts/release.sh.
 var released string
 
+func version() string {
+	var built string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		built = info.Main.Version
+	}
+	return cmp.Or(released, built, "(devel)")
+}
+
 func versionCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 	return func([]string) error {
-		var built string
-		if info, ok := debug.ReadBuildInfo(); ok {
-			built = info.Main.Version
-		}
-		version := cmp.Or(released, built, "(devel)")
-		a.out.Say(view.Plain, "vigil %s, run format %d, %s %s/%s", version, runtree.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		a.out.Say(view.Plain, "vigil %s, run format %d, %s %s/%s", version(), runtree.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return nil
 	}
 }

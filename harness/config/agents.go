@@ -67,8 +67,8 @@ func (d *draft) agentName(v any) (string, error) {
 	return name, nil
 }
 
-func agentField(place func(*draft, string) *string) setter {
-	return func(d *draft, e entry) error { return field(d.agentName, anyValue, place)(d, e) }
+func agentField(place func(*draft, string) *string) reader {
+	return custom[string](maySet, func(d *draft, e entry) error { return free(d.agentName, place).set(d, e) })
 }
 
 func setFallback(d *draft, e entry) (err error) {
@@ -184,15 +184,15 @@ func (d *draft) firstInstalled() string {
 
 func (d *draft) noAgentError() error {
 	var programs []string
-	fix := "name one with --agent"
+	fix := "name one"
 	for _, adapter := range slices.Backward(d.in.Registry) {
 		traits := adapter.Traits()
 		if program := d.program(traits.Name); program != "" {
 			programs = slices.Insert(programs, 0, program)
 		}
 		if traits.Install != "" {
-			fix = fmt.Sprintf("install one, for example with `%s`, or name your own with --agent", traits.Install)
+			fix = fmt.Sprintf("install one, for example with `%s`, or name your own", traits.Install)
 		}
 	}
-	return oneLineError("no agent CLI is installed (looked on PATH for %s); %s", orList(programs), fix)
+	return settings.Errorf("no agent CLI is installed (looked on PATH for %s); %s with %s", oneLine(orList(programs)), fix, settings.Option("agent"))
 }

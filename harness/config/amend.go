@@ -12,11 +12,11 @@ import (
 // Amend applies the flags of a resume to a run's stored settings. Files are read
 // only for RereadServices, and to define an agent that is new to the run, which then needs machine.BindNew.
 func Amend(stored settings.Settings, in Input) (settings.Settings, error) {
-	d := newDraft(in, stored)
-	if len(in.Flags.Checks) > 0 {
+	d := newDraft(in, Config{Settings: stored})
+	if in.Overrides.Has(ChecksKey) {
 		d.Settings.Checks = nil
 	}
-	if in.Flags.RereadServices {
+	if in.Overrides.RereadServices {
 		var err error
 		if d.Settings.Services, err = declaredServices(in); err != nil {
 			return settings.Settings{}, err
@@ -26,7 +26,7 @@ func Amend(stored settings.Settings, in Input) (settings.Settings, error) {
 	for name, role := range stored.Roles {
 		*base.roles.at(string(name)) = role.Choice
 	}
-	entries := in.Flags.entries()
+	entries := in.Overrides.entries
 	if slices.ContainsFunc(entries, func(e entry) bool { return d.namesNewAgent(e, stored) }) {
 		if err := d.defineFromFiles(base, stored); err != nil {
 			return settings.Settings{}, err
@@ -49,7 +49,7 @@ func (d *draft) namesNewAgent(e entry, stored settings.Settings) bool {
 	name, isText := e.value.(string)
 	name, _, _ = strings.Cut(name, ":")
 	_, known := stored.Agents[d.canonicalAgent(name)]
-	return (e.key == "run.agent" || e.key == "roles.*.agent" || e.key == escalationKey) && isText && !known
+	return (e.key == AgentKey || e.key == "roles.*.agent" || e.key == escalationKey) && isText && !known
 }
 
 // defineFromFiles takes in the agents that the run lacks, with their usual model and effort.

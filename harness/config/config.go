@@ -18,7 +18,7 @@ import (
 
 // Input is everything that configuration depends on.
 type Input struct {
-	Flags Flags
+	Overrides Overrides
 	// File, from --config, replaces the user's file.
 	File      string
 	Workspace string
@@ -64,7 +64,7 @@ func (d *draft) applySources() error {
 	if err := d.applyFiles(); err != nil {
 		return err
 	}
-	for _, entries := range [][]entry{variableEntries(d.in.Env), d.in.Flags.entries()} {
+	for _, entries := range [][]entry{variableEntries(d.in.Env), d.in.Overrides.entries} {
 		if err := d.apply(&layer{}, entries); err != nil {
 			return err
 		}
@@ -72,26 +72,25 @@ func (d *draft) applySources() error {
 	return nil
 }
 
-func defaults() settings.Settings {
-	return settings.Settings{
-		Mode:         settings.WorkspaceWrite,
-		CheckTimeout: 30 * time.Minute,
-		Roles: map[episode.Role]settings.Role{
-			episode.Manager:  {Timeout: 20 * time.Minute},
-			episode.Executor: {Timeout: 90 * time.Minute},
-			episode.Auditor:  {Timeout: 45 * time.Minute},
-			episode.Reporter: {Timeout: 10 * time.Minute},
-		},
-		Budget: settings.Budget{Rounds: 25},
-		Retry: settings.Retry{
-			MaxAttempts: 8, Base: time.Minute, Cap: 15 * time.Minute, MaxTotal: 2 * time.Hour,
-			MaxResetWait: 12 * time.Hour, FallbackAfter: 5 * time.Minute,
-		},
-		Watchdog:        settings.Watchdog{FirstOutput: 5 * time.Minute, Idle: 15 * time.Minute, ToolIdle: 45 * time.Minute},
-		Policy:          settings.Policy{ApprovalTimeout: 10 * time.Minute},
-		QuestionTimeout: 30 * time.Minute,
-		KeepAwake:       true,
+// defaults is the configuration when no source says anything.
+func defaults() Config {
+	d := newDraft(Input{}, Config{})
+	d.layers = []*layer{{}}
+	for _, k := range keyTable {
+		if k.initial == "" || strings.Contains(k.name, "*") {
+			continue
+		}
+		if err := k.read.set(d, entry{value: k.initial}); err != nil {
+			panic(k.name + ": " + err.Error())
+		}
 	}
+	d.Settings.Roles = map[episode.Role]settings.Role{
+		episode.Manager:  {Timeout: 20 * time.Minute},
+		episode.Executor: {Timeout: 90 * time.Minute},
+		episode.Auditor:  {Timeout: 45 * time.Minute},
+		episode.Reporter: {Timeout: 10 * time.Minute},
+	}
+	return d.Config
 }
 
 func (d *draft) applyFiles() error {

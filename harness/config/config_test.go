@@ -184,18 +184,18 @@ func TestASecretInAFileIsRefusedAndNotRepeated(t *testing.T) {
 
 func TestErrorsOutsideFiles(t *testing.T) {
 	for want, s := range map[string]sources{
-		`VIGIL_MAX_COST: "lots" is not a number`: {variables: "VIGIL_MAX_COST=lots"},
-		"--executor-timeout: ":                   {flags: "--executor-timeout soon"},
-		"--claude-allowed-skill: ":               {flags: "--claude-allowed-skill="},
-		"`get claude`":                           {variables: "PATH="},
-		"/absent.toml: cannot read":              {variables: "VIGIL_CONFIG=/absent.toml"},
+		`VIGIL_MAX_COST: "lots" is not a number`:                          {variables: "VIGIL_MAX_COST=lots"},
+		`--max-cost: "NaN" is not a number`:                               {flags: "--max-cost=NaN"},
+		`--max-cost: "" is not a number`:                                  {flags: "--max-cost="},
+		"--max-rounds: 0 is not allowed; write a whole number, 1 or more": {flags: "--max-rounds 0"},
+		"--executor-timeout: ":                                            {flags: "--executor-timeout soon"},
+		"--claude-allowed-skill: ":                                        {flags: "--claude-allowed-skill="},
+		"`get claude`":                                                    {variables: "PATH="},
+		"/absent.toml: cannot read":                                       {variables: "VIGIL_CONFIG=/absent.toml"},
 	} {
 		_, err := Load(s.input(t))
 		fails(t, err, want)
 	}
-	fails(t, parseFlags(&Flags{}, "--max-cost=NaN"), "not a number")
-	_, err := Load(Input{Flags: Flags{MaxRounds: new(0)}})
-	fails(t, err, "--max-rounds", "1 or more")
 }
 
 func TestPaths(t *testing.T) {
@@ -214,6 +214,6 @@ func TestPaths(t *testing.T) {
 	fails(t, err, "set VIGIL_HOME")
 	_, err = UserFile(nil)
 	fails(t, err, "set HOME")
-	_, err = Load(Input{Flags: Flags{Agent: "beta"}, Registry: registry})
+	_, err = Load(Input{Overrides: Overrides{}.With(AgentKey, "beta"), Registry: registry})
 	equal(t, err, nil)
 }

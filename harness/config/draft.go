@@ -17,13 +17,17 @@ type entry struct {
 	key, name string
 	// value has one of the types that the TOML decoder gives.
 	value any
-	// label is the key, variable or flag as the user wrote it.
-	label string
+	// label is the key or variable as the user wrote it. A flag or an API field has option instead.
+	label  string
+	option settings.Option
 	// place gives the file and line. It is nil outside a file, and costly.
 	place func() string
 }
 
 func (e entry) fail(err error) error {
+	if e.option != "" {
+		return settings.Errorf("%s: %s", e.option, oneLine(err.Error()))
+	}
 	if e.place == nil {
 		return oneLineError("%s: %v", e.label, err)
 	}
@@ -75,9 +79,9 @@ type draft struct {
 	only string
 }
 
-func newDraft(in Input, start settings.Settings) *draft {
-	d := &draft{in: in, Config: Config{Settings: start}, ownBilling: map[string]bool{}}
-	for name, role := range start.Roles {
+func newDraft(in Input, start Config) *draft {
+	d := &draft{in: in, Config: start, ownBilling: map[string]bool{}}
+	for name, role := range start.Settings.Roles {
 		*d.roles.at(string(name)) = role
 	}
 	for _, adapter := range in.Registry {
@@ -126,8 +130,11 @@ func (d *draft) set(entries []entry) error {
 			return e.fail(fmt.Errorf("this is the same key as %s; keep one of them", first))
 		}
 		seen[id] = e.label
-		var ignored ignoredError
-		if err := keys[e.key](d, e); errors.As(err, &ignored) {
+		read, err := keys[e.key].read, error(errUserOnly)
+		if !d.top().untrusted || read.project != mayNot {
+			err = read.set(d, e)
+		}
+		if ignored, ok := errors.AsType[ignoredError](err); ok {
 			d.ignore(d.top(), e.label, ignored)
 		} else if err != nil {
 			return e.fail(err)
@@ -158,8 +165,8 @@ func (d *draft) finish() error {
 			used[choice.Agent] = true
 		}
 	}
-	if flags := d.in.Flags; flags.Model+flags.Effort != "" && !used[cast.main] {
-		d.Warnings = append(d.Warnings, "--model and --effort apply to the main agent, which plays no role; name the role, as in --executor-model")
+	if given := d.in.Overrides; (given.Has("run.model") || given.Has("run.effort")) && !used[cast.main] {
+		d.Warnings = append(d.Warnings, "the model and effort apply to the main agent, which plays no role; give them for a role, such as the executor")
 	}
 	names := slices.Sorted(maps.Keys(used))
 	d.vetAllowLists(names)

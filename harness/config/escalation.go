@@ -9,8 +9,6 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-const escalationKey = "roles.*.escalate_to"
-
 // choice reads "agent" or "agent:model". Only the first colon divides: a model's name may hold more.
 func (d *draft) choice(v any) (choice settings.Choice, err error) {
 	written, err := word(v)

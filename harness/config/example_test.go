@@ -1,10 +1,8 @@
 package config
 
 import (
-	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/vigil/vigil"
@@ -39,24 +37,5 @@ func TestTheExampleShowsEveryKeyAtItsDefault(t *testing.T) {
 		if !slices.ContainsFunc(entries, func(e entry) bool { return e.key == key }) {
 			t.Errorf("config.example.toml lacks %s", key)
 		}
-	}
-}
-
-func TestTheReferenceHasEveryKeyAndVariable(t *testing.T) {
-	data, err := os.ReadFile("../../docs/configuration.md")
-	equal(t, err, nil)
-	mentions := func(text, name string) {
-		if !strings.Contains(text, "`"+name+"`") {
-			t.Errorf("docs/configuration.md lacks %s", name)
-		}
-	}
-	for key := range keys {
-		parts := strings.Split(key, ".")
-		_, section, _ := strings.Cut(string(data), "\n## `["+parts[0])
-		section, _, _ = strings.Cut(section, "\n## ")
-		mentions(section, parts[len(parts)-1])
-	}
-	for _, variable := range variables {
-		mentions(string(data), variable[0])
 	}
 }

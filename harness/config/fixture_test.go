@@ -58,14 +58,14 @@ func (s sources) input(t *testing.T) Input {
 	if s.project != "" {
 		write(t, ProjectFile(in.Workspace), s.project)
 	}
-	equal(t, parseFlags(&in.Flags, strings.Fields(s.flags)...), nil)
+	equal(t, parseFlags(&in.Overrides, strings.Fields(s.flags)...), nil)
 	return in
 }
 
-func parseFlags(flags *Flags, args ...string) error {
+func parseFlags(flags *Overrides, args ...string) error {
 	fs := pflag.NewFlagSet("run", pflag.ContinueOnError)
 	fs.SetOutput(io.Discard)
-	flags.Register(fs)
+	flags.Register(fs, RunOptions(), true)
 	return fs.Parse(args)
 }
 

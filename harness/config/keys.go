@@ -8,104 +8,42 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// setter reads one entry into the draft.
-type setter func(*draft, entry) error
+// key is one setting. Its flag, variable, API field, default and row in the manual all come from here.
+type key struct {
+	// name is its path in a TOML file. A * stands for the name of a role, agent, server or event.
+	name string
+	// flag is its flag, and then the placeholder for its value. ROLE stands for each role.
+	flag     string
+	variable string
+	// field is its API field, where that is not the last part of its name. Only a run's key with a flag has one.
+	field string
+	// initial is its default, written as in a flag. unset says what holds where no one value does.
+	initial, unset string
+	about          string
+	read           reader
+}
 
-// keys is every setting: how it is read, where it goes, and what a project's
-// file may do with it. A * stands for the name of a role, agent, server or event.
-var keys = withKindKeys(map[string]setter{
-	"run.agent":              agentField(func(d *draft, _ string) *string { return &d.top().general.Agent }),
-	"run.model":              field(word, anyValue, func(d *draft, _ string) *string { return &d.top().general.Model }),
-	"run.effort":             field(effort, anyValue, func(d *draft, _ string) *string { return &d.top().general.Effort }),
-	"run.mode":               field(mode, noLooserMode, func(d *draft, _ string) *settings.Mode { return &d.Settings.Mode }),
-	"run.checks":             addChecks,
-	"run.setup":              field(storable, anyValue, func(d *draft, _ string) *string { return &d.Settings.Setup }),
-	"run.check_timeout":      field(positiveDuration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.CheckTimeout }),
-	"run.max_rounds":         field(rounds, noHigher, func(d *draft, _ string) *int { return &d.Settings.Budget.Rounds }),
-	"run.max_cost":           setCost,
-	"run.max_tokens":         field(tokens, noLooserLimit, func(d *draft, _ string) *int64 { return &d.Settings.Budget.Tokens }),
-	"run.max_duration":       field(duration, noLooserLimit, func(d *draft, _ string) *time.Duration { return &d.Settings.Budget.Duration }),
-	"run.until":              setUntil,
-	"run.question_timeout":   field(duration, noLongerWait, func(d *draft, _ string) *time.Duration { return &d.Settings.QuestionTimeout }),
-	"run.confirm_completion": field(boolean, onlyTo(true), func(d *draft, _ string) *bool { return &d.Settings.ConfirmCompletion }),
-	"run.keep_awake":         field(boolean, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.KeepAwake }),
-	"run.screenshot":         userField(boolean, func(d *draft, _ string) *bool { return &d.Settings.Screenshot }),
-	"run.billing":            userField(billing, func(d *draft, _ string) *settings.Payer { return &d.billing }),
-	"run.isolation":          field(isolated, onlyOn, func(d *draft, _ string) **bool { return &d.top().isolation.all }),
+var keyTable = slices.Concat(runKeys, kindKeys, roleKeys, agentKeys, patienceKeys, safetyKeys, extraKeys, serveKeys)
 
-	"roles.*.agent":    agentField(func(d *draft, role string) *string { return &d.top().roles.at(role).Agent }),
-	"roles.*.model":    field(word, anyValue, func(d *draft, role string) *string { return &d.top().roles.at(role).Model }),
-	"roles.*.effort":   field(effort, anyValue, func(d *draft, role string) *string { return &d.top().roles.at(role).Effort }),
-	"roles.*.timeout":  field(positiveDuration, noHigher, func(d *draft, role string) *time.Duration { return &d.roles.at(role).Timeout }),
-	"roles.*.fallback": setFallback,
-	escalationKey:      setEscalation,
+// keys finds a setting by its name.
+var keys = func() map[string]key {
+	byName := make(map[string]key, len(keyTable))
+	for _, k := range keyTable {
+		byName[k.name] = k
+	}
+	return byName
+}()
 
-	"agents.*.kind":              userOnly(setKind),
-	"agents.*.argv":              userOnly(setArgv),
-	"agents.*.base_url":          userField(baseURL, func(d *draft, name string) *string { return &d.agents.at(name).BaseURL }),
-	"agents.*.model":             knownAgent(field(word, anyValue, func(d *draft, name string) *string { return &d.top().models.at(name).Model })),
-	"agents.*.effort":            knownAgent(field(effort, anyValue, func(d *draft, name string) *string { return &d.top().models.at(name).Effort })),
-	"agents.*.billing":           userOnly(setBilling),
-	"agents.*.isolation":         knownAgent(field(isolated, onlyOn, func(d *draft, name string) **bool { return d.top().isolation.agents.at(name) })),
-	"agents.*.price.input":       userField(dollars, func(d *draft, name string) *float64 { return &d.price(name).Input }),
-	"agents.*.price.output":      userField(dollars, func(d *draft, name string) *float64 { return &d.price(name).Output }),
-	"agents.*.price.cache_read":  userField(dollars, func(d *draft, name string) *float64 { return &d.price(name).CacheRead }),
-	"agents.*.price.cache_write": userField(dollars, func(d *draft, name string) *float64 { return &d.price(name).CacheWrite }),
-
-	"retry.max_attempts":   field(attempts, noHigher, func(d *draft, _ string) *int { return &d.Settings.Retry.MaxAttempts }),
-	"retry.base":           field(duration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.Retry.Base }),
-	"retry.cap":            field(positiveDuration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.Retry.Cap }),
-	"retry.max_total":      field(positiveDuration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.Retry.MaxTotal }),
-	"retry.max_reset_wait": field(duration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.Retry.MaxResetWait }),
-	"retry.fallback_after": field(duration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.Retry.FallbackAfter }),
-	"retry.allow_overage":  field(boolean, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.Retry.AllowOverage }),
-
-	"watchdog.first_output": field(duration, noLooserLimit, func(d *draft, _ string) *time.Duration { return &d.Settings.Watchdog.FirstOutput }),
-	"watchdog.idle":         field(duration, noLooserLimit, func(d *draft, _ string) *time.Duration { return &d.Settings.Watchdog.Idle }),
-	"watchdog.tool_idle":    field(duration, noLooserLimit, func(d *draft, _ string) *time.Duration { return &d.Settings.Watchdog.ToolIdle }),
-
-	"env.pass": userField(listOf(variablePattern), func(d *draft, _ string) *[]string { return &d.Settings.Pass }),
-
-	// Under another shell, the user's own checks and hooks would mean something else.
-	"shell.dialect": userField(dialect, func(d *draft, _ string) *settings.Dialect { return &d.Settings.Shell.Dialect }),
-	"shell.path":    userOnly(setShellPath),
-
-	"policy.hardline":         field(negated, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.Policy.NoHardline }),
-	"policy.web":              field(boolean, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.Policy.Web }),
-	"policy.approval_timeout": field(duration, noLongerWait, func(d *draft, _ string) *time.Duration { return &d.Settings.Policy.ApprovalTimeout }),
-	"policy.rules":            addRules,
-
-	"sandbox.enabled":         field(negated, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.Sandbox.Off }),
-	"sandbox.writable":        userOnly(setWritable),
-	"sandbox.readable":        userOnly(setReadable),
-	"sandbox.audit_read_only": field(boolean, onlyTo(true), func(d *draft, _ string) *bool { return &d.Settings.Sandbox.AuditReadOnly }),
-
-	"hooks.*": userOnly(addHooks),
-	notifyKey: userOnly(addTargets),
-
-	"serve.listen":          userField(listenAddress, func(d *draft, _ string) *string { return &d.Serve.Listen }),
-	"serve.workspace_roots": userOnly(setRoots),
-	"serve.tls_cert":        optionalPath(func(d *draft) *string { return &d.Serve.TLSCert }),
-	"serve.tls_key":         optionalPath(func(d *draft) *string { return &d.Serve.TLSKey }),
-	"serve.behind_proxy":    userField(boolean, func(d *draft, _ string) *bool { return &d.Serve.BehindProxy }),
-	"serve.public_url":      userOnly(setPublicURL),
-	"serve.max_parallel":    userField(rounds, func(d *draft, _ string) *int { return &d.Serve.MaxParallel }),
-	"serve.allowed_hosts":   userOnly(setHosts),
-
-	"services.*.command": field(storable, anyValue, func(d *draft, name string) *string { return &d.top().services.at(name).Command }),
-	"services.*.ready":   field(storable, anyValue, func(d *draft, name string) *string { return &d.top().services.at(name).Ready }),
-	"services.*.timeout": field(positiveDuration, anyValue, func(d *draft, name string) *time.Duration { return &d.top().services.at(name).Timeout }),
-	"services.*.restart": field(negated, anyValue, func(d *draft, name string) *bool { return &d.top().services.at(name).NoRestart }),
-
-	"mcp.*.command": field(serverCommand, anyValue, func(d *draft, name string) *string { return &d.top().servers.at(name).Command }),
-	"mcp.*.args":    field(listOf(storable), anyValue, func(d *draft, name string) *[]string { return &d.top().servers.at(name).Args }),
-	"mcp.*.url":     field(baseURL, anyValue, func(d *draft, name string) *string { return &d.top().servers.at(name).URL }),
-	"mcp.*.env":     field(serverEnv, anyValue, func(d *draft, name string) *map[string]string { return &d.top().servers.at(name).Env }),
-	"mcp.*.pass":    userField(listOf(variableName), func(d *draft, name string) *[]string { return &d.top().servers.at(name).Pass }),
-	"mcp.*.roles":   field(serverRoles, anyValue, func(d *draft, name string) *[]episode.Role { return &d.top().servers.at(name).Roles }),
-})
-
-const notifyKey = "notify"
+// The keys that code asks about by name.
+const (
+	AgentKey      = "run.agent"
+	ModeKey       = "run.mode"
+	ChecksKey     = "run.checks"
+	SetupKey      = "run.setup"
+	RoundsKey     = "run.max_rounds"
+	escalationKey = "roles.*.escalate_to"
+	notifyKey     = "notify"
+)
 
 // keyAliases are the names that the retry variables suggest.
 var keyAliases = map[string]string{
@@ -114,55 +52,255 @@ var keyAliases = map[string]string{
 	"retry.max_total_seconds": "retry.max_total",
 }
 
-// field parses a value and stores it, if it is trusted or the rule allows it.
-func field[T any](parse func(any) (T, error), allowed rule[T], place func(*draft, string) *T) setter {
-	return func(d *draft, e entry) error {
-		value, err := parse(e.value)
-		if err != nil {
-			return err
-		}
-		target := place(d, e.name)
-		if d.top().untrusted && !allowed(*target, value) {
-			return errLoosens
-		}
-		*target = value
-		return nil
-	}
+var runKeys = []key{
+	{name: AgentKey, flag: "agent AGENT", variable: "VIGIL_AGENT", unset: "the first one installed",
+		about: "the agent for every role: a built-in one, or a name from `[agents]`",
+		read:  agentField(func(d *draft, _ string) *string { return &d.top().general.Agent })},
+	{name: "run.model", flag: "model MODEL", variable: "VIGIL_MODEL", unset: "the CLI's own",
+		about: "the model for the roles on the main agent",
+		read:  free(word, func(d *draft, _ string) *string { return &d.top().general.Model })},
+	{name: "run.effort", flag: "effort LEVEL", variable: "VIGIL_EFFORT", unset: "the CLI's own",
+		about: "the reasoning effort for the roles on the main agent, such as `low` or `high`",
+		read:  free(effort, func(d *draft, _ string) *string { return &d.top().general.Effort })},
+	{name: ModeKey, flag: "mode MODE", variable: "VIGIL_MODE", initial: "workspace-write",
+		about: "what agents may change: `read-only`, `workspace-write` or `full-access`",
+		read:  tighten(mode, noLooserMode, func(d *draft, _ string) *settings.Mode { return &d.Settings.Mode })},
+	{name: ChecksKey, flag: "check CMD",
+		about: "a shell command that must pass before the run can complete",
+		read:  add(check, func(d *draft) *[]string { return &d.Settings.Checks })},
+	{name: SetupKey, flag: "setup CMD",
+		about: "a shell command that prepares a worktree run's clone, once; given as a flag, any run's workspace",
+		read:  free(storable, func(d *draft, _ string) *string { return &d.Settings.Setup })},
+	{name: "run.check_timeout", initial: "30m",
+		about: "the limit on one check",
+		read:  tighten(positiveDuration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.CheckTimeout })},
+	{name: RoundsKey, flag: "max-rounds N", variable: "VIGIL_MAX_ROUNDS", initial: "25",
+		about: "stop after this many rounds in all",
+		read:  tighten(rounds, noHigher, func(d *draft, _ string) *int { return &d.Settings.Budget.Rounds })},
+	{name: "run.max_cost", flag: "max-cost USD", variable: "VIGIL_MAX_COST", field: "max_cost_usd", unset: "50 when an API key pays",
+		about: "stop at this cost in USD; 0 is no cap",
+		read:  custom[float64](mayTighten, setCost)},
+	{name: "run.max_tokens", flag: "max-tokens N", variable: "VIGIL_MAX_TOKENS", initial: "0",
+		about: "stop after this many tokens, not counting cache reads; 0 is no cap",
+		read:  tighten(tokens, noLooserLimit, func(d *draft, _ string) *int64 { return &d.Settings.Budget.Tokens })},
+	{name: "run.max_duration", flag: "max-duration DURATION", variable: "VIGIL_MAX_DURATION", initial: "0",
+		about: "stop after working for this long, such as `90m` or `8h`; 0 is no limit",
+		read:  tighten(duration, noLooserLimit, func(d *draft, _ string) *time.Duration { return &d.Settings.Budget.Duration })},
+	{name: "run.until", flag: "until TIME", initial: "none",
+		about: "stop at this local time, such as `07:00`, `7am` or `\"2030-01-31 07:00\"`; `none` is no deadline",
+		read:  custom[string](mayTighten, setUntil)},
+	{name: "run.question_timeout", initial: "30m",
+		about: "how long a question waits for you; 0 is forever",
+		read:  tighten(duration, noLongerWait, func(d *draft, _ string) *time.Duration { return &d.Settings.QuestionTimeout })},
+	{name: "run.confirm_completion", initial: "false",
+		about: "ask you before a proven run completes",
+		read:  tighten(boolean, onlyTo(true), func(d *draft, _ string) *bool { return &d.Settings.ConfirmCompletion })},
+	{name: "run.keep_awake", initial: "true",
+		about: "keep the machine from sleeping",
+		read:  tighten(boolean, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.KeepAwake })},
+	{name: "run.screenshot", initial: "false",
+		about: "capture the screen after each step, and let agents, checks and services reach it",
+		read:  own(boolean, func(d *draft, _ string) *bool { return &d.Settings.Screenshot })},
+	{name: "run.billing", initial: "auto",
+		about: "who must pay: `subscription` withholds API keys, and `api_key` refuses to start without one",
+		read:  own(billing, func(d *draft, _ string) *settings.Payer { return &d.billing })},
+	{name: "run.isolation", initial: "false",
+		about: "keep the account's plugins, skills, hooks and memory out of every agent",
+		read:  tighten(isolated, onlyOn, func(d *draft, _ string) **bool { return &d.top().isolation.all })},
 }
 
-func userField[T any](parse func(any) (T, error), place func(*draft, string) *T) setter {
-	return userOnly(field(parse, anyValue, place))
+var roleKeys = []key{
+	{name: "roles.*.agent", flag: "ROLE-agent AGENT", unset: "the main agent",
+		about: "the agent for the ROLE",
+		read:  agentField(func(d *draft, role string) *string { return &d.top().roles.at(role).Agent })},
+	{name: "roles.*.model", flag: "ROLE-model MODEL", unset: "that agent's",
+		about: "the model for the ROLE",
+		read:  free(word, func(d *draft, role string) *string { return &d.top().roles.at(role).Model })},
+	{name: "roles.*.effort", flag: "ROLE-effort LEVEL", unset: "that agent's",
+		about: "the reasoning effort for the ROLE",
+		read:  free(effort, func(d *draft, role string) *string { return &d.top().roles.at(role).Effort })},
+	{name: "roles.*.timeout", flag: "ROLE-timeout DURATION",
+		about: "the limit on one episode of the ROLE",
+		read:  tighten(positiveDuration, noHigher, func(d *draft, role string) *time.Duration { return &d.roles.at(role).Timeout })},
+	{name: "roles.*.fallback",
+		about: "a list of `\"agent\"` or `\"agent:model\"`, which take over when the provider fails",
+		read:  custom[[]string](maySet, setFallback)},
+	{name: escalationKey, flag: "escalate-to AGENT[:MODEL]", initial: "none",
+		about: "a stronger executor, which takes over after two failed steps until one passes",
+		read:  custom[string](maySet, setEscalation)},
 }
 
-func addChecks(d *draft, e entry) error {
-	checks, err := listOf(check)(e.value)
-	d.Settings.Checks = unique(slices.Concat(d.Settings.Checks, checks))
-	return err
+var agentKeys = []key{
+	{name: "agents.*.kind",
+		about: "a built-in agent, or `command` for any other CLI",
+		read:  custom[string](mayNot, setKind)},
+	{name: "agents.*.argv", unset: "the kind's program",
+		about: "the program and its leading arguments. A bare name is looked up in `PATH`; a relative path starts at the config file",
+		read:  custom[[]string](mayNot, setArgv)},
+	{name: "agents.*.base_url", unset: "the CLI's own",
+		about: "the provider's address, with no credentials in it",
+		read:  own(baseURL, func(d *draft, name string) *string { return &d.agents.at(name).BaseURL })},
+	{name: "agents.*.model", unset: "the CLI's own",
+		about: "this agent's usual model",
+		read:  knownAgent(free(word, func(d *draft, name string) *string { return &d.top().models.at(name).Model }))},
+	{name: "agents.*.effort", unset: "the CLI's own",
+		about: "this agent's usual reasoning effort",
+		read:  knownAgent(free(effort, func(d *draft, name string) *string { return &d.top().models.at(name).Effort }))},
+	{name: "agents.*.billing", unset: "as in `[run]`",
+		about: "who must pay for this agent",
+		read:  custom[string](mayNot, setBilling)},
+	{name: "agents.*.isolation", unset: "as in `[run]`",
+		about: "keep the account's plugins, skills, hooks and memory out of this agent",
+		read:  knownAgent(tighten(isolated, onlyOn, func(d *draft, name string) **bool { return d.top().isolation.agents.at(name) }))},
+	{name: "agents.*.price.input",
+		about: "USD per million input tokens, where the CLI reports no cost",
+		read:  own(dollars, func(d *draft, name string) *float64 { return &d.price(name).Input })},
+	{name: "agents.*.price.output",
+		about: "the same for output tokens",
+		read:  own(dollars, func(d *draft, name string) *float64 { return &d.price(name).Output })},
+	{name: "agents.*.price.cache_read", unset: "`price.input`",
+		about: "the same for cache reads",
+		read:  own(dollars, func(d *draft, name string) *float64 { return &d.price(name).CacheRead })},
+	{name: "agents.*.price.cache_write", unset: "`price.input`",
+		about: "the same for cache writes",
+		read:  own(dollars, func(d *draft, name string) *float64 { return &d.price(name).CacheWrite })},
 }
 
-func setCost(d *draft, e entry) error {
-	set := field(dollars, d.noLooserCost, func(d *draft, _ string) *float64 { return &d.Settings.Budget.CostUSD })
-	if err := set(d, e); err != nil {
-		return err
-	}
-	d.CostChosen, d.Settings.Budget.CostByDefault = true, false
-	return nil
+var patienceKeys = []key{
+	{name: "retry.max_attempts", variable: "VIGIL_PROVIDER_RETRY_MAX_ATTEMPTS", initial: "8",
+		about: "retries after a rate limit or a network failure; 0 fails at once",
+		read:  tighten(attempts, noHigher, func(d *draft, _ string) *int { return &d.Settings.Retry.MaxAttempts })},
+	{name: "retry.base", variable: "VIGIL_PROVIDER_RETRY_BASE_SECONDS", initial: "60s",
+		about: "the first wait, which then doubles",
+		read:  tighten(duration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.Retry.Base })},
+	{name: "retry.cap", variable: "VIGIL_PROVIDER_RETRY_CAP_SECONDS", initial: "15m",
+		about: "the longest wait, even if below `base`",
+		read:  tighten(positiveDuration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.Retry.Cap })},
+	{name: "retry.max_total", variable: "VIGIL_PROVIDER_RETRY_MAX_TOTAL_SECONDS", initial: "2h",
+		about: "all waits together",
+		read:  tighten(positiveDuration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.Retry.MaxTotal })},
+	{name: "retry.max_reset_wait", initial: "12h",
+		about: "the longest wait for a usage window whose reset time is known",
+		read:  tighten(duration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.Retry.MaxResetWait })},
+	{name: "retry.fallback_after", initial: "5m",
+		about: "a longer wait than this goes to a fallback agent",
+		read:  tighten(duration, noHigher, func(d *draft, _ string) *time.Duration { return &d.Settings.Retry.FallbackAfter })},
+	{name: "retry.allow_overage", initial: "false",
+		about: "go on at extra cost once a usage window is spent",
+		read:  tighten(boolean, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.Retry.AllowOverage })},
+
+	{name: "watchdog.first_output", initial: "5m",
+		about: "the longest silence before an agent's first output",
+		read:  tighten(duration, noLooserLimit, func(d *draft, _ string) *time.Duration { return &d.Settings.Watchdog.FirstOutput })},
+	{name: "watchdog.idle", initial: "15m",
+		about: "the longest silence after that",
+		read:  tighten(duration, noLooserLimit, func(d *draft, _ string) *time.Duration { return &d.Settings.Watchdog.Idle })},
+	{name: "watchdog.tool_idle", initial: "45m",
+		about: "the longest silence while a tool call is open",
+		read:  tighten(duration, noLooserLimit, func(d *draft, _ string) *time.Duration { return &d.Settings.Watchdog.ToolIdle })},
 }
 
-func setUntil(d *draft, e entry) error {
-	parse := func(v any) (time.Time, error) { return deadline(v, d.in.Now) }
-	return field(parse, noLater, func(d *draft, _ string) *time.Time { return &d.Settings.Budget.Until })(d, e)
+var safetyKeys = []key{
+	{name: "env.pass",
+		about: "more variables, by name or as `\"PREFIX_*\"`",
+		read:  own(listOf(variablePattern), func(d *draft, _ string) *[]string { return &d.Settings.Pass })},
+
+	// Under another shell, the user's own checks and hooks would mean something else.
+	{name: "shell.dialect", initial: "auto",
+		about: "`posix`, `powershell` or `cmd`. `auto` goes by the name in `path`, and else is `cmd` on Windows and `posix` elsewhere",
+		read:  own(dialect, func(d *draft, _ string) *settings.Dialect { return &d.Settings.Shell.Dialect })},
+	{name: "shell.path", unset: "the dialect's usual shell",
+		about: "the shell's full path, or its name on `PATH`",
+		read:  custom[string](mayNot, setShellPath)},
+
+	{name: "policy.hardline", initial: "true",
+		about: "refuse what wrecks a machine, in every mode",
+		read:  tighten(negated, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.Policy.NoHardline })},
+	{name: "policy.web", initial: "false",
+		about: "give the executor and the auditor their CLI's web tools",
+		read:  tighten(boolean, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.Policy.Web })},
+	{name: "policy.approval_timeout", initial: "10m",
+		about: "how long a tool call waits for you before it is denied; 0 is forever",
+		read:  tighten(duration, noLongerWait, func(d *draft, _ string) *time.Duration { return &d.Settings.Policy.ApprovalTimeout })},
+	{name: "policy.rules",
+		about: "`[[policy.rules]]` tables: a `decision` (`allow`, `ask` or `deny`), one or more of `tool`, `command` and `path`, and an `id` (default: its position, from 1)",
+		read:  custom[settings.Rule](mayTighten, addRules)},
+
+	{name: "sandbox.enabled", initial: "true",
+		about: "turn it off only for work that cannot run under Landlock, such as `sudo` or bubblewrap",
+		read:  tighten(negated, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.Sandbox.Off })},
+	{name: "sandbox.writable",
+		about: "more paths that every agent and check may write. They never open a workspace that is read-only to it",
+		read:  custom[[]string](mayNot, setWritable)},
+	{name: "sandbox.readable",
+		about: "credentials that they may read all the same, such as `~/.netrc`",
+		read:  custom[[]string](mayNot, setReadable)},
+	{name: "sandbox.audit_read_only", initial: "false",
+		about: "keep every audit from writing the workspace",
+		read:  tighten(boolean, onlyTo(true), func(d *draft, _ string) *bool { return &d.Settings.Sandbox.AuditReadOnly })},
 }
 
-// unique keeps the first of each value.
-func unique[T comparable](values []T) []T {
-	var kept []T
-	seen := map[T]bool{}
-	for _, value := range values {
-		if !seen[value] {
-			seen[value] = true
-			kept = append(kept, value)
-		}
-	}
-	return kept
+var extraKeys = []key{
+	// These two hold lists of tables, whose keys the manual describes.
+	{name: "hooks.*", read: custom[settings.Hook](mayNot, addHooks)},
+	{name: notifyKey, read: custom[settings.Target](mayNot, addTargets)},
+
+	{name: "services.*.command",
+		about: "a shell command that runs it",
+		read:  free(storable, func(d *draft, name string) *string { return &d.top().services.at(name).Command })},
+	{name: "services.*.ready",
+		about: "a shell command that passes only while it is up",
+		read:  free(storable, func(d *draft, name string) *string { return &d.top().services.at(name).Ready })},
+	{name: "services.*.timeout", unset: "`1m`",
+		about: "how long it may take to get ready",
+		read:  free(positiveDuration, func(d *draft, name string) *time.Duration { return &d.top().services.at(name).Timeout })},
+	{name: "services.*.restart", initial: "true",
+		about: "restart it after each step, so that it never runs old code",
+		read:  free(negated, func(d *draft, name string) *bool { return &d.top().services.at(name).NoRestart })},
+
+	{name: "mcp.*.command",
+		about: "the server's program, unless it has a `url`",
+		read:  free(serverCommand, func(d *draft, name string) *string { return &d.top().servers.at(name).Command })},
+	{name: "mcp.*.args",
+		about: "the program's arguments",
+		read:  free(listOf(storable), func(d *draft, name string) *[]string { return &d.top().servers.at(name).Args })},
+	{name: "mcp.*.url",
+		about: "the server's address",
+		read:  free(baseURL, func(d *draft, name string) *string { return &d.top().servers.at(name).URL })},
+	{name: "mcp.*.env",
+		about: "variables for the program. They are stored with the run, so what looks like a secret is refused",
+		read:  free(serverEnv, func(d *draft, name string) *map[string]string { return &d.top().servers.at(name).Env })},
+	{name: "mcp.*.pass",
+		about: "the full names of secrets to take from your environment. The agents in the server's roles get them",
+		read:  own(listOf(variableName), func(d *draft, name string) *[]string { return &d.top().servers.at(name).Pass })},
+	{name: "mcp.*.roles", unset: "`[\"executor\", \"auditor\"]`",
+		about: "the roles that get the server; `[]` turns it off",
+		read:  free(serverRoles, func(d *draft, name string) *[]episode.Role { return &d.top().servers.at(name).Roles })},
+}
+
+var serveKeys = []key{
+	{name: "serve.listen", flag: "listen ADDR", initial: DefaultListen,
+		about: "the address to listen on; port 0 picks a free one. Beyond loopback it needs TLS, or a proxy",
+		read:  own(listenAddress, func(d *draft, _ string) *string { return &d.Serve.Listen })},
+	{name: "serve.workspace_roots", flag: "workspace-root DIR", unset: "the current directory, unless that is your home or above it",
+		about: "a directory in and below which the dashboard may start runs",
+		read:  custom[[]string](mayNot, setRoots)},
+	{name: "serve.tls_cert", flag: "tls-cert FILE",
+		about: "serve HTTPS with the certificate in this PEM file",
+		read:  optionalPath(func(d *draft) *string { return &d.Serve.TLSCert })},
+	{name: "serve.tls_key", flag: "tls-key FILE",
+		about: "the PEM file with the certificate's private key",
+		read:  optionalPath(func(d *draft) *string { return &d.Serve.TLSKey })},
+	{name: "serve.behind_proxy", flag: "behind-proxy", initial: "false",
+		about: "allow plain HTTP beyond loopback, as a proxy in front does the TLS",
+		read:  own(boolean, func(d *draft, _ string) *bool { return &d.Serve.BehindProxy })},
+	{name: "serve.public_url",
+		about: "where notifications link to. Its host is allowed too, and it is stored with a run",
+		read:  custom[string](mayNot, setPublicURL)},
+	{name: "serve.max_parallel", flag: "max-parallel N", initial: "1",
+		about: "start a queued run only while fewer runs than this are at work",
+		read:  own(rounds, func(d *draft, _ string) *int { return &d.Serve.MaxParallel })},
+	{name: "serve.allowed_hosts",
+		about: "further names that the dashboard is reached by",
+		read:  custom[[]string](mayNot, setHosts)},
 }

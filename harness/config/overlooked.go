@@ -21,7 +21,7 @@ func Overlooked(workspace string) (warnings []string) {
 		}
 	}
 	if root := inspect.Root(paths.Resolved(workspace)); paths.Exists(ProjectFile(root)) {
-		warnings = append(warnings, ProjectFile(root)+" is not read, as the workspace is a directory below it; to use it, add --workspace "+root)
+		warnings = append(warnings, ProjectFile(root)+" is not read, as the workspace is a directory below it; to use it, make "+root+" the workspace")
 	}
 	return warnings
 }

@@ -137,7 +137,8 @@ serve = { listen = ":8443", workspace_roots = ["~/src"], tls_cert = "/c", tls_ke
 	serve, err := LoadServe(in)
 	equal(t, err, nil)
 	equal(t, serve, Serve{
-		Listen: ":8443", WorkspaceRoots: []string{filepath.Join(in.Env["HOME"], "src")},
+		MaxParallel: 1,
+		Listen:      ":8443", WorkspaceRoots: []string{filepath.Join(in.Env["HOME"], "src")},
 		TLSCert: "/c", TLSKey: "/k", BehindProxy: true, AllowedHosts: []string{"a.test"},
 	})
 }

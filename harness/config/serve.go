@@ -8,7 +8,12 @@ import (
 	"strings"
 )
 
-// Serve is the [serve] table of the user's file. Paths are absolute, and zero means not given.
+const servePrefix = "serve."
+
+// DefaultListen is where a server listens unless it is told otherwise.
+const DefaultListen = "127.0.0.1:7420"
+
+// Serve is a server's settings. Paths are absolute.
 type Serve struct {
 	Listen          string
 	WorkspaceRoots  []string
@@ -19,15 +24,16 @@ type Serve struct {
 	MaxParallel     int
 }
 
-// LoadServe reads the [serve] table alone. It needs no agent, registry or workspace.
+// LoadServe reads the [serve] table and its flags alone. It needs no agent, registry or workspace.
 func LoadServe(in Input) (Serve, error) {
 	in.Workspace = ""
 	d := newDraft(in, defaults())
-	d.only = "serve."
-	if err := d.applyFiles(); err != nil {
-		return Serve{}, err
+	d.only = servePrefix
+	err := d.applyFiles()
+	if err == nil {
+		err = d.apply(&layer{}, in.Overrides.entries)
 	}
-	return d.Serve, nil
+	return d.Serve, err
 }
 
 func setRoots(d *draft, e entry) error {
@@ -51,8 +57,8 @@ func setPublicURL(d *draft, e entry) error {
 	return err
 }
 
-func optionalPath(place func(*draft) *string) setter {
-	return userOnly(func(d *draft, e entry) (err error) {
+func optionalPath(place func(*draft) *string) reader {
+	return custom[string](mayNot, func(d *draft, e entry) (err error) {
 		if e.value != "" {
 			*place(d), err = d.path(e.value)
 		}
@@ -63,7 +69,7 @@ func optionalPath(place func(*draft) *string) setter {
 func listenAddress(v any) (string, error) {
 	address, err := word(v)
 	if err != nil || address == "" {
-		return "", err
+		return DefaultListen, err
 	}
 	_, port, err := net.SplitHostPort(address)
 	if _, badPort := strconv.ParseUint(port, 10, 16); errors.Join(err, badPort) != nil {

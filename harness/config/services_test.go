@@ -38,7 +38,7 @@ func TestRereadingTakesTheServicesAndNothingElse(t *testing.T) {
 	stored := storedRun(t)
 	stored.Services = []settings.Service{{Name: "gone", Command: "a", Ready: "b"}, {Name: "web", Command: "typo", Ready: "curl"}}
 	in := sources{user: "run.max_rounds = 3", project: "run.checks = ['true']\n[services.web]\ncommand = 'serve'\nready = 'curl'"}.input(t)
-	in.Flags.RereadServices = true
+	in.Overrides.RereadServices = true
 	got, err := Amend(stored, in)
 	equal(t, err, nil)
 	want := stored
@@ -46,7 +46,7 @@ func TestRereadingTakesTheServicesAndNothingElse(t *testing.T) {
 	equal(t, got, want)
 
 	in = sources{}.input(t)
-	in.Flags.RereadServices = true
+	in.Overrides.RereadServices = true
 	_, err = Amend(stored, in)
 	fails(t, err, "--config FILE")
 }

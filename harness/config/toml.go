@@ -87,7 +87,7 @@ func (doc *document) walk(children map[string]toml.Primitive, written toml.Key, 
 		if err := e.identify(parent.key, part); err != nil {
 			return e.fail(err)
 		}
-		if keys[e.key] != nil {
+		if _, known := keys[e.key]; known {
 			doc.entries = append(doc.entries, e)
 			continue
 		}

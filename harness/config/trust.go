@@ -57,21 +57,14 @@ func onlyTo(tight bool) rule[bool] {
 
 func onlyOn(_, next *bool) bool { return *next }
 
-func userOnly(set setter) setter {
-	return func(d *draft, e entry) error {
-		if d.top().untrusted {
-			return errUserOnly
-		}
-		return set(d, e)
-	}
-}
-
 // knownAgent lets a project's file tune an agent but not bring in a name.
-func knownAgent(set setter) setter {
-	return func(d *draft, e entry) error {
+func knownAgent(read reader) reader {
+	set := read.set
+	read.set = func(d *draft, e entry) error {
 		if d.top().untrusted && d.agents[e.name] == nil {
 			return errUnknownAgent
 		}
 		return set(d, e)
 	}
+	return read
 }

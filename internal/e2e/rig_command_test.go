@@ -151,6 +151,7 @@ func (r *rig) resume(code int, args ...string) string {
 type status struct {
 	ID, Status, Reason, Task, Reply string
 	Round                           int
+	Proven                          bool
 	SupervisorPID                   int `json:"supervisor_pid"`
 	WorkerPID                       int `json:"worker_pid"`
 	Gate                            struct{ ID, Kind, Message string }
@@ -159,8 +160,12 @@ type status struct {
 		Attempt int
 		WakeAt  time.Time `json:"wake_at"`
 	}
-	Requirements []struct{ ID, Text, Status string }
-	Usage        struct {
+	Requirements []struct {
+		ID, Text, Status string
+		Stale            bool `json:",omitempty"`
+	}
+	Checks []struct{ Passed, Stale bool }
+	Usage  struct {
 		CostUSD      *float64 `json:"cost_usd"`
 		InputTokens  int64    `json:"input_tokens"`
 		OutputTokens int64    `json:"output_tokens"`

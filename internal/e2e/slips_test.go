@@ -25,7 +25,7 @@ func TestAConfigFileThatIsNotReadIsNamed(t *testing.T) {
 	r.write(".vigil/config.toml", "")
 	below := filepath.Join(r.workspace, "pkg")
 	r.write("pkg/.Vigil/Config.toml.txt", "")
-	contains(t, r.run(exitOK, "--workspace", below), "Config.toml.txt is not read", "to use it, add --workspace "+r.workspace)
+	contains(t, r.run(exitOK, "--workspace", below), "Config.toml.txt is not read", "to use it, make "+r.workspace+" the workspace")
 	lacks(t, r.vigil(exitOK, "run", "--no-wait", task), "is not read")
 }
 

@@ -85,21 +85,8 @@ func limitsMet(r Run) []state.Overrun {
 func Resume(s *state.State, spent []state.Overrun) string {
 	command := "vigil resume " + s.ID
 	for _, overrun := range spent {
-		command += " " + raise(s, overrun.Limit)
+		option, value := s.Raise(overrun.Limit)
+		command += fmt.Sprintf(" %s %s", option, value)
 	}
 	return command
-}
-
-func raise(s *state.State, limit state.Limit) string {
-	switch limit {
-	case state.CostLimit:
-		return fmt.Sprintf("--max-cost %.4g", max(s.Settings.Budget.CostUSD, s.Spending.Usage.KnownCost())*2)
-	case state.TokenLimit:
-		return fmt.Sprintf("--max-tokens %d", s.Spending.Usage.Tokens()*2)
-	case state.DurationLimit:
-		return "--max-duration " + (s.Settings.Budget.Duration * 2).String()
-	case state.UntilLimit:
-		return "--until HH:MM"
-	}
-	return "--rounds 10"
 }

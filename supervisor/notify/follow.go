@@ -53,7 +53,7 @@ func (s sender) follow(ctx context.Context, run *runtree.Run, log io.Writer) err
 	defer func() { _ = lock.Release() }()
 	watch := run.WatchJournal(livePoll)
 	defer watch.Close()
-	reader, picker, told := run.NewReader(), sieve{longWait: s.target().LongWait}, run.Notified(s.n)
+	reader, picker, told := run.NewReader(), filter{longWait: s.target().LongWait}, run.Notified(s.n)
 	var supervised time.Time
 	for !run.Gone() {
 		var due []notice

@@ -38,9 +38,9 @@ type notice struct {
 	seq int64
 }
 
-// sieve picks the records that are worth a person's attention. It sees the
+// filter picks the records that are worth a person's attention. It sees the
 // whole journal, so it picks the same ones whichever process was restarted.
-type sieve struct {
+type filter struct {
 	longWait time.Duration
 	// Trouble with providers is told once as a wait and once as a gate, until an agent answers or the operator acts.
 	toldWait, toldGate bool
@@ -48,38 +48,38 @@ type sieve struct {
 }
 
 // take is given each record with the state that it led to.
-func (v *sieve) take(record state.Record, s *state.State) (notice, bool) {
+func (f *filter) take(record state.Record, s *state.State) (notice, bool) {
 	var n notice
 	switch e := record.Event.(type) {
 	case state.EpisodeEnded:
 		if e.Failure == nil && !e.Cut {
-			*v = sieve{longWait: v.longWait}
+			*f = filter{longWait: f.longWait}
 		}
 	case state.Commanded:
 		if e.Refused == "" && (e.Verb == state.Answer || e.Verb == state.Resume && !e.IsRevival()) {
-			*v = sieve{longWait: v.longWait}
+			*f = filter{longWait: f.longWait}
 		}
 	case state.WaitStarted:
-		if v.waitingSince.IsZero() {
-			v.waitingSince = record.At
+		if f.waitingSince.IsZero() {
+			f.waitingSince = record.At
 		}
-		if !v.toldWait && !v.toldGate && e.Until.Sub(v.waitingSince) >= v.longWait {
-			v.toldWait = true
+		if !f.toldWait && !f.toldGate && e.Until.Sub(f.waitingSince) >= f.longWait {
+			f.toldWait = true
 			n = notice{
 				Occasion: settings.OnWait, Until: e.Until, Title: "waits for its provider until " + e.Until.Local().Format("Jan 2 15:04 MST"),
 				Message: e.Who() + " said: " + e.Failure.Message,
 			}
 		}
 	case state.GateOpened:
-		if provider := e.Kind == state.ProviderGate; !provider || !v.toldGate {
-			v.toldGate = v.toldGate || provider
+		if provider := e.Kind == state.ProviderGate; !provider || !f.toldGate {
+			f.toldGate = f.toldGate || provider
 			n = notice{
 				Occasion: settings.OnGate, Gate: view.SummarizeGate(&e.Gate), Until: e.Deadline,
-				Title: fmt.Sprintf("needs you: %s gate", e.Kind), Message: e.Text(),
+				Title: fmt.Sprintf("needs you: %s gate. %s", e.Kind, view.FormOf(s.ID, &e.Gate).Title), Message: e.Text(),
 			}
 		}
 	case state.Ended:
-		n = notice{Occasion: settings.OnEnd, Title: "has ended: " + string(e.Status), Message: e.Reason, Next: "vigil report " + s.ID}
+		n = notice{Occasion: settings.OnEnd, Title: "has ended: " + view.Of(s, view.Processes{}).Standing.Label, Message: e.Reason, Next: "vigil report " + s.ID}
 	default: // No other kind matters here.
 	}
 	if n.Occasion == "" {
@@ -97,7 +97,7 @@ func (v *sieve) take(record state.Record, s *state.State) (notice, bool) {
 func crashNotice(seen runtree.Observation) notice {
 	return notice{
 		ID: fmt.Sprintf("%s/%d/down", seen.ID, seen.Seq), Occasion: settings.OnEnd, At: time.Now().UTC(), Run: seen.ID, Status: seen.Status,
-		Title: "Run " + seen.ID + " has ended: " + string(seen.Status), Task: seen.Task, Message: seen.Reason, Next: "vigil resume " + seen.ID,
+		Title: "Run " + seen.ID + " has ended: " + seen.Standing.Label, Task: seen.Task, Message: seen.Reason, Next: "vigil resume " + seen.ID,
 	}
 }
 

@@ -45,7 +45,7 @@ func TestTroubleIsToldOnce(t *testing.T) {
 	resume := func(id string) state.Event {
 		return state.Commanded{Command: state.Command{ID: id, Verb: state.Resume}}
 	}
-	picker := sieve{longWait: 10 * time.Minute}
+	picker := filter{longWait: 10 * time.Minute}
 	for i, step := range []struct {
 		event state.Event
 		want  settings.Occasion

@@ -26,7 +26,7 @@ type NewRun struct {
 	// Workspace is the current directory if it is empty.
 	Workspace string
 	NoWait    bool
-	Flags     config.Flags
+	Overrides config.Overrides
 	Queueing
 }
 
@@ -55,22 +55,7 @@ type Launch struct {
 
 // notes is everything that is said when a run starts or resumes, on a terminal and through the API.
 func (o Operator) notes(spec state.Spec, home *runtree.Home) []string {
-	return slices.Concat(machine.Notes(spec.Settings, o.Registry), []string{limitsNote(spec.Settings.Budget)}, o.protection(spec, home))
-}
-
-// limitsNote gives the deadline's date, as 07:00 may mean today or tomorrow.
-func limitsNote(budget settings.Budget) string {
-	limits := []string{fmt.Sprint("after round ", budget.Rounds)}
-	if budget.Tokens > 0 {
-		limits = append(limits, fmt.Sprintf("after %d tokens", budget.Tokens))
-	}
-	if budget.Duration > 0 {
-		limits = append(limits, "after working for "+budget.Duration.String())
-	}
-	if !budget.Until.IsZero() {
-		limits = append(limits, "on "+budget.Until.Local().Format("Jan 2 at 15:04 MST"))
-	}
-	return "Stops " + strings.Join(limits, ", or ") + "."
+	return slices.Concat(machine.Notes(spec.Settings, o.Registry), []string{spec.Settings.Budget.Note()}, o.protection(spec, home))
 }
 
 // Vet refuses a request that is wrong whatever the state directory holds.
@@ -105,7 +90,7 @@ func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun)
 		return nil, Launch{}, err
 	}
 	launch := Launch{Outcome: Created}
-	if spec.Settings, launch.Warnings, err = o.newSettings(request.Flags, spec.Workspace, home, earliestStart(spec)); err != nil {
+	if spec.Settings, launch.Warnings, err = o.newSettings(request.Overrides, spec.Workspace, home, earliestStart(spec)); err != nil {
 		return nil, Launch{}, invalid(err)
 	}
 	leftBehind, err := o.locate(ctx, &spec, request, home)
@@ -152,11 +137,11 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spe
 	var launch Launch
 	switch stored := run.Spec(); {
 	case stored.Task != spec.Task && stored.Task != o.masked(stored.Settings, spec.Task):
-		err = invalidf("run %s %w with a different task; choose another --id, or follow it up with: vigil resume %s TEXT", spec.ID, ErrDifferent, spec.ID)
+		err = invalidf("run %s %w with a different task; choose another %s, or follow it up with: vigil resume %[1]s TEXT", spec.ID, ErrDifferent, option("id"))
 	case request.Workspace != "" && stored.Project() != spec.Workspace:
-		err = invalidf("run %s %w in %s; choose another --id", spec.ID, ErrDifferent, stored.Project())
+		err = invalidf("run %s %w in %s; choose another %s", spec.ID, ErrDifferent, stored.Project(), option("id"))
 	case request.Worktree && !stored.InWorktree():
-		err = invalidf("run %s %w without --worktree; choose another --id", spec.ID, ErrDifferent)
+		err = invalidf("run %s %w without %s; choose another %s", spec.ID, ErrDifferent, option("worktree"), option("id"))
 	case err != nil:
 	case seen.Status == state.Interrupted:
 		launch, err = o.resume(ctx, run, seen, state.Command{Verb: state.Resume, NoWait: request.NoWait})
@@ -170,7 +155,7 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spe
 		return nil, Launch{}, err
 	}
 	// Otherwise the exit code would seem to vouch for a check that never ran.
-	for _, check := range request.Flags.Checks {
+	for _, check := range request.Overrides.Checks() {
 		if !slices.Contains(seen.Settings.Checks, check) {
 			launch.Warnings = append(launch.Warnings, fmt.Sprintf("run %s keeps its own settings, and `%s` is not among its checks; to replace them: vigil resume %[1]s --check COMMAND",
 				spec.ID, o.masked(seen.Settings, check)))
@@ -179,8 +164,8 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spe
 	return run, launch, nil
 }
 
-func (o Operator) newSettings(flags config.Flags, workspace string, home *runtree.Home, start time.Time) (_ settings.Settings, warnings []string, _ error) {
-	input := o.ConfigInput(flags, workspace)
+func (o Operator) newSettings(given config.Overrides, workspace string, home *runtree.Home, start time.Time) (_ settings.Settings, warnings []string, _ error) {
+	input := o.ConfigInput(given, workspace)
 	input.Now = start
 	loaded, err := config.Load(input)
 	if err != nil {

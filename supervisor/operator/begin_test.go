@@ -16,7 +16,7 @@ func TestEveryLimitIsSaidAtTheStart(t *testing.T) {
 			Rounds: 3, Tokens: 900, Duration: 2 * time.Hour, Until: until,
 		},
 	} {
-		if got := limitsNote(budget); got != want {
+		if got := settings.Budget.Note(budget); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -25,14 +25,14 @@ func (o Operator) Agents() []Agent {
 	for _, adapter := range o.Registry {
 		names = append(names, adapter.Traits().Name)
 	}
-	for _, name := range config.AgentNames(o.ConfigInput(config.Flags{}, "")) {
+	for _, name := range config.AgentNames(o.ConfigInput(config.Overrides{}, "")) {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	var agents []Agent
 	for _, name := range names {
-		loaded, err := config.Load(o.ConfigInput(config.Flags{Agent: name}, ""))
+		loaded, err := config.Load(o.ConfigInput(config.Overrides{}.With(config.AgentKey, name), ""))
 		if err != nil {
 			continue // It has no program, or Defaults says what is wrong with the file.
 		}
@@ -51,7 +51,7 @@ func (o Operator) Agents() []Agent {
 
 // Defaults are the settings of a run in the workspace, which may be empty, if nothing else is asked for.
 func (o Operator) Defaults(workspace string) (_ settings.Settings, warnings []string, _ error) {
-	loaded, err := config.Load(o.ConfigInput(config.Flags{}, workspace))
+	loaded, err := config.Load(o.ConfigInput(config.Overrides{}, workspace))
 	if err != nil {
 		return settings.Settings{}, nil, err
 	}

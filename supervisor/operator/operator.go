@@ -4,7 +4,6 @@ package operator
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/text/textfile"
 	"github.com/vigil/vigil/supervisor"
@@ -32,7 +32,12 @@ type InvalidError struct{ Err error }
 func (e InvalidError) Error() string { return e.Err.Error() }
 func (e InvalidError) Unwrap() error { return e.Err }
 
-func invalidf(format string, args ...any) error { return InvalidError{fmt.Errorf(format, args...)} }
+// option names a flag in a message, so that the API can name its field instead.
+type option = settings.Option
+
+func invalidf(format string, args ...any) error {
+	return InvalidError{settings.Errorf(format, args...)}
+}
 
 func invalid(err error) error {
 	if _, already := errors.AsType[InvalidError](err); err == nil || already {
@@ -42,8 +47,8 @@ func invalid(err error) error {
 }
 
 // ConfigInput is what the configuration of a run in the workspace depends on.
-func (o Operator) ConfigInput(flags config.Flags, workspace string) config.Input {
-	return config.Input{Flags: flags, File: o.ConfigFile, Workspace: workspace, Env: o.Env, Registry: o.Registry, Now: time.Now()}
+func (o Operator) ConfigInput(given config.Overrides, workspace string) config.Input {
+	return config.Input{Overrides: given, File: o.ConfigFile, Workspace: workspace, Env: o.Env, Registry: o.Registry, Now: time.Now()}
 }
 
 // UserFile is the absolute path of the user's config file, which need not exist.
@@ -61,12 +66,12 @@ func (o Operator) UserFile() (path string, ok bool) {
 func (o Operator) Workspace(dir string) (string, error) {
 	workspace, err := paths.Resolve(dir)
 	if err != nil {
-		return "", invalidf("cannot use the workspace %s: %w; name a directory with --workspace", dir, err)
+		return "", invalidf("cannot use the workspace %s: %w; name a directory with %s", dir, err, option("workspace"))
 	}
 	if info, err := os.Stat(workspace); err != nil {
-		return "", invalidf("the workspace %s does not exist; create it, or correct --workspace", workspace)
+		return "", invalidf("the workspace %s does not exist; create it, or correct %s", workspace, option("workspace"))
 	} else if !info.IsDir() {
-		return "", invalidf("the workspace %s is not a directory; name one with --workspace", workspace)
+		return "", invalidf("the workspace %s is not a directory; name one with %s", workspace, option("workspace"))
 	}
 	state, err := config.StateDir(o.Env)
 	if err == nil {

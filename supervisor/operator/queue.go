@@ -31,7 +31,7 @@ func (q Queueing) ticket(home *runtree.Home) (*state.Ticket, error) {
 	}
 	at, err := config.Moment(q.At, time.Now())
 	if err != nil {
-		return nil, invalidf("--at: %w", err)
+		return nil, invalidf("%s: %w", option("at"), err)
 	}
 	ticket := &state.Ticket{At: at.UTC()}
 	if q.After == "" {
@@ -39,7 +39,7 @@ func (q Queueing) ticket(home *runtree.Home) (*state.Ticket, error) {
 	}
 	earlier, err := home.Find(q.After)
 	if err != nil {
-		return nil, invalidf("--after: %w; vigil list shows the ids", err)
+		return nil, invalidf("%s: %w; vigil list shows the ids", option("after"), err)
 	}
 	ticket.After = earlier.ID()
 	return ticket, earlier.Close()
@@ -50,7 +50,7 @@ func justMissed(ticket state.Ticket, now time.Time) []string {
 	if wait := ticket.At.Sub(now); wait < 22*time.Hour || wait > 24*time.Hour {
 		return nil
 	}
-	return []string{"that time has passed today, so --at means tomorrow; vigil resume starts the run now"}
+	return []string{"that time has passed today, so it means tomorrow; vigil resume starts the run now"}
 }
 
 // earliestStart is what a deadline such as 07:00 counts from.

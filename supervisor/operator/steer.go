@@ -20,9 +20,9 @@ type Resumption struct {
 	// ID is the command's id, if the caller needs to choose it.
 	ID, FollowUp string
 	// Rounds is how many more rounds may start, whatever the limit was.
-	Rounds *int
-	NoWait bool
-	Flags  config.Flags
+	Rounds    *int
+	NoWait    bool
+	Overrides config.Overrides
 }
 
 // Resume goes on with a run. A completed run with nothing new to do is only Found.
@@ -32,13 +32,13 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 		return Launch{}, err
 	}
 	if request.Rounds != nil {
-		if *request.Rounds < 1 || *request.Rounds > 1_000_000 || request.Flags.MaxRounds != nil {
-			return Launch{}, invalidf("--rounds takes a number from 1 to a million, and does not go with --max-rounds")
+		if *request.Rounds < 1 || *request.Rounds > 1_000_000 || request.Overrides.Has(config.RoundsKey) {
+			return Launch{}, invalidf("%s takes a number from 1 to a million, and does not go with %s", option("rounds"), option("max-rounds"))
 		}
-		request.Flags.MaxRounds = new(seen.Round.N + *request.Rounds)
+		request.Overrides = request.Overrides.With(config.RoundsKey, seen.Round.N+*request.Rounds)
 	}
 	command := state.Command{ID: request.ID, Verb: state.Resume, Text: request.FollowUp, NoWait: request.NoWait}
-	if command.Settings, err = o.amendedSettings(run, seen, request.Flags); err != nil {
+	if command.Settings, err = o.amendedSettings(run, seen, request.Overrides); err != nil {
 		return Launch{}, invalid(err)
 	}
 	// A resume that brings something else may be meant only to bring that.
@@ -55,11 +55,6 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 	return o.resume(ctx, run, seen, command)
 }
 
-var limitFlags = map[state.Limit]string{
-	state.RoundLimit: "--max-rounds", state.CostLimit: "--max-cost", state.TokenLimit: "--max-tokens",
-	state.DurationLimit: "--max-duration", state.UntilLimit: "--until",
-}
-
 // refuseSpent keeps a run from giving up its proof and its reply for work that its budget would not let begin.
 func refuseSpent(s state.State, amended *settings.Settings) error {
 	if amended != nil {
@@ -69,20 +64,22 @@ func refuseSpent(s state.State, amended *settings.Settings) error {
 	if len(spent) == 0 {
 		return nil
 	}
-	var reasons, flags []string
+	var reasons []string
+	var options settings.Options
 	for _, overrun := range spent {
-		reasons, flags = append(reasons, overrun.Reason), append(flags, limitFlags[overrun.Limit])
+		raise, _ := s.Raise(overrun.Limit)
+		reasons, options = append(reasons, overrun.Reason), append(options, raise)
 	}
 	return invalidf("run %s could do no more work, so it is left as it was: %s; ask again with more for %s, as in: %s",
-		s.ID, strings.Join(reasons, ", and "), strings.Join(flags, " and "), view.Resume(&s, spent))
+		s.ID, strings.Join(reasons, ", and "), options, view.Resume(&s, spent))
 }
 
 // amendedSettings is nil when the flags change nothing.
-func (o Operator) amendedSettings(run *runtree.Run, seen runtree.Observation, flags config.Flags) (*settings.Settings, error) {
-	if !flags.Given() {
+func (o Operator) amendedSettings(run *runtree.Run, seen runtree.Observation, given config.Overrides) (*settings.Settings, error) {
+	if !given.Given() {
 		return nil, nil
 	}
-	amended, err := config.Amend(seen.Settings, o.ConfigInput(flags, seen.Project()))
+	amended, err := config.Amend(seen.Settings, o.ConfigInput(given, seen.Project()))
 	if err == nil {
 		amended, err = machine.BindNew(amended, o.Registry, o.Env)
 	}

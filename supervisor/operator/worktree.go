@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 
+	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/model/state"
@@ -24,7 +25,7 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 	spec.Source, err = git.Survey(ctx, spec.Workspace, spec.ID)
 	if !request.Worktree {
 		// The user's own checkout is taken to be set up, and needs no branch to be worked in.
-		if request.Flags.Setup == "" {
+		if !request.Overrides.Has(config.SetupKey) {
 			spec.Settings.Setup = ""
 		}
 		return nil, nil
@@ -33,7 +34,7 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 		err = git.VetClone(ctx, spec.Source)
 	}
 	if err != nil {
-		return nil, invalidf("--worktree cannot be used: %w", err)
+		return nil, invalidf("%s cannot be used: %w", option("worktree"), err)
 	}
 	spec.Source.Worktree = true
 	spec.Workspace = home.ClonePath(spec.ID)

@@ -68,17 +68,21 @@ func (b binding) costFix() string {
 	if b.adapter.Traits().ReportsTokens {
 		return fmt.Sprintf("set price = { input = ..., output = ... } under [agents.%s] in your config file", b.name)
 	}
-	return "bound the run with --max-rounds, --max-duration or --until"
+	return otherLimits
 }
+
+const otherLimits = "limit the run by its rounds, its duration or a deadline"
 
 // checkBudget refuses a chosen cap that this agent's spending would slip past.
 func (b binding) checkBudget() error {
 	budget := b.run.Budget
 	if budget.CostUSD > 0 && !budget.CostByDefault && !b.costIsKnown() {
-		return fmt.Errorf("the cost cap of %g USD cannot be enforced, because agent %s reports no cost; %s (--max-cost 0 lifts the cap)", budget.CostUSD, b.name, b.costFix())
+		return settings.Errorf("the cost cap of %g USD cannot be enforced, because agent %s reports no cost; %s (%s 0 lifts the cap)",
+			budget.CostUSD, b.name, b.costFix(), settings.Option("max-cost"))
 	}
 	if budget.Tokens > 0 && !b.adapter.Traits().ReportsTokens {
-		return fmt.Errorf("the cap of %d tokens cannot be enforced, because agent %s reports no tokens; bound the run with --max-rounds, --max-duration or --until (--max-tokens 0 lifts the cap)", budget.Tokens, b.name)
+		return settings.Errorf("the cap of %d tokens cannot be enforced, because agent %s reports no tokens; %s (%s 0 lifts the cap)",
+			budget.Tokens, b.name, otherLimits, settings.Option("max-tokens"))
 	}
 	return nil
 }

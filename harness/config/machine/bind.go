@@ -64,7 +64,7 @@ func newBinding(name string, s settings.Settings, registry adapters.Registry, en
 	agent := s.Agents[name]
 	adapter, ok := registry.Find(agent.Kind)
 	if !ok {
-		return binding{}, fmt.Errorf("agent %s is of kind %q, which this version of vigil does not have; choose another with --agent", name, agent.Kind)
+		return binding{}, settings.Errorf("agent %s is of kind %q, which this version of vigil does not have; choose another with %s", name, agent.Kind, settings.Option("agent"))
 	}
 	return binding{name: name, agent: agent, adapter: adapter, run: s, env: env}, nil
 }

@@ -71,7 +71,7 @@ func Notes(s settings.Settings, registry adapters.Registry) []string {
 	var limit string
 	switch {
 	case capped && s.Budget.CostByDefault:
-		limit = fmt.Sprintf("Cost cap: %g USD on what API keys pay (the default; --max-cost changes it).", s.Budget.CostUSD)
+		limit = fmt.Sprintf("Cost cap: %g USD on what API keys pay (the default for max_cost).", s.Budget.CostUSD)
 	case capped:
 		limit = fmt.Sprintf("Cost cap: %g USD.", s.Budget.CostUSD)
 	case keyPays:

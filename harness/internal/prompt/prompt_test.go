@@ -193,3 +193,28 @@ func TestServicesAndTheScreenAreDescribed(t *testing.T) {
 	n.shows(Input{Role: episode.Auditor}, "the step fails", "had gone down", "panic", "could not capture", "!seems to write")
 	n.shows(Input{Role: episode.Auditor, ScreenshotPath: "/temp/screen.png"}, "/temp/screen.png", "!could not capture")
 }
+
+func TestPromptsSayTrulyWhatTheExecutorMayDo(t *testing.T) {
+	for name, c := range map[string]struct {
+		mode      settings.Mode
+		policy    settings.Policy
+		push, web bool
+	}{
+		"by default":   {mode: settings.WorkspaceWrite},
+		"full access":  {mode: settings.FullAccess, push: true, web: true},
+		"with the web": {mode: settings.WorkspaceWrite, policy: settings.Policy{Web: true}, web: true},
+		"by a rule":    {mode: settings.WorkspaceWrite, policy: settings.Policy{Rules: []settings.Rule{{Decision: settings.Allow, Command: "git push"}}}, push: true},
+	} {
+		n := newNight(t, "Ship it.")
+		n.Settings.Mode, n.Settings.Policy = c.mode, c.policy
+		n.Round.Plan = &state.Plan{Next: state.Execute}
+		manager, err := Render(n.State, Input{Role: episode.Manager})
+		executor, executorErr := Render(n.State, Input{Role: episode.Executor})
+		if err != nil || executorErr != nil {
+			t.Fatal(err, executorErr)
+		}
+		if strings.Contains(manager, "cannot push") == c.push || strings.Contains(manager, "no web tools") == c.web || strings.Contains(executor, "unless the task or the operator asks") != c.push {
+			t.Errorf("%s:\n%s\n%s", name, manager, executor)
+		}
+	}
+}

@@ -4,6 +4,7 @@
 package settings
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -109,6 +110,21 @@ type Budget struct {
 // Caps reports whether what this payer spends counts against a cost cap.
 func (b Budget) Caps(payer Payer) bool {
 	return b.CostUSD > 0 && (!b.CostByDefault || payer == APIKey)
+}
+
+// Note says when the run stops, apart from its cost. It gives the deadline's date, as 07:00 may mean today or tomorrow.
+func (b Budget) Note() string {
+	limits := []string{fmt.Sprint("after round ", b.Rounds)}
+	if b.Tokens > 0 {
+		limits = append(limits, fmt.Sprintf("after %d tokens", b.Tokens))
+	}
+	if b.Duration > 0 {
+		limits = append(limits, "after working for "+b.Duration.String())
+	}
+	if !b.Until.IsZero() {
+		limits = append(limits, "on "+b.Until.Local().Format("Jan 2 at 15:04 MST"))
+	}
+	return "Stops " + strings.Join(limits, ", or ") + "."
 }
 
 // WebTools reports whether the executor and the auditor get their CLI's web tools.

@@ -93,6 +93,21 @@ const (
 	UntilLimit    Limit = "until"
 )
 
+// Raise gives the option that raises a limit, and a value to suggest for it.
+func (s *State) Raise(limit Limit) (_ settings.Option, value string) {
+	switch limit {
+	case CostLimit:
+		return "max-cost", fmt.Sprintf("%.4g", max(s.Settings.Budget.CostUSD, s.Spending.Usage.KnownCost())*2)
+	case TokenLimit:
+		return "max-tokens", fmt.Sprint(s.Spending.Usage.Tokens() * 2)
+	case DurationLimit:
+		return "max-duration", (s.Settings.Budget.Duration * 2).String()
+	case UntilLimit:
+		return "until", "HH:MM"
+	}
+	return "rounds", "10"
+}
+
 // WorkedAt is Worked as of now, for a run whose worker is alive.
 func (s *State) WorkedAt(now time.Time) time.Duration {
 	if s.Status != Running && s.Status != Retrying {

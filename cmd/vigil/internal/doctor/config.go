@@ -62,7 +62,7 @@ func (e *exam) loadConfig() (configured, []Finding) {
 
 func (e *exam) load(agent string) (config.Config, error) {
 	return config.Load(config.Input{
-		Flags: config.Flags{Agent: agent}, File: e.ConfigFile, Workspace: e.workspace, Env: e.Env, Registry: e.Registry, Now: time.Now(),
+		Overrides: config.Overrides{}.With(config.AgentKey, agent), File: e.ConfigFile, Workspace: e.workspace, Env: e.Env, Registry: e.Registry, Now: time.Now(),
 	})
 }
 

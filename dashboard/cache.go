@@ -13,24 +13,24 @@ import (
 )
 
 const (
-	// shelfRuns bounds the runs that are kept while nobody is looking at them.
-	shelfRuns = 32
-	warmRuns  = 8
+	// cachedRuns bounds the runs that are kept while nobody is looking at them.
+	cachedRuns = 32
+	warmRuns   = 8
 )
 
-// shelf keeps the chronicles of the runs that were looked at last.
-type shelf struct {
+// runCache keeps the indexes of the runs that were looked at last.
+type runCache struct {
 	home *runtree.Home
 
 	mu sync.Mutex
 	// kept runs from the least to the most recently used.
-	kept []*chronicle
+	kept []*runIndex
 }
 
-func newShelf(home *runtree.Home) *shelf { return &shelf{home: home} }
+func newRunCache(home *runtree.Home) *runCache { return &runCache{home: home} }
 
 // take returns a run, caught up with its journal. The caller puts it back.
-func (s *shelf) take(id string) (*chronicle, error) {
+func (s *runCache) take(id string) (*runIndex, error) {
 	c, err := s.find(id)
 	if err == nil {
 		if err = c.catchUp(); err == nil {
@@ -47,10 +47,10 @@ func (s *shelf) take(id string) (*chronicle, error) {
 	return nil, err
 }
 
-func (s *shelf) find(id string) (*chronicle, error) {
+func (s *runCache) find(id string) (*runIndex, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var c *chronicle
+	var c *runIndex
 	if i := s.index(id); i >= 0 {
 		c = s.kept[i]
 		s.kept = slices.Delete(s.kept, i, i+1)
@@ -59,26 +59,26 @@ func (s *shelf) find(id string) (*chronicle, error) {
 		if err != nil {
 			return nil, err
 		}
-		c = newChronicle(run)
+		c = newRunIndex(run)
 	}
 	c.users++
 	s.kept = append(s.kept, c)
-	if idle := slices.IndexFunc(s.kept, func(c *chronicle) bool { return c.users == 0 }); idle >= 0 && len(s.kept) > shelfRuns {
+	if idle := slices.IndexFunc(s.kept, func(c *runIndex) bool { return c.users == 0 }); idle >= 0 && len(s.kept) > cachedRuns {
 		s.drop(s.kept[idle])
 	}
 	return c, nil
 }
 
-func (s *shelf) putBack(c *chronicle) {
+func (s *runCache) release(c *runIndex) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if c.users--; len(s.kept) > shelfRuns && c.users == 0 || !slices.Contains(s.kept, c) {
+	if c.users--; len(s.kept) > cachedRuns && c.users == 0 || !slices.Contains(s.kept, c) {
 		s.drop(c)
 	}
 }
 
-// discard puts back a chronicle that is of no further use.
-func (s *shelf) discard(c *chronicle) {
+// discard puts back an index that is of no further use.
+func (s *runCache) discard(c *runIndex) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c.users--
@@ -86,7 +86,7 @@ func (s *shelf) discard(c *chronicle) {
 }
 
 // forget lets go of a run that was removed.
-func (s *shelf) forget(id string) {
+func (s *runCache) forget(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := s.index(id); i >= 0 {
@@ -94,19 +94,19 @@ func (s *shelf) forget(id string) {
 	}
 }
 
-func (s *shelf) index(id string) int {
-	return slices.IndexFunc(s.kept, func(c *chronicle) bool { return c.run.ID() == id })
+func (s *runCache) index(id string) int {
+	return slices.IndexFunc(s.kept, func(c *runIndex) bool { return c.run.ID() == id })
 }
 
 // drop leaves the closing to the last user, if there is one.
-func (s *shelf) drop(c *chronicle) {
-	s.kept = slices.DeleteFunc(s.kept, func(other *chronicle) bool { return other == c })
+func (s *runCache) drop(c *runIndex) {
+	s.kept = slices.DeleteFunc(s.kept, func(other *runIndex) bool { return other == c })
 	if c.users == 0 {
 		_ = c.run.Close()
 	}
 }
 
-func (s *shelf) close() {
+func (s *runCache) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for len(s.kept) > 0 {

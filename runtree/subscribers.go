@@ -1,18 +1,19 @@
-package dashboard
+package runtree
 
 import "sync"
 
-// listTopic is no run's id.
-const listTopic = "*"
+// AllRuns is the topic of the list itself. Any other topic is a run's id.
+const AllRuns = "*"
 
-// wakers tells those who wait on a topic to look again. It carries no data and
+// subscribers tells those who wait on a topic to look again. It carries no data and
 // never blocks, so a slow client holds up nobody and costs no memory.
-type wakers struct {
+type subscribers struct {
 	mu      sync.Mutex
 	waiting map[chan struct{}]string
 }
 
-func (w *wakers) join(topic string) (wake <-chan struct{}, leave func()) {
+// Subscribe gives a channel that is signalled when the topic may have changed.
+func (w *subscribers) Subscribe(topic string) (wake <-chan struct{}, leave func()) {
 	c := make(chan struct{}, 1)
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -27,7 +28,7 @@ func (w *wakers) join(topic string) (wake <-chan struct{}, leave func()) {
 	}
 }
 
-func (w *wakers) wake(topic string) {
+func (w *subscribers) wake(topic string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for c, wanted := range w.waiting {

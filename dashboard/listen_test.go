@@ -1,4 +1,4 @@
-package main
+package dashboard
 
 import (
 	"crypto/x509"

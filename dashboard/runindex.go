@@ -12,11 +12,11 @@ import (
 
 var errOutdated = errors.New("the run must be read again from its start")
 
-// chronicle is a run's state and an index of its journal, which it reads once,
+// runIndex is a run's state and an index of its journal, which it reads once,
 // as it grows. The bulk of each record stays on disk.
-type chronicle struct {
+type runIndex struct {
 	run *runtree.Run
-	// users belongs to the shelf.
+	// users belongs to the cache.
 	users int
 
 	mu       sync.Mutex
@@ -52,11 +52,11 @@ type episodeRange struct {
 	Void bool
 }
 
-func newChronicle(run *runtree.Run) *chronicle {
-	return &chronicle{run: run, reader: run.NewReader(), ends: []int64{0}, checkpoints: map[int]string{}, rounds: newRounds(run.Spec())}
+func newRunIndex(run *runtree.Run) *runIndex {
+	return &runIndex{run: run, reader: run.NewReader(), ends: []int64{0}, checkpoints: map[int]string{}, rounds: newRounds(run.Spec())}
 }
 
-func (c *chronicle) catchUp() error {
+func (c *runIndex) catchUp() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	before, first := c.stamp, c.latest.json == nil
@@ -75,12 +75,12 @@ func (c *chronicle) catchUp() error {
 	return nil
 }
 
-func (c *chronicle) show(seen runtree.Observation) {
+func (c *runIndex) show(seen runtree.Observation) {
 	c.latest = snapshot{seq: seen.Seq, live: seen.Liveness, checkpoint: seen.Checkpoints.Current.N, json: encode(describeRun(seen))}
 	c.receipts = seen.Commands.Receipts
 }
 
-func (c *chronicle) add(record state.Record) {
+func (c *runIndex) add(record state.Record) {
 	s := c.reader.State()
 	c.ends = append(c.ends, c.reader.Offset())
 	event := describe(record, s)
@@ -109,14 +109,14 @@ func (c *chronicle) add(record state.Record) {
 	c.timeline.add(record, s, event)
 }
 
-func (c *chronicle) now() snapshot {
+func (c *runIndex) now() snapshot {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.latest
 }
 
 // lastEpisode is the last one to have started as of a record.
-func (c *chronicle) lastEpisode(seq int64) episodeRange {
+func (c *runIndex) lastEpisode(seq int64) episodeRange {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if i := sort.Search(len(c.episodes), func(i int) bool { return c.episodes[i].Started > seq }); i > 0 {
@@ -126,7 +126,7 @@ func (c *chronicle) lastEpisode(seq int64) episodeRange {
 }
 
 // episodeAt is the episode that was open as of a record, or 0.
-func (c *chronicle) episodeAt(seq int64) int {
+func (c *runIndex) episodeAt(seq int64) int {
 	if e := c.lastEpisode(seq); e.Ended == 0 || e.Ended > seq {
 		return e.N
 	}
@@ -134,7 +134,7 @@ func (c *chronicle) episodeAt(seq int64) int {
 }
 
 // reread calls each with the records after one seq and up to another, and with how they read.
-func (c *chronicle) reread(after, upTo int64, each func(record state.Record, event eventJSON) error) error {
+func (c *runIndex) reread(after, upTo int64, each func(record state.Record, event eventJSON) error) error {
 	if after >= upTo {
 		return nil
 	}

@@ -1,0 +1,275 @@
+package runtree
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree/view"
+)
+
+const (
+	// Watches are scarce. Beyond the live runs and the newest, a change waits for the next scan.
+	watchedRuns = 64
+	// ScanEvery is how often every run is looked at.
+	ScanEvery = 15 * time.Second
+	// A process's death shows only by the poll. Without file notification, so does everything.
+	livePoll = time.Second
+)
+
+// MonitorOptions says what a Monitor follows.
+type MonitorOptions struct {
+	// OnlyRun, if set, is the one run that is followed.
+	OnlyRun string
+	// Encode gives a summary as its readers get it. Only a change in that makes a new version.
+	Encode func(*view.Summary) []byte
+	// Removed is told of each run that goes.
+	Removed func(id string)
+}
+
+// Monitor keeps the list of runs current, and tells its subscribers of changes. It is safe for concurrent use.
+type Monitor struct {
+	MonitorOptions
+	subscribers
+	Hints *Hints
+	// Poll is how often to look for what gives no hint.
+	Poll time.Duration
+
+	mu      sync.Mutex
+	index   *Index
+	rows    map[string]*Row
+	version int64
+	scanned bool
+	// sorted is nil after a change. It is never changed in place.
+	sorted []*Row
+	// unfinished holds the runs that are alive, or that a keeper might bring back.
+	unfinished map[string]*Row
+	watches    map[string]func()
+
+	toCheck sync.Map
+	asked   chan struct{}
+}
+
+// Row is one state of one run. It does not change.
+type Row struct {
+	*view.Summary
+	Encoded []byte
+	Version int64
+}
+
+// NewMonitor has read nothing yet. Follow keeps it current.
+func (h *Home) NewMonitor(options MonitorOptions) (*Monitor, error) {
+	index, err := h.NewIndex()
+	if err != nil {
+		return nil, err
+	}
+	m := &Monitor{
+		MonitorOptions: options, Poll: livePoll, index: index, asked: make(chan struct{}, 1),
+		rows: map[string]*Row{}, unfinished: map[string]*Row{}, watches: map[string]func(){},
+	}
+	if m.Hints = h.WatchRuns(m.changed); m.Hints.Blind() {
+		m.Poll = blindPoll
+	}
+	return m, nil
+}
+
+// Close comes after Follow has returned.
+func (m *Monitor) Close() {
+	m.Hints.Close()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.index.Close()
+}
+
+func (m *Monitor) changed(change Change) {
+	if change.Run != "" {
+		m.wake(change.Run)
+	}
+	if !change.Steps {
+		m.Recheck(change.Run)
+	}
+}
+
+// Recheck asks for a look at a run, or with no id at all of them.
+func (m *Monitor) Recheck(id string) {
+	if m.OnlyRun == "" || id == "" || id == m.OnlyRun {
+		m.toCheck.Store(id, nil)
+		nudge(m.asked)
+	}
+}
+
+// Follow keeps the list current until ctx ends.
+func (m *Monitor) Follow(ctx context.Context) {
+	poll, scan := time.NewTicker(m.Poll), time.NewTicker(ScanEvery)
+	defer poll.Stop()
+	defer scan.Stop()
+	if m.Hints.Blind() {
+		scan.Reset(2 * livePoll)
+	}
+	_, _, _ = m.Rows(false)
+	for m.rewatch(); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-poll.C:
+			m.refreshLive()
+		case <-scan.C:
+			m.Recheck("")
+		case <-m.asked:
+			m.toCheck.Range(func(id, _ any) bool {
+				m.toCheck.Delete(id)
+				m.examine(id.(string))
+				return true
+			})
+		}
+	}
+}
+
+func (m *Monitor) examine(id string) {
+	if id == "" {
+		_, _, _ = m.Rows(true) // A request for the list reports the error.
+		m.rewatch()
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	// A new run's directory comes before its files, so the watch comes before the look.
+	// A watch from before the directory was made again is dead.
+	if release := m.watches[id]; release != nil && m.rows[id] == nil {
+		release()
+		delete(m.watches, id)
+	}
+	m.watch(id)
+	m.put(id, m.index.Refresh(id))
+}
+
+func (m *Monitor) refreshLive() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for id, row := range m.unfinished {
+		if row.Alive {
+			m.put(id, m.index.Refresh(id))
+		}
+	}
+}
+
+func (m *Monitor) watch(id string) {
+	if m.watches[id] == nil {
+		m.watches[id] = m.Hints.WatchRun(id)
+	}
+}
+
+func (m *Monitor) rewatch() {
+	wanted := m.Recent(watchedRuns)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for id, release := range m.watches {
+		if row := m.rows[id]; !slices.Contains(wanted, id) && (row == nil || !row.Alive) {
+			release()
+			delete(m.watches, id)
+		}
+	}
+	for _, id := range wanted {
+		if m.watches[id] == nil {
+			m.watch(id)
+			m.put(id, m.index.Refresh(id))
+		}
+	}
+}
+
+// Rows gives every run, newest first. With fresh it looks at the disk, and does not rely on hints.
+func (m *Monitor) Rows(fresh bool) (_ []*Row, version int64, _ error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if fresh || !m.scanned {
+		if err := m.scan(); err != nil {
+			return nil, 0, err
+		}
+	}
+	if m.sorted == nil {
+		m.sorted = slices.SortedFunc(maps.Values(m.rows), func(x, y *Row) int { return view.NewestFirst(x.Summary, y.Summary) })
+	}
+	return m.sorted, m.version, nil
+}
+
+func (m *Monitor) scan() error {
+	if m.OnlyRun != "" {
+		m.put(m.OnlyRun, m.index.Refresh(m.OnlyRun))
+		return nil
+	}
+	summaries, err := m.index.Scan()
+	if err != nil {
+		return err
+	}
+	m.scanned = true
+	for _, summary := range summaries {
+		m.put(summary.ID, summary)
+	}
+	if len(m.rows) > len(summaries) {
+		for id := range m.rows {
+			m.put(id, m.index.Refresh(id))
+		}
+	}
+	return nil
+}
+
+// put takes a nil summary for a run that is gone.
+func (m *Monitor) put(id string, summary *view.Summary) {
+	old := m.rows[id]
+	if old == nil && summary == nil || old != nil && old.Summary == summary {
+		return
+	}
+	var data []byte
+	if summary != nil {
+		data = m.Encode(summary)
+	}
+	// A process that comes or goes is news to the keeper, and mostly not to a client.
+	version := m.version + 1
+	if old != nil && bytes.Equal(old.Encoded, data) {
+		version = old.Version
+	}
+	m.version, m.sorted = max(m.version, version), nil
+	delete(m.rows, id)
+	delete(m.unfinished, id)
+	if summary != nil {
+		m.rows[id] = &Row{Summary: summary, Encoded: data, Version: version}
+		if summary.Alive || summary.Status == state.Interrupted || summary.Status == state.Waiting {
+			m.unfinished[id] = m.rows[id]
+		}
+		if summary.Alive {
+			m.watch(id)
+		}
+	} else {
+		m.Removed(id)
+	}
+	m.wake(AllRuns)
+}
+
+// Unsupervised lists the unfinished runs that have no supervisor, the last at work first.
+func (m *Monitor) Unsupervised() []view.Summary {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var summaries []view.Summary
+	for _, row := range m.unfinished {
+		if !row.Supervised {
+			summaries = append(summaries, *row.Summary)
+		}
+	}
+	slices.SortFunc(summaries, func(x, y view.Summary) int { return y.UpdatedAt.Compare(x.UpdatedAt) })
+	return summaries
+}
+
+// Recent names the runs that changed last.
+func (m *Monitor) Recent(limit int) []string {
+	rows, _, _ := m.Rows(false)
+	rows = slices.SortedFunc(slices.Values(rows), func(x, y *Row) int { return y.UpdatedAt.Compare(x.UpdatedAt) })
+	var ids []string
+	for _, row := range rows[:min(limit, len(rows))] {
+		ids = append(ids, row.ID)
+	}
+	return ids
+}
