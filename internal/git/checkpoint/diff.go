@@ -5,9 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -47,13 +45,13 @@ func (s *Store) Diff(ctx context.Context, from, to string, limit int) (patch str
 	}
 	var sections []section
 	var whole []byte
-	err = s.readPatch(ctx, from, to, func(i int, piece []byte, inHeader bool) {
-		if i == len(sections) {
+	err = s.readPatch(ctx, from, to, func(p *patchScanner) {
+		if p.section == len(sections) {
 			sections = append(sections, section{})
 		}
-		sections[i].measure(piece, inHeader)
+		sections[p.section].measure(p.piece, !p.inHunks)
 		if len(whole) <= limit {
-			whole = append(whole, piece...)
+			whole = append(whole, p.piece...)
 		}
 	})
 	if err != nil {
@@ -63,10 +61,10 @@ func (s *Store) Diff(ctx context.Context, from, to string, limit int) (patch str
 		return readable(whole), false, nil
 	}
 	shareOut(sections, limit-noteRoom)
-	err = s.readPatch(ctx, from, to, func(i int, piece []byte, _ bool) {
-		if i < len(sections) {
-			sec := &sections[i]
-			sec.text = append(sec.text, piece[:min(len(piece), sec.share-len(sec.text))]...)
+	err = s.readPatch(ctx, from, to, func(p *patchScanner) {
+		if p.section < len(sections) {
+			sec := &sections[p.section]
+			sec.text = append(sec.text, p.piece[:min(len(p.piece), sec.share-len(sec.text))]...)
 		}
 	})
 	if err != nil {
@@ -75,26 +73,14 @@ func (s *Store) Diff(ctx context.Context, from, to string, limit int) (patch str
 	return readable(render(sections, limit)), true, nil
 }
 
-// readPatch calls visit with each line of the patch, a long one in pieces, and the number of the file it belongs to.
-func (s *Store) readPatch(ctx context.Context, from, to string, visit func(i int, piece []byte, inHeader bool)) error {
+// readPatch calls visit with each piece of the patch.
+func (s *Store) readPatch(ctx context.Context, from, to string, visit func(*patchScanner)) error {
 	return s.streamPatch(ctx, from, to, true, nil, func(out *bufio.Reader) error {
-		for i, lineStart, inHeader := -1, true, false; ; {
-			piece, err := out.ReadSlice('\n')
-			if lineStart && bytes.HasPrefix(piece, []byte("diff --git ")) {
-				i, inHeader = i+1, true
-			} else if lineStart && bytes.HasPrefix(piece, []byte("@@ ")) {
-				inHeader = false
-			}
-			if i >= 0 {
-				visit(i, piece, inHeader)
-			}
-			switch lineStart = err == nil; {
-			case errors.Is(err, io.EOF):
-				return nil
-			case err != nil && !errors.Is(err, bufio.ErrBufferFull):
-				return err
-			}
+		patch := newPatchScanner(out)
+		for patch.scan() {
+			visit(patch)
 		}
+		return patch.err()
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -64,72 +63,38 @@ func (r Reader) Patches(ctx context.Context, from, to, path string, room Room) (
 	if path != "" {
 		args = append(args, ":(literal)"+path)
 	}
-	splitter := splitter{patches: patches, room: room, file: -1}
-	return patches, omitted, r.git.Stream(ctx, splitter.read, args...)
+	return patches, omitted, r.git.Stream(ctx, func(out *bufio.Reader) error { return fillPatches(patches, newPatchScanner(out), room) }, args...)
 }
 
-// splitter deals git's patch out to the files, which come in the same order.
-type splitter struct {
-	patches []Patch
-	room    Room
-	file    int
-	heading string
-	inHunks bool
-	hunks   []byte
-}
-
-func (s *splitter) read(out *bufio.Reader) error {
-	defer s.finishFile()
-	for lineStart := true; ; {
-		piece, err := out.ReadSlice('\n')
-		if lineStart && bytes.HasPrefix(piece, []byte("diff --git ")) {
-			// A file that became a link, or the reverse, has two parts under the same heading.
-			if s.inHunks = false; string(piece) != s.heading {
-				s.finishFile()
-				s.file, s.heading = s.file+1, string(piece)
+// fillPatches gives each of patches its part of git's patch, whose files come in the same order.
+func fillPatches(patches []Patch, in *patchScanner, room Room) error {
+	hunks, total := make([][]byte, len(patches)), 0
+	for in.scan() && in.file < len(patches) {
+		patch := &patches[in.file]
+		if patch.Status == Ignored {
+			continue
+		}
+		switch {
+		case !in.startsLine:
+		case !in.inHunks:
+			patch.Binary = patch.Binary || bytes.HasPrefix(in.piece, []byte("Binary files "))
+		case in.piece[0] == '+':
+			patch.Added++
+		case in.piece[0] == '-':
+			patch.Removed++
+		}
+		if in.inHunks && !patch.Cut {
+			patch.Cut = len(hunks[in.file])+len(in.piece) > room.BytesPerFile || total+len(in.piece) > room.Bytes
+			if !patch.Cut {
+				hunks[in.file] = append(hunks[in.file], in.piece...)
+				total += len(in.piece)
 			}
 		}
-		if s.file >= len(s.patches) {
-			return nil
-		} else if s.file >= 0 && len(piece) > 0 && s.patches[s.file].Status != Ignored {
-			s.add(piece, lineStart)
-		}
-		switch lineStart = err == nil; {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
-			return err
-		}
 	}
-}
-
-func (s *splitter) add(piece []byte, lineStart bool) {
-	patch := &s.patches[s.file]
-	switch {
-	case !lineStart:
-	case piece[0] == '@':
-		s.inHunks = true
-	case !s.inHunks:
-		patch.Binary = patch.Binary || bytes.HasPrefix(piece, []byte("Binary files "))
-	case piece[0] == '+':
-		patch.Added++
-	case piece[0] == '-':
-		patch.Removed++
+	for i := range patches {
+		patches[i].Hunks = readable(hunks[i])
 	}
-	if !s.inHunks {
-		return
-	}
-	if patch.Cut = patch.Cut || len(s.hunks)+len(piece) > min(s.room.BytesPerFile, s.room.Bytes); !patch.Cut {
-		s.hunks = append(s.hunks, piece...)
-	}
-}
-
-func (s *splitter) finishFile() {
-	if s.file >= 0 && s.file < len(s.patches) {
-		s.patches[s.file].Hunks = readable(s.hunks)
-	}
-	s.room.Bytes -= len(s.hunks)
-	s.hunks = s.hunks[:0]
+	return in.err()
 }
 
 // File is a file in a snapshot, or a link, whose content is then its target.
