@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	diffRoom    = checkpoint.Room{Files: 1000, BytesPerFile: 128 << 10, Bytes: 2 << 20}
-	oneFileRoom = checkpoint.Room{Files: 1, BytesPerFile: diffRoom.Bytes, Bytes: diffRoom.Bytes}
+	diffRoom    = checkpoint.Limits{Files: 1000, BytesPerFile: 128 << 10, Bytes: 2 << 20}
+	oneFileRoom = checkpoint.Limits{Files: 1, BytesPerFile: diffRoom.Bytes, Bytes: diffRoom.Bytes}
 )
 
 // openStore also finds the trees of checkpoints, by number: a request never names a tree itself.

@@ -219,7 +219,7 @@ func (w *worker) adopt(ctx context.Context, repo *branch.Repo, tip string) (head
 		return "", []string{tip}, err
 	}
 	defer pack.Close()
-	if parents, err = repo.Adopt(ctx, pack, string(id), tip); err != nil {
+	if parents, err = repo.ImportPack(ctx, pack, string(id), tip); err != nil {
 		return "", []string{tip}, err
 	}
 	return string(id), parents, nil

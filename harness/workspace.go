@@ -190,7 +190,7 @@ func changedAfter(workspace string, changes []checkpoint.Change, since time.Time
 
 func (w *worker) putBack() error {
 	voided, wanted := w.state.Guard.Caught.Tree, w.state.Checkpoints.Current.Tree
-	var outcome checkpoint.Outcome
+	var outcome checkpoint.RestoreResult
 	restoreErr, err := w.attendStore(false, func(ctx context.Context, store *checkpoint.Store) (err error) {
 		outcome, err = store.Revert(ctx, voided, wanted)
 		return err

@@ -134,9 +134,9 @@ func (a *app) showPlan(plan operator.Publication) {
 		a.out.Say(view.Strong, "Push %.12s to the branch %s of %s", plan.Commit.Commit, plan.Branch, plan.Remote)
 		a.out.Items(view.Plain, "Commits:", plan.Commits)
 		a.out.Items(view.Plain, "Files:", plan.Files)
-		a.out.Items(view.Warning, "Earlier commits also hold these, which the last one does not show:", plan.Passing)
-		if plan.Yours > 0 {
-			a.out.Say(view.Warning, "Your own commits on %s (%d) are not pushed.", plan.Branch, plan.Yours)
+		a.out.Items(view.Warning, "Earlier commits also hold these, which the last one does not show:", plan.HistoryOnly)
+		if plan.UserCommits > 0 {
+			a.out.Say(view.Warning, "Your own commits on %s (%d) are not pushed.", plan.Branch, plan.UserCommits)
 		}
 		a.out.Items(view.Warning, "Your own uncommitted changes to these files are included:", plan.Included)
 		a.out.Items(view.Warning, "Your other uncommitted changes are left out, though the checks and the audit ran with them:", plan.LeftOut)

@@ -91,7 +91,7 @@ func (p Reporter) takeFiles(ctx context.Context, r *Report, run *runtree.Run, s 
 	if err := run.CheckStore(); err != nil {
 		return err
 	}
-	countsOnly := checkpoint.Room{Files: math.MaxInt}
+	countsOnly := checkpoint.Limits{Files: math.MaxInt}
 	patches, _, err := checkpoint.OpenReader(git, run.StorePath()).Patches(ctx, s.Checkpoints.Origin.Tree, s.Checkpoints.Current.Tree, "", countsOnly)
 	if err != nil {
 		return err

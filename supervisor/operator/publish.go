@@ -51,7 +51,7 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	case s.Checkpoints.Count == 0:
 		return plan, invalidf("run %s has done no work yet", s.ID)
 	}
-	if err := branch.VetRemote(s.Source); err != nil {
+	if err := branch.ValidateRemote(s.Source); err != nil {
 		return plan, invalid(err)
 	}
 	plan = Publication{Source: s.Source, Proven: seen.Standing.Proven, Done: s.Branch.Published, Proposal: view.Propose(s, seen.Status), seq: s.Seq}

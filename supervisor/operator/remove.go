@@ -85,7 +85,7 @@ func (o Operator) vetGivingUp(ctx context.Context, run *runtree.Run, s *state.St
 		return err
 	case s.Uncommitted():
 		return invalidf("run %s has unpublished work that is on no branch; vigil diff %s shows it, and --force gives it up", id, id)
-	case !s.Unpublished() || git.Taken(ctx, s.Source, s.Head()):
+	case !s.Unpublished() || git.MergedOrPushed(ctx, s.Source, s.Head()):
 	case !git.OnBranch(ctx, s.Source, s.Head()):
 		return invalidf("run %s has unpublished work that the branch %s lacks; take it with git merge %.12s, or give it up with --force", id, s.Source.Branch, s.Head())
 	default:
@@ -116,7 +116,7 @@ func (o Operator) vetGivingUp(ctx context.Context, run *runtree.Run, s *state.St
 	if err != nil {
 		return err
 	}
-	if strays := repo.Strays(ctx, s.Workspace, s.Head()); len(strays) > 0 {
+	if strays := repo.UnmergedRefs(ctx, s.Workspace, s.Head()); len(strays) > 0 {
 		return invalidf("run %s has commits that are only in its clone, %s, on: %s; fetch them from there, or give them up with --force",
 			s.ID, s.Workspace, clip.Line(strings.Join(strays, ", "), 200))
 	}

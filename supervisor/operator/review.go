@@ -75,7 +75,7 @@ func (o Operator) Diff(ctx context.Context, run *runtree.Run, point Point, exact
 type Restoration struct {
 	// Record is nil if the workspace was at the point already, or if the restore never began.
 	Record *state.Restored
-	checkpoint.Outcome
+	checkpoint.RestoreResult
 }
 
 // Restore checkpoints the workspace and then takes it back to a point.
@@ -124,7 +124,7 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (d
 			}
 			done.Record = &event
 		}
-		done.Outcome, err = store.Restore(ctx, present.Tree, to.Tree)
+		done.RestoreResult, err = store.Restore(ctx, present.Tree, to.Tree)
 		return errors.Join(err, journal.NoteSetAside(done.SetAside))
 	})
 	return done, done.explain(ctx, run, err)

@@ -18,7 +18,7 @@ func (o Operator) vetSize(ctx context.Context, spec state.Spec, home *runtree.Ho
 	if err != nil || spec.InWorktree() {
 		return nil, err
 	}
-	oversized, err := checkpoint.Vet(ctx, checkpoint.Options{Git: git, Dir: home.Path(), Workspace: spec.Workspace, Home: spec.Settings.Env.Values})
+	oversized, err := checkpoint.ValidateSize(ctx, checkpoint.Options{Git: git, Dir: home.Path(), Workspace: spec.Workspace, Home: spec.Settings.Env.Values})
 	if errors.Is(err, checkpoint.ErrTooLarge) {
 		return nil, invalid(err)
 	}

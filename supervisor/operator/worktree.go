@@ -22,7 +22,7 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 		return nil, err
 	}
 	spec.Repository = inspect.Root(spec.Workspace)
-	spec.Source, err = git.Survey(ctx, spec.Workspace, spec.ID)
+	spec.Source, err = git.Describe(ctx, spec.Workspace, spec.ID)
 	if !request.Worktree {
 		// The user's own checkout is taken to be set up, and needs no branch to be worked in.
 		if !request.Overrides.Has(config.SetupKey) {
@@ -31,7 +31,7 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 		return nil, nil
 	}
 	if err == nil {
-		err = git.VetClone(ctx, spec.Source)
+		err = git.ValidateClone(ctx, spec.Source)
 	}
 	if err != nil {
 		return nil, invalidf("%s cannot be used: %w", option("worktree"), err)

@@ -68,7 +68,7 @@ func (f fixture) stage(files ...string) string {
 func (f fixture) open(workspace string) (*state.Source, *Repo) {
 	f.Helper()
 	f.git("commit", "-qm", "First")
-	source, err := f.Survey(f.Context(), filepath.Join(f.dir, workspace), "run")
+	source, err := f.Describe(f.Context(), filepath.Join(f.dir, workspace), "run")
 	f.must(err)
 	repo, err := f.Open(source, f.TempDir(), source.GitDir)
 	f.must(err)
@@ -84,7 +84,7 @@ func TestRemoteIsStoredWithoutCredentials(t *testing.T) {
 		"git@example.com:a.git":                   "git@example.com:a.git",
 		"../a.git":                                "/src/a.git",
 	} {
-		if got := storable(url, "/src/shop"); got != want {
+		if got := withoutCredentials(url, "/src/shop"); got != want {
 			t.Errorf("%s became %s, want %s", url, got, want)
 		}
 	}
@@ -92,18 +92,18 @@ func TestRemoteIsStoredWithoutCredentials(t *testing.T) {
 
 func TestWhatCannotBeClonedIsRefused(t *testing.T) {
 	f := newFixture(t)
-	_, err := f.Survey(t.Context(), f.dir, "run")
+	_, err := f.Describe(t.Context(), f.dir, "run")
 	f.refuses(err, "no commit yet")
 	f.stage("sub/a", "a")
 	source, _ := f.open("sub")
-	f.refuses(f.VetClone(t.Context(), source), "--workspace "+f.dir)
+	f.refuses(f.ValidateClone(t.Context(), source), "--workspace "+f.dir)
 	source.Prefix = ""
-	f.must(f.VetClone(t.Context(), source))
+	f.must(f.ValidateClone(t.Context(), source))
 	f.git("branch", "vigil/run")
-	f.refuses(f.VetClone(t.Context(), source), "vigil/run is in the way")
+	f.refuses(f.ValidateClone(t.Context(), source), "vigil/run is in the way")
 	f.git("update-index", "--add", "--cacheinfo", git.ModeSubmodule+","+source.Base+",module")
 	source, _ = f.open(".")
-	f.refuses(f.VetClone(t.Context(), source), "submodules")
+	f.refuses(f.ValidateClone(t.Context(), source), "submodules")
 }
 
 func TestBranchThatTheUserHasTakenIsLeftAlone(t *testing.T) {
@@ -125,11 +125,11 @@ func TestBranchThatTheUserHasTakenIsLeftAlone(t *testing.T) {
 	if at := f.git("rev-parse", source.Branch); at != source.Base {
 		t.Errorf("the branch moved to %s", at)
 	}
-	if f.Taken(t.Context(), source, second) {
+	if f.MergedOrPushed(t.Context(), source, second) {
 		t.Error("a commit on no branch counts as taken")
 	}
 	f.git("merge", "-q", second)
-	if !f.Taken(t.Context(), source, second) {
+	if !f.MergedOrPushed(t.Context(), source, second) {
 		t.Error("a merged commit does not count as taken")
 	}
 
@@ -138,12 +138,12 @@ func TestBranchThatTheUserHasTakenIsLeftAlone(t *testing.T) {
 	f.must(err)
 	f.git("branch", "-f", source.Branch, f.git("commit-tree", "-m", "Mine", "-p", second, second+"^{tree}"))
 	f.refuses(repo.Deliver(t.Context(), third, first), "moved")
-	if c, err := repo.Contents(t.Context(), third, "", ""); err != nil || c.Yours != 1 {
-		t.Errorf("the user has %d commits of their own (%v), want 1", c.Yours, err)
+	if c, err := repo.Contents(t.Context(), third, "", ""); err != nil || c.UserCommits != 1 {
+		t.Errorf("the user has %d commits of their own (%v), want 1", c.UserCommits, err)
 	}
 	f.git("branch", "-f", source.Branch, second)
 	f.must(repo.Deliver(t.Context(), third, first))
-	if f.Taken(t.Context(), source, third) {
+	if f.MergedOrPushed(t.Context(), source, third) {
 		t.Error("a commit on the run's branch alone counts as taken")
 	}
 }
@@ -160,7 +160,7 @@ func TestWhatOnlyHistoryHoldsIsShownAndVetted(t *testing.T) {
 		added := f.git("commit-tree", "-m", "Add", "-p", source.Base, f.stage(name, "secret"))
 		return repo.Contents(t.Context(), f.git("commit-tree", "-m", "Remove", "-p", added, before), "", "")
 	}
-	if c, err := addedAndRemoved("a.env"); err != nil || c.Files != nil || strings.Join(c.Passing, " ") != "a.env" {
+	if c, err := addedAndRemoved("a.env"); err != nil || c.Files != nil || strings.Join(c.HistoryOnly, " ") != "a.env" {
 		t.Errorf("got %+v (%v), want only a.env in passing", c, err)
 	}
 	_, err := addedAndRemoved("sub/a.key")
@@ -179,7 +179,7 @@ func TestAPullRequestIsForABranchThatTheRemoteHas(t *testing.T) {
 		{"checkout -q --detach", ""},
 	} {
 		f.git(strings.Fields(step[0])...)
-		source, err := f.Survey(t.Context(), f.dir, "run")
+		source, err := f.Describe(t.Context(), f.dir, "run")
 		if f.must(err); source.BaseBranch != step[1] {
 			t.Errorf("after git %s the base is %q, want %q", step[0], source.BaseBranch, step[1])
 		}
@@ -195,11 +195,11 @@ func TestRewrittenHistoryIsMergedAndABadPackRefused(t *testing.T) {
 	head := f.git("commit-tree", "-m", "Amended", "-p", source.Base, f.stage("a", "2"))
 	var pack strings.Builder
 	f.must(repo.Pack(t.Context(), head, &pack))
-	parents, err := repo.Adopt(t.Context(), strings.NewReader(pack.String()), head, tip)
+	parents, err := repo.ImportPack(t.Context(), strings.NewReader(pack.String()), head, tip)
 	if err != nil || strings.Join(parents, " ") != tip+" "+head {
 		t.Errorf("the parents are %v (%v), want the tip and the head", parents, err)
 	}
-	_, err = repo.Adopt(t.Context(), strings.NewReader("no pack at all"), head, tip)
+	_, err = repo.ImportPack(t.Context(), strings.NewReader("no pack at all"), head, tip)
 	f.refuses(err, "index-pack")
 }
 

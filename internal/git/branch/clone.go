@@ -39,7 +39,7 @@ func (g Git) Clone(ctx context.Context, s *state.Source, dir string) error {
 	return nil
 }
 
-// read gives a plain file of the user's git directory, or nothing.
+// readGitFile gives a plain file of the user's git directory, or nothing.
 func readGitFile(s *state.Source, name string) []byte {
 	dir, err := nofollow.OpenRoot(s.GitDir)
 	if err != nil {

@@ -18,50 +18,50 @@ import (
 type Contents struct {
 	// Commits has a line for each, oldest first.
 	Commits, Files []string
-	// Passing are files that some commit on the way holds, though the last leaves them as they were.
-	Passing []string
-	// Yours counts the commits that the user has put on the branch in their repository.
-	Yours int
+	// HistoryOnly are files that an earlier commit wrote, though the last one has them as they were before.
+	HistoryOnly []string
+	// UserCommits counts the commits that the user has put on the branch in their repository.
+	UserCommits int
 	// Included and LeftOut are the user's own changes that were uncommitted when a run began in the checkout.
 	Included, LeftOut []string
 }
 
-// Contents describes a commit, and refuses one that is unfit to push. Origin is the
+// Contents describes a commit, and refuses one that must not be pushed. Origin is the
 // tree of checkpoint 0, and pushed the commit that was last published, if any.
 func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c Contents, _ error) {
 	since := cmp.Or(pushed, r.source.Base)
-	log, err := r.own.Output(ctx, "log", "-z", "--reverse", "--no-show-signature", "--no-color", "--format=%h %s", since+".."+commit)
+	log, err := r.bare.Output(ctx, "log", "-z", "--reverse", "--no-show-signature", "--no-color", "--format=%h %s", since+".."+commit)
 	if err != nil {
 		return c, err
 	}
 	c.Commits = git.SplitNUL(log)
-	if c.Files, err = r.between(ctx, since, commit); err != nil {
+	if c.Files, err = r.changedPaths(ctx, since, commit); err != nil {
 		return c, err
 	}
-	log, err = r.own.Output(ctx, "log", "-z", "--no-show-signature", "--format=", "--name-only", "--no-renames", "--diff-filter=d",
+	log, err = r.bare.Output(ctx, "log", "-z", "--no-show-signature", "--format=", "--name-only", "--no-renames", "--diff-filter=d",
 		"--root", "-m", since+".."+commit)
 	if err != nil {
 		return c, err
 	}
 	written, shown := slices.Compact(slices.Sorted(slices.Values(git.SplitNUL(log)))), slices.Sorted(slices.Values(c.Files))
-	if err := r.vetFilters(ctx, written); err != nil {
+	if err := r.refuseFiltered(ctx, written); err != nil {
 		return c, err
 	}
-	c.Passing = slices.DeleteFunc(written, func(name string) bool {
+	c.HistoryOnly = slices.DeleteFunc(written, func(name string) bool {
 		_, found := slices.BinarySearch(shown, name)
 		return found
 	})
 	if r.source.Worktree {
-		if theirs := r.git.in(r.source.Repository).OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", r.ref()+"^{commit}"); theirs != "" {
-			c.Yours, _ = strconv.Atoi(r.own.OutputOrEmpty(ctx, "rev-list", "--count", commit+".."+theirs))
+		if theirs := r.user.in(r.source.Repository).OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", r.ref()+"^{commit}"); theirs != "" {
+			c.UserCommits, _ = strconv.Atoi(r.bare.OutputOrEmpty(ctx, "rev-list", "--count", commit+".."+theirs))
 		}
 		return c, nil
 	}
 	committed := r.source.Base + ":" + r.source.Prefix
-	if r.own.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", committed) == "" {
+	if r.bare.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", committed) == "" {
 		committed = git.EmptyTree
 	}
-	modules, err := submodules(ctx, r.own, r.source.Base)
+	modules, err := submodules(ctx, r.bare, r.source.Base)
 	if err != nil {
 		return c, err
 	}
@@ -70,12 +70,13 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 		return c, err
 	}
 	slices.Sort(onBranch)
-	changes, err := r.own.DiffTrees(ctx, committed, origin)
+	changes, err := r.bare.DiffTrees(ctx, committed, origin)
 	for _, change := range changes {
 		name := r.source.Prefix + change.Path
-		switch _, carried := slices.BinarySearch(onBranch, name); {
+		_, included := slices.BinarySearch(onBranch, name)
+		switch {
 		case inAny(name, modules):
-		case carried:
+		case included:
 			c.Included = append(c.Included, name)
 		default:
 			c.LeftOut = append(c.LeftOut, name)
@@ -84,23 +85,24 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 	return c, err
 }
 
-// VetRemote says why there is nowhere to push to.
-func VetRemote(s *state.Source) error {
+// ValidateRemote says why there is nowhere to push to.
+func ValidateRemote(s *state.Source) error {
 	if s.Remote == "" && s.Worktree {
 		return fmt.Errorf("%s had no remote when the run began, and vigil pushes nowhere else; merge or push the branch %s by hand", s.Repository, s.Branch)
 	} else if s.Remote == "" {
 		return fmt.Errorf("%s had no remote when the run began, and vigil pushes nowhere else; commit and push this work by hand", s.Repository)
 	}
 	local := strings.TrimPrefix(s.Remote, "file://")
-	if resolved, _ := paths.Resolve(local); filepath.IsAbs(local) && !s.Worktree && (paths.Within(local, s.Repository) || paths.Within(resolved, s.Repository)) {
+	inCheckout := filepath.IsAbs(local) && (paths.Within(local, s.Repository) || paths.Within(paths.Resolved(local), s.Repository))
+	if inCheckout && !s.Worktree {
 		return fmt.Errorf("the remote %s is inside the checkout, where an agent could have given it hooks; push by hand", s.Remote)
 	}
 	return nil
 }
 
-// Push creates or fast-forwards the run's branch on the noted remote.
+// Push creates or fast-forwards the run's branch on the remote that the run recorded at its start.
 func (r *Repo) Push(ctx context.Context, commit string) error {
-	return r.own.WithEnv("GIT_ALLOW_PROTOCOL=file:git:http:https:ssh").Run(ctx, nil,
+	return r.bare.WithEnv("GIT_ALLOW_PROTOCOL=file:git:http:https:ssh").Run(ctx, nil,
 		"push", "-q", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", r.source.Remote, commit+":"+r.ref())
 }
 
@@ -119,7 +121,7 @@ func (r *Repo) OpenPullRequest(ctx context.Context, gh, title, body string) (str
 }
 
 func (r *Repo) pullRequest(ctx context.Context, gh, stdin, verb string, args ...string) (url string, _ error) {
-	runner := r.own.WithProgram("gh pr", gh, "pr").WithEnv("GH_PROMPT_DISABLED=1").WithStdin(strings.NewReader(stdin))
+	runner := r.bare.WithProgram("gh pr", gh, "pr").WithEnv("GH_PROMPT_DISABLED=1").WithStdin(strings.NewReader(stdin))
 	out, err := runner.Output(ctx, append([]string{verb, "--repo", r.source.Remote, "--head", r.source.Branch}, args...)...)
 	for word := range strings.FieldsSeq(out) {
 		if strings.HasPrefix(word, "http") {

@@ -20,9 +20,9 @@ import (
 // user's repository and of the checkpoint store, and nothing else of theirs.
 type Repo struct {
 	source *state.Source
-	git    Git
+	user   Git
 	dir    string
-	own    git.Runner
+	bare   git.Runner
 }
 
 // Open makes the repository in dir, which exists, if it is not there yet.
@@ -30,7 +30,7 @@ func (g Git) Open(s *state.Source, dir, store string) (*Repo, error) {
 	if _, err := os.Stat(filepath.Join(s.GitDir, "objects")); err != nil {
 		return nil, fmt.Errorf("the repository %s is gone; put it back", s.Repository)
 	}
-	r := &Repo{source: s, git: g, dir: dir, own: g.in(dir).WithEnv("GIT_DIR=" + dir)}
+	r := &Repo{source: s, user: g, dir: dir, bare: g.in(dir).WithEnv("GIT_DIR=" + dir)}
 	files := map[string]string{
 		"HEAD":                    "ref: refs/heads/" + s.Branch + "\n",
 		"config":                  "[core]\n\trepositoryformatversion = 0\n\tbare = true\n",
@@ -48,16 +48,17 @@ func (g Git) Open(s *state.Source, dir, store string) (*Repo, error) {
 	return r, nil
 }
 
-// Adopt takes in a pack that an agent may have made, and returns the parents
+// ImportPack imports a pack that an agent may have made, and returns the parents
 // for a commit that keeps both the branch's tip and the agent's head.
-func (r *Repo) Adopt(ctx context.Context, pack io.Reader, head, tip string) ([]string, error) {
+func (r *Repo) ImportPack(ctx context.Context, pack io.Reader, head, tip string) ([]string, error) {
 	if !git.IsObjectID(head) {
 		return nil, errors.New("its HEAD is no commit")
 	}
-	if err := r.own.WithStdin(pack).Run(ctx, nil, "index-pack", "--stdin", "--strict"); err != nil {
+	if err := r.bare.WithStdin(pack).Run(ctx, nil, "index-pack", "--stdin", "--strict"); err != nil {
 		return nil, err
 	}
-	switch shared, err := r.own.Output(ctx, "merge-base", tip, head); {
+	shared, err := r.bare.Output(ctx, "merge-base", tip, head)
+	switch {
 	case err != nil:
 		return nil, fmt.Errorf("its HEAD shares no history with the branch: %w", err)
 	case shared == head:
@@ -70,10 +71,10 @@ func (r *Repo) Adopt(ctx context.Context, pack io.Reader, head, tip string) ([]s
 
 // Commit puts a tree on top of its parents. A lone parent that has that tree is returned as it is.
 func (r *Repo) Commit(ctx context.Context, tree string, parents []string, message string, at time.Time) (string, error) {
-	if len(parents) == 1 && r.own.OutputOrEmpty(ctx, "rev-parse", parents[0]+"^{tree}") == tree {
+	if len(parents) == 1 && r.bare.OutputOrEmpty(ctx, "rev-parse", parents[0]+"^{tree}") == tree {
 		return parents[0], nil
 	}
-	args, author := []string{"commit-tree", "--no-gpg-sign", tree}, r.own.WithStdin(strings.NewReader(message))
+	args, author := []string{"commit-tree", "--no-gpg-sign", tree}, r.bare.WithStdin(strings.NewReader(message))
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
@@ -85,20 +86,20 @@ func (r *Repo) Commit(ctx context.Context, tree string, parents []string, messag
 
 // Pack writes the objects that a commit has and the base has not.
 func (r *Repo) Pack(ctx context.Context, commit string, out io.Writer) error {
-	return r.own.WithStdin(strings.NewReader(commit+"\n^"+r.source.Base+"\n")).Run(ctx, out, "pack-objects", "-q", "--revs", "--stdout")
+	return r.bare.WithStdin(strings.NewReader(commit+"\n^"+r.source.Base+"\n")).Run(ctx, out, "pack-objects", "-q", "--revs", "--stdout")
 }
 
 func (r *Repo) ref() string { return "refs/heads/" + r.source.Branch }
 
-func (r *Repo) precedes(ctx context.Context, older, newer string) bool {
-	return r.own.Run(ctx, nil, "merge-base", "--is-ancestor", older, newer) == nil
+func (r *Repo) isAncestor(ctx context.Context, older, newer string) bool {
+	return r.bare.Run(ctx, nil, "merge-base", "--is-ancestor", older, newer) == nil
 }
 
 // Deliver moves the run's branch in the user's repository from last, which may
 // be empty, to a commit. It leaves alone a branch that is checked out, or was
 // moved other than along the run's own commits.
 func (r *Repo) Deliver(ctx context.Context, commit, last string) error {
-	user, ref := r.git.in(r.source.Repository), r.ref()
+	user, ref := r.user.in(r.source.Repository), r.ref()
 	if err := git.WriteFile(r.dir, ref, commit+"\n"); err != nil {
 		return err
 	}
@@ -113,10 +114,14 @@ func (r *Repo) Deliver(ctx context.Context, commit, last string) error {
 	if err := user.WithStdin(packed).Run(ctx, nil, "index-pack", "--stdin"); err != nil {
 		return err
 	}
-	switch {
-	case checkedOut != "":
+	if checkedOut != "" {
 		return fmt.Errorf("it is checked out in %s; to catch up there: git merge %.12s", checkedOut, commit)
-	case now != "" && now != last && (!r.precedes(ctx, cmp.Or(last, r.source.Base), now) || !r.precedes(ctx, now, commit)):
+	}
+	moved := now != "" && now != last
+	alongRun := func() bool {
+		return r.isAncestor(ctx, cmp.Or(last, r.source.Base), now) && r.isAncestor(ctx, now, commit)
+	}
+	if moved && !alongRun() {
 		return fmt.Errorf("it has been moved; to catch up on it: git merge %.12s", commit)
 	}
 	return user.Run(ctx, nil, "update-ref", "--no-deref", "-m", "vigil", ref, commit, now)

@@ -19,8 +19,8 @@ import (
 
 const noEmail = "vigil@localhost"
 
-// Survey notes the repository that holds a workspace. The error says why a run there can have no branch.
-func (g Git) Survey(ctx context.Context, workspace, runID string) (*state.Source, error) {
+// Describe records the repository that holds a workspace. The error says why a run there can have no branch.
+func (g Git) Describe(ctx context.Context, workspace, runID string) (*state.Source, error) {
 	s := &state.Source{Repository: inspect.Root(paths.Resolved(workspace)), Branch: "vigil/" + runID}
 	s.GitDir = inspect.Verified(s.Repository).CommonDir
 	if s.GitDir == "" {
@@ -33,7 +33,8 @@ func (g Git) Survey(ctx context.Context, workspace, runID string) (*state.Source
 	if err := repo.Run(ctx, nil, "rev-parse", "--git-dir"); err != nil {
 		return nil, err
 	}
-	switch s.Base = repo.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", "HEAD^{commit}"); {
+	s.Base = repo.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", "HEAD^{commit}")
+	switch {
 	case s.Base == "":
 		return nil, fmt.Errorf("the repository %s has no commit yet; make a first one", s.Repository)
 	case !git.IsObjectID(s.Base):
@@ -47,19 +48,19 @@ func (g Git) Survey(ctx context.Context, workspace, runID string) (*state.Source
 	}
 	s.Name = cmp.Or(g.Env["GIT_AUTHOR_NAME"], config["author.name"], config["user.name"], "vigil")
 	s.Email = cmp.Or(g.Env["GIT_AUTHOR_EMAIL"], config["author.email"], config["user.email"], g.Env["EMAIL"], noEmail)
-	own := "branch." + s.BaseBranch
-	for _, name := range []string{config[own+".pushremote"], config["remote.pushdefault"], "origin", config[own+".remote"]} {
+	section := "branch." + s.BaseBranch
+	for _, name := range []string{config[section+".pushremote"], config["remote.pushdefault"], "origin", config[section+".remote"]} {
 		if s.Remote == "" && config["remote."+name+".url"] != "" {
-			s.Remote = storable(repo.OutputOrEmpty(ctx, "remote", "get-url", "--push", "--", name), s.Repository)
+			s.Remote = withoutCredentials(repo.OutputOrEmpty(ctx, "remote", "get-url", "--push", "--", name), s.Repository)
 			s.Unpushed, _ = strconv.Atoi(repo.OutputOrEmpty(ctx, "rev-list", "--count", s.Base, "--not", "--remotes"))
-			s.BaseBranch = onRemote(ctx, repo, name, s.BaseBranch, config)
+			s.BaseBranch = remoteBranch(ctx, repo, name, s.BaseBranch, config)
 		}
 	}
 	return s, nil
 }
 
-// onRemote is the remote's name for a branch: its own, else its upstream's. A remote that was never fetched is taken to have it.
-func onRemote(ctx context.Context, repo git.Runner, remote, branch string, config map[string]string) string {
+// remoteBranch is the remote's name for a branch: its own, else its upstream's. A remote that was never fetched is taken to have it.
+func remoteBranch(ctx context.Context, repo git.Runner, remote, branch string, config map[string]string) string {
 	tracking := "refs/remotes/" + remote + "/"
 	known := strings.Fields(repo.OutputOrEmpty(ctx, "for-each-ref", "--format=%(refname)", tracking))
 	if len(known) == 0 {
@@ -74,15 +75,16 @@ func onRemote(ctx context.Context, repo git.Runner, remote, branch string, confi
 }
 
 var (
-	// On the web even a user name or a query may be a token.
+	// In an HTTP or FTP URL even a user name or a query may be a token.
 	webLogin = match.Regexp(`(?is)^((?:\w+::)?(?:https?|ftps?)://)(?:.*@)?([^?#]*).*$`)
 	password = match.Regexp(`(?s)^([^/]*://[^/:@]*):.*@`)
 )
 
-// storable takes the credentials out of a remote's URL, and makes a path absolute.
-func storable(url, repository string) string {
+// withoutCredentials takes the credentials out of a remote's URL, and makes a path absolute.
+func withoutCredentials(url, repository string) string {
 	before, _, hasColon := strings.Cut(url, ":")
-	if isPath := !hasColon || strings.Contains(before, "/"); isPath && url != "" && !filepath.IsAbs(url) && url[0] != '~' {
+	isPath := url != "" && (!hasColon || strings.Contains(before, "/"))
+	if isPath && !filepath.IsAbs(url) && url[0] != '~' {
 		return filepath.Join(repository, url)
 	}
 	if webLogin().MatchString(url) {
@@ -91,8 +93,8 @@ func storable(url, repository string) string {
 	return password().ReplaceAllString(url, "$1@")
 }
 
-// VetClone says why a clone of the source would not be a fit place to work.
-func (g Git) VetClone(ctx context.Context, s *state.Source) error {
+// ValidateClone says why a clone of the source cannot be worked in.
+func (g Git) ValidateClone(ctx context.Context, s *state.Source) error {
 	repo := g.in(s.Repository)
 	if s.Prefix != "" {
 		return fmt.Errorf("it works on a whole repository; add --workspace %s, and name %s in the task", s.Repository, s.Prefix)
@@ -126,8 +128,8 @@ func (g Git) CloneWarnings(ctx context.Context, s *state.Source) (warnings []str
 	return warnings
 }
 
-// Taken reports whether the user has merged a commit into a branch of their own, or pushed it.
-func (g Git) Taken(ctx context.Context, s *state.Source, commit string) bool {
+// MergedOrPushed reports whether the user has merged a commit into a branch of their own, or pushed it.
+func (g Git) MergedOrPushed(ctx context.Context, s *state.Source, commit string) bool {
 	holders := g.in(s.Repository).OutputOrEmpty(ctx, "for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/remotes")
 	return slices.ContainsFunc(strings.Fields(holders), func(ref string) bool { return !strings.HasPrefix(ref, "refs/heads/vigil/") })
 }

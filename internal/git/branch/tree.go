@@ -11,15 +11,15 @@ import (
 	"github.com/vigil/vigil/internal/git"
 )
 
-// indexed runs git with an index of its own that starts as a tree. Reading it
-// refuses a path, such as .GIT, that is unsafe to check out.
-func (r *Repo) indexed(ctx context.Context, tree string, use func(git.Runner) error) error {
+// withIndex calls use with a temporary index that holds tree. It fails if the
+// tree has a path, such as .GIT, that is unsafe to check out.
+func (r *Repo) withIndex(ctx context.Context, tree string, use func(git.Runner) error) error {
 	dir, err := os.MkdirTemp(r.dir, "index")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	index := r.own.WithEnv("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
+	index := r.bare.WithEnv("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
 	if err := index.Run(ctx, nil, "read-tree", tree); err != nil {
 		return err
 	}
@@ -29,14 +29,16 @@ func (r *Repo) indexed(ctx context.Context, tree string, use func(git.Runner) er
 // Tree is the tree to commit for a checkpoint. In a clone that is the checkpoint
 // itself. In the user's checkout it is the base with the files changed since origin.
 func (r *Repo) Tree(ctx context.Context, origin, checkpoint string) (tree string, err error) {
-	if err := r.indexed(ctx, checkpoint, func(git.Runner) error { return nil }); err != nil || r.source.Worktree {
+	// Reading the checkpoint into an index refuses unsafe paths.
+	err = r.withIndex(ctx, checkpoint, func(git.Runner) error { return nil })
+	if err != nil || r.source.Worktree {
 		return checkpoint, err
 	}
-	changes, err := r.own.DiffTrees(ctx, origin, checkpoint)
+	changes, err := r.bare.DiffTrees(ctx, origin, checkpoint)
 	if err != nil {
 		return "", err
 	}
-	modules, err := submodules(ctx, r.own, r.source.Base)
+	modules, err := submodules(ctx, r.bare, r.source.Base)
 	if err != nil {
 		return "", err
 	}
@@ -48,8 +50,9 @@ func (r *Repo) Tree(ctx context.Context, origin, checkpoint string) (tree string
 		}
 		fmt.Fprintf(&entries, "%s %s\t%s\x00", c.To.Mode, c.To.ID, name)
 	}
-	err = r.indexed(ctx, r.source.Base, func(index git.Runner) (err error) {
-		if err = index.WithStdin(strings.NewReader(entries.String())).Run(ctx, nil, "update-index", "-z", "--index-info"); err == nil {
+	err = r.withIndex(ctx, r.source.Base, func(index git.Runner) error {
+		err := index.WithStdin(strings.NewReader(entries.String())).Run(ctx, nil, "update-index", "-z", "--index-info")
+		if err == nil {
 			tree, err = index.Output(ctx, "write-tree")
 		}
 		return err
@@ -57,10 +60,10 @@ func (r *Repo) Tree(ctx context.Context, origin, checkpoint string) (tree string
 	return tree, err
 }
 
-// vetFilters refuses files that the base gives a filter, which may be what
+// refuseFiltered refuses files that the base gives a filter, which may be what
 // encrypts them or keeps them out of the repository.
-func (r *Repo) vetFilters(ctx context.Context, names []string) error {
-	return r.indexed(ctx, r.source.Base, func(index git.Runner) error {
+func (r *Repo) refuseFiltered(ctx context.Context, names []string) error {
+	return r.withIndex(ctx, r.source.Base, func(index git.Runner) error {
 		filters, err := index.WithStdin(strings.NewReader(strings.Join(names, "\x00"))).Output(ctx, "check-attr", "--cached", "-z", "--stdin", "filter")
 		for answer := range slices.Chunk(git.SplitNUL(filters), 3) {
 			if filter := answer[len(answer)-1]; filter != "unspecified" && filter != "unset" {
@@ -73,11 +76,11 @@ func (r *Repo) vetFilters(ctx context.Context, names []string) error {
 
 // Differences lists the paths in which a tree differs from the base.
 func (r *Repo) Differences(ctx context.Context, tree string) ([]string, error) {
-	return r.between(ctx, r.source.Base, tree)
+	return r.changedPaths(ctx, r.source.Base, tree)
 }
 
-func (r *Repo) between(ctx context.Context, from, to string) (paths []string, _ error) {
-	changes, err := r.own.DiffTrees(ctx, from, to)
+func (r *Repo) changedPaths(ctx context.Context, from, to string) (paths []string, _ error) {
+	changes, err := r.bare.DiffTrees(ctx, from, to)
 	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
@@ -93,6 +96,7 @@ func submodules(ctx context.Context, repo git.Runner, commit string) (paths []st
 	return paths, err
 }
 
+// inAny reports whether name is one of dirs or lies below one.
 func inAny(name string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(name+"/", dir+"/") })
 }

@@ -18,7 +18,7 @@ func BenchmarkSnapshot(b *testing.B) {
 	}
 	f := newFixture(b, content)
 	f.commitAll(".")
-	time.Sleep(timestampGrain) // Both sides read very recent files again.
+	time.Sleep(timestampResolution) // Both sides read very recent files again.
 	f.run(".", "status", "--porcelain")
 	f.snap()
 	edits := 0

@@ -19,7 +19,7 @@ type Change struct {
 
 type difference struct {
 	git.Change
-	hidden bool // see markHidden
+	newlyIgnored bool // see markNewlyIgnored
 }
 
 // Changes lists the files and links that differ between two snapshots, sorted by path. A rename is a deletion and an
@@ -38,7 +38,7 @@ func (d difference) change() Change {
 	switch {
 	case d.From.Mode == git.ModeNone:
 		status = "added"
-	case d.hidden:
+	case d.newlyIgnored:
 		status = Ignored
 	case d.To.Mode == git.ModeNone:
 		status = "deleted"
@@ -50,7 +50,7 @@ func (d difference) change() Change {
 func renames(differences []difference) map[string]string {
 	deleted, sources := map[git.Object][]string{}, map[string]string{}
 	for _, d := range differences {
-		if d.To.Mode == git.ModeNone && !d.hidden {
+		if d.To.Mode == git.ModeNone && !d.newlyIgnored {
 			deleted[d.From] = append(deleted[d.From], d.Path)
 		}
 	}
@@ -63,7 +63,7 @@ func renames(differences []difference) map[string]string {
 }
 
 func (r Reader) differences(ctx context.Context, from, to string) ([]difference, error) {
-	if err := checkTrees(from, to); err != nil || from == to {
+	if err := validateTrees(from, to); err != nil || from == to {
 		return nil, err
 	}
 	changes, err := r.git.DiffTrees(ctx, from, to)
@@ -74,5 +74,5 @@ func (r Reader) differences(ctx context.Context, from, to string) ([]difference,
 	for i, change := range changes {
 		differences[i].Change = change
 	}
-	return differences, r.markHidden(differences, to)
+	return differences, r.markNewlyIgnored(differences, to)
 }

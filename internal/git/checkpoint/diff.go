@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// glimpse is the least that is shown of a file's patch beyond its header.
-	glimpse = 200
-	// noteRoom is enough for either of the notes that say what was cut.
-	noteRoom = 64
+	// minExcerpt is the least that is shown of a file's patch beyond its header.
+	minExcerpt = 200
+	// maxNote is enough for either of the notes that say what was cut.
+	maxNote = 64
 )
 
 // The order in which files get space when there is too little.
@@ -40,7 +40,7 @@ type section struct {
 // are only named. If the patch is too long the files share the space evenly, lock files and minified files last, and
 // notes in square brackets say what was cut.
 func (s *Store) Diff(ctx context.Context, from, to string, limit int) (patch string, cut bool, err error) {
-	if err := checkTrees(from, to); err != nil || from == to {
+	if err := validateTrees(from, to); err != nil || from == to {
 		return "", false, err
 	}
 	var sections []section
@@ -60,7 +60,7 @@ func (s *Store) Diff(ctx context.Context, from, to string, limit int) (patch str
 	if len(whole) <= limit {
 		return readable(whole), false, nil
 	}
-	shareOut(sections, limit-noteRoom)
+	allocate(sections, limit-maxNote)
 	err = s.readPatch(ctx, from, to, func(p *patchScanner) {
 		if p.section < len(sections) {
 			sec := &sections[p.section]
@@ -97,8 +97,8 @@ func (sec *section) measure(piece []byte, inHeader bool) {
 	sec.size += len(piece)
 }
 
-// shareOut gives a glimpse to as many sections as fit, and then divides what is left.
-func shareOut(sections []section, space int) {
+// allocate gives a short excerpt to as many sections as fit, and then divides what is left.
+func allocate(sections []section, space int) {
 	order := make([]*section, len(sections))
 	for i := range sections {
 		order[i] = &sections[i]
@@ -106,7 +106,7 @@ func shareOut(sections []section, space int) {
 	slices.SortStableFunc(order, func(a, b *section) int { return cmp.Compare(a.rank, b.rank) })
 	var written, generated []*section
 	for _, sec := range order {
-		least := min(sec.size, sec.header+glimpse+noteRoom)
+		least := min(sec.size, sec.header+minExcerpt+maxNote)
 		if least > space {
 			continue
 		}
@@ -137,20 +137,20 @@ func render(sections []section, limit int) []byte {
 		case sec.size:
 			patch = append(patch, sec.text...)
 		default:
-			text := sec.text[:sec.share-noteRoom]
-			if end := bytes.LastIndexByte(text, '\n'); end > len(text)-glimpse/2 {
+			text := sec.text[:sec.share-maxNote]
+			if end := bytes.LastIndexByte(text, '\n'); end > len(text)-minExcerpt/2 {
 				text = text[:end]
 			}
 			patch = fmt.Appendf(patch, "%s\n[%d more bytes of this file's diff not shown]\n", text, sec.size-len(text))
 		}
 	}
-	if omitted > 0 && limit >= noteRoom {
+	if omitted > 0 && limit >= maxNote {
 		patch = fmt.Appendf(patch, "[%d more changed files not shown]\n", omitted)
 	}
 	return patch
 }
 
-// readable never lengthens its text.
+// readable replaces invalid UTF-8 and NUL bytes, and never lengthens the text.
 func readable(patch []byte) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(string(patch), "?"), "\x00", "?")
 }

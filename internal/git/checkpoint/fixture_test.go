@@ -167,31 +167,31 @@ func (f *fixture) wantChanges(from, to string, want ...Change) {
 	}
 }
 
-func (f *fixture) restore(to string) Outcome {
+func (f *fixture) restore(to string) RestoreResult {
 	f.Helper()
 	return f.restoreFrom(f.snap(), to)
 }
 
-func (f *fixture) restoreFrom(from, to string) Outcome {
+func (f *fixture) restoreFrom(from, to string) RestoreResult {
 	f.Helper()
-	outcome, err := f.Restore(f.Context(), from, to)
+	result, err := f.Restore(f.Context(), from, to)
 	f.must(err)
-	return outcome
+	return result
 }
 
-// wantShelved is wantOnDisk for a workspace in which these files, and no others, are where outcome says they went.
-func (f *fixture) wantShelved(outcome Outcome, shelved, rest files) {
+// wantSetAside is wantOnDisk for a workspace in which these files, and no others, are where result says they went.
+func (f *fixture) wantSetAside(result RestoreResult, setAside, rest files) {
 	f.Helper()
 	want := maps.Clone(rest)
-	for name, text := range shelved {
-		i := slices.IndexFunc(outcome.SetAside, func(d state.Displaced) bool { return strings.HasPrefix(name+"/", d.Path+"/") })
+	for name, text := range setAside {
+		i := slices.IndexFunc(result.SetAside, func(d state.Displaced) bool { return strings.HasPrefix(name+"/", d.Path+"/") })
 		if i < 0 {
-			f.Fatalf("%s is not among %v", name, outcome.SetAside)
+			f.Fatalf("%s is not among %v", name, result.SetAside)
 		}
-		moved := outcome.SetAside[i]
+		moved := result.SetAside[i]
 		want[moved.Now+name[len(moved.Path):]] = text
-		if shelf, onShelf := strings.CutSuffix(moved.Now, "/"+moved.Path); onShelf {
-			want[shelf+"/"+ignoreFile] = "*\n"
+		if asideDir, inAsideDir := strings.CutSuffix(moved.Now, "/"+moved.Path); inAsideDir {
+			want[asideDir+"/"+ignoreFile] = "*\n"
 		}
 	}
 	f.wantOnDisk(want)

@@ -40,7 +40,7 @@ func TestPatternsAgreeWithGit(t *testing.T) {
 	for i, text := range rules {
 		content := files{fmt.Sprint(i, "/.gitignore"): text}
 		for _, name := range []string{"a", "a ", "#a", "!a", "]", "-", "*", "Z", "ß", "ab.c", "b/a", "b/b/a", "b/b/b", "b/ab/x.c"} {
-			if !unrestorable(name[strings.LastIndex(name, "/")+1:]) {
+			if !isReservedName(name[strings.LastIndex(name, "/")+1:]) {
 				content[fmt.Sprint(i, "/", name)] = ""
 			}
 		}

@@ -88,7 +88,7 @@ func (im *importer) commit(ctx context.Context, base string, edits []edit) (tree
 		return "", "", fmt.Errorf("%w: %w", errImport, err)
 	}
 	answer := strings.Fields(im.out.String())
-	if len(answer) < 4 || checkTrees(answer[2], answer[len(answer)-1]) != nil {
+	if len(answer) < 4 || validateTrees(answer[2], answer[len(answer)-1]) != nil {
 		return "", "", fmt.Errorf("git fast-import gave the unexpected answer %q", &im.out)
 	}
 	return answer[2], answer[len(answer)-1], syncPacks(im.store.dir)

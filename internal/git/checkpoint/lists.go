@@ -9,7 +9,7 @@ import (
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
-// readList returns the items of one of the store's lists, which say what a git tree cannot. A missing list is empty.
+// readList returns the items of one of the store's lists, which hold what a git tree cannot record. A missing list is empty.
 func (r Reader) readList(name string) (items []string, err error) {
 	err = withDir(r.dir, func(d *nofollow.Dir) error {
 		data, err := d.ReadFile(name, math.MaxInt64)

@@ -24,7 +24,7 @@ const maxPacks = 24
 // Shrink frees all that no kept checkpoint holds. Nothing else may be writing to the store in dir.
 func Shrink(ctx context.Context, program, dir string) error {
 	return withDir(dir, func(d *nofollow.Dir) error {
-		if err := removeDebris(d); err != nil {
+		if err := removeLeftovers(d); err != nil {
 			return err
 		}
 		old, err := d.List(packDir)
@@ -39,8 +39,8 @@ func Shrink(ctx context.Context, program, dir string) error {
 	})
 }
 
-// replacePacks deletes the old files once the packer's work is durable. Git only adds the new
-// pack. Were it to outlive this process and delete the old ones, a new snapshot could need them.
+// replacePacks has git write one new pack, and deletes the old files once that is durable. The deleting is not left to
+// git, which could outlive this process and delete a pack that a new snapshot needs.
 func replacePacks(ctx context.Context, d *nofollow.Dir, old []string, packer git.Runner, options ...string) error {
 	out, err := packer.Output(ctx, slices.Concat([]string{"pack-objects", "-q", "--window=0"}, options, []string{packDir + "/pack"})...)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 // WholePatch gives read the uncut patch between two snapshots, with prefix before each path.
 // An exact one holds binary files too, and git apply takes it.
 func (r Reader) WholePatch(ctx context.Context, from, to, prefix string, exact bool, read func(*bufio.Reader) error) error {
-	if err := checkTrees(from, to); err != nil {
+	if err := validateTrees(from, to); err != nil {
 		return err
 	}
 	options := []string{"--src-prefix=a/" + prefix, "--dst-prefix=b/" + prefix}
@@ -27,13 +27,13 @@ func (r Reader) WholePatch(ctx context.Context, from, to, prefix string, exact b
 func (r Reader) streamPatch(ctx context.Context, from, to string, findRenames bool, options []string, read func(*bufio.Reader) error) (err error) {
 	var differences []difference
 	// Few stores have a newly ignored file, and the rest need not run this extra git.
-	if names, _ := r.readList(hiddenList); len(names) > 0 {
+	if names, _ := r.readList(newlyIgnoredList); len(names) > 0 {
 		if differences, err = r.differences(ctx, from, to); err != nil {
 			return err
 		}
 	}
 	args := slices.Concat([]string{"diff-tree", "-r", "-p", "--no-ext-diff", "--no-textconv"}, options, []string{from, to})
-	if slices.ContainsFunc(differences, func(d difference) bool { return d.hidden }) {
+	if slices.ContainsFunc(differences, func(d difference) bool { return d.newlyIgnored }) {
 		// Git must find no renames: it could take a newly ignored file for the source of one.
 		return r.git.Stream(ctx, func(out *bufio.Reader) error {
 			return read(bufio.NewReaderSize(&patchFilter{patch: newPatchScanner(out), differences: differences}, out.Size()))
@@ -106,7 +106,7 @@ func (f *patchFilter) Read(into []byte) (int, error) {
 			return 0, f.patch.readErr
 		case f.patch.file >= len(f.differences):
 			return 0, io.ErrUnexpectedEOF
-		case !f.differences[f.patch.file].hidden:
+		case !f.differences[f.patch.file].newlyIgnored:
 			f.unread = f.patch.piece
 		}
 	}

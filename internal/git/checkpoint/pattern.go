@@ -42,7 +42,7 @@ var anyName = segment{tokens: []token{{star: true}}}
 func parsePatterns(text string, foldCase bool) []pattern {
 	var patterns []pattern
 	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\ufeff"), "\n") {
-		// Git reads a line only as far as a NUL, which one that PowerShell appended in UTF-16 is full of.
+		// Git reads a line only as far as a NUL, and a line that PowerShell appended in UTF-16 is full of them.
 		line, _, _ = strings.Cut(strings.TrimSuffix(line, "\r"), "\x00")
 		line = trimSpaces(line)
 		if strings.HasPrefix(line, "#") {
@@ -52,7 +52,8 @@ func parsePatterns(text string, foldCase bool) []pattern {
 		line, p.negated = strings.CutPrefix(line, "!")
 		line, p.dirOnly = strings.CutSuffix(line, "/")
 		p.anchored = strings.Contains(line, "/")
-		if p.segments = parseSegments(strings.TrimPrefix(line, "/"), foldCase); p.segments != nil {
+		p.segments = parseSegments(strings.TrimPrefix(line, "/"), foldCase)
+		if p.segments != nil {
 			patterns = append(patterns, p)
 		}
 	}
@@ -62,7 +63,8 @@ func parsePatterns(text string, foldCase bool) []pattern {
 // trimSpaces drops trailing spaces, except one that is escaped.
 func trimSpaces(line string) string {
 	trimmed := strings.TrimRight(line, " ")
-	if backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`)); backslashes%2 == 1 && trimmed != line {
+	backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`))
+	if backslashes%2 == 1 && trimmed != line {
 		return trimmed + " "
 	}
 	return trimmed
@@ -133,7 +135,9 @@ func parseSet(text string, foldCase bool) (t token, rest string, ok bool) {
 		return b
 	}
 	for first := true; text != "" && (first || text[0] != ']'); first = false {
-		if inner, after, closed := strings.Cut(text, "]"); closed && len(inner) > 2 && inner[:2] == "[:" && strings.HasSuffix(inner, ":") {
+		inner, after, closed := strings.Cut(text, "]")
+		isNamedSet := closed && len(inner) > 2 && inner[:2] == "[:" && strings.HasSuffix(inner, ":")
+		if isNamedSet {
 			ranges, known := namedSets[inner[2:len(inner)-1]]
 			if !known {
 				return t, "", false

@@ -36,9 +36,10 @@ func (s *Store) rememberPrivate(items []string) (err error) {
 	return s.extendList(privateList, items...)
 }
 
-// withheld is the permissions that a file with this content must not get or, with no id, a directory.
-func (w *worktree) withheld(name, id string) fs.FileMode {
-	if id == "" && w.private[name+"/"] || w.private[privateFile(name, id)] {
+// deniedPermissions returns the permissions that a restored file with this content must not get. A directory has no id.
+func (w *worktree) deniedPermissions(name, id string) fs.FileMode {
+	isPrivateDir := id == "" && w.private[name+"/"]
+	if isPrivateDir || w.private[privateFile(name, id)] {
 		return othersBits
 	}
 	return 0

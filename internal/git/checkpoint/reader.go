@@ -40,18 +40,18 @@ type Patch struct {
 	Cut            bool
 }
 
-// Room bounds what Patches returns.
-type Room struct{ Files, BytesPerFile, Bytes int }
+// Limits bounds what Patches returns.
+type Limits struct{ Files, BytesPerFile, Bytes int }
 
-// Patches compares two snapshots, or with a path only that file. It also counts the files that found no room.
-func (r Reader) Patches(ctx context.Context, from, to, path string, room Room) (patches []Patch, omitted int, err error) {
+// Patches compares two snapshots, or with a path only that file. It also counts the files that the limits left out.
+func (r Reader) Patches(ctx context.Context, from, to, path string, limits Limits) (patches []Patch, omitted int, err error) {
 	differences, err := r.differences(ctx, from, to)
 	sources := renames(differences)
 	args := []string{"diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv", from, to, "--"}
 	for _, d := range differences {
 		switch {
 		case path != "" && d.Path != path:
-		case len(patches) == room.Files:
+		case len(patches) == limits.Files:
 			omitted++
 		default:
 			patches = append(patches, Patch{Change: d.change(), OldMode: modeNames[d.From.Mode], Mode: modeNames[d.To.Mode], RenamedFrom: sources[d.Path]})
@@ -63,11 +63,11 @@ func (r Reader) Patches(ctx context.Context, from, to, path string, room Room) (
 	if path != "" {
 		args = append(args, ":(literal)"+path)
 	}
-	return patches, omitted, r.git.Stream(ctx, func(out *bufio.Reader) error { return fillPatches(patches, newPatchScanner(out), room) }, args...)
+	return patches, omitted, r.git.Stream(ctx, func(out *bufio.Reader) error { return fillPatches(patches, newPatchScanner(out), limits) }, args...)
 }
 
 // fillPatches gives each of patches its part of git's patch, whose files come in the same order.
-func fillPatches(patches []Patch, in *patchScanner, room Room) error {
+func fillPatches(patches []Patch, in *patchScanner, limits Limits) error {
 	hunks, total := make([][]byte, len(patches)), 0
 	for in.scan() && in.file < len(patches) {
 		patch := &patches[in.file]
@@ -84,7 +84,7 @@ func fillPatches(patches []Patch, in *patchScanner, room Room) error {
 			patch.Removed++
 		}
 		if in.inHunks && !patch.Cut {
-			patch.Cut = len(hunks[in.file])+len(in.piece) > room.BytesPerFile || total+len(in.piece) > room.Bytes
+			patch.Cut = len(hunks[in.file])+len(in.piece) > limits.BytesPerFile || total+len(in.piece) > limits.Bytes
 			if !patch.Cut {
 				hunks[in.file] = append(hunks[in.file], in.piece...)
 				total += len(in.piece)
@@ -125,7 +125,7 @@ func (r Reader) Find(ctx context.Context, tree, path string) (found File, err er
 }
 
 func (r Reader) list(ctx context.Context, tree string, visit func(File), args ...string) error {
-	if err := checkTrees(tree); err != nil {
+	if err := validateTrees(tree); err != nil {
 		return err
 	}
 	return r.git.ListTree(ctx, func(entry git.Entry) {

@@ -24,7 +24,7 @@ func TestReaderSplitsAPatchByFileWithinItsRoom(t *testing.T) {
 	inUse := filepath.Join(f.opts.Dir, packDir, "tmp_pack_1")
 	f.must(os.WriteFile(inUse, nil, 0o600))
 
-	patches, omitted, err := OpenReader(f.opts.Git, f.opts.Dir).Patches(t.Context(), from, to, "", Room{Files: 4, BytesPerFile: 100, Bytes: 1000})
+	patches, omitted, err := OpenReader(f.opts.Git, f.opts.Dir).Patches(t.Context(), from, to, "", Limits{Files: 4, BytesPerFile: 100, Bytes: 1000})
 	f.must(err)
 	var got []string
 	for _, p := range patches {

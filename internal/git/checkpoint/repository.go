@@ -19,7 +19,7 @@ import (
 
 const (
 	maxTextFile = 16 << 20
-	// queryTimeout ends a git that a FIFO in place of one of the user's git files would block for ever.
+	// queryTimeout bounds a query of the user's repository, where a FIFO in place of a file would block git for ever.
 	queryTimeout = 2 * time.Minute
 )
 

@@ -27,12 +27,12 @@ type restorer struct {
 	needed      map[string]bool       // directories about to be written into, which keep their permissions by staying
 	scopes      map[string]scope      // by directory
 	returning   map[string]string     // where each path that is to be brought back has been set aside
-	shelf       string                // where this call sets things aside, once it has
+	asideDir    string                // where this call sets things aside, once it has
 	stayed      []string
 }
 
-// Outcome is what a restore did beyond making two trees alike. Its paths are relative to the workspace.
-type Outcome struct {
+// RestoreResult is what a restore did beyond making two trees alike. Its paths are relative to the workspace.
+type RestoreResult struct {
 	// SetAside is all that this restore or an earlier one moved out of the way and that is still there, newest first.
 	SetAside []state.Displaced
 	// Returned is what an earlier restore had set aside, and this one brought back.
@@ -47,26 +47,26 @@ type Outcome struct {
 // .vigil-displaced-*, which snapshots ignore, and comes back with a restore to from. A file is not deleted if the
 // restored ignore rules cover it, or if it was already there, left out, when to was taken.
 //
-// The Outcome holds after an error too. To finish then, or after a kill, take a snapshot and call Restore again.
-func (s *Store) Restore(ctx context.Context, from, to string) (Outcome, error) {
+// The RestoreResult holds after an error too. To finish then, or after a kill, take a snapshot and call Restore again.
+func (s *Store) Restore(ctx context.Context, from, to string) (RestoreResult, error) {
 	return s.restore(ctx, from, to, true)
 }
 
 // Revert is Restore for undoing a change that has just been made. It brings back nothing that was set aside.
-func (s *Store) Revert(ctx context.Context, from, to string) (Outcome, error) {
+func (s *Store) Revert(ctx context.Context, from, to string) (RestoreResult, error) {
 	return s.restore(ctx, from, to, false)
 }
 
-func (s *Store) restore(ctx context.Context, from, to string, bringBack bool) (outcome Outcome, _ error) {
+func (s *Store) restore(ctx context.Context, from, to string, bringBack bool) (result RestoreResult, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	workspace, err := s.workspace()
 	if err != nil {
-		return outcome, err
+		return result, err
 	}
 	root, err := os.OpenRoot(workspace)
 	if err != nil {
-		return outcome, err
+		return result, err
 	}
 	defer root.Close()
 	r := &restorer{
@@ -79,17 +79,17 @@ func (s *Store) restore(ctx context.Context, from, to string, bringBack bool) (o
 		scopes:      map[string]scope{},
 		returning:   map[string]string{},
 	}
-	outcome.Returned, err = r.run(ctx, to, bringBack)
-	displacements, listErr := r.displacements()
-	for _, d := range displacements {
-		outcome.SetAside = append(outcome.SetAside, d.Displaced)
+	result.Returned, err = r.run(ctx, to, bringBack)
+	aside, listErr := r.listSetAside()
+	for _, d := range aside {
+		result.SetAside = append(result.SetAside, d.Displaced)
 	}
-	outcome.Stayed = slices.DeleteFunc(r.stayed, func(name string) bool { return !r.tree.has(name) || r.needed[name] })
-	slices.Sort(outcome.Returned)
+	result.Stayed = slices.DeleteFunc(r.stayed, func(name string) bool { return !r.tree.has(name) || r.needed[name] })
+	slices.Sort(result.Returned)
 	if err := cmp.Or(err, listErr); err != nil {
-		return outcome, fmt.Errorf("restore %s: %w", s.opts.Workspace, err)
+		return result, fmt.Errorf("restore %s: %w", s.opts.Workspace, err)
 	}
-	return outcome, nil
+	return result, nil
 }
 
 func (r *restorer) run(ctx context.Context, to string, bringBack bool) (returned []string, _ error) {
@@ -103,11 +103,11 @@ func (r *restorer) run(ctx context.Context, to string, bringBack bool) (returned
 	if r.tree.private, err = r.store.readSet(privateList); err != nil {
 		return nil, err
 	}
-	displacements, err := r.displacements()
+	aside, err := r.listSetAside()
 	if err != nil {
 		return nil, err
 	}
-	for _, d := range slices.Backward(displacements) {
+	for _, d := range slices.Backward(aside) {
 		if bringBack && d.tree == to {
 			r.returning[d.Path] = d.Now
 		}
@@ -123,7 +123,8 @@ func (r *restorer) apply(ctx context.Context, differences []difference) error {
 	var ruleWrites, ruleRemovals, removals, writes []difference
 	for _, d := range differences {
 		r.differences[d.Path] = d
-		switch isRule, gone := path.Base(d.Path) == ignoreFile, d.To.Mode == git.ModeNone; {
+		isRule, gone := path.Base(d.Path) == ignoreFile, d.To.Mode == git.ModeNone
+		switch {
 		case isRule && gone:
 			ruleRemovals = append(ruleRemovals, d)
 		case isRule:
@@ -159,7 +160,8 @@ func (r *restorer) remove(ctx context.Context, d difference) error {
 		return err
 	}
 	makesRoom := atOrAbove(d.Path, func(p string) bool { return r.returning[p] != "" })
-	if !r.tree.holds(ctx, d.Path, d.From) || !makesRoom && r.spares(ctx, d.Path) {
+	removable := r.tree.holds(ctx, d.Path, d.From) && (makesRoom || !r.mustKeep(ctx, d.Path))
+	if !removable {
 		r.stayed = append(r.stayed, d.Path)
 		return ctx.Err()
 	}
@@ -170,12 +172,13 @@ func (r *restorer) remove(ctx context.Context, d difference) error {
 	return nil
 }
 
-// spares reports a file that the restored tree would lack even if it had been there.
-func (r *restorer) spares(ctx context.Context, name string) bool {
+// mustKeep reports whether the restored tree would lack this file even if the file had existed then.
+func (r *restorer) mustKeep(ctx context.Context, name string) bool {
 	return atOrAbove(name, func(p string) bool { return r.leftOut[p] }) ||
 		r.scopeOf(ctx, path.Dir(name)).ignores(r.workspace+name, path.Base(name), false)
 }
 
+// atOrAbove reports whether is holds for name or for a directory above it.
 func atOrAbove(name string, is func(string) bool) bool {
 	return name != "." && (is(name) || atOrAbove(path.Dir(name), is))
 }
@@ -196,7 +199,8 @@ func (r *restorer) scopeOf(ctx context.Context, dir string) scope {
 		sc = r.store.outerScope(ctx, r.workspace).enter(ctx, r.workspace, anyEntry)
 	default:
 		sc = r.scopeOf(ctx, path.Dir(dir))
-		if sc.hidden = sc.ignores(r.workspace+dir, path.Base(dir), true); !sc.hidden {
+		sc.ignored = sc.ignores(r.workspace+dir, path.Base(dir), true)
+		if !sc.ignored {
 			sc = sc.enter(ctx, r.workspace+dir+"/", anyEntry)
 		}
 	}
@@ -235,10 +239,10 @@ func (r *restorer) write(ctx context.Context, d difference, out *bufio.Reader) e
 		return Lost(r.store.dir)
 	}
 	content := &io.LimitedReader{R: out, N: size}
-	// A file that has only come to be ignored may be right as it is.
+	// A file that is newly ignored may already have the right content.
 	if !r.tree.holds(ctx, d.Path, d.To) {
-		vacate := func(name string) error { return r.vacate(ctx, name) }
-		if err := r.tree.put(d.Path, d.To, content, size, vacate); err != nil {
+		clearWay := func(name string) error { return r.clearWay(ctx, name) }
+		if err := r.tree.put(d.Path, d.To, content, size, clearWay); err != nil {
 			return err
 		}
 	}

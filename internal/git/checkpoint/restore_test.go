@@ -99,7 +99,7 @@ func TestRestoreDistrustsAWorkspaceThatMovedOn(t *testing.T) {
 	f.remove("a", "b")
 	f.put(files{"a": "->target", "b": "->target", "added": "newer than the snapshot"})
 	f.must(os.Link(f.path("shared"), f.path("twin")))
-	f.wantShelved(f.restoreFrom(after, before), files{"a": "->target"}, files{"a/edited": "1", "b": "->target", "target/added": "2", "added": "newer than the snapshot", "shared": "1", "twin": "2"})
+	f.wantSetAside(f.restoreFrom(after, before), files{"a": "->target"}, files{"a/edited": "1", "b": "->target", "target/added": "2", "added": "newer than the snapshot", "shared": "1", "twin": "2"})
 }
 
 func TestEditHiddenByANewRuleIsNoticedAndUndone(t *testing.T) {
@@ -108,7 +108,7 @@ func TestEditHiddenByANewRuleIsNoticedAndUndone(t *testing.T) {
 	before := f.snap()
 	f.put(files{"src/a": "2", "b": "2", ".gitignore": "b\n"})
 	f.wantChanges(before, f.snap(), Change{Path: ".gitignore", Status: "added"}, Change{Path: "b", Status: Ignored}, Change{Path: "src/a", Status: "modified"})
-	f.wantShelved(f.restore(before), files{"b": "2"}, start)
+	f.wantSetAside(f.restore(before), files{"b": "2"}, start)
 }
 
 func TestUnignoredFilesSurviveRestore(t *testing.T) {
@@ -149,7 +149,7 @@ func TestRestoreKeepsWhatItNeverCaptured(t *testing.T) {
 	f.remove("swap")
 	f.put(files{"swap/a": "", "swap/.git/precious": "1", "clone/a": "", "clone/.git/precious": "2", "empty/a": "", "new/deep/a": ""})
 	f.must(os.Chmod(f.path("new/deep"), 0o500))
-	f.wantShelved(f.restore(before), files{"swap/.git/precious": "1"}, files{"swap": "file", "clone/.git/precious": "2"})
+	f.wantSetAside(f.restore(before), files{"swap/.git/precious": "1"}, files{"swap": "file", "clone/.git/precious": "2"})
 	_, emptyErr := os.Stat(f.path("empty"))
 	_, newErr := os.Stat(f.path("new"))
 	if emptyErr != nil || newErr == nil || f.snap() != before {

@@ -18,37 +18,37 @@ import (
 	"github.com/vigil/vigil/internal/git"
 )
 
-// timestampGrain exceeds the coarsest file system clock. A file that changed this recently could change again and
-// keep its stamp, so it is read again by the next scan.
-const timestampGrain = 3 * time.Second
+// timestampResolution exceeds the coarsest file system clock. A file that changed this recently could change again and
+// keep its fileStat, so it is read again by the next scan.
+const timestampResolution = 3 * time.Second
 
-// errUnsettled says that a path changed while it was being read.
-var errUnsettled = errors.New("changed while being read")
+// errChanged says that a path changed while it was being read.
+var errChanged = errors.New("changed while being read")
 
 // scanner is one parallel walk of the workspace. Its paths are absolute; those of directories end in a slash.
 type scanner struct {
-	importer    *importer
-	census      *census      // if set, files are only counted
-	room        func() error // asked before a scan reads much
-	workspace   string
-	trustBefore int64
-	final       bool
-	slots       chan struct{}
-	fail        context.CancelCauseFunc
+	importer     *importer
+	sizeCount    *sizeCount   // if set, files are only counted
+	validateSize func() error // called before a scan reads much
+	workspace    string
+	stableBefore int64 // a file that changed after this time, in Unix nanoseconds, is read again next time
+	lastAttempt  bool
+	slots        chan struct{}
+	fail         context.CancelCauseFunc
 
-	root      *node
-	unsettled atomic.Bool
-	filesRead atomic.Int64
-	bytesRead atomic.Int64
-	mu        sync.Mutex
-	skipped   []string
-	hidden    []string // see hiddenList
-	private   []string // see privateList
-	leftOut   []string // ignored and unreadable paths; with a final slash, directories that hold nothing captured
+	root         *node
+	sawChange    atomic.Bool
+	filesRead    atomic.Int64
+	bytesRead    atomic.Int64
+	mu           sync.Mutex
+	skipped      []string
+	newlyIgnored []string // see newlyIgnoredList
+	private      []string // see privateList
+	leftOut      []string // ignored and unreadable paths; with a final slash, directories that hold nothing captured
 }
 
-func (s *Store) scan(ctx context.Context, im *importer, previous *node, final bool) (*scanner, error) {
-	sc := &scanner{importer: im, final: final, room: sync.OnceValue(func() error { return s.makeSureOfRoom(ctx, previous) })}
+func (s *Store) scan(ctx context.Context, im *importer, previous *node, lastAttempt bool) (*scanner, error) {
+	sc := &scanner{importer: im, lastAttempt: lastAttempt, validateSize: sync.OnceValue(func() error { return s.validateSize(ctx, previous) })}
 	return sc, s.walk(ctx, sc, previous)
 }
 
@@ -63,9 +63,9 @@ func (s *Store) walk(ctx context.Context, sc *scanner, previous *node) error {
 	}
 	defer dir.Close()
 	sc.workspace = withSlash(workspace)
-	sc.trustBefore = time.Now().Add(-timestampGrain).UnixNano()
+	sc.stableBefore = time.Now().Add(-timestampResolution).UnixNano()
 	sc.slots = make(chan struct{}, min(2*runtime.GOMAXPROCS(0), 16))
-	// The importer outlives this scan, so git runs under ctx and a failure is signalled apart.
+	// The importer outlives this scan, so git runs under ctx, and a second context stops the scan when it fails.
 	failed, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	sc.fail = fail
@@ -102,32 +102,32 @@ func (sc *scanner) directory(ctx, failed context.Context, dir *os.File, path str
 		case ignored && !sc.tracked(ctx, in, child, old):
 			sc.note(&sc.leftOut, child)
 			if old != nil {
-				sc.noteHidden(child, old)
+				sc.noteNewlyIgnored(child, old)
 			}
 		case strings.EqualFold(name, gitEntry), entry.Type() == fs.ModeSymlink && strings.EqualFold(name, ".gitmodules"):
 			sc.skip(child) // Git refuses to store these.
-		case unrestorable(name):
+		case isReservedName(name):
 			sc.skip(child)
 		case entry.IsDir():
 			inner := in
-			inner.hidden = ignored
-			sc.spread(&workers, func() {
+			inner.ignored = ignored
+			sc.runMaybeParallel(&workers, func() {
 				found, err := sc.subdirectory(ctx, failed, dir, name, child+"/", inner, old)
-				children[i] = sc.settle(child, found, old, err)
+				children[i] = sc.nodeAfterRead(child, found, old, err)
 			})
-		case sc.census != nil:
-			sc.settle(child, nil, nil, sc.census.add(dir, name, child[len(sc.workspace):], old))
+		case sc.sizeCount != nil:
+			sc.nodeAfterRead(child, nil, nil, sc.sizeCount.add(dir, name, child[len(sc.workspace):], old))
 		default:
-			found, err := sc.leaf(ctx, dir, name, child, old)
-			children[i] = sc.settle(child, found, old, err)
+			found, err := sc.file(ctx, dir, name, child, old)
+			children[i] = sc.nodeAfterRead(child, found, old, err)
 		}
 	}
 	workers.Wait()
 	return slices.DeleteFunc(children, func(n *node) bool { return n == nil }), nil
 }
 
-// spread runs work on another goroutine if a slot is free, and otherwise on this one.
-func (sc *scanner) spread(workers *sync.WaitGroup, work func()) {
+// runMaybeParallel runs work on another goroutine if a slot is free, and otherwise on this one.
+func (sc *scanner) runMaybeParallel(workers *sync.WaitGroup, work func()) {
 	select {
 	case sc.slots <- struct{}{}:
 		workers.Go(func() {
@@ -170,18 +170,18 @@ func (sc *scanner) tracked(ctx context.Context, in scope, path string, old *node
 	return false
 }
 
-// settle decides what the snapshot holds for a path, given how reading it went.
-func (sc *scanner) settle(path string, found, old *node, err error) *node {
+// nodeAfterRead decides what the snapshot holds for a path, given how reading it went.
+func (sc *scanner) nodeAfterRead(path string, found, old *node, err error) *node {
 	switch {
 	case err == nil:
 		return found
-	case errors.Is(err, errImport), errors.Is(err, ErrTooLarge), isExhausted(err):
+	case errors.Is(err, errImport), errors.Is(err, ErrTooLarge), isOutOfResources(err):
 		sc.fail(err)
 	case isMissing(err):
-		sc.unsettled.Store(true)
+		sc.sawChange.Store(true)
 		return nil
-	case errors.Is(err, errUnsettled), errors.Is(err, io.ErrUnexpectedEOF):
-		sc.unsettled.Store(true)
+	case errors.Is(err, errChanged), errors.Is(err, io.ErrUnexpectedEOF):
+		sc.sawChange.Store(true)
 	}
 	sc.skip(path)
 	return old
@@ -198,21 +198,22 @@ func (sc *scanner) note(list *[]string, path string) {
 	*list = append(*list, strings.TrimPrefix(path, sc.workspace))
 }
 
-// leaf captures a file or link. For a special file it returns nothing.
-func (sc *scanner) leaf(ctx context.Context, dir *os.File, name, path string, old *node) (*node, error) {
+// file captures a file or link. For a special file it returns nothing.
+func (sc *scanner) file(ctx context.Context, dir *os.File, name, path string, old *node) (*node, error) {
 	mode, before, err := statAt(dir, name)
 	switch {
 	case err != nil || mode == git.ModeNone:
 		return nil, err
 	case mode == git.ModeDir:
-		return nil, errUnsettled
-	case old != nil && old.mode == mode && old.stamp == before:
+		return nil, errChanged
+	case old != nil && old.mode == mode && old.fileStat == before:
 		return old, nil
 	case before.size > maxFileSize:
 		return nil, errFileTooLarge
 	}
-	if files, bytes := sc.filesRead.Add(1), sc.bytesRead.Add(before.size); files > uncountedFiles || bytes > uncountedBytes {
-		if err := sc.room(); err != nil {
+	files, bytes := sc.filesRead.Add(1), sc.bytesRead.Add(before.size)
+	if files > uncountedFiles || bytes > uncountedBytes {
+		if err := sc.validateSize(); err != nil {
 			sc.fail(err)
 			return nil, err
 		}
@@ -229,24 +230,24 @@ func (sc *scanner) leaf(ctx context.Context, dir *os.File, name, path string, ol
 	// On the final scan a file that is still being written, such as a log, is taken as far as it had got.
 	unchanged := func() bool {
 		_, after, err := statAt(dir, name)
-		return sc.final || (err == nil && after == before)
+		return sc.lastAttempt || (err == nil && after == before)
 	}
 	if !unchanged() {
-		return nil, errUnsettled
+		return nil, errChanged
 	}
 	if old == nil || old.id != found.id {
 		if found.id, err = sc.importer.blob(ctx, io.NewSectionReader(content, 0, size), size); err != nil {
 			return nil, err
 		}
 		if !unchanged() {
-			return nil, errUnsettled
+			return nil, errChanged
 		}
 	}
 	if before.private {
 		sc.note(&sc.private, privateFile(path, found.id))
 	}
-	if before.changed < sc.trustBefore {
-		found.stamp = before
+	if before.changed < sc.stableBefore {
+		found.fileStat = before
 	}
 	return found, nil
 }

@@ -30,7 +30,7 @@ type scope struct {
 	repo     *repository // the innermost one, if any
 	lists    []patternList
 	foldCase bool
-	hidden   bool // the directory itself is ignored, and so is all in it
+	ignored  bool // the directory itself is ignored, and so is all in it
 }
 
 // patternList is one ignore file. Later lists, like later patterns, outrank earlier ones.
@@ -54,13 +54,13 @@ func (s *Store) outerScope(ctx context.Context, workspace string) scope {
 	outer, dir := own, withSlash(repo.Root)
 	for name := range strings.SplitSeq(strings.TrimSuffix(workspace[len(dir):], "/"), "/") {
 		outer = outer.enter(ctx, dir, anyEntry)
-		outer.hidden = outer.ignores(dir+name, name, true)
+		outer.ignored = outer.ignores(dir+name, name, true)
 		dir += name + "/"
 	}
 	// An outer repository that ignores the workspace, or that tracks nothing in it and would ignore any new file, is
 	// not the project's: its rules would leave nothing to capture.
 	const unusualName = "vigil~probe"
-	foreign := outer.hidden
+	foreign := outer.ignored
 	if !foreign && outer.repo != nil && outer.ignores(workspace+unusualName, unusualName, false) {
 		tracked, _ := outer.repo.tracks(ctx, strings.TrimSuffix(workspace, "/")) // In doubt, capture more.
 		foreign = !tracked
@@ -105,7 +105,7 @@ func (sc scope) with(dir, file string, openFlags int) scope {
 
 // ignores reports whether the rules leave out an entry of the scope's directory, were it not tracked.
 func (sc scope) ignores(path, name string, isDir bool) bool {
-	if sc.hidden || caches[name] || name == restoreTemp || strings.HasPrefix(name, displacedPrefix) {
+	if sc.ignored || caches[name] || name == restoreTemp || strings.HasPrefix(name, asidePrefix) {
 		return true
 	}
 	for _, list := range slices.Backward(sc.lists) {

@@ -50,21 +50,23 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 		s.latest = s.loadLatest(ctx)
 	}
 	im := &importer{store: s.Reader}
-	found, err := s.scanUntilSettled(ctx, im)
+	found, err := s.scanUntilStable(ctx, im)
 	if err != nil {
-		if gitErr := im.wait(); errors.Is(err, errImport) {
+		gitErr := im.wait()
+		if errors.Is(err, errImport) {
 			err = errors.Join(err, gitErr)
 		}
 		return Snapshot{}, err
 	}
 	next := &stored{tree: s.latest.tree, commit: s.latest.commit, root: found.root}
-	if edits := appendEdits(nil, "", s.latest.root, found.root); len(edits) > 0 || next.tree == "" || im.running() {
+	edits := appendEdits(nil, "", s.latest.root, found.root)
+	if len(edits) > 0 || next.tree == "" || im.running() {
 		if next.tree, next.commit, err = im.commit(ctx, s.latest.tree, edits); err != nil {
 			return Snapshot{}, err
 		}
-		_ = s.compact(ctx) // It only saves time, so its failure is not the snapshot's.
+		_ = s.compact(ctx) // Compacting only saves time, so the snapshot succeeds without it.
 	}
-	if err := errors.Join(s.extendList(hiddenList, found.hidden...), s.rememberPrivate(found.private)); err != nil {
+	if err := errors.Join(s.extendList(newlyIgnoredList, found.newlyIgnored...), s.rememberPrivate(found.private)); err != nil {
 		return Snapshot{}, err
 	}
 	if err := git.WriteFile(s.dir, latestRef, next.commit+"\n"); err != nil {
@@ -81,17 +83,17 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 	return Snapshot{Tree: next.tree, Skipped: skipped[:min(len(skipped), maxSkipped)]}, nil
 }
 
-func (s *Store) scanUntilSettled(ctx context.Context, im *importer) (*scanner, error) {
+func (s *Store) scanUntilStable(ctx context.Context, im *importer) (*scanner, error) {
 	previous := s.latest.root
-	var hidden, private []string
+	var newlyIgnored, private []string
 	for attempt := 1; ; attempt++ {
 		found, err := s.scan(ctx, im, previous, attempt == scanAttempts)
 		// These are noted only by the first scan that sees a change.
-		found.hidden, found.private = append(found.hidden, hidden...), append(found.private, private...)
-		if err != nil || !found.unsettled.Load() || attempt == scanAttempts {
+		found.newlyIgnored, found.private = append(found.newlyIgnored, newlyIgnored...), append(found.private, private...)
+		if err != nil || !found.sawChange.Load() || attempt == scanAttempts {
 			return found, err
 		}
-		previous, hidden, private = found.root, found.hidden, found.private
+		previous, newlyIgnored, private = found.root, found.newlyIgnored, found.private
 	}
 }
 

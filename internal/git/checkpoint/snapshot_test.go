@@ -96,8 +96,8 @@ func TestSameSizeEditWithItsTimePutBackIsSeen(t *testing.T) {
 			f.must(err)
 			before := f.snap()
 			first := f.latest.root.child("a")
-			if trusted := first.stamp != (stamp{}); trusted != (wait > 0) {
-				t.Fatalf("after %v the stamp is %v", wait, first.stamp)
+			if trusted := first.fileStat != (fileStat{}); trusted != (wait > 0) {
+				t.Fatalf("after %v the fileStat is %v", wait, first.fileStat)
 			}
 			for sameTick := true; sameTick; {
 				f.must(os.WriteFile(f.path("a"), []byte("two"), 0o644))
@@ -106,7 +106,7 @@ func TestSameSizeEditWithItsTimePutBackIsSeen(t *testing.T) {
 				f.must(err)
 				_, now, err := statAt(dir, "a")
 				f.must(errors.Join(err, dir.Close()))
-				sameTick = now.changed == first.stamp.changed
+				sameTick = now.changed == first.fileStat.changed
 			}
 			f.wantChanges(before, f.snap(), Change{Path: "a", Status: "modified"})
 		})

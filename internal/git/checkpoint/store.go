@@ -99,7 +99,7 @@ func Open(opts Options) (*Store, error) {
 
 func newStore(opts Options) *Store {
 	reader := Reader{dir: opts.Dir, git: storeGit(opts.Git, opts.Dir).WithEnv(opts.Marker)}
-	return &Store{Reader: reader, opts: opts, capacity: usualCapacity}
+	return &Store{Reader: reader, opts: opts, capacity: defaultCapacity}
 }
 
 // prepare makes whatever the store lacks, and cleans up after a killed process.
@@ -119,7 +119,7 @@ func (s *Store) prepare() error {
 			return err
 		}
 	}
-	return withDir(s.dir, removeDebris)
+	return withDir(s.dir, removeLeftovers)
 }
 
 func withDir(dir string, do func(*nofollow.Dir) error) error {
@@ -131,8 +131,8 @@ func withDir(dir string, do func(*nofollow.Dir) error) error {
 	return do(d)
 }
 
-// removeDebris deletes locks, temporary files, emptied refs and half-written packs. No finished snapshot needs them.
-func removeDebris(d *nofollow.Dir) error {
+// removeLeftovers deletes locks, temporary files, emptied refs and half-written packs. No finished snapshot needs them.
+func removeLeftovers(d *nofollow.Dir) error {
 	store := os.DirFS(d.Path())
 	empty := func(name string) bool {
 		info, err := fs.Stat(store, name)
@@ -156,7 +156,7 @@ func removeDebris(d *nofollow.Dir) error {
 
 var runID = match.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
-func checkTrees(trees ...string) error {
+func validateTrees(trees ...string) error {
 	for _, tree := range trees {
 		if !git.IsObjectID(tree) {
 			return fmt.Errorf("%q is not a checkpoint's tree id", tree)
@@ -170,7 +170,7 @@ func (s *Store) Keep(ctx context.Context, run string, n int, tree string) error 
 	if !runID().MatchString(run) || strings.Contains(run, "..") || strings.HasSuffix(run, ".") || strings.HasSuffix(run, ".lock") {
 		return fmt.Errorf("run id %q cannot name a checkpoint; use letters, digits, and inner dots, dashes or underscores", run)
 	}
-	if err := checkTrees(tree); err != nil {
+	if err := validateTrees(tree); err != nil {
 		return err
 	}
 	s.mu.Lock()

@@ -19,19 +19,19 @@ const (
 	noFollow  = unix.O_NOFOLLOW
 )
 
-// unrestorable is false, as whatever a listing gives can be written again.
-func unrestorable(string) bool { return false }
+// isReservedName is false, as whatever a listing gives can be written again.
+func isReservedName(string) bool { return false }
 
 func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR)
 }
 
-// isExhausted tells a shortage in this process from a fault of the file being read.
-func isExhausted(err error) bool {
+// isOutOfResources reports an error that is due to this process, not to the file being read.
+func isOutOfResources(err error) bool {
 	return errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM)
 }
 
-func uninterrupted(call func() error) error {
+func retryOnEINTR(call func() error) error {
 	for {
 		if err := call(); !errors.Is(err, unix.EINTR) {
 			return err
@@ -50,23 +50,23 @@ func openAt(dir *os.File, name string, isDir bool) (*os.File, error) {
 		flags = unix.O_RDONLY | unix.O_DIRECTORY
 	}
 	var fd int
-	err := uninterrupted(func() (err error) {
+	err := retryOnEINTR(func() (err error) {
 		fd, err = unix.Openat(int(dir.Fd()), name, flags|noFollow|unix.O_CLOEXEC, 0)
 		return err
 	})
 	switch {
 	case errors.Is(err, unix.ELOOP), errors.Is(err, unix.ENOTDIR):
-		return nil, errUnsettled
+		return nil, errChanged
 	case err != nil:
 		return nil, err
 	}
 	return os.NewFile(uintptr(fd), withSlash(dir.Name())+name), nil
 }
 
-// statAt returns an entry's git mode, which is git.ModeNone for a special file, and its stamp.
-func statAt(dir *os.File, name string) (string, stamp, error) {
+// statAt returns an entry's git mode, which is ModeNone for a special file, and its fileStat.
+func statAt(dir *os.File, name string) (string, fileStat, error) {
 	var stat unix.Stat_t
-	err := uninterrupted(func() error { return unix.Fstatat(int(dir.Fd()), name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
+	err := retryOnEINTR(func() error { return unix.Fstatat(int(dir.Fd()), name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
 	mode := git.ModeNone
 	switch kind := stat.Mode & unix.S_IFMT; {
 	case kind == unix.S_IFDIR:
@@ -78,18 +78,18 @@ func statAt(dir *os.File, name string) (string, stamp, error) {
 	case kind == unix.S_IFREG:
 		mode = git.ModeFile
 	}
-	return mode, stamp{inode: stat.Ino, size: stat.Size, modified: stat.Mtim.Nano(), changed: stat.Ctim.Nano(), private: stat.Mode&othersBits == 0}, err
+	return mode, fileStat{inode: stat.Ino, size: stat.Size, modified: stat.Mtim.Nano(), changed: stat.Ctim.Nano(), private: stat.Mode&othersBits == 0}, err
 }
 
 func readlinkAt(dir *os.File, name string) (string, error) {
 	target := make([]byte, unix.PathMax)
 	var n int
-	err := uninterrupted(func() (err error) {
+	err := retryOnEINTR(func() (err error) {
 		n, err = unix.Readlinkat(int(dir.Fd()), name, target)
 		return err
 	})
 	if errors.Is(err, unix.EINVAL) {
-		err = errUnsettled
+		err = errChanged
 	}
 	return string(target[:max(n, 0)]), err
 }

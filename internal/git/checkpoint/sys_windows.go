@@ -24,15 +24,16 @@ const (
 	appAliasTag   = 0x8000001B
 )
 
-// unrestorable names can be made by tools that bypass the usual rules, as a POSIX shell does with "> nul".
-func unrestorable(name string) bool { return paths.ReservedOnWindows(name) }
+// isReservedName reports a name that a restore could not write. Tools that bypass the usual rules can make one, as
+// a POSIX shell does with "> nul".
+func isReservedName(name string) bool { return paths.ReservedOnWindows(name) }
 
 func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, windows.ERROR_DIRECTORY)
 }
 
-// isExhausted tells a shortage in this process from a fault of the file being read.
-func isExhausted(err error) bool {
+// isOutOfResources reports an error that is due to this process, not to the file being read.
+func isOutOfResources(err error) bool {
 	return errors.Is(err, windows.ERROR_TOO_MANY_OPEN_FILES) || errors.Is(err, windows.ERROR_NOT_ENOUGH_MEMORY) ||
 		errors.Is(err, windows.ERROR_NO_SYSTEM_RESOURCES)
 }
@@ -46,7 +47,7 @@ func query[T any](file *os.File, class uint32) (info T, err error) {
 	return info, err
 }
 
-// modeOf gives git.ModeNone for a junction, which git has no mode for. No file is executable here.
+// modeOf gives ModeNone for a junction, which git has no mode for. No file is executable here.
 func modeOf(file *os.File) (mode string, filtered bool, err error) {
 	info, err := query[struct{ attributes, tag uint32 }](file, windows.FileAttributeTagInfo)
 	filtered = info.attributes&windows.FILE_ATTRIBUTE_REPARSE_POINT != 0
@@ -68,8 +69,12 @@ func openAt(dir *os.File, name string, isDir bool) (*os.File, error) {
 		return nil, err
 	}
 	mode, filtered, err := modeOf(file)
-	if err == nil && (isDir && mode != git.ModeDir || !isDir && mode != git.ModeFile) {
-		err = errUnsettled
+	want := git.ModeFile
+	if isDir {
+		want = git.ModeDir
+	}
+	if err == nil && mode != want {
+		err = errChanged
 	}
 	if err == nil && !filtered {
 		return file, nil
@@ -90,16 +95,16 @@ func openThroughFilter(placeholder *os.File) (*os.File, error) {
 	before, _ := placeholder.Stat()
 	if after, _ := file.Stat(); !os.SameFile(before, after) {
 		file.Close()
-		return nil, errUnsettled
+		return nil, errChanged
 	}
 	return file, nil
 }
 
-// statAt returns an entry's git mode, which is git.ModeNone for a special file, and its stamp.
-func statAt(dir *os.File, name string) (string, stamp, error) {
+// statAt returns an entry's git mode, which is ModeNone for a special file, and its fileStat.
+func statAt(dir *os.File, name string) (string, fileStat, error) {
 	file, err := nofollow.NTOpen(dir, name, nofollow.NTRequest{})
 	if err != nil {
-		return git.ModeNone, stamp{}, err
+		return git.ModeNone, fileStat{}, err
 	}
 	defer file.Close()
 	mode, _, modeErr := modeOf(file)
@@ -108,7 +113,7 @@ func statAt(dir *os.File, name string) (string, stamp, error) {
 		created, read, modified, changed int64
 		attributes                       uint64
 	}](file, windows.FileBasicInfo)
-	return mode, stamp{
+	return mode, fileStat{
 		inode: uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow), size: int64(info.FileSizeHigh)<<32 | int64(info.FileSizeLow),
 		// FAT has no time of change.
 		modified: unixNano(times.modified), changed: unixNano(max(times.changed, times.modified)),
@@ -122,7 +127,7 @@ func unixNano(ticks int64) int64 {
 func readlinkAt(dir *os.File, name string) (string, error) {
 	target, err := os.Readlink(filepath.Join(dir.Name(), name))
 	if errors.Is(err, windows.ERROR_NOT_A_REPARSE_POINT) {
-		err = errUnsettled
+		err = errChanged
 	}
 	return filepath.ToSlash(target), err
 }

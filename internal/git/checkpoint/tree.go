@@ -17,13 +17,13 @@ import (
 type node struct {
 	name     string
 	mode     string
-	id       string  // of a file or link
-	stamp    stamp   // what the file looked like when id was computed; zero if that proves nothing
-	children []*node // sorted by name
+	id       string   // of a file or link
+	fileStat fileStat // what the file looked like when id was computed; zero if that proves nothing
+	children []*node  // sorted by name
 }
 
-// stamp is the part of a file's metadata that changes when its content does.
-type stamp struct {
+// fileStat is the part of a file's metadata that changes when its content does.
+type fileStat struct {
 	inode             uint64
 	size              int64
 	modified, changed int64 // in Unix nanoseconds

@@ -81,7 +81,8 @@ func (w *worktree) holds(ctx context.Context, name string, v git.Object) bool {
 func (w *worktree) inDir(dir string, change func() error) error {
 	w.touched[dir] = true
 	info, err := w.root.Lstat(dir)
-	if err != nil || info.Mode()&ownerWrite != 0 || w.root.Chmod(dir, info.Mode()|ownerWrite) != nil {
+	readOnly := err == nil && info.Mode()&ownerWrite == 0
+	if !readOnly || w.root.Chmod(dir, info.Mode()|ownerWrite) != nil {
 		return change()
 	}
 	err = change()
@@ -110,28 +111,28 @@ func (w *worktree) requireFree(name string) error {
 	return nil
 }
 
-// makeDir makes dir and its parents real directories, in place of any file or link that vacate leaves.
-func (w *worktree) makeDir(dir string, vacate func(name string) error) error {
+// makeDir makes dir and its parents real directories, in place of any file or link that clearWay leaves.
+func (w *worktree) makeDir(dir string, clearWay func(name string) error) error {
 	if w.isRealDir(dir) {
 		return nil
 	}
-	if err := w.makeDir(path.Dir(dir), vacate); err != nil {
+	if err := w.makeDir(path.Dir(dir), clearWay); err != nil {
 		return err
 	}
-	if err := vacate(dir); err != nil {
+	if err := clearWay(dir); err != nil {
 		return err
 	}
 	if err := w.remove(dir); err != nil {
 		return err
 	}
-	return w.inDir(path.Dir(dir), func() error { return w.root.Mkdir(dir, 0o777&^w.withheld(dir, "")) })
+	return w.inDir(path.Dir(dir), func() error { return w.root.Mkdir(dir, 0o777&^w.deniedPermissions(dir, "")) })
 }
 
 // put replaces name in one step, so neither a kill nor another hard link to the old file sees part of the new one.
-// It calls vacate at the last moment, with each path that it is about to replace.
-func (w *worktree) put(name string, v git.Object, content io.Reader, size int64, vacate func(name string) error) error {
+// It calls clearWay at the last moment, with each path that it is about to replace.
+func (w *worktree) put(name string, v git.Object, content io.Reader, size int64, clearWay func(name string) error) error {
 	dir := path.Dir(name)
-	if err := w.makeDir(dir, vacate); err != nil {
+	if err := w.makeDir(dir, clearWay); err != nil {
 		return err
 	}
 	old, err := w.root.Lstat(name)
@@ -144,10 +145,10 @@ func (w *worktree) put(name string, v git.Object, content io.Reader, size int64,
 		if err == nil && v.Mode == git.ModeLink {
 			err = w.createLink(temp, content, size)
 		} else if err == nil {
-			err = w.createFile(temp, v.Mode == git.ModeExec, w.withheld(name, v.ID), old, content, size)
+			err = w.createFile(temp, v.Mode == git.ModeExec, w.deniedPermissions(name, v.ID), old, content, size)
 		}
 		if err == nil {
-			err = vacate(name)
+			err = clearWay(name)
 		}
 		if err == nil {
 			err = w.replace(temp, name, old)
@@ -175,20 +176,21 @@ func (w *worktree) createLink(name string, content io.Reader, size int64) error 
 	return w.root.Symlink(filepath.FromSlash(target.String()), name)
 }
 
-// createFile gives the file the permissions and, where allowed, the owner of the one it will replace, less those withheld.
-func (w *worktree) createFile(name string, executable bool, withheld fs.FileMode, old fs.FileInfo, content io.Reader, size int64) error {
+// createFile gives the file the permissions and, where allowed, the owner of the one it will replace, less those denied.
+func (w *worktree) createFile(name string, executable bool, denied fs.FileMode, old fs.FileInfo, content io.Reader, size int64) error {
 	const readBits, execBits, ownerExec = 0o444, 0o111, 0o100
 	replaces := old != nil && old.Mode().IsRegular()
 	perm := fs.FileMode(0o666)
 	if replaces {
 		perm = old.Mode().Perm() | 0o400
 	}
-	if wasExecutable := perm&ownerExec != 0; executable && !wasExecutable {
-		perm |= perm & readBits >> 2
+	wasExecutable := perm&ownerExec != 0
+	if executable && !wasExecutable {
+		perm |= (perm & readBits) >> 2 // Whoever may read it may run it.
 	} else if wasExecutable && !executable {
 		perm &^= execBits
 	}
-	perm &^= withheld
+	perm &^= denied
 	file, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err

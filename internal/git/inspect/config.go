@@ -23,7 +23,8 @@ func readConfig(path string) (entries []entry) {
 	text := strings.ReplaceAll(strings.TrimPrefix(string(read(path)), "\uFEFF"), "\r\n", "\n")
 	var current entry
 	for {
-		if text = strings.TrimLeft(text, " \t\r\n"); text == "" {
+		text = strings.TrimLeft(text, " \t\r\n")
+		if text == "" {
 			return entries
 		}
 		line, rest, _ := strings.Cut(text, "\n")

@@ -17,16 +17,16 @@ const (
 	maxEntries = 1000
 	// maxHashed is about how many bytes one call reads. Further files are known by size and time.
 	maxHashed = 32 << 20
-	// overflow marks a place that was not read to its end, which is itself a change.
-	overflow = " (too many files to compare)"
+	// tooManyFiles marks a place that was not read to its end, which is itself a change.
+	tooManyFiles = " (too many files to compare)"
 )
 
-// Controls maps the name of each file that could later act with the operator's
-// power to a hash of it: git's hooks, config and attributes, the files that say
+// Controls maps the name of each file that could later run code with the operator's
+// rights to a hash of it: git's hooks, config and attributes, the files that say
 // where those are, and all of .vigil. An agent chooses the names, so they are
 // not fit to show as they are.
 func Controls(workspace string) map[string]string {
-	h := &hasher{survey: newSurvey(workspace), sums: map[string]string{}}
+	h := &hasher{inventory: newInventory(workspace), sums: map[string]string{}}
 	for _, config := range h.configs {
 		h.file(config.path)
 	}
@@ -38,8 +38,8 @@ func Controls(workspace string) map[string]string {
 		// core.hooksPath may name a directory that holds far more than hooks.
 		h.tree(dir, filepath.Base(dir) == "hooks")
 	}
-	if h.cut {
-		h.sums[".git"+overflow] = "unread"
+	if h.truncated {
+		h.sums[".git"+tooManyFiles] = "unread"
 	}
 	return h.sums
 }
@@ -64,7 +64,7 @@ func Changed(before, after map[string]string) []string {
 }
 
 type hasher struct {
-	*survey
+	*inventory
 	sums   map[string]string
 	hashed int
 }
@@ -78,14 +78,15 @@ func (h *hasher) tree(top string, deep bool) {
 	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
 		entries, tooMany := list(queue[0], left)
 		if tooMany {
-			h.sums[h.name(queue[0])+overflow] = "unread"
+			h.sums[h.name(queue[0])+tooManyFiles] = "unread"
 		}
 		left -= len(entries)
 		for _, e := range entries {
 			path := filepath.Join(queue[0], e.Name())
+			isSample := filepath.Base(top) == "hooks" && strings.HasSuffix(path, ".sample")
 			if e.IsDir() && deep {
 				queue = append(queue, path)
-			} else if isSample := filepath.Base(top) == "hooks" && strings.HasSuffix(path, ".sample"); !isSample {
+			} else if !isSample {
 				h.file(path)
 			}
 		}

@@ -34,7 +34,8 @@ func list(dir string, limit int) (entries []os.DirEntry, tooMany bool) {
 		return nil, false
 	}
 	defer file.Close()
-	if entries, _ = file.ReadDir(limit + 1); len(entries) > limit {
+	entries, _ = file.ReadDir(limit + 1)
+	if len(entries) > limit {
 		return nil, true
 	}
 	slices.SortFunc(entries, func(a, b os.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })

@@ -16,9 +16,9 @@ var (
 // Warnings says, a sentence each, where the checkout stores a credential that
 // agents can read. It never quotes one.
 func Warnings(workspace string) []string {
-	s := newSurvey(workspace)
+	inv := newInventory(workspace)
 	var warnings []string
-	for _, config := range slices.Concat(s.configs, s.gitmodules) {
+	for _, config := range slices.Concat(inv.configs, inv.gitmodules) {
 		for _, e := range config.entries {
 			var what string
 			switch {
@@ -30,7 +30,7 @@ func Warnings(workspace string) []string {
 				continue
 			}
 			warnings = append(warnings, fmt.Sprintf("%s stores %s in %s, which agents can read and use; remove it and let a git credential helper hold it.",
-				s.name(config.path), what, e.safeName()))
+				inv.name(config.path), what, e.safeName()))
 		}
 	}
 	slices.Sort(warnings)

@@ -39,13 +39,14 @@ func KindOf(change checkpoint.Change, checks []string) Kind {
 		return Test
 	case checkConfig().MatchString(change.Path):
 		return CheckConfig
-	case slices.ContainsFunc(checks, func(check string) bool { return names(check, change.Path) }):
+	case slices.ContainsFunc(checks, func(check string) bool { return mentions(check, change.Path) }):
 		return NamedByCheck
 	}
 	return None
 }
 
-func names(check, file string) bool {
+// mentions reports whether a word of the check command names file.
+func mentions(check, file string) bool {
 	return slices.ContainsFunc(wordBreak().Split(check, -1), func(word string) bool {
 		word = path.Clean(word)
 		return word == file || strings.HasSuffix(word, "/"+file) || strings.HasSuffix(file, "/"+word)

@@ -37,8 +37,8 @@ func TestAnOversizedFileIsSkippedAndNeverWrittenOver(t *testing.T) {
 	f.grow("db", maxFileSize+1)
 	f.grow("disk.img", 50<<30)
 	want := []string{"db", "disk.img"}
-	if got, err := Vet(t.Context(), f.opts); err != nil || !slices.Equal(got, want) {
-		t.Errorf("Vet = %q, %v", got, err)
+	if got, err := ValidateSize(t.Context(), f.opts); err != nil || !slices.Equal(got, want) {
+		t.Errorf("ValidateSize = %q, %v", got, err)
 	}
 	if got, err := f.Snapshot(t.Context()); err != nil || got.Tree != second || !slices.Equal(got.Skipped, want) {
 		t.Errorf("Snapshot = %+v, %v", got, err)
@@ -62,11 +62,11 @@ func TestAWorkspaceOverTheLimitIsRefusedUntilItIsIgnored(t *testing.T) {
 	for i := range 20 {
 		f.grow(fmt.Sprint("videos/", i), maxFileSize)
 	}
-	if oversized, err := Vet(t.Context(), f.opts); err != nil || oversized != nil {
+	if oversized, err := ValidateSize(t.Context(), f.opts); err != nil || oversized != nil {
 		t.Errorf("at the limit: %q, %v", oversized, err)
 	}
 	f.put(files{"a": "1"})
-	_, err := Vet(t.Context(), f.opts)
+	_, err := ValidateSize(t.Context(), f.opts)
 	f.wantRefusal(err, "over 20 GB", `"videos"`)
 	_, err = f.Snapshot(t.Context())
 	f.wantRefusal(err, "over 20 GB", `"videos"`)
@@ -78,9 +78,9 @@ func TestAWorkspaceOverTheLimitIsRefusedUntilItIsIgnored(t *testing.T) {
 func TestTooManyFilesAreRefused(t *testing.T) {
 	f := newFixture(t, files{"a": "", "mail/1": "", "mail/2": "", "node_modules/uncounted": ""})
 	f.capacity.files = 3
-	f.must(f.makeSureOfRoom(t.Context(), nil))
+	f.must(f.validateSize(t.Context(), nil))
 	f.put(files{"mail/3": ""})
-	f.wantRefusal(f.makeSureOfRoom(t.Context(), nil), "over 3 files", `"mail"`)
+	f.wantRefusal(f.validateSize(t.Context(), nil), "over 3 files", `"mail"`)
 }
 
 func TestASnapshotDoesNotFillTheDisk(t *testing.T) {
@@ -93,5 +93,5 @@ func TestASnapshotDoesNotFillTheDisk(t *testing.T) {
 
 	stored := &node{mode: git.ModeDir}
 	stored.insert("build/out", git.ModeFile, git.EmptyTree)
-	f.must(f.makeSureOfRoom(t.Context(), stored))
+	f.must(f.validateSize(t.Context(), stored))
 }

@@ -12,12 +12,12 @@ import (
 
 const maxRefsFile = 16 << 20
 
-// Strays names a clone's branches, stash and detached HEAD that hold commits
+// UnmergedRefs names a clone's branches, stash and detached HEAD that hold commits
 // which neither head nor a branch of the user's own has.
-func (r *Repo) Strays(ctx context.Context, clone, head string) (names []string) {
+func (r *Repo) UnmergedRefs(ctx context.Context, clone, head string) (names []string) {
 	refs := readRefs(clone)
 	for _, name := range slices.Sorted(maps.Keys(refs)) {
-		if id := refs[name]; !r.precedes(ctx, id, head) && !r.git.Taken(ctx, r.source, id) {
+		if id := refs[name]; !r.isAncestor(ctx, id, head) && !r.user.MergedOrPushed(ctx, r.source, id) {
 			names = append(names, strings.TrimPrefix(strings.TrimPrefix(name, "refs/"), "heads/"))
 		}
 	}

@@ -30,7 +30,7 @@ func TestAFileThatBecomesIgnoredIsNotCalledDeleted(t *testing.T) {
 	}
 	forModel, _, err := f.Diff(t.Context(), before, after, 1<<20)
 	f.must(err)
-	patches, _, err := reader.Patches(t.Context(), before, after, "", Room{Files: 9, BytesPerFile: 1 << 20, Bytes: 1 << 20})
+	patches, _, err := reader.Patches(t.Context(), before, after, "", Limits{Files: 9, BytesPerFile: 1 << 20, Bytes: 1 << 20})
 	f.must(err)
 	var hunks string
 	for _, patch := range patches {

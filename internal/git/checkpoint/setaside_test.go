@@ -29,7 +29,7 @@ func TestWhatNoSnapshotHoldsIsSetAsideAndComesBackWithTheUndo(t *testing.T) {
 			f.put(files{".gitignore": c.rules})
 			f.put(c.unseen)
 			after, all := f.snap(), f.read(".")
-			f.wantShelved(f.restore(before), c.unseen, c.start)
+			f.wantSetAside(f.restore(before), c.unseen, c.start)
 			if f.snap() != before {
 				t.Error("what was set aside is captured")
 			}
@@ -49,7 +49,7 @@ func TestAnEditSinceTheSnapshotIsSetAsideOutOfGitsSight(t *testing.T) {
 	f.put(files{"a": "2"})
 	after := f.snap()
 	f.put(files{"a": "3"})
-	f.wantShelved(f.restoreFrom(after, before), files{"a": "3"}, files{"a": "1"})
+	f.wantSetAside(f.restoreFrom(after, before), files{"a": "3"}, files{"a": "1"})
 	if status := f.run(".", "status", "--porcelain"); status != "" {
 		t.Errorf("git sees %q", status)
 	}
@@ -74,11 +74,11 @@ func TestNothingIsBroughtBackOverNewWorkOrByARevert(t *testing.T) {
 	after := f.snap()
 	f.restore(before)
 	f.put(files{".gitignore": "a", "a": "newer"})
-	f.wantShelved(f.restore(after), files{"a": "new"}, files{".gitignore": "a", "a": "newer"})
+	f.wantSetAside(f.restore(after), files{"a": "new"}, files{".gitignore": "a", "a": "newer"})
 	f.remove("a")
-	outcome, err := f.Revert(t.Context(), f.snap(), after)
+	result, err := f.Revert(t.Context(), f.snap(), after)
 	f.must(err)
-	f.wantShelved(outcome, files{"a": "new"}, files{".gitignore": "a"})
+	f.wantSetAside(result, files{"a": "new"}, files{".gitignore": "a"})
 }
 
 func TestARestoreThatFailsStillSaysWhatItSetAside(t *testing.T) {
@@ -88,15 +88,15 @@ func TestARestoreThatFailsStillSaysWhatItSetAside(t *testing.T) {
 	before, opts := f.snap(), f.opts
 	f.put(files{".gitignore": "a", "a": "2", "z": "2"})
 	f.wrapGit(`if [ "$1" = cat-file ]; then '` + opts.Git + `' "$@" | head -n 2; exit 1; fi`)
-	outcome, err := f.Restore(t.Context(), f.snap(), before)
+	result, err := f.Restore(t.Context(), f.snap(), before)
 	if err == nil {
 		t.Fatal("a restore that was cut short succeeded")
 	}
 	half := maps.Clone(start)
 	half["z"] = "2"
-	f.wantShelved(outcome, files{"a": "2"}, half)
+	f.wantSetAside(result, files{"a": "2"}, half)
 	f.open(opts)
-	f.wantShelved(f.restore(before), files{"a": "2"}, start)
+	f.wantSetAside(f.restore(before), files{"a": "2"}, start)
 }
 
 func TestAReadOnlyDirectoryIsSetAside(t *testing.T) {
@@ -106,7 +106,7 @@ func TestAReadOnlyDirectoryIsSetAside(t *testing.T) {
 	f.put(files{".gitignore": "a/", "a/b": "new"})
 	f.must(os.Chmod(f.path("a"), 0o555))
 	after := f.snap()
-	f.wantShelved(f.restore(before), files{"a/b": "new"}, files{"a": "file"})
+	f.wantSetAside(f.restore(before), files{"a/b": "new"}, files{"a": "file"})
 	f.restore(after)
 	f.must(os.Chmod(f.path("a"), 0o755))
 	f.wantOnDisk(files{".gitignore": "a/", "a/b": "new"})
