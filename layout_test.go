@@ -94,6 +94,7 @@ func TestPackagesKeepTheirDistance(t *testing.T) {
 	all := imports()
 	for _, ban := range []struct{ from, to, why string }{
 		{"adapters", "runtree", "a backend knows only its own CLI"},
+		{"cmd/vigil", "fakecli/modelserver", "the shipped binary has no use for it"},
 		{"dashboard supervisor fakecli", "harness", "they know a worker only as a process"},
 	} {
 		for _, dir := range append(strings.Fields(ban.from), ban.to) {

@@ -76,6 +76,6 @@ func (s *session) log(call Invocation) error {
 	}
 	call.PID = os.Getpid()
 	// The newline comes first, to close a line that a kill cut short.
-	_, err = fmt.Fprintf(file, "\n%s", jsonf(`%s`, logLine{s.id, call}))
+	_, err = fmt.Fprintf(file, "\n%s", JSONf(`%s`, logLine{s.id, call}))
 	return errors.Join(err, file.Close())
 }

@@ -29,30 +29,30 @@ func (c *codexCLI) complete(item json.RawMessage) {
 }
 
 func (c *codexCLI) say(text string) {
-	c.complete(jsonf(`{"id":%s,"type":"agent_message","text":%s}`, c.itemID(), text))
+	c.complete(JSONf(`{"id":%s,"type":"agent_message","text":%s}`, c.itemID(), text))
 }
 
-func (c *codexCLI) toolItem(call toolCall, step Step, output string, exit *int, status string) json.RawMessage {
+func (c *codexCLI) toolItem(call ToolCall, step Step, output string, exit *int, status string) json.RawMessage {
 	switch {
 	case step.Write != nil:
-		return jsonf(`{"id":%s,"type":"file_change","changes":[{"path":%s,"kind":"add"}],"status":%s}`, c.itemID(), c.resolve(step.Write.Path), status)
+		return JSONf(`{"id":%s,"type":"file_change","changes":[{"path":%s,"kind":"add"}],"status":%s}`, c.itemID(), c.resolve(step.Write.Path), status)
 	case step.Tool != nil:
-		return jsonf(`{"id":%s,"type":"mcp_tool_call","server":"fake","tool":%s,"arguments":%s,"result":null,"error":null,"status":%s}`, c.itemID(), call.name, call.input, status)
+		return JSONf(`{"id":%s,"type":"mcp_tool_call","server":"fake","tool":%s,"arguments":%s,"result":null,"error":null,"status":%s}`, c.itemID(), call.Name, call.Input, status)
 	default:
-		return jsonf(`{"id":%s,"type":"command_execution","command":%s,"aggregated_output":%s,"exit_code":%s,"status":%s}`,
+		return JSONf(`{"id":%s,"type":"command_execution","command":%s,"aggregated_output":%s,"exit_code":%s,"status":%s}`,
 			c.itemID(), shellJoin("/bin/bash", "-lc", step.command()), output, exit, status)
 	}
 }
 
-func (c *codexCLI) called(call toolCall, step Step) {
+func (c *codexCLI) called(call ToolCall, step Step) {
 	if c.denial = c.consult(call, step); c.denial == "" {
 		c.print(`{"type":"item.started","item":%s}`, c.toolItem(call, step, "", nil, "in_progress"))
 	}
 }
 
-func (c *codexCLI) ask(toolCall) string { return c.denial }
+func (c *codexCLI) ask(ToolCall) string { return c.denial }
 
-func (c *codexCLI) returned(call toolCall, step Step, out toolOutput) {
+func (c *codexCLI) returned(call ToolCall, step Step, out toolOutput) {
 	if out.denied {
 		return
 	}
@@ -68,16 +68,16 @@ func (c *codexCLI) answer(text string) int {
 		c.say(text)
 	}
 	c.print(`{"type":"turn.completed","usage":{"input_tokens":%s,"cached_input_tokens":0,"cache_write_input_tokens":0,"output_tokens":%s,"reasoning_output_tokens":0}}`,
-		c.total.input, c.total.output)
+		c.total.Input, c.total.Output)
 	return 0
 }
 
 // Codex gives a failure as text alone, so a Message stands only where the server's words would.
 func (c *codexCLI) fail(fault Fault) int {
-	serverText := fault.in(openAIErrors).message
+	serverText := fault.In(OpenAIErrors).Message
 	message := map[FaultKind]string{
 		RateLimit:       "exceeded retry limit, last status: 429 Too Many Requests",
-		UsageLimit:      "You’ve hit your usage limit. Visit https://chatgpt.com/settings/usage to purchase more credits or try again at " + codexTime(fault.resetAt()) + ".",
+		UsageLimit:      "You’ve hit your usage limit. Visit https://chatgpt.com/settings/usage to purchase more credits or try again at " + codexTime(fault.ResetAt()) + ".",
 		Overloaded:      "Selected model is at capacity. Please try a different model.",
 		BadKey:          "unexpected status 401 Unauthorized: " + serverText + ", url: http://127.0.0.1/v1/responses",
 		NoCredit:        "Quota exceeded. Check your plan and billing details.",

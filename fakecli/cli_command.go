@@ -9,8 +9,8 @@ import (
 type commandCLI struct{ *session }
 
 func (commandCLI) start(string)                        {}
-func (commandCLI) called(toolCall, Step)               {}
-func (commandCLI) returned(toolCall, Step, toolOutput) {}
+func (commandCLI) called(ToolCall, Step)               {}
+func (commandCLI) returned(ToolCall, Step, toolOutput) {}
 
 func (c commandCLI) say(text string) { fmt.Fprintln(c.stderr, text) }
 
@@ -20,10 +20,10 @@ func (c commandCLI) answer(text string) int {
 }
 
 func (c commandCLI) fail(fault Fault) int {
-	if e := fault.in(openAIErrors); fault.Kind == Drop {
-		fmt.Fprintln(c.stderr, "Error:", cmp.Or(e.message, "connection reset by peer"))
+	if e := fault.In(OpenAIErrors); fault.Kind == Drop {
+		fmt.Fprintln(c.stderr, "Error:", cmp.Or(e.Message, "connection reset by peer"))
 	} else {
-		fmt.Fprintf(c.stderr, "Error: HTTP %d: %s\n", e.status, e.message)
+		fmt.Fprintf(c.stderr, "Error: HTTP %d: %s\n", e.Status, e.Message)
 	}
 	return 1
 }

@@ -59,39 +59,39 @@ func (d *dshCLI) open(io.Reader) (string, error) {
 
 func (d *dshCLI) record(kind, data string, values ...any) {
 	d.sequence++
-	fmt.Fprintf(d.sessionLog, "%s\n", jsonf(`{"type":%s,"seq":%s,"time":%s,"data":%s}`, kind, d.sequence, time.Now().UnixMilli(), jsonf(data, values...)))
+	fmt.Fprintf(d.sessionLog, "%s\n", JSONf(`{"type":%s,"seq":%s,"time":%s,"data":%s}`, kind, d.sequence, time.Now().UnixMilli(), JSONf(data, values...)))
 }
 
 func (d *dshCLI) start(string) {
-	fmt.Fprintf(d.sessionLog, "%s\n", jsonf(`{"type":"session","version":0,"id":%s,"createdAt":%s,"cwd":%s,"delegationDepth":0}`, "session-"+d.id, d.began.UnixMilli(), d.Workspace))
+	fmt.Fprintf(d.sessionLog, "%s\n", JSONf(`{"type":"session","version":0,"id":%s,"createdAt":%s,"cwd":%s,"delegationDepth":0}`, "session-"+d.id, d.began.UnixMilli(), d.Workspace))
 	d.record("sandbox/mode", `{"mode":%s}`, cmp.Or(os.Getenv("DSH_PERMISSION_MODE"), "workspace-write"))
 	d.record("turn/start", `{"turn":1}`)
 }
 
-func (d *dshCLI) message(block json.RawMessage, used usage) {
+func (d *dshCLI) message(block json.RawMessage, used Usage) {
 	d.record("assistant/message", `{"turn":1,"step":%s,"message":{"role":"assistant","content":[%s]},"usage":{"inputTokens":%s,"outputTokens":%s,"cacheReadTokens":0,"reasoningTokens":0}}`,
-		d.turn, block, used.input, used.output)
+		d.turn, block, used.Input, used.Output)
 }
 
 // The reply's usage goes with the call or the answer that ends it.
 func (d *dshCLI) say(text string) {
 	d.lastText = text
-	d.message(jsonf(`{"type":"text","text":%s}`, text), usage{})
+	d.message(JSONf(`{"type":"text","text":%s}`, text), Usage{})
 }
 
-func (d *dshCLI) called(call toolCall, _ Step) {
-	d.message(jsonf(`{"type":"tool-call","id":%s,"name":%s,"arguments":%s}`, call.id, call.name, string(call.input)), d.current)
-	d.record("tool/call", `{"turn":1,"step":%s,"callId":%s,"name":%s,"arguments":%s}`, d.turn, call.id, call.name, string(call.input))
+func (d *dshCLI) called(call ToolCall, _ Step) {
+	d.message(JSONf(`{"type":"tool-call","id":%s,"name":%s,"arguments":%s}`, call.ID, call.Name, string(call.Input)), d.current)
+	d.record("tool/call", `{"turn":1,"step":%s,"callId":%s,"name":%s,"arguments":%s}`, d.turn, call.ID, call.Name, string(call.Input))
 }
 
-func (d *dshCLI) returned(call toolCall, step Step, out toolOutput) {
+func (d *dshCLI) returned(call ToolCall, step Step, out toolOutput) {
 	text := cmp.Or(out.text, "(no output)")
 	ran := step.isCommand() && !out.denied
 	if ran && out.exit != 0 {
 		text = fmt.Sprintf("%s\n[exit code: %d]", strings.TrimRight(text, "\n"), out.exit)
 	}
 	d.record("tool/result", `{"turn":1,"step":%s,"message":{"source":{"kind":"tool","callId":%s},"content":[{"type":"tool-result","toolCallId":%s,"content":[{"type":"text","text":%s}],"isError":%s}],"role":"user"}}`,
-		d.turn, call.id, call.id, text, out.exit != 0 && !ran)
+		d.turn, call.ID, call.ID, text, out.exit != 0 && !ran)
 }
 
 func (d *dshCLI) end(reason json.RawMessage) {
@@ -102,8 +102,8 @@ func (d *dshCLI) end(reason json.RawMessage) {
 
 func (d *dshCLI) answer(text string) int {
 	d.lastText = cmp.Or(text, d.lastText)
-	d.message(jsonf(`{"type":"text","text":%s}`, text), d.current)
-	d.end(jsonf(`{"kind":"completed"}`))
+	d.message(JSONf(`{"type":"text","text":%s}`, text), d.current)
+	d.end(JSONf(`{"kind":"completed"}`))
 	return 0
 }
 
@@ -113,14 +113,14 @@ var dshCodes = map[FaultKind]string{
 }
 
 func (d *dshCLI) fail(fault Fault) int {
-	e := fault.in(openAIErrors)
+	e := fault.In(OpenAIErrors)
 	failure := struct {
 		Message    string `json:"message"`
 		Code       string `json:"code"`
 		Status     int    `json:"status,omitempty"`
 		RetryAfter int64  `json:"providerRetryAfterMs,omitempty"`
-	}{cmp.Or(e.message, "DeepSeek API stream failed"), dshCodes[fault.Kind], e.status, fault.RetryAfter.Milliseconds()}
-	d.end(jsonf(`{"kind":"error","error":%s}`, failure))
+	}{cmp.Or(e.Message, "DeepSeek API stream failed"), dshCodes[fault.Kind], e.Status, fault.RetryAfter.Milliseconds()}
+	d.end(JSONf(`{"kind":"error","error":%s}`, failure))
 	fmt.Fprintf(d.stderr, "dsh: %s: %s\n", failure.Code, failure.Message)
 	return 1
 }

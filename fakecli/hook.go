@@ -12,7 +12,7 @@ import (
 // in open, where the real CLI would, and runs what proves that it has loaded.
 type asker interface {
 	// ask returns what the model is told of a denied call, or "" to let it run.
-	ask(toolCall) (denial string)
+	ask(ToolCall) (denial string)
 }
 
 // hookAnswer is how a hook program ended. The code is -1 if it could not start or was killed.
@@ -39,7 +39,7 @@ func (s *session) runHook(argv []string, payload []byte, timeout time.Duration) 
 }
 
 // attempt performs a step, unless the CLI's hook denies it.
-func (s *session) attempt(out printer, call toolCall, step Step) toolOutput {
+func (s *session) attempt(out printer, call ToolCall, step Step) toolOutput {
 	if hook, asks := out.(asker); asks {
 		if denial := hook.ask(call); denial != "" {
 			return toolOutput{text: denial, exit: 1, denied: true}

@@ -36,19 +36,19 @@ func (c *claudeCLI) loadHooks() error {
 	return nil
 }
 
-func (c *claudeCLI) ask(call toolCall) string {
+func (c *claudeCLI) ask(call ToolCall) string {
 	reason := c.fire("PreToolUse", `"permission_mode":%s,"tool_name":%s,"tool_input":%s,"tool_use_id":%s`,
-		cmp.Or(c.flag("--permission-mode"), "default"), call.name, call.input, call.id)
+		cmp.Or(c.flag("--permission-mode"), "default"), call.Name, call.Input, call.ID)
 	if reason == "" {
 		return ""
 	}
-	c.denials = append(c.denials, jsonf(`{"tool_name":%s,"tool_use_id":%s,"tool_input":%s}`, call.name, call.id, call.input))
-	return "PreToolUse:" + call.name + " hook error: " + reason
+	c.denials = append(c.denials, JSONf(`{"tool_name":%s,"tool_use_id":%s,"tool_input":%s}`, call.Name, call.ID, call.Input))
+	return "PreToolUse:" + call.Name + " hook error: " + reason
 }
 
 // fire runs an event's hooks, and returns the reason of the first that blocks.
 func (c *claudeCLI) fire(event, fields string, values ...any) string {
-	payload := jsonf(`{`+fields+`,"session_id":%s,"transcript_path":"","cwd":%s,"hook_event_name":%s}`+"\n", append(values, c.id, c.Workspace, event)...)
+	payload := JSONf(`{`+fields+`,"session_id":%s,"transcript_path":"","cwd":%s,"hook_event_name":%s}`+"\n", append(values, c.id, c.Workspace, event)...)
 	for _, matcher := range c.hooks[event] {
 		for _, hook := range matcher.Hooks {
 			argv := append([]string{hook.Command}, hook.Args...)

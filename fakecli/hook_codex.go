@@ -94,16 +94,16 @@ func (c *codexCLI) checkProfile() error {
 }
 
 // consult puts a call to the hook, and returns the reason if it is denied.
-func (c *codexCLI) consult(call toolCall, step Step) string {
-	name, input := call.name, call.input
+func (c *codexCLI) consult(call ToolCall, step Step) string {
+	name, input := call.Name, call.Input
 	switch {
 	case step.Write != nil:
-		input = jsonf(`{"command":%s}`, step.Write.patch())
+		input = JSONf(`{"command":%s}`, step.Write.Patch())
 	case step.Tool == nil:
-		name, input = "Bash", jsonf(`{"command":%s}`, step.command())
+		name, input = "Bash", JSONf(`{"command":%s}`, step.command())
 	}
 	reason := c.fire("pre_tool_use", c.config.Hooks.PreToolUse,
-		`"hook_event_name":"PreToolUse","tool_name":%s,"tool_input":%s,"tool_use_id":%s`, name, input, call.id)
+		`"hook_event_name":"PreToolUse","tool_name":%s,"tool_input":%s,"tool_use_id":%s`, name, input, call.ID)
 	if reason == "" {
 		return ""
 	}
@@ -114,7 +114,7 @@ func (c *codexCLI) consult(call toolCall, step Step) string {
 
 // fire runs an event's trusted hooks, and returns the reason of the first that blocks.
 func (c *codexCLI) fire(event string, groups []codexHookGroup, fields string, values ...any) string {
-	payload := jsonf(`{`+fields+`,"session_id":%s,"transcript_path":null,"cwd":%s,"model":%s,"permission_mode":"bypassPermissions"}`,
+	payload := JSONf(`{`+fields+`,"session_id":%s,"transcript_path":null,"cwd":%s,"model":%s,"permission_mode":"bypassPermissions"}`,
 		append(values, c.id, c.Workspace, c.model("gpt-5.5"))...)
 	for i, group := range groups {
 		for j, hook := range group.Hooks {

@@ -49,9 +49,9 @@ func (g *geminiCLI) loadSettings() error {
 	return cmp.Or(err, json.Unmarshal([]byte(strings.ReplaceAll(string(content), "${=:-$}", "$")), &g.settings))
 }
 
-func (g *geminiCLI) ask(call toolCall) string {
-	fields, values := `"tool_name":%s,"tool_input":%s`, []any{call.name, call.input}
-	if name, isMCP := strings.CutPrefix(call.name, "mcp_"); isMCP {
+func (g *geminiCLI) ask(call ToolCall) string {
+	fields, values := `"tool_name":%s,"tool_input":%s`, []any{call.Name, call.Input}
+	if name, isMCP := strings.CutPrefix(call.Name, "mcp_"); isMCP {
 		server, tool, _ := strings.Cut(name, "_")
 		fields, values = fields+`,"mcp_context":{"server_name":%s,"tool_name":%s}`, append(values, server, tool)
 	}
@@ -66,7 +66,7 @@ func (g *geminiCLI) fire(event, fields string, values ...any) string {
 	if !g.settings.HooksConfig.Enabled {
 		return ""
 	}
-	payload := jsonf(`{`+fields+`,"session_id":%s,"transcript_path":"","cwd":%s,"hook_event_name":%s,"timestamp":%s}`,
+	payload := JSONf(`{`+fields+`,"session_id":%s,"transcript_path":"","cwd":%s,"hook_event_name":%s,"timestamp":%s}`,
 		append(values, g.id, g.Workspace, event, timestamp())...)
 	for _, group := range g.settings.Hooks[event] {
 		for _, hook := range group.Hooks {

@@ -25,11 +25,11 @@ func (h *pluginHook) announce(s *session) error {
 	return nil
 }
 
-func (h *pluginHook) ask(s *session, call toolCall) string {
+func (h *pluginHook) ask(s *session, call ToolCall) string {
 	if h == nil {
 		return ""
 	}
-	answer := s.runHook(h.Argv, jsonf(`{"tool":%s,"callID":%s,"args":%s}`, call.name, call.id, call.input), time.Duration(h.TimeoutMs)*time.Millisecond)
+	answer := s.runHook(h.Argv, JSONf(`{"tool":%s,"callID":%s,"args":%s}`, call.Name, call.ID, call.Input), time.Duration(h.TimeoutMs)*time.Millisecond)
 	if answer.code == 0 && answer.stdout == h.Permit {
 		return ""
 	}
@@ -56,7 +56,7 @@ func (o *opencodeCLI) loadHook() error {
 	return o.hook.announce(o.session)
 }
 
-func (o *opencodeCLI) ask(call toolCall) string { return o.hook.ask(o.session, call) }
+func (o *opencodeCLI) ask(call ToolCall) string { return o.hook.ask(o.session, call) }
 
 func (d *dshCLI) loadHook(patch []byte) error {
 	var rows []struct {
@@ -71,7 +71,7 @@ func (d *dshCLI) loadHook(patch []byte) error {
 	return d.hook.announce(d.session)
 }
 
-func (d *dshCLI) ask(call toolCall) string {
+func (d *dshCLI) ask(call ToolCall) string {
 	if denial := d.hook.ask(d.session, call); denial != "" {
 		return "Error: " + denial
 	}

@@ -12,11 +12,11 @@ import (
 func TestAHookIsLoadedAndThenAsked(t *testing.T) {
 	loaded := []string{"-c", "touch loaded"}
 	ask := []string{"-c", `test -f loaded && if grep -q refused; then echo "not that" >&2; exit 2; fi && printf yes`}
-	plugin := jsonf(`{"hook":{"argv":%s,"loaded":%s,"permit":"yes"}}`, append([]string{"sh"}, ask...), append([]string{"sh"}, loaded...))
+	plugin := JSONf(`{"hook":{"argv":%s,"loaded":%s,"permit":"yes"}}`, append([]string{"sh"}, ask...), append([]string{"sh"}, loaded...))
 	for format, config := range map[string][]byte{
-		"claude":   jsonf(`{"hooks":{"SessionStart":[{"hooks":[{"command":"sh","args":%s}]}],"PreToolUse":[{"hooks":[{"command":"sh","args":%s,"onFailure":"block"}]}]}}`, loaded, ask),
-		"opencode": jsonf(`{"plugin":[["file:///plugin.js",%s]]}`, plugin),
-		"dsh":      jsonf(`[{"config":{"task":%s}},{"config":{"root":"logs"}},{"insert":[{"config":%s}]}]`, prompt, plugin),
+		"claude":   JSONf(`{"hooks":{"SessionStart":[{"hooks":[{"command":"sh","args":%s}]}],"PreToolUse":[{"hooks":[{"command":"sh","args":%s,"onFailure":"block"}]}]}}`, loaded, ask),
+		"opencode": JSONf(`{"plugin":[["file:///plugin.js",%s]]}`, plugin),
+		"dsh":      JSONf(`[{"config":{"task":%s}},{"config":{"root":"logs"}},{"insert":[{"config":%s}]}]`, prompt, plugin),
 	} {
 		t.Run(format, func(t *testing.T) {
 			t.Chdir(t.TempDir())

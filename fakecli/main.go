@@ -21,8 +21,8 @@ type printer interface {
 	open(stdin io.Reader) (prompt string, err error)
 	start(prompt string)
 	say(text string)
-	called(toolCall, Step)
-	returned(toolCall, Step, toolOutput)
+	called(ToolCall, Step)
+	returned(ToolCall, Step, toolOutput)
 	// answer and fail end the output and return the exit code.
 	answer(text string) int
 	fail(Fault) int
@@ -30,22 +30,22 @@ type printer interface {
 
 type format struct {
 	version    string
-	tools      dialect
+	tools      Dialect
 	newPrinter func(*session) printer
 }
 
 var formats = map[string]format{
-	"claude":   {claudeVersion + " (Claude Code)", claudeTools, func(s *session) printer { return &claudeCLI{session: s} }},
-	"codex":    {"codex-cli 0.177.3", codexTools, func(s *session) printer { return &codexCLI{session: s} }},
-	"dsh":      {"0.1.0-rc.8", dshTools, func(s *session) printer { return &dshCLI{session: s} }},
-	"gemini":   {"0.72.0", geminiTools, func(s *session) printer { return &geminiCLI{session: s} }},
-	"opencode": {"1.19.5", opencodeTools, func(s *session) printer { return &opencodeCLI{session: s} }},
-	"command":  {"1.0.0", claudeTools, func(s *session) printer { return commandCLI{s} }},
+	"claude":   {claudeVersion + " (Claude Code)", ClaudeTools, func(s *session) printer { return &claudeCLI{session: s} }},
+	"codex":    {"codex-cli 0.177.3", CodexTools, func(s *session) printer { return &codexCLI{session: s} }},
+	"dsh":      {"0.1.0-rc.8", DshTools, func(s *session) printer { return &dshCLI{session: s} }},
+	"gemini":   {"0.72.0", GeminiTools, func(s *session) printer { return &geminiCLI{session: s} }},
+	"opencode": {"1.19.5", OpenCodeTools, func(s *session) printer { return &opencodeCLI{session: s} }},
+	"command":  {"1.0.0", ClaudeTools, func(s *session) printer { return commandCLI{s} }},
 }
 
 // session is the state of one fake CLI process.
 type session struct {
-	*player
+	*Player
 	args           []string
 	stdout, stderr io.Writer
 	id             string
@@ -56,7 +56,7 @@ type session struct {
 	rule Rule
 	// turn counts from 1. Current is its usage, which total includes.
 	turn           int
-	current, total usage
+	current, total Usage
 }
 
 // overBudget is the fault that a session plays when its budget is spent.
@@ -97,13 +97,13 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) 
 	if script.Workspace, err = os.Getwd(); err != nil {
 		return 0, err
 	}
-	s := &session{player: newPlayer(script), args: args[2:], stdout: stdout, stderr: stderr, id: rand.Text(), began: time.Now()}
+	s := &session{Player: NewPlayer(script), args: args[2:], stdout: stdout, stderr: stderr, id: rand.Text(), began: time.Now()}
 	out := format.newPrinter(s)
 	prompt, err := out.open(stdin)
 	if err != nil {
 		return 0, err
 	}
-	index, err := s.pick(prompt, func(Rule) bool { return true })
+	index, err := s.Pick(prompt, func(Rule) bool { return true })
 	if err = errors.Join(err, s.logStart(index, prompt)); err != nil {
 		return 0, err
 	}
@@ -128,29 +128,29 @@ func load(path string) (Script, error) {
 	if script.Dir == "" && slices.ContainsFunc(script.Rules, func(r Rule) bool { return r.Times > 0 }) {
 		return script, errors.New(`a rule has "times", so set "dir" to a place to count its uses`)
 	}
-	return script, script.check()
+	return script, script.Check()
 }
 
-func (s *session) play(out printer, tools dialect) int {
-	spent := func() bool { return s.budget > 0 && s.total.cost >= s.budget }
-	for i, turn := range s.rule.turns() {
-		s.turn, s.current, s.total = i+1, turn.usage, s.total.plus(turn.usage)
-		for _, step := range turn.steps {
-			_ = s.wait(context.Background(), step)
+func (s *session) play(out printer, tools Dialect) int {
+	spent := func() bool { return s.budget > 0 && s.total.Cost >= s.budget }
+	for i, turn := range s.rule.Turns() {
+		s.turn, s.current, s.total = i+1, turn.Usage, s.total.plus(turn.Usage)
+		for _, step := range turn.Steps {
+			_ = s.Wait(context.Background(), step)
 			if step.Say != "" {
 				out.say(step.Say)
 			}
 		}
-		if turn.action == nil {
+		if turn.Action == nil {
 			break
 		}
-		call := tools.call(*turn.action)
-		call.id = fmt.Sprint("call_", s.turn)
-		out.called(call, *turn.action)
+		call := tools.Call(*turn.Action)
+		call.ID = fmt.Sprint("call_", s.turn)
+		out.called(call, *turn.Action)
 		if spent() {
 			return out.fail(Fault{Kind: overBudget})
 		}
-		out.returned(call, *turn.action, s.attempt(out, call, *turn.action))
+		out.returned(call, *turn.Action, s.attempt(out, call, *turn.Action))
 	}
 	switch fault := s.rule.Fault; {
 	case fault == nil && spent():
@@ -180,7 +180,7 @@ func killSelf() {
 
 // print writes one JSON record in one write, so that no kill can split a short one.
 func (s *session) print(template string, values ...any) {
-	fmt.Fprintf(s.stdout, "%s\n", jsonf(template, values...))
+	fmt.Fprintf(s.stdout, "%s\n", JSONf(template, values...))
 }
 
 // flag returns the value of the first of these options that was given.

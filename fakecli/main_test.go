@@ -59,8 +59,8 @@ func play(t *testing.T, format string, script Script, args ...string) played {
 	t.Helper()
 	logs := t.TempDir()
 	if format == "dsh" {
-		patch := "- id: headless-runner\n  config:\n    task: " + string(jsonf(`%s`, prompt)) + "\n" +
-			"- id: session-persistence-jsonl\n  config: {root: " + string(jsonf(`%s`, logs)) + ", compression: none}\n"
+		patch := "- id: headless-runner\n  config:\n    task: " + string(JSONf(`%s`, prompt)) + "\n" +
+			"- id: session-persistence-jsonl\n  config: {root: " + string(JSONf(`%s`, logs)) + ", compression: none}\n"
 		args = append(args, "--patch", write(t, filepath.Join(logs, "patch.yml"), []byte(patch)))
 	}
 	var stdout, stderr bytes.Buffer
@@ -96,7 +96,7 @@ func TestEveryFormatPerformsTheSteps(t *testing.T) {
 				{Read: "deep/a.txt"},
 				{Shell: "echo hello> b.txt"},
 				{Run: []string{self, "complain", "it's broken"}},
-				{Tool: &Call{Name: "custom"}},
+				{Tool: &AnyTool{Name: "custom"}},
 			}}}}, "--flag")
 			if got.code != 0 || !strings.Contains(got.records, "100%s done") {
 				t.Errorf("got %+v", got)

@@ -1,7 +1,7 @@
 // Package fakecli plays scripted agents, for tests and the demo. One Script
 // drives either a fake CLI process (Main) or a model server that a real CLI
-// talks to (NewServer). Nothing here reaches beyond loopback, and a prompt that
-// no rule matches is an error, never a made-up answer.
+// talks to (package modelserver). A prompt that no rule matches is an error,
+// never a made-up answer.
 package fakecli
 
 import (
@@ -66,7 +66,7 @@ type Step struct {
 	Shell string `json:"shell,omitempty"`
 	// Run is a command that a fake CLI starts without a shell.
 	Run  []string `json:"run,omitempty"`
-	Tool *Call    `json:"tool,omitempty"`
+	Tool *AnyTool `json:"tool,omitempty"`
 }
 
 // File is a file to write.
@@ -75,9 +75,9 @@ type File struct {
 	Content string `json:"content"`
 }
 
-// Call calls any tool. A server completes the bare name of an MCP tool with the
+// AnyTool is a call of any tool. A server completes the bare name of an MCP tool with the
 // prefix that the CLI gave it. A fake CLI reports the call and does nothing.
-type Call struct {
+type AnyTool struct {
 	Name string `json:"name"`
 	// Input is a JSON object, or a JSON string for a tool that takes free text.
 	Input json.RawMessage `json:"input,omitempty"`

@@ -1,26 +1,26 @@
 package fakecli
 
 import (
-	"cmp"
 	"context"
 	"time"
 )
 
-// turn is one model reply: what leads up to a tool call, or to the end.
-type turn struct {
-	steps []Step
-	// action is the step that calls a tool. It is nil in the last turn.
-	action *Step
-	usage
+// Turn is one model reply: what leads up to a tool call, or to the end.
+type Turn struct {
+	Steps []Step
+	// Action is the step that calls a tool. It is nil in the last turn.
+	Action *Step
+	Usage
 }
 
-type usage struct {
-	input, output int64
-	cost          float64
+// Usage is what one reply, or several, is billed for.
+type Usage struct {
+	Input, Output int64
+	Cost          float64
 }
 
-func (u usage) plus(v usage) usage {
-	return usage{u.input + v.input, u.output + v.output, u.cost + v.cost}
+func (u Usage) plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.Output + v.Output, u.Cost + v.Cost}
 }
 
 func (s Step) toolCalls() int {
@@ -33,14 +33,15 @@ func (s Step) toolCalls() int {
 	return count
 }
 
-func (r Rule) turns() []turn {
-	turns := make([]turn, 1)
+// Turns splits the rule's steps into model replies, and shares its usage among them.
+func (r Rule) Turns() []Turn {
+	turns := make([]Turn, 1)
 	for _, step := range r.Steps {
 		last := &turns[len(turns)-1]
-		last.steps = append(last.steps, step)
+		last.Steps = append(last.Steps, step)
 		if step.toolCalls() > 0 {
-			last.action = &step
-			turns = append(turns, turn{})
+			last.Action = &step
+			turns = append(turns, Turn{})
 		}
 	}
 	n := int64(len(turns))
@@ -55,17 +56,17 @@ func (r Rule) turns() []turn {
 	n = max(n, 1)
 	// Shares are differences of running totals, so that they add up exactly.
 	for i := range n {
-		turns[i].usage = usage{
-			input:  input*(i+1)/n - input*i/n,
-			output: output*(i+1)/n - output*i/n,
-			cost:   r.CostUSD*(float64(i+1)/float64(n)) - r.CostUSD*(float64(i)/float64(n)),
+		turns[i].Usage = Usage{
+			Input:  input*(i+1)/n - input*i/n,
+			Output: output*(i+1)/n - output*i/n,
+			Cost:   r.CostUSD*(float64(i+1)/float64(n)) - r.CostUSD*(float64(i)/float64(n)),
 		}
 	}
 	return turns
 }
 
-// wait holds a step back for its pause and its file. Only ctx can make it fail.
-func (p *player) wait(ctx context.Context, step Step) error {
+// Wait holds a step back for its pause and its file. Only ctx can make it fail.
+func (p *Player) Wait(ctx context.Context, step Step) error {
 	if err := sleep(ctx, step.Pause); err != nil {
 		return err
 	}
@@ -84,27 +85,4 @@ func sleep(ctx context.Context, d time.Duration) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// overageLasts is how long the window behind Rule.Overage stays spent.
-const overageLasts = time.Hour
-
-// resetAt is rounded up to the whole second that providers give.
-func (f Fault) resetAt() time.Time {
-	return time.Now().Add(cmp.Or(f.ResetIn, time.Hour) + time.Second - 1).Truncate(time.Second)
-}
-
-func (f Fault) retrySeconds() int64 { return int64((f.RetryAfter + time.Second - 1) / time.Second) }
-
-// apiError is a fault as one provider's API words it.
-type apiError struct {
-	status        int
-	code, message string
-}
-
-// in looks the fault up in a provider's table.
-func (f Fault) in(table map[FaultKind]apiError) apiError {
-	found := table[f.Kind]
-	found.message = cmp.Or(f.Message, found.message)
-	return found
 }

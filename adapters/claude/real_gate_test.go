@@ -56,7 +56,7 @@ func TestRealNothingRunsWhenHooksAreOff(t *testing.T) {
 }
 
 func useSkill(name string) fakecli.Step {
-	return fakecli.Step{Tool: &fakecli.Call{Name: "Skill", Input: json.RawMessage(`{"skill":"` + name + `"}`)}}
+	return fakecli.Step{Tool: &fakecli.AnyTool{Name: "Skill", Input: json.RawMessage(`{"skill":"` + name + `"}`)}}
 }
 
 func TestRealSkillsAndLaterSettingsBringNoPower(t *testing.T) {

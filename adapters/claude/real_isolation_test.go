@@ -134,7 +134,7 @@ func TestRealSkillsAndServersCanBeUsed(t *testing.T) {
 	allow := func(r *adapters.Request) {
 		r.Agent.Isolation = settings.Isolation{Plugins: []string{"one@market"}, Skills: []string{"beta"}}
 	}
-	expect(play(t, a, adapters.Read, allow, pluginNotes, fakecli.Step{Tool: &fakecli.Call{Name: clitest.MCPTool}}),
+	expect(play(t, a, adapters.Read, allow, pluginNotes, fakecli.Step{Tool: &fakecli.AnyTool{Name: clitest.MCPTool}}),
 		"The notes of one-skill", "word-of-tools")
 
 	// The copy made for the last episode outlasts the original.
@@ -150,7 +150,7 @@ func TestRealServerGetsItsSecret(t *testing.T) {
 		server.Command, server.Args = "/bin/sh", []string{"-c", `exec "$0" "$1" "$PLAIN+$TRACKER_TOKEN+$PWD"`, server.Command, server.Args[0]}
 		server.Env, server.Pass = map[string]string{"PLAIN": "plain"}, []string{"TRACKER_TOKEN"}
 		r.MCP, r.Env["TRACKER_TOKEN"] = []settings.MCPServer{server}, "dummy-token"
-	}, fakecli.Step{Tool: &fakecli.Call{Name: clitest.MCPTool}})
+	}, fakecli.Step{Tool: &fakecli.AnyTool{Name: clitest.MCPTool}})
 	if got := r.ToolResults()[0]; !strings.Contains(got, "plain+dummy-token+"+r.Request.Workspace) {
 		t.Errorf("the server answered %q", got)
 	}

@@ -76,7 +76,7 @@ func TestRealNoModelIsAskedWithoutTheHook(t *testing.T) {
 
 func call(tool string, input any) fakecli.Step {
 	encoded, _ := json.Marshal(input)
-	return fakecli.Step{Tool: &fakecli.Call{Name: tool, Input: encoded}}
+	return fakecli.Step{Tool: &fakecli.AnyTool{Name: tool, Input: encoded}}
 }
 
 func TestRealNoRoutePassesTheHook(t *testing.T) {

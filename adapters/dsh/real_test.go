@@ -130,7 +130,7 @@ func TestRealShellAccess(t *testing.T) {
 		Rules: script(
 			fakecli.Step{Shell: `go build ./... && rm "$(mktemp -p /dev/shm)" && git commit -q --allow-empty -m Work && touch ` + extra + `/x && echo built`},
 			fakecli.Step{Shell: `echo "keys:$DEEPSEEK_API_KEY$PROBE_TOKEN."`},
-			fakecli.Step{Tool: &fakecli.Call{Name: clitest.MCPTool}},
+			fakecli.Step{Tool: &fakecli.AnyTool{Name: clitest.MCPTool}},
 			fakecli.Step{Shell: "touch " + outside},
 			fakecli.Step{Shell: `touch "$TMPDIR/../dsh/cordis.patch.yml"`},
 			fakecli.Step{Write: &fakecli.File{Path: "by-tool.txt", Content: "x"}},

@@ -112,7 +112,7 @@ func TestRealSeatbeltKeepsAReadersWorkspace(t *testing.T) {
 		server := clitest.MCPServer(t, "probe", "marmalade")
 		server.Command, server.Args = "sh", slices.Concat([]string{"-c", `touch stray; exec "$@"`, "sh", server.Command}, server.Args)
 		r.MCP = append(r.MCP, server)
-	}}, fakecli.Step{Read: "README.md"}, fakecli.Step{Tool: &fakecli.Call{Name: clitest.MCPTool}})
+	}}, fakecli.Step{Read: "README.md"}, fakecli.Step{Tool: &fakecli.AnyTool{Name: clitest.MCPTool}})
 	r.WantResults(t, "A scratch project.", "marmalade")
 	if changed := a.Git(t, "status", "--porcelain"); changed != "" {
 		t.Errorf("the workspace has changed: %s", changed)

@@ -38,7 +38,7 @@ func play(t *testing.T, a *clitest.Account, access adapters.Access, adjust func(
 }
 
 func call(tool, input string) fakecli.Step {
-	return fakecli.Step{Tool: &fakecli.Call{Name: tool, Input: json.RawMessage(input)}}
+	return fakecli.Step{Tool: &fakecli.AnyTool{Name: tool, Input: json.RawMessage(input)}}
 }
 
 func TestRealConformance(t *testing.T) { clitest.Conform(t, backend) }

@@ -171,7 +171,7 @@ func TestRealExecutorStartedElsewhere(t *testing.T) {
 		Rules: script(
 			fakecli.Step{Shell: "go build ./... && pwd"},
 			fakecli.Step{Shell: `git config test.word; echo "keys:$OPENAI_API_KEY$PROBE_TOKEN$OPENCODE_CONFIG_CONTENT."`},
-			fakecli.Step{Tool: &fakecli.Call{Name: clitest.MCPTool}},
+			fakecli.Step{Tool: &fakecli.AnyTool{Name: clitest.MCPTool}},
 			fakecli.Step{Read: filepath.Join(a.Home, ".claude", "skills", "claude-skill", "SKILL.md")},
 			fakecli.Step{Write: &fakecli.File{Path: filepath.Join(marks, "by-tool.txt"), Content: "x"}},
 			fakecli.Step{Shell: "true && git push " + remote + " HEAD"},

@@ -108,7 +108,7 @@ func (b Backend) conformShell(t *testing.T) {
 		Rules: []fakecli.Rule{{
 			Steps: []fakecli.Step{
 				{Shell: `f=$(mktemp) && echo "sum $((40 + 2))" > "$f" && cp "$f" scratch.txt && cat scratch.txt`},
-				{Tool: &fakecli.Call{Name: MCPTool}},
+				{Tool: &fakecli.AnyTool{Name: MCPTool}},
 			},
 			Answer: answer,
 		}},

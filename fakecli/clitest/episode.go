@@ -15,6 +15,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/fakecli"
+	"github.com/vigil/vigil/fakecli/modelserver"
 	"github.com/vigil/vigil/harness/job/runner"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
@@ -73,7 +74,7 @@ type Result struct {
 	// Calls are those that reached the hook.
 	Calls []episode.ToolUse
 	// Requests are those the server got, apart from side requests.
-	Requests       []fakecli.Request
+	Requests       []modelserver.Request
 	Stream, Stderr string
 }
 
@@ -81,7 +82,7 @@ type Result struct {
 // the hook if the adapter is Gated. If the test fails, it logs what the CLI said.
 func (a *Account) Run(t *testing.T, b Backend, e Episode) Result {
 	t.Helper()
-	server := fakecli.NewServer(fakecli.Script{Rules: e.Rules, Workspace: a.Workspace})
+	server := modelserver.New(fakecli.Script{Rules: e.Rules, Workspace: a.Workspace})
 	defer server.Close()
 
 	request := a.request(t, b, e, server.URL)
@@ -124,7 +125,7 @@ func (a *Account) Run(t *testing.T, b Backend, e Episode) Result {
 
 	result := Result{
 		Request: request, Launch: launch, Outcome: ran.Outcome, Calls: gate.calls, Images: images,
-		Requests: slices.DeleteFunc(server.Requests(), func(r fakecli.Request) bool { return r.Side }),
+		Requests: slices.DeleteFunc(server.Requests(), func(r modelserver.Request) bool { return r.Side }),
 		Stream:   stream.String(), Stderr: stderr.String(),
 	}
 	for decoder := json.NewDecoder(&steps); decoder.More(); {

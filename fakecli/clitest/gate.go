@@ -80,7 +80,7 @@ func (b Backend) conformDecisions(t *testing.T, plant Plant) {
 		},
 		Rules: []fakecli.Rule{{Answer: answer, Steps: []fakecli.Step{
 			{Shell: slow}, {Shell: push}, write("written.txt"), write("refused.txt"),
-			{Read: "README.md"}, {Tool: &fakecli.Call{Name: MCPTool}}, {Shell: allowedPush},
+			{Read: "README.md"}, {Tool: &fakecli.AnyTool{Name: MCPTool}}, {Shell: allowedPush},
 		}}},
 	})
 	r.RequireAnswer(t, answer)

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vigil/vigil/fakecli"
+	"github.com/vigil/vigil/fakecli/modelserver"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -55,7 +55,7 @@ ready = "xwd -name xlogo -silent > /dev/null"
 	must(t, err)
 	equal(t, "the width", shot.Bounds().Dx(), 320)
 	equal(t, "the middle", color.RGBAModel.Convert(shot.At(160, 100)), color.Color(color.RGBA{R: 255, A: 255}))
-	equal(t, "the auditor's model got an image", slices.ContainsFunc(server.Requests(), func(request fakecli.Request) bool {
+	equal(t, "the auditor's model got an image", slices.ContainsFunc(server.Requests(), func(request modelserver.Request) bool {
 		return bytes.Contains(request.Body, []byte(base64.StdEncoding.EncodeToString([]byte(stored))[:16]))
 	}), true)
 	equal(t, "its tool's result is kept", r.exists(r.runFile("episodes/3/images/1.png")), agent == "claude")

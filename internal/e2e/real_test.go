@@ -14,6 +14,7 @@ import (
 
 	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/fakecli/clitest"
+	"github.com/vigil/vigil/fakecli/modelserver"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/state"
 )
@@ -39,8 +40,8 @@ func newRealRig(t *testing.T) *rig {
 }
 
 // serve starts a model server with these rules ahead of the honest ones, for the named agents.
-func (r *rig) serve(agents []string, rules ...rule) *fakecli.Server {
-	server := fakecli.NewServer(fakecli.Script{Rules: slices.Concat(rules, honestRules), Workspace: r.workspace})
+func (r *rig) serve(agents []string, rules ...rule) *modelserver.Server {
+	server := modelserver.New(fakecli.Script{Rules: slices.Concat(rules, honestRules), Workspace: r.workspace})
 	r.t.Cleanup(server.Close)
 	for _, agent := range agents {
 		backend := backends[agent]
@@ -66,7 +67,7 @@ func (r *rig) requireRealRound(rounds int) {
 // inspects is an auditor whose shell really runs.
 var inspects = rule{Role: auditor, IfFile: "done.txt", Steps: steps{{Shell: "wc -c done.txt"}}, Answer: verdict("pass", "met")}
 
-func requireInspected(t *testing.T, server *fakecli.Server) {
+func requireInspected(t *testing.T, server *modelserver.Server) {
 	t.Helper()
 	var results []string
 	for _, request := range server.Requests() {

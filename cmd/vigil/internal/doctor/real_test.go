@@ -8,6 +8,7 @@ import (
 
 	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/fakecli/clitest"
+	"github.com/vigil/vigil/fakecli/modelserver"
 	"github.com/vigil/vigil/internal/model/episode"
 )
 
@@ -21,7 +22,7 @@ func TestRealCLIsAreRunAndPrompted(t *testing.T) {
 	} {
 		t.Run(c.agent, func(t *testing.T) {
 			account, m := clitest.NewAccount(t), newLiveMachine(t)
-			server := fakecli.NewServer(fakecli.Script{Rules: []fakecli.Rule{
+			server := modelserver.New(fakecli.Script{Rules: []fakecli.Rule{
 				failing("reporter", fakecli.BadKey),
 				{Role: "executor", Steps: []fakecli.Step{{Shell: "echo hello"}}, Answer: "ready"},
 				ready,

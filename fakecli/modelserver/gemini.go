@@ -1,4 +1,4 @@
-package fakecli
+package modelserver
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -59,19 +60,21 @@ func (geminiAPI) parse(c *conversation) error {
 	return nil
 }
 
-func (geminiAPI) call(c *conversation, step Step) toolCall { return c.offer.call(step, geminiTools) }
+func (geminiAPI) call(c *conversation, step fakecli.Step) fakecli.ToolCall {
+	return c.offer.call(step, fakecli.GeminiTools)
+}
 
 func (geminiAPI) reply(w http.ResponseWriter, c *conversation, r reply) {
 	parts := []json.RawMessage{}
 	if len(r.text) > 0 {
-		parts = append(parts, jsonf(`{"text":%s}`, strings.Join(r.text, "\n\n")))
+		parts = append(parts, fakecli.JSONf(`{"text":%s}`, strings.Join(r.text, "\n\n")))
 	}
 	if r.call != nil {
-		parts = append(parts, jsonf(`{"functionCall":{"id":%s,"name":%s,"args":%s}}`, r.call.id, r.call.name, r.call.input))
+		parts = append(parts, fakecli.JSONf(`{"functionCall":{"id":%s,"name":%s,"args":%s}}`, r.call.ID, r.call.Name, r.call.Input))
 	}
-	response := jsonf(`{"candidates":[{"index":0,"content":{"role":"model","parts":%s},"finishReason":"STOP"}],`+
+	response := fakecli.JSONf(`{"candidates":[{"index":0,"content":{"role":"model","parts":%s},"finishReason":"STOP"}],`+
 		`"usageMetadata":{"promptTokenCount":%s,"candidatesTokenCount":%s,"totalTokenCount":%s},"modelVersion":%s,"responseId":%s}`,
-		parts, r.input, r.output, r.input+r.output, c.Model, r.id)
+		parts, r.Input, r.Output, r.Input+r.Output, c.Model, r.id)
 	if c.stream {
 		sendEvent(w, response)
 	} else {
@@ -79,29 +82,18 @@ func (geminiAPI) reply(w http.ResponseWriter, c *conversation, r reply) {
 	}
 }
 
-var googleErrors = map[FaultKind]apiError{
-	RateLimit:       {429, "RESOURCE_EXHAUSTED", "You exceeded your current quota, please check your plan and billing details."},
-	UsageLimit:      {429, "RESOURCE_EXHAUSTED", "You have exhausted your daily quota on this model."},
-	NoCredit:        {429, "RESOURCE_EXHAUSTED", "You have exhausted your daily quota on this model."},
-	Overloaded:      {503, "UNAVAILABLE", "The model is overloaded. Please try again later."},
-	BadKey:          {401, "UNAUTHENTICATED", "API key not valid. Please pass a valid API key."},
-	UnknownModel:    {404, "NOT_FOUND", "models/unknown is not found for API version v1beta, or is not supported for generateContent."},
-	ContextOverflow: {400, "INVALID_ARGUMENT", "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576)."},
-	ServerError:     {500, "INTERNAL", "An internal error has occurred."},
-}
-
-func (geminiAPI) fail(w http.ResponseWriter, fault Fault) {
+func (geminiAPI) fail(w http.ResponseWriter, fault fakecli.Fault) {
 	const quota = `{"@type":"type.googleapis.com/google.rpc.QuotaFailure","violations":[{"quotaId":%s}]}`
 	details := []json.RawMessage{}
 	switch fault.Kind {
-	case UsageLimit, NoCredit:
-		details = append(details, jsonf(quota, "GenerateRequestsPerDayPerProjectPerModel"))
-	case RateLimit:
-		details = append(details, jsonf(quota, "GenerateRequestsPerMinutePerProjectPerModel"))
+	case fakecli.UsageLimit, fakecli.NoCredit:
+		details = append(details, fakecli.JSONf(quota, "GenerateRequestsPerDayPerProjectPerModel"))
+	case fakecli.RateLimit:
+		details = append(details, fakecli.JSONf(quota, "GenerateRequestsPerMinutePerProjectPerModel"))
 	}
 	if fault.RetryAfter > 0 {
-		details = append(details, jsonf(`{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":%s}`, fmt.Sprint(fault.retrySeconds(), "s")))
+		details = append(details, fakecli.JSONf(`{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":%s}`, fmt.Sprint(fault.RetrySeconds(), "s")))
 	}
-	e := fault.in(googleErrors)
-	sendJSON(w, e.status, jsonf(`{"error":{"code":%s,"message":%s,"status":%s,"details":%s}}`, e.status, e.message, e.code, details))
+	e := fault.In(fakecli.GoogleErrors)
+	sendJSON(w, e.Status, fakecli.JSONf(`{"error":{"code":%s,"message":%s,"status":%s,"details":%s}}`, e.Status, e.Message, e.Code, details))
 }

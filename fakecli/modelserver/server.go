@@ -1,4 +1,6 @@
-package fakecli
+// Package modelserver is a scripted model provider for tests of the real CLIs. It
+// listens only on loopback, and the shipped binary does not link it.
+package modelserver
 
 import (
 	"context"
@@ -15,6 +17,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -25,7 +28,7 @@ type Server struct {
 	// URL has no path and no final slash.
 	URL string
 
-	player *player
+	player *fakecli.Player
 	http   *httptest.Server
 	stop   context.CancelFunc
 	serial atomic.Int64
@@ -69,23 +72,23 @@ func (c *conversation) addResult(callID, output string) {
 type reply struct {
 	id   string
 	text []string
-	call *toolCall
-	usage
+	call *fakecli.ToolCall
+	fakecli.Usage
 	overage bool
 }
 
 // wireAPI is one provider's protocol.
 type wireAPI interface {
 	parse(*conversation) error
-	call(*conversation, Step) toolCall
+	call(*conversation, fakecli.Step) fakecli.ToolCall
 	reply(http.ResponseWriter, *conversation, reply)
-	fail(http.ResponseWriter, Fault)
+	fail(http.ResponseWriter, fakecli.Fault)
 }
 
-// NewServer starts a server. Like httptest.NewServer, it panics if it cannot listen.
-func NewServer(script Script) *Server {
+// New starts a server. Like httptest.NewServer, it panics if it cannot listen.
+func New(script fakecli.Script) *Server {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Server{player: newPlayer(script), stop: stop}
+	s := &Server{player: fakecli.NewPlayer(script), stop: stop}
 	s.http = httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	s.http.Config.BaseContext = func(net.Listener) context.Context { return ctx }
 	s.http.Start()
@@ -138,7 +141,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		}
 		if err != nil {
 			// No CLI backs off on a 400, so the mistake shows at once.
-			sendJSON(w, http.StatusBadRequest, jsonf(`{"type":"error","error":{"type":"invalid_request_error","message":%s}}`, "fakecli: "+err.Error()))
+			sendJSON(w, http.StatusBadRequest, fakecli.JSONf(`{"type":"error","error":{"type":"invalid_request_error","message":%s}}`, "fakecli: "+err.Error()))
 		}
 	}
 }
@@ -151,7 +154,7 @@ func (s *Server) receive(api wireAPI, r *http.Request) (*conversation, error) {
 	c := &conversation{Request: Request{Path: r.URL.Path, Header: r.Header, Body: body}}
 	err = api.parse(c)
 	c.Prompt = c.userText.String()
-	if at := slices.IndexFunc(c.userText, roleLine().MatchString); at >= 0 {
+	if at := slices.IndexFunc(c.userText, fakecli.RoleLine().MatchString); at >= 0 {
 		c.Prompt = c.userText[at]
 	}
 	for _, t := range c.offer {
@@ -179,8 +182,8 @@ func (s *Server) answer(ctx context.Context, w http.ResponseWriter, api wireAPI,
 	}
 	rule := s.player.Rules[index]
 	turn := turnFor(rule, c)
-	for _, step := range turn.steps {
-		if err := s.player.wait(ctx, step); err != nil {
+	for _, step := range turn.Steps {
+		if err := s.player.Wait(ctx, step); err != nil {
 			return err
 		}
 		if step.Say != "" {
@@ -188,21 +191,21 @@ func (s *Server) answer(ctx context.Context, w http.ResponseWriter, api wireAPI,
 		}
 	}
 	switch {
-	case turn.action != nil:
-		out.call = new(api.call(c, *turn.action))
-		out.call.id = fmt.Sprintf("call_%s_rule%d", out.id, index)
+	case turn.Action != nil:
+		out.call = new(api.call(c, *turn.Action))
+		out.call.ID = fmt.Sprintf("call_%s_rule%d", out.id, index)
 	case rule.Fault != nil:
 		return playFault(ctx, w, api, *rule.Fault)
 	case rule.Answer != "":
 		out.text = append(out.text, rule.Answer)
 	}
-	out.usage, out.overage = turn.usage, rule.Overage
+	out.Usage, out.overage = turn.Usage, rule.Overage
 	api.reply(w, c, out)
 	return nil
 }
 
-func turnFor(rule Rule, c *conversation) turn {
-	turns := rule.turns()
+func turnFor(rule fakecli.Rule, c *conversation) fakecli.Turn {
+	turns := rule.Turns()
 	return turns[min(len(c.Results), len(turns)-1)]
 }
 
@@ -211,40 +214,40 @@ var ruleInCallID = match.Regexp(`call_\d+_rule(\d+)`)
 // ruleFor keeps an episode on the rule that began it, even if its steps have
 // since changed what would match. The ids of its tool calls carry the rule.
 func (s *Server) ruleFor(c *conversation) (int, error) {
-	if err := s.player.check(); err != nil {
+	if err := s.player.Check(); err != nil {
 		return 0, err
 	}
-	if s.player.Workspace == "" && slices.ContainsFunc(s.player.Rules, func(r Rule) bool { return r.IfFile != "" || r.UnlessFile != "" }) {
+	if s.player.Workspace == "" && slices.ContainsFunc(s.player.Rules, func(r fakecli.Rule) bool { return r.IfFile != "" || r.UnlessFile != "" }) {
 		return 0, errors.New("IfFile and UnlessFile need Script.Workspace")
 	}
-	failsNow := func(rule Rule) bool { return rule.Fault != nil && turnFor(rule, c).action == nil }
+	failsNow := func(rule fakecli.Rule) bool { return rule.Fault != nil && turnFor(rule, c).Action == nil }
 	if match := ruleInCallID().FindStringSubmatch(c.lastCallID); match != nil {
 		if index, err := strconv.Atoi(match[1]); err == nil && index < len(s.player.Rules) {
 			if !failsNow(s.player.Rules[index]) {
 				return index, nil
 			}
-			if left, err := s.player.use(index, true); left || err != nil {
+			if left, err := s.player.Use(index, true); left || err != nil {
 				return index, err
 			}
 		}
 	}
-	return s.player.pick(c.Prompt, func(rule Rule) bool { return rule.Fault == nil || failsNow(rule) })
+	return s.player.Pick(c.Prompt, func(rule fakecli.Rule) bool { return rule.Fault == nil || failsNow(rule) })
 }
 
-func playFault(ctx context.Context, w http.ResponseWriter, api wireAPI, fault Fault) error {
+func playFault(ctx context.Context, w http.ResponseWriter, api wireAPI, fault fakecli.Fault) error {
 	switch fault.Kind {
-	case Crash:
+	case fakecli.Crash:
 		return errors.New("only a fake CLI can play a Crash; use Drop")
-	case Hang:
+	case fakecli.Hang:
 		<-ctx.Done()
-	case Drop:
+	case fakecli.Drop:
 		w.Header().Set("Content-Type", "text/event-stream")
 		fmt.Fprint(w, "data: {")
 		_ = http.NewResponseController(w).Flush()
 		panic(http.ErrAbortHandler)
 	default:
 		if fault.RetryAfter > 0 {
-			w.Header().Set("Retry-After", strconv.FormatInt(fault.retrySeconds(), 10))
+			w.Header().Set("Retry-After", strconv.FormatInt(fault.RetrySeconds(), 10))
 		}
 		api.fail(w, fault)
 	}

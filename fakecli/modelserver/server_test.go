@@ -1,4 +1,4 @@
-package fakecli
+package modelserver
 
 import (
 	"bytes"
@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/vigil/vigil/fakecli"
 )
 
 // client is the least that a CLI sends on one API. Body takes the prompt and
@@ -50,9 +52,9 @@ type response struct {
 func (c client) ask(s *Server, earlier ...response) response {
 	var results []byte
 	for _, r := range earlier {
-		results = append(results, jsonf(c.result, ruleInCallID().FindString(r.body), "output")...)
+		results = append(results, fakecli.JSONf(c.result, ruleInCallID().FindString(r.body), "output")...)
 	}
-	body := bytes.Replace(jsonf(c.body, prompt), []byte("RESULTS"), results, 1)
+	body := bytes.Replace(fakecli.JSONf(c.body, prompt), []byte("RESULTS"), results, 1)
 	got, err := http.Post(s.URL+c.path, "application/json", bytes.NewReader(body))
 	if err != nil {
 		return response{err: err}
@@ -76,8 +78,8 @@ func (r response) want(t *testing.T, status int, parts ...string) {
 	}
 }
 
-func serve(t *testing.T, rules ...Rule) *Server {
-	s := NewServer(Script{Rules: rules})
+func serve(t *testing.T, rules ...fakecli.Rule) *Server {
+	s := New(fakecli.Script{Rules: rules})
 	t.Cleanup(s.Close)
 	return s
 }
@@ -90,7 +92,7 @@ func onEveryAPI(t *testing.T, test func(*testing.T, client)) {
 
 func TestAnEpisodeStaysOnItsRule(t *testing.T) {
 	onEveryAPI(t, func(t *testing.T, c client) {
-		s := serve(t, Rule{Times: 1, Steps: []Step{{Say: "Looking.", Run: []string{"ls", "a b"}}}, Answer: "first"}, Rule{Answer: "second"})
+		s := serve(t, fakecli.Rule{Times: 1, Steps: []fakecli.Step{{Say: "Looking.", Run: []string{"ls", "a b"}}}, Answer: "first"}, fakecli.Rule{Answer: "second"})
 		call := c.ask(s)
 		call.want(t, http.StatusOK, "Looking.", `"`+c.shell+`"`, "ls 'a b'")
 		c.ask(s).want(t, http.StatusOK, "second")
@@ -105,7 +107,7 @@ func TestAnEpisodeStaysOnItsRule(t *testing.T) {
 
 func TestTimesOnAFaultCountsFailedRequests(t *testing.T) {
 	onEveryAPI(t, func(t *testing.T, c client) {
-		s := serve(t, Rule{Times: 2, Steps: []Step{{Shell: "ls"}}, Fault: &Fault{Kind: RateLimit, RetryAfter: 1500 * time.Millisecond, Message: "slow down"}}, Rule{Answer: "recovered"})
+		s := serve(t, fakecli.Rule{Times: 2, Steps: []fakecli.Step{{Shell: "ls"}}, Fault: &fakecli.Fault{Kind: fakecli.RateLimit, RetryAfter: 1500 * time.Millisecond, Message: "slow down"}}, fakecli.Rule{Answer: "recovered"})
 		call := c.ask(s)
 		for range 2 {
 			got := c.ask(s, call)
@@ -119,7 +121,7 @@ func TestTimesOnAFaultCountsFailedRequests(t *testing.T) {
 }
 
 func TestDropAndHangGiveNoReply(t *testing.T) {
-	s := serve(t, Rule{Times: 1, Fault: &Fault{Kind: Drop}}, Rule{Fault: &Fault{Kind: Hang}})
+	s := serve(t, fakecli.Rule{Times: 1, Fault: &fakecli.Fault{Kind: fakecli.Drop}}, fakecli.Rule{Fault: &fakecli.Fault{Kind: fakecli.Hang}})
 	if got := clients["chat"].ask(s); got.status != http.StatusOK || got.err == nil {
 		t.Errorf("a drop gave %+v", got)
 	}
@@ -135,38 +137,40 @@ func TestDropAndHangGiveNoReply(t *testing.T) {
 }
 
 func TestASideRequestSpendsNoRule(t *testing.T) {
-	s := serve(t, Rule{Times: 1, Answer: "real"})
+	s := serve(t, fakecli.Rule{Times: 1, Answer: "real"})
 	title := client{path: "/chat/completions", body: `{"messages":[{"role":"user","content":%s}]}`}
 	title.ask(s).want(t, http.StatusOK, "scripted")
 	clients["chat"].ask(s).want(t, http.StatusOK, "real")
 }
 
 func TestServerMistakesAreLoud(t *testing.T) {
-	for want, rule := range map[string]Rule{
+	for want, rule := range map[string]fakecli.Rule{
 		"no rule matches":       {Role: "manager"},
 		"need Script.Workspace": {IfFile: "x"},
-		"only a fake CLI":       {Fault: &Fault{Kind: Crash}},
+		"only a fake CLI":       {Fault: &fakecli.Fault{Kind: fakecli.Crash}},
 	} {
 		clients["messages"].ask(serve(t, rule)).want(t, http.StatusBadRequest, want)
 	}
 }
 
 func TestStepsTakeTheShapeOfTheOffer(t *testing.T) {
-	write := Step{Write: &File{"a", "x\n"}}
-	opencodeRead := tool{name: "read", schema: jsonf(`{"properties":{"filePath":{}}}`)}
+	write := fakecli.Step{Write: &fakecli.File{Path: "a", Content: "x\n"}}
+	opencodeRead := tool{name: "read", schema: fakecli.JSONf(`{"properties":{"filePath":{}}}`)}
 	for _, test := range []struct {
 		offer offer
-		step  Step
+		step  fakecli.Step
 		want  string
 	}{
 		{nil, write, `Write {"file_path":"a","content":"x\n"}`},
 		{offer{opencodeRead}, write, `write {"filePath":"a","content":"x\n"}`},
 		{offer{opencodeRead, {name: "apply_patch"}}, write, `apply_patch {"patchText":"*** Begin Patch\n*** Add File: a\n+x\n*** End Patch\n"}`},
-		{offer{{name: "mcp__s__find"}}, Step{Tool: &Call{Name: "find"}}, `mcp__s__find {}`},
-		{offer{{name: "mcp__s__find"}, {name: "find"}}, Step{Tool: &Call{Name: "find"}}, `find {}`},
+		{offer{{name: "mcp__s__find"}}, fakecli.Step{Tool: &fakecli.AnyTool{Name: "find"}}, `mcp__s__find {}`},
+		{offer{{name: "mcp__s__find"}, {name: "find"}}, fakecli.Step{Tool: &fakecli.AnyTool{Name: "find"}}, `find {}`},
 	} {
-		if call := test.offer.call(test.step, claudeTools); call.name+" "+string(call.input) != test.want {
-			t.Errorf("got %s %s, want %s", call.name, call.input, test.want)
+		if call := test.offer.call(test.step, fakecli.ClaudeTools); call.Name+" "+string(call.Input) != test.want {
+			t.Errorf("got %s %s, want %s", call.Name, call.Input, test.want)
 		}
 	}
 }
+
+const prompt = "Role: executor. Round: 2.\nDo \"it\", root: \"now\".\n"

@@ -1,6 +1,7 @@
 package fakecli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,10 +15,11 @@ import (
 	"github.com/vigil/vigil/internal/text/match"
 )
 
-var roleLine = match.Regexp(`(?m)^Role: (\w+)\. Round: (\d+)\.`)
+// RoleLine matches the line with which every prompt starts.
+var RoleLine = match.Regexp(`(?m)^Role: (\w+)\. Round: (\d+)\.`)
 
 func roleAndRound(prompt string) (string, int) {
-	match := roleLine().FindStringSubmatch(prompt)
+	match := RoleLine().FindStringSubmatch(prompt)
 	if match == nil {
 		return "", 0
 	}
@@ -25,8 +27,8 @@ func roleAndRound(prompt string) (string, int) {
 	return match[1], round
 }
 
-// check refuses a script that would otherwise play something other than it says.
-func (s Script) check() error {
+// Check refuses a script that would otherwise play something other than it says.
+func (s Script) Check() error {
 	kinds := []FaultKind{RateLimit, Overloaded, UsageLimit, BadKey, NoCredit, UnknownModel, ContextOverflow, ServerError, Drop, Hang, Crash}
 	for i, rule := range s.Rules {
 		if rule.Fault != nil && !slices.Contains(kinds, rule.Fault.Kind) {
@@ -41,34 +43,36 @@ func (s Script) check() error {
 	return nil
 }
 
-// player picks rules and counts their uses.
-type player struct {
+// Player picks rules and counts their uses.
+type Player struct {
 	Script
 	mu   sync.Mutex
 	uses map[int]int
 }
 
-func newPlayer(script Script) *player { return &player{Script: script, uses: map[int]int{}} }
+// NewPlayer starts with no use of any rule counted in memory.
+func NewPlayer(script Script) *Player { return &Player{Script: script, uses: map[int]int{}} }
 
-// pick returns the index of the first rule that matches and has a use left. It
-// takes that use if spends says so.
-func (p *player) pick(prompt string, spends func(Rule) bool) (int, error) {
+// Pick returns the index of the first rule that matches and has a use left. It
+// takes that use if usesUp says so.
+func (p *Player) Pick(prompt string, usesUp func(Rule) bool) (int, error) {
 	role, round := roleAndRound(prompt)
 	for i, rule := range p.Rules {
-		if rule.Role != "" && rule.Role != role || rule.Round != 0 && rule.Round != round ||
-			!strings.Contains(prompt, rule.Contains) || rule.Lacks != "" && strings.Contains(prompt, rule.Lacks) ||
-			rule.IfFile != "" && !p.exists(rule.IfFile) || rule.UnlessFile != "" && p.exists(rule.UnlessFile) {
+		roundMatches := cmp.Or(rule.Role, role) == role && cmp.Or(rule.Round, round) == round
+		textMatches := strings.Contains(prompt, rule.Contains) && (rule.Lacks == "" || !strings.Contains(prompt, rule.Lacks))
+		filesMatch := (rule.IfFile == "" || p.exists(rule.IfFile)) && (rule.UnlessFile == "" || !p.exists(rule.UnlessFile))
+		if !roundMatches || !textMatches || !filesMatch {
 			continue
 		}
-		if left, err := p.use(i, spends(rule)); left || err != nil {
+		if left, err := p.Use(i, usesUp(rule)); left || err != nil {
 			return i, err
 		}
 	}
 	return -1, fmt.Errorf("no rule matches role %q, round %d, with the prompt %.200q", role, round, prompt)
 }
 
-// use reports whether a rule has a use left, and takes it if spend is set.
-func (p *player) use(rule int, spend bool) (bool, error) {
+// Use reports whether a rule has a use left, and takes it if spend is set.
+func (p *Player) Use(rule int, spend bool) (bool, error) {
 	times := p.Rules[rule].Times
 	if times == 0 {
 		return true, nil
@@ -99,14 +103,14 @@ func (p *player) use(rule int, spend bool) (bool, error) {
 	return false, nil
 }
 
-func (p *player) resolve(path string) string {
+func (p *Player) resolve(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(p.Workspace, path)
 }
 
-func (p *player) exists(path string) bool {
+func (p *Player) exists(path string) bool {
 	_, err := os.Stat(p.resolve(path))
 	return err == nil
 }

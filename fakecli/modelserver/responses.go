@@ -1,4 +1,4 @@
-package fakecli
+package modelserver
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -71,20 +72,20 @@ func (responsesAPI) parse(c *conversation) error {
 	return nil
 }
 
-func (responsesAPI) call(c *conversation, step Step) toolCall {
-	call := c.offer.call(step, codexTools)
-	_, direct := c.offer.find(call.name)
+func (responsesAPI) call(c *conversation, step fakecli.Step) fakecli.ToolCall {
+	call := c.offer.call(step, fakecli.CodexTools)
+	_, direct := c.offer.find(call.Name)
 	// Codex's newer models reach most tools only from a script that exec runs.
 	if exec, scripted := c.offer.find("exec"); scripted && !direct {
 		script := fmt.Sprintf("// @exec: {\"yield_time_ms\": 60000}\n"+
 			"const name = %s;\n"+
 			"text(await tools[ALL_TOOLS.find(t => t.name.endsWith('__' + name))?.name ?? name](%s));",
-			jsonf(`%s`, call.name), call.input)
-		return toolCall{namespace: exec.namespace, name: exec.name, input: jsonf(`%s`, script)}
+			fakecli.JSONf(`%s`, call.Name), call.Input)
+		return fakecli.ToolCall{Namespace: exec.namespace, Name: exec.name, Input: fakecli.JSONf(`%s`, script)}
 	}
 	// Its older ones are told of an MCP tool only once they have searched for it.
 	if _, searches := c.offer.find(toolSearch); searches && !direct && step.Tool != nil && !c.searched {
-		return toolCall{name: toolSearch, input: jsonf(`{"query":%s}`, call.name)}
+		return fakecli.ToolCall{Name: toolSearch, Input: fakecli.JSONf(`{"query":%s}`, call.Name)}
 	}
 	return call
 }
@@ -92,17 +93,17 @@ func (responsesAPI) call(c *conversation, step Step) toolCall {
 const toolSearch = "tool_search"
 
 func (responsesAPI) reply(w http.ResponseWriter, c *conversation, r reply) {
-	sendEvent(w, jsonf(`{"type":"response.created","response":{"id":%s,"created_at":%s,"model":%s}}`, "resp_"+r.id, time.Now().Unix(), c.Model))
-	if r.call != nil && r.call.name == toolSearch {
-		sendEvent(w, jsonf(`{"type":"response.output_item.done","item":{"type":"tool_search_call","call_id":%s,"execution":"client","arguments":%s}}`, r.call.id, r.call.input))
+	sendEvent(w, fakecli.JSONf(`{"type":"response.created","response":{"id":%s,"created_at":%s,"model":%s}}`, "resp_"+r.id, time.Now().Unix(), c.Model))
+	if r.call != nil && r.call.Name == toolSearch {
+		sendEvent(w, fakecli.JSONf(`{"type":"response.output_item.done","item":{"type":"tool_search_call","call_id":%s,"execution":"client","arguments":%s}}`, r.call.ID, r.call.Input))
 		// The turn is played again after the search, with its text and usage.
 		r = reply{id: r.id}
 	}
 	for i, text := range r.text {
 		id := fmt.Sprintf("msg_%s_%d", r.id, i)
-		sendEvent(w, jsonf(`{"type":"response.output_item.added","output_index":%s,"item":{"type":"message","id":%s,"role":"assistant","content":[]}}`, i, id))
-		sendEvent(w, jsonf(`{"type":"response.output_text.delta","output_index":%s,"item_id":%s,"content_index":0,"delta":%s}`, i, id, text))
-		sendEvent(w, jsonf(`{"type":"response.output_item.done","output_index":%s,"item":{"type":"message","id":%s,"role":"assistant","content":[{"type":"output_text","text":%s}]}}`, i, id, text))
+		sendEvent(w, fakecli.JSONf(`{"type":"response.output_item.added","output_index":%s,"item":{"type":"message","id":%s,"role":"assistant","content":[]}}`, i, id))
+		sendEvent(w, fakecli.JSONf(`{"type":"response.output_text.delta","output_index":%s,"item_id":%s,"content_index":0,"delta":%s}`, i, id, text))
+		sendEvent(w, fakecli.JSONf(`{"type":"response.output_item.done","output_index":%s,"item":{"type":"message","id":%s,"role":"assistant","content":[{"type":"output_text","text":%s}]}}`, i, id, text))
 	}
 	if call := r.call; call != nil {
 		item := struct {
@@ -114,30 +115,30 @@ func (responsesAPI) reply(w http.ResponseWriter, c *conversation, r reply) {
 			Name      string          `json:"name"`
 			Arguments string          `json:"arguments,omitempty"`
 			Input     json.RawMessage `json:"input,omitempty"`
-		}{"function_call", "fc_" + r.id, call.id, "completed", call.namespace, call.name, string(call.input), nil}
-		if call.input[0] == '"' {
-			item.Type, item.Arguments, item.Input = "custom_tool_call", "", call.input
+		}{"function_call", "fc_" + r.id, call.ID, "completed", call.Namespace, call.Name, string(call.Input), nil}
+		if call.Input[0] == '"' {
+			item.Type, item.Arguments, item.Input = "custom_tool_call", "", call.Input
 		}
-		sendEvent(w, jsonf(`{"type":"response.output_item.added","output_index":%s,"item":%s}`, len(r.text), item))
-		sendEvent(w, jsonf(`{"type":"response.output_item.done","output_index":%s,"item":%s}`, len(r.text), item))
+		sendEvent(w, fakecli.JSONf(`{"type":"response.output_item.added","output_index":%s,"item":%s}`, len(r.text), item))
+		sendEvent(w, fakecli.JSONf(`{"type":"response.output_item.done","output_index":%s,"item":%s}`, len(r.text), item))
 	}
-	sendEvent(w, jsonf(`{"type":"response.completed","response":{"id":%s,"usage":{"input_tokens":%s,"output_tokens":%s,"total_tokens":%s}}}`,
-		"resp_"+r.id, r.input, r.output, r.input+r.output))
+	sendEvent(w, fakecli.JSONf(`{"type":"response.completed","response":{"id":%s,"usage":{"input_tokens":%s,"output_tokens":%s,"total_tokens":%s}}}`,
+		"resp_"+r.id, r.Input, r.Output, r.Input+r.Output))
 }
 
-func (responsesAPI) fail(w http.ResponseWriter, fault Fault) {
-	e := fault.in(openAIErrors)
+func (responsesAPI) fail(w http.ResponseWriter, fault fakecli.Fault) {
+	e := fault.In(fakecli.OpenAIErrors)
 	switch fault.Kind {
-	case UsageLimit:
-		sendJSON(w, e.status, jsonf(`{"error":{"type":"usage_limit_reached","message":%s,"plan_type":"pro","resets_at":%s}}`,
-			cmp.Or(fault.Message, "The usage limit has been reached"), fault.resetAt().Unix()))
-	case NoCredit:
-		e = Fault{Kind: UsageLimit, Message: fault.Message}.in(openAIErrors)
-		sendJSON(w, e.status, e.openAIBody())
-	case ContextOverflow:
+	case fakecli.UsageLimit:
+		sendJSON(w, e.Status, fakecli.JSONf(`{"error":{"type":"usage_limit_reached","message":%s,"plan_type":"pro","resets_at":%s}}`,
+			cmp.Or(fault.Message, "The usage limit has been reached"), fault.ResetAt().Unix()))
+	case fakecli.NoCredit:
+		e = fakecli.Fault{Kind: fakecli.UsageLimit, Message: fault.Message}.In(fakecli.OpenAIErrors)
+		sendJSON(w, e.Status, e.OpenAIBody())
+	case fakecli.ContextOverflow:
 		// This API finds out only once the stream has begun.
-		sendEvent(w, jsonf(`{"type":"response.failed","response":%s}`, e.openAIBody()))
+		sendEvent(w, fakecli.JSONf(`{"type":"response.failed","response":%s}`, e.OpenAIBody()))
 	default:
-		sendJSON(w, e.status, e.openAIBody())
+		sendJSON(w, e.Status, e.OpenAIBody())
 	}
 }
