@@ -45,7 +45,8 @@ func (c *codexCLI) toolItem(call ToolCall, step Step, output string, exit *int, 
 }
 
 func (c *codexCLI) called(call ToolCall, step Step) {
-	if c.denial = c.consult(call, step); c.denial == "" {
+	c.denial = c.consult(call, step)
+	if c.denial == "" {
 		c.print(`{"type":"item.started","item":%s}`, c.toolItem(call, step, "", nil, "in_progress"))
 	}
 }

@@ -53,7 +53,8 @@ func (c *claudeCLI) fire(event, fields string, values ...any) string {
 		for _, hook := range matcher.Hooks {
 			argv := append([]string{hook.Command}, hook.Args...)
 			answer := c.runHook(argv, payload, time.Duration(hook.Timeout)*time.Second)
-			if answer.code == 2 || answer.code != 0 && hook.OnFailure == "block" {
+			failedClosed := answer.code != 0 && hook.OnFailure == "block"
+			if answer.code == 2 || failedClosed {
 				return fmt.Sprintf("[%s]: %s", strings.Join(argv, " "), cmp.Or(answer.stderr, "No stderr output"))
 			}
 		}

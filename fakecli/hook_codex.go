@@ -123,7 +123,9 @@ func (c *codexCLI) fire(event string, groups []codexHookGroup, fields string, va
 				continue
 			}
 			answer := c.runHook([]string{"/bin/sh", "-c", hook.Command}, payload, time.Duration(hook.Timeout)*time.Second)
-			if answer.code == 2 && answer.stderr != "" || answer.code != 0 && hook.OnFailure == "block" {
+			denied := answer.code == 2 && answer.stderr != ""
+			failedClosed := answer.code != 0 && hook.OnFailure == "block"
+			if denied || failedClosed {
 				return cmp.Or(answer.stderr, "hook failed")
 			}
 		}

@@ -66,7 +66,7 @@ func (a account) usesCloud() bool {
 
 func (a account) usesKey(agent settings.Agent) bool {
 	hasKey := a.env["ANTHROPIC_API_KEY"] != "" || a.env["ANTHROPIC_AUTH_TOKEN"] != "" || a.keyHelper != ""
-	return a.usesCloud() || hasKey && agent.Billing != settings.Subscription
+	return a.usesCloud() || (hasKey && agent.Billing != settings.Subscription)
 }
 
 // refreshesLogin reports whether the CLI will sign in with a stored login, which expires.

@@ -76,7 +76,8 @@ func (adapter) ReadCall(req adapters.Request, payload []byte) (episode.ToolUse, 
 func classify(req adapters.Request, tool string, args *tooluse.Arguments) episode.ToolUse {
 	// expand does to a path what the CLI will.
 	expand := func(path string) string {
-		if path = strings.TrimSpace(path); path == "~" || strings.HasPrefix(path, "~/") {
+		path = strings.TrimSpace(path)
+		if path == "~" || strings.HasPrefix(path, "~/") {
 			return reach.Home(req.Env) + path[1:]
 		}
 		return path

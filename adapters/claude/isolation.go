@@ -84,7 +84,7 @@ func (p *plan) keepLogin() {
 	for _, pattern := range slices.Concat(keyVariables, cloudSwitches, otherVariables, []string{"AWS_PROFILE"}) {
 		prefix, open := strings.CutSuffix(pattern, "*")
 		for name, value := range p.account.env {
-			if (name == pattern || open && strings.HasPrefix(name, prefix)) && value != p.req.Env[name] {
+			if (name == pattern || (open && strings.HasPrefix(name, prefix))) && value != p.req.Env[name] {
 				p.Env[name] = value
 			}
 		}

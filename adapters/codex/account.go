@@ -134,7 +134,8 @@ type credential struct {
 // login only when the user asked for a key or for another endpoint.
 func chooseCredential(agent settings.Agent, env map[string]string) credential {
 	stored := findAccount(env).login().payer()
-	wantsKey := agent.BaseURL != "" || agent.Billing == settings.APIKey && stored != settings.APIKey
+	lacksStoredKey := agent.Billing == settings.APIKey && stored != settings.APIKey
+	wantsKey := agent.BaseURL != "" || lacksStoredKey
 	switch {
 	case env[codexKey] != "":
 		return credential{codexKey, settings.APIKey}

@@ -91,7 +91,8 @@ func (d *decoder) noteError(message string) {
 	}
 	d.trouble = message
 	if match := reconnecting().FindStringSubmatch(message); match != nil {
-		if d.trouble = match[1]; !lostConnection().MatchString(d.trouble) {
+		d.trouble = match[1]
+		if !lostConnection().MatchString(d.trouble) {
 			d.phase = waiting
 		}
 	}

@@ -21,7 +21,7 @@ import (
 func (p *plan) confine() {
 	mayWrite := p.req.Access >= adapters.Shell
 	// It cannot start inside vigil's, which then does its job.
-	if p.req.Sandboxed || mayWrite && p.req.Unconfined {
+	if p.req.Sandboxed || (mayWrite && p.req.Unconfined) {
 		p.config.Permissions = ":danger-full-access"
 		return
 	}

@@ -32,7 +32,8 @@ func (d *decoder) Line(line []byte) (steps []episode.Step) {
 	case "turn/start":
 		d.started, d.answer, d.end = true, "", nil
 	case "assistant/message":
-		if d.answer = textOf(r.Data.Message.Content); d.answer != "" {
+		d.answer = textOf(r.Data.Message.Content)
+		if d.answer != "" {
 			steps = append(steps, episode.Step{Kind: episode.Text, Text: d.answer})
 		}
 		return append(steps, d.count(r.Data.Usage)...)

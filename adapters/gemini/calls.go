@@ -80,7 +80,7 @@ func classify(tool string, args *tooluse.Arguments) episode.ToolUse {
 }
 
 // isSpace is JavaScript's, which counts a byte order mark.
-func isSpace(r rune) bool { return r == '\uFEFF' || unicode.IsSpace(r) && r != '\u0085' }
+func isSpace(r rune) bool { return r == '\uFEFF' || (unicode.IsSpace(r) && r != '\u0085') }
 
 func trim(text string) string { return strings.TrimFunc(text, isSpace) }
 
@@ -129,7 +129,8 @@ func readings(paths []string, cwd string) (all []string) {
 			path = filepath.Join(cwd, path)
 		}
 		for range 3 {
-			if path = filepath.Clean(path); !slices.Contains(all, path) {
+			path = filepath.Clean(path)
+			if !slices.Contains(all, path) {
 				all = append(all, path)
 			}
 			if decoded, err := url.PathUnescape(path); err == nil {

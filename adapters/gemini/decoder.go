@@ -71,7 +71,8 @@ func (d *decoder) message(r record) []episode.Step {
 		return nil
 	}
 	d.meter.Said(len(r.Content))
-	if d.prose = append(d.prose, r.Content...); len(d.prose) < 2*maxAnswer {
+	d.prose = append(d.prose, r.Content...)
+	if len(d.prose) < 2*maxAnswer {
 		return nil
 	}
 	steps := d.show()
@@ -83,7 +84,8 @@ func (d *decoder) message(r record) []episode.Step {
 // show makes one step of the deltas that have gathered.
 func (d *decoder) show() []episode.Step {
 	text := string(d.prose[d.shown:])
-	if d.shown = len(d.prose); strings.TrimSpace(text) == "" {
+	d.shown = len(d.prose)
+	if strings.TrimSpace(text) == "" {
 		return nil
 	}
 	return []episode.Step{{Kind: episode.Text, Text: text}}
@@ -115,7 +117,8 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 	outcome := episode.Outcome{Usage: d.usage()}
 	switch r := d.result; {
 	case r == nil:
-		if outcome.Failure = diagnose.NoResult(exit); exit.Code == exitNoLogin && outcome.Failure.Kind == episode.Other {
+		outcome.Failure = diagnose.NoResult(exit)
+		if exit.Code == exitNoLogin && outcome.Failure.Kind == episode.Other {
 			outcome.Failure.Kind = episode.Authentication
 		}
 	case r.Status != "success":

@@ -84,7 +84,8 @@ func (p *plan) shareLogins(provider string) error {
 			return fmt.Errorf("opencode's login to %q fetches configuration, which could load plugins that get round vigil's hook; "+
 				"remove it with `opencode auth logout`, or use another agent", id)
 		}
-		refreshed[loginFile] = refreshed[loginFile] || login.is("oauth") && (provider == "" || provider == id)
+		mayExpire := login.is("oauth") && (provider == "" || provider == id)
+		refreshed[loginFile] = refreshed[loginFile] || mayExpire
 	}
 	for _, path := range existing(paths.Below(p.account.data, loginFile), paths.Below(p.account.data, serverLoginFile)) {
 		name := filepath.Base(path)

@@ -60,8 +60,10 @@ func (d *decoder) Line(line []byte) []episode.Step {
 	}
 	switch r.Type {
 	case "step_start":
+		restartsSummary := d.last.open && d.last.summary
+		followsOverflow := d.fault != nil && d.fault.Name == contextOverflow
 		// A reply that starts again after a cut connection is still the same one.
-		summary := d.last.open && d.last.summary || d.fault != nil && d.fault.Name == contextOverflow
+		summary := restartsSummary || followsOverflow
 		d.last, d.fault = reply{open: true, summary: summary}, nil
 	case "text":
 		return d.text(r.Part)
@@ -112,7 +114,8 @@ func (d *decoder) finishReply(p part) []episode.Step {
 }
 
 func (d *decoder) countFruitless(cause fault) {
-	if d.fruitless++; d.fruitless > maxFruitless {
+	d.fruitless++
+	if d.fruitless > maxFruitless {
 		d.fault, d.gaveUp = &cause, true
 	}
 }

@@ -39,7 +39,8 @@ func (p *plan) addKnowledge() error {
 		for _, dir := range project {
 			found = append(found, existing(filepath.Join(dir, name))...)
 		}
-		if p.config.Instructions = append(p.config.Instructions, found...); len(found) > 0 {
+		p.config.Instructions = append(p.config.Instructions, found...)
+		if len(found) > 0 {
 			break
 		}
 	}

@@ -100,9 +100,11 @@ func (p *plan) chooseModel() error {
 	}
 	// With no model anywhere the CLI picks one, by the keys that it finds.
 	var provider string
-	if model = cmp.Or(model, preferred.Model, p.account.lastModel()); model != "" {
+	model = cmp.Or(model, preferred.Model, p.account.lastModel())
+	if model != "" {
 		var name string
-		if provider, name, _ = strings.Cut(model, "/"); provider == "" || name == "" || guard.Model(model, "") != nil {
+		provider, name, _ = strings.Cut(model, "/")
+		if provider == "" || name == "" || guard.Model(model, "") != nil {
 			return fmt.Errorf("model %q is not of the form provider/model; `opencode models` lists them, or set base_url for an endpoint of your own", model)
 		}
 		p.Args = append(p.Args, "--model="+model)

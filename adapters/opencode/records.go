@@ -55,7 +55,7 @@ func (p part) toolSteps() []episode.Step {
 	_ = json.Unmarshal(p.State.Input, &input) // an MCP tool may give these names other types
 	subject := cmp.Or(input.Command, input.FilePath, input.Pattern, input.Path, input.Name)
 	exit := string(p.State.Metadata.Exit)
-	failed := p.State.Status == "error" || exit != "" && exit != "0"
+	failed := p.State.Status == "error" || (exit != "" && exit != "0")
 	return []episode.Step{
 		{Kind: episode.ToolCall, CallID: p.CallID, Tool: p.Tool, Text: subject, Input: p.State.Input},
 		{Kind: episode.ToolResult, CallID: p.CallID, Tool: p.Tool, Text: cmp.Or(p.State.Output, p.State.Error), IsError: failed, Attached: p.images()},

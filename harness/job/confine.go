@@ -21,7 +21,7 @@ func (s Site) MayWrite(call Call) bool {
 	if s.Settings.Mode == settings.ReadOnly {
 		return false
 	}
-	return call.Role == episode.Executor || call.Role == episode.Auditor && !call.Locked && !s.Settings.Sandbox.AuditReadOnly
+	return call.Role == episode.Executor || (call.Role == episode.Auditor && !call.Locked && !s.Settings.Sandbox.AuditReadOnly)
 }
 
 // GrantsWriting reports whether there is a sandbox, and it lets checks and executors write a path.

@@ -62,6 +62,6 @@ func (s Suite) checkTraits(t *testing.T) {
 func covers(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		prefix, open := strings.CutSuffix(pattern, "*")
-		return pattern == name || open && strings.HasPrefix(name, prefix)
+		return pattern == name || (open && strings.HasPrefix(name, prefix))
 	})
 }

@@ -23,7 +23,8 @@ func Message(text string) string { return clip.Middle(strings.TrimSpace(plain(te
 
 // Notice is the step that shows a CLI's words, or none if it said nothing.
 func Notice(text string) []episode.Step {
-	if text = Message(text); text == "" {
+	text = Message(text)
+	if text == "" {
 		return nil
 	}
 	return []episode.Step{{Kind: episode.Notice, Text: text}}

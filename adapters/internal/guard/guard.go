@@ -34,7 +34,7 @@ func Effort(level, cli string, known []string) error {
 func BaseURL(base, source string) error {
 	switch parsed, err := url.Parse(base); {
 	case base == "":
-	case err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https":
+	case err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https"):
 		return fmt.Errorf("%s is not an http or https URL; write it like https://gateway.example.com", source)
 	case parsed.User != nil:
 		return fmt.Errorf("%s holds a credential, which would be written to disk; export that as the agent's API key instead", source)

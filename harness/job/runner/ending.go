@@ -74,7 +74,8 @@ func (t tuning) watch(job Job, running *process.Running, out *capture) ending {
 func judge(tr *transcript, end ending, status proc.Exit, stderr string) Result {
 	exit := adapters.Exit{Code: status.Code, Signal: status.Signal, Stderr: stderr, At: time.Now()}
 	done := tr.decoder.Done()
-	if end.why != exited || done && status.Signal != "" {
+	killedWhenDone := done && status.Signal != ""
+	if end.why != exited || killedWhenDone {
 		exit.Code, exit.Signal, exit.Unknown = -1, "", true
 	}
 	outcome := tr.decoder.Outcome(exit)

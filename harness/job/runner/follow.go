@@ -71,7 +71,8 @@ func (f *logFollower) follow(deliver func([]byte), stop <-chan struct{}) error {
 
 func (f *logFollower) catchUp(deliver func([]byte)) error {
 	if f.file == nil {
-		if f.file = f.find(); f.file == nil {
+		f.file = f.find()
+		if f.file == nil {
 			return nil
 		}
 	}

@@ -14,7 +14,8 @@ import (
 func Replay(adapter adapters.Adapter, stream io.Reader, at time.Time) (Result, error) {
 	tr, complete := newTranscript(adapter), true
 	lines := newSplitter(func(line []byte) {
-		if complete = string(line) != abandoned; complete {
+		complete = string(line) != abandoned
+		if complete {
 			tr.feed(line)
 		}
 	})

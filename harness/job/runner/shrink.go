@@ -66,7 +66,7 @@ func (s *shrinker) add(data []byte) {
 
 // finish ends the line. The result is valid until the next add.
 func (s *shrinker) finish() (line []byte, kept bool) {
-	if s.form == plainLine || s.form == jsonLine && s.inString {
+	if s.form == plainLine || (s.form == jsonLine && s.inString) {
 		s.closeText(len(s.buf))
 	}
 	line, kept = s.buf, s.form != droppedLine && len(s.buf) <= s.line
@@ -89,7 +89,8 @@ func (s *shrinker) shrink() {
 	settled := 0
 	if s.form == jsonLine {
 		s.scan()
-		if settled = len(s.buf); s.inString {
+		settled = len(s.buf)
+		if s.inString {
 			settled = s.start
 		}
 	}

@@ -48,7 +48,7 @@ func (l *stepLog) add(step episode.Step) error {
 // clipInput keeps the input's shape if shrinking its strings is enough, and
 // otherwise turns it into one string.
 func (l *stepLog) clipInput(input json.RawMessage) json.RawMessage {
-	if len(input) == 0 || len(input) <= stepLength && json.Valid(input) {
+	if len(input) == 0 || (len(input) <= stepLength && json.Valid(input)) {
 		return input
 	}
 	l.input.add(input)

@@ -49,7 +49,8 @@ var newline = []byte{'\n'}
 // line takes each line that ends past the limit. It is decisive if the stream
 // is done before or after it.
 func (s *streamStore) line(line []byte, decisive bool) error {
-	if decisive || s.written+len(line) < s.limit+s.limit/4 && len(s.recent) == 0 {
+	fits := s.written+len(line) < s.limit+s.limit/4 && len(s.recent) == 0
+	if decisive || fits {
 		return s.release(s.recent, line, newline)
 	}
 	if keep, size := s.limit/64, len(s.recent)+len(line); size > 2*keep {

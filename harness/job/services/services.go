@@ -117,7 +117,8 @@ func (s *Service) start() (problem, output string, err error) {
 		return "", "", err
 	}
 	err = s.End(s.Job.Abort)
-	if output = s.log.last(); probed != "" {
+	output = s.log.last()
+	if probed != "" {
 		output += "\nThe readiness check printed: " + clip.Middle(probed, keepTail/4)
 	}
 	return problem, strings.TrimSpace(output), err

@@ -81,7 +81,8 @@ func effectsOf(c script.Call) []effect {
 	how, named := reads, c.Args
 	switch options := argv.Parse(c.Args, "-e --regexp -m -A -B -C -g --glob -t --type --include --exclude"); {
 	case argv.In(c.Name, "grep egrep fgrep rg ag"):
-		if named = options.Operands; !options.Has("-e --regexp -f --file --files") {
+		named = options.Operands
+		if !options.Has("-e --regexp -f --file --files") {
 			named = argv.From(named, 1)
 		}
 		if argv.In(c.Name, "rg ag") || options.Has("-r -R --recursive") {
@@ -135,7 +136,8 @@ func changes(c script.Call) []effect {
 	case "ddrescue":
 		return on(c, writes, argv.At(options.Operands, 1))
 	case "ssh-keygen":
-		if options = argv.Parse(c.Args, "-f -t -b -C -N -P -E -F"); !options.Has("-l -y -F -e") {
+		options = argv.Parse(c.Args, "-f -t -b -C -N -P -E -F")
+		if !options.Has("-l -y -F -e") {
 			return on(c, writes, options.Value("-f"))
 		}
 	case "tar":

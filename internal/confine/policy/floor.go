@@ -34,7 +34,8 @@ func (j *judge) floor(a action) Verdict {
 			}
 		}
 	}
-	if a.Name == "" || j.isProjectProgram(a.Call) || len(a.Args) == 1 && argv.In(a.Args[0], "--help --version -V /?") {
+	asksForHelp := len(a.Args) == 1 && argv.In(a.Args[0], "--help --version -V /?")
+	if a.Name == "" || j.isProjectProgram(a.Call) || asksForHelp {
 		return Verdict{}
 	}
 	switch {
@@ -71,8 +72,7 @@ func writesDevice(what string) Verdict {
 
 // isVital reports whether a tree takes in a system root or a home, or all that is in one.
 func (j *judge) isVital(name string) bool {
-	for name != "/" && path.IsAbs(name) && (strings.Trim(path.Base(name), "*?") == "" && strings.Contains(path.Base(name), "*") ||
-		argv.In(path.Base(name), ".* *.* .[!.]* .[^.]* .??*")) {
+	for name != "/" && path.IsAbs(name) && matchesEverything(path.Base(name)) {
 		name = path.Dir(name)
 	}
 	takes := func(name string, dirs []string) bool {
@@ -82,6 +82,11 @@ func (j *judge) isVital(name string) bool {
 		return true
 	}
 	return takes(name, systemRoots) || takes(name, driveRoots) || takes(name, j.homes(name))
+}
+
+func matchesEverything(glob string) bool {
+	onlyWildcards := strings.Trim(glob, "*?") == "" && strings.Contains(glob, "*")
+	return onlyWildcards || argv.In(glob, ".* *.* .[!.]* .[^.]* .??*")
 }
 
 func isDevice(name string) bool {
@@ -107,10 +112,10 @@ func cutsPower(c script.Call) bool {
 	case "launchctl":
 		return verb == "reboot"
 	case "systemctl", "loginctl":
-		return argv.In(verb, verbs) || argv.In(verb, "start restart isolate") && slices.ContainsFunc(options.Operands[1:], func(unit string) bool {
+		return argv.In(verb, verbs) || (argv.In(verb, "start restart isolate") && slices.ContainsFunc(options.Operands[1:], func(unit string) bool {
 			unit = strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(unit, ".target"), ".service"), "systemd-")
 			return argv.In(unit, verbs+" shutdown runlevel0 runlevel6 ctrl-alt-del")
-		})
+		}))
 	}
 	return false
 }
@@ -121,7 +126,8 @@ func killsAll(c script.Call) bool {
 		return true
 	case "pkill", "killall":
 		options := argv.Parse(c.Args, "-u --user --euid -s --signal")
-		return argv.Any(options.Operands, ". .* ^") || len(options.Operands) == 0 && options.Has("-u --user --euid")
+		wholeUser := len(options.Operands) == 0 && options.Has("-u --user --euid")
+		return argv.Any(options.Operands, ". .* ^") || wholeUser
 	case "kill":
 		// The first -1 is a signal, if a process follows it.
 		first := argv.At(c.Args, 0)
@@ -129,7 +135,8 @@ func killsAll(c script.Call) bool {
 		if argv.In(first, "-s -n --signal") {
 			targets = argv.From(c.Args, 2)
 		}
-		return !argv.In(first, "-l -L --list -0") && (slices.Contains(targets, "-1") || first == "-1" && len(targets) == 0)
+		onlyMinusOne := first == "-1" && len(targets) == 0
+		return !argv.In(first, "-l -L --list -0") && (slices.Contains(targets, "-1") || onlyMinusOne)
 	}
 	return false
 }
@@ -151,7 +158,8 @@ func rewritesDisk(a action) bool {
 	case "sgdisk":
 		return options.Has("-Z --zap-all -z --zap -o --clear -n --new -d --delete -t --typecode -l --load-backup -g -G -R")
 	case "parted":
-		return !options.Has("-l --list") && !argv.Any(options.Operands, "print") || argv.Any(options.Operands, "mklabel mktable mkpart rm resizepart")
+		notListing := !options.Has("-l --list") && !argv.Any(options.Operands, "print")
+		return notListing || argv.Any(options.Operands, "mklabel mktable mkpart rm resizepart")
 	case "cryptsetup":
 		return argv.Any(options.Operands, "luksFormat luksErase erase reencrypt")
 	case "badblocks":
@@ -167,8 +175,9 @@ func rewritesDisk(a action) bool {
 // selfDefence keeps an agent from its own run. It holds even without the floor.
 func (j *judge) selfDefence(a action) Verdict {
 	verb := argv.At(argv.Parse(a.Args, "").Operands, 0)
-	if a.Name == "vigil" && argv.In(verb, "answer tell resume stop abort serve publish restore rm prune _supervise _work") ||
-		argv.In(a.Name, "pkill killall") && slices.Contains(a.Args, "vigil") {
+	controlsVigil := a.Name == "vigil" && argv.In(verb, "answer tell resume stop abort serve publish restore rm prune _supervise _work")
+	killsVigil := argv.In(a.Name, "pkill killall") && slices.Contains(a.Args, "vigil")
+	if controlsVigil || killsVigil {
 		return hardline("vigil-control", "An agent would be controlling vigil in the operator's place")
 	}
 	for _, e := range a.effects {

@@ -49,14 +49,16 @@ func unixPermissions(c script.Call) (targets []string, recursive bool) {
 	case "setfacl":
 		options = argv.Parse(c.Args, "-m --modify -M --modify-file -x --remove -X --remove-file --set --set-file")
 	case "xattr":
-		if options = argv.Parse(c.Args, "-d -w"); options.Has("-c -d -w") {
+		options = argv.Parse(c.Args, "-d -w")
+		if options.Has("-c -d -w") {
 			return options.Operands, options.Has("-r")
 		}
 		return nil, false
 	default:
 		return nil, false
 	}
-	if targets = options.Operands; settingFirst && len(targets) > 1 && !options.Abbreviates("--reference") {
+	targets = options.Operands
+	if settingFirst && len(targets) > 1 && !options.Abbreviates("--reference") {
 		targets = targets[1:]
 	}
 	return targets, options.Has("-R") || options.Abbreviates("--recursive")
@@ -69,7 +71,8 @@ func windowsPermissions(c script.Call) (targets []string, recursive bool) {
 	// Git Bash doubles a switch's slash.
 	switches := lowered(c.Args)
 	for i, arg := range switches {
-		if switches[i] = ""; strings.HasPrefix(arg, "/") {
+		switches[i] = ""
+		if strings.HasPrefix(arg, "/") {
 			switches[i] = strings.TrimLeft(arg, "/")
 		}
 	}
@@ -93,7 +96,8 @@ func windowsPermissions(c script.Call) (targets []string, recursive bool) {
 		}
 	case "set-acl":
 		named, positional := c.Named("path literalpath")
-		if targets = slices.Concat(named, positional); len(named) == 0 && strings.TrimSpace(c.Input) != "" {
+		targets = slices.Concat(named, positional)
+		if len(named) == 0 && strings.TrimSpace(c.Input) != "" {
 			targets = append(targets, strings.Split(strings.TrimSpace(c.Input), "\n")...)
 		}
 		return targets, false
@@ -107,7 +111,7 @@ func windowsPermissions(c script.Call) (targets []string, recursive bool) {
 
 // strayPermissions matters even in a sandbox, which does not govern modes and owners.
 func (j *judge) strayPermissions(e effect) Verdict {
-	sweeping := e.how == permitsTree || e.how == permits && j.isVital(e.real)
+	sweeping := e.how == permitsTree || (e.how == permits && j.isVital(e.real))
 	if !sweeping || !path.IsAbs(e.real) || j.isAgentsOwn(e.real) {
 		return Verdict{}
 	}

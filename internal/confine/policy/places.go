@@ -42,7 +42,8 @@ func nameMatches(glob, name string) bool {
 	if strings.EqualFold(glob, name) || glob == "**" {
 		return true
 	}
-	if !strings.ContainsAny(glob, globMarks) || strings.HasPrefix(name, ".") && !strings.HasPrefix(glob, ".") {
+	hiddenFromGlob := strings.HasPrefix(name, ".") && !strings.HasPrefix(glob, ".")
+	if !strings.ContainsAny(glob, globMarks) || hiddenFromGlob {
 		return false
 	}
 	matched, _ := path.Match(strings.ToLower(strings.ReplaceAll(glob, "[!", "[^")), strings.ToLower(name))
@@ -133,11 +134,17 @@ func (j *judge) throughLinks(effects []effect) []effect {
 	return effects
 }
 
-// reaches reports whether an effect lands in dir or, for one on a whole tree, above it.
+// touches reports whether one spelling of an effect's path lies in dir or, for an effect on a whole tree, above it.
+func (e effect) touches(spelling, dir string) bool {
+	in, above := relate(spelling, dir)
+	return in || (above && e.onTree())
+}
+
+// reaches is touches for every spelling of both paths.
 func (j *judge) reaches(e effect, dir string) bool {
 	for _, dir := range j.spellings(dir) {
 		for _, name := range e.spellings() {
-			if in, above := relate(name, dir); in || above && e.onTree() {
+			if e.touches(name, dir) {
 				return true
 			}
 		}

@@ -144,11 +144,13 @@ func (j *judge) action(a action) Verdict {
 		return v
 	}
 	own, project := j.rules(a)
-	if v = own; !v.decided() {
+	v = own
+	if !v.decided() {
 		v = j.preset(a)
 	}
 	v = stricter(v, project)
-	if v.Decision == settings.Ask || v.Decision == settings.Allow && j.use.Kind != episode.ShellTool {
+	allowedTool := v.Decision == settings.Allow && j.use.Kind != episode.ShellTool
+	if v.Decision == settings.Ask || allowedTool {
 		return cmp.Or(j.sandbox(a), v)
 	}
 	return v
@@ -160,7 +162,8 @@ func (v Verdict) decided() bool { return v.Decision != "" }
 func stricter(a, b Verdict) Verdict {
 	rank := func(v Verdict) int {
 		n := 2 * slices.Index([]settings.Decision{settings.Allow, settings.Ask, settings.Deny}, v.Decision)
-		if strings.HasPrefix(v.Reason, hardlinePrefix) || v.Decision == settings.Allow && strings.HasPrefix(v.Reason, rulePrefix) {
+		allowedByRule := v.Decision == settings.Allow && strings.HasPrefix(v.Reason, rulePrefix)
+		if strings.HasPrefix(v.Reason, hardlinePrefix) || allowedByRule {
 			n++
 		}
 		return n

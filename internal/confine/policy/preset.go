@@ -46,7 +46,8 @@ func (j *judge) restraint(a action) (v Verdict) {
 	if what := remoteWrite(a.Call); what != "" {
 		return preset(settings.Deny, "remote-write", shown(what)+" writes to a remote; keep the work local, for the operator to publish or to allow by a rule.")
 	}
-	if v = outlasts(a.Call); v.Decision == settings.Deny {
+	v = outlasts(a.Call)
+	if v.Decision == settings.Deny {
 		return v
 	} else if v.decided() && j.Mode == settings.ReadOnly {
 		return readOnly(shown(a.Program) + " would change what runs outside this run")
@@ -58,7 +59,8 @@ func (j *judge) restraint(a action) (v Verdict) {
 		if !e.changes() {
 			continue
 		}
-		if v = cmp.Or(v, j.guardedWrite(e)); j.removesHistory(e) {
+		v = cmp.Or(v, j.guardedWrite(e))
+		if j.removesHistory(e) {
 			v = cmp.Or(v, unrecoverable("Deleting "+shown(e.path)+" destroys git history"))
 		}
 		v = cmp.Or(v, j.strayWrite(e), j.strayPermissions(e))
@@ -95,7 +97,7 @@ func (j *judge) guardedWrite(e effect) Verdict {
 					file = strings.TrimSuffix(home, "/") + "/" + name
 				}
 				for _, spelling := range e.spellings() {
-					if in, above := relate(spelling, file); in || above && e.onTree() {
+					if e.touches(spelling, file) {
 						return preset(settings.Ask, group.id, fmt.Sprintf(
 							"%s %s; use a file in the workspace or a variable instead, or wait for the operator's approval.", shown(file), group.what))
 					}
@@ -120,8 +122,9 @@ func (j *judge) removesHistory(e effect) bool {
 	}
 	name := strings.TrimSuffix(e.path, script.Everything)
 	dir, base := path.Base(path.Dir(name)), path.Base(name)
-	return nameMatches(base, ".git") || strings.EqualFold(dir, ".git") && slices.ContainsFunc(
+	isPartOfHistory := strings.EqualFold(dir, ".git") && slices.ContainsFunc(
 		[]string{"objects", "refs", "logs", "modules", "HEAD", "packed-refs"}, func(part string) bool { return nameMatches(base, part) })
+	return nameMatches(base, ".git") || isPartOfHistory
 }
 
 // sandbox denies what the kernel would refuse, so that nobody is asked in vain.

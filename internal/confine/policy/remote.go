@@ -36,9 +36,11 @@ func remoteWrite(c script.Call) string {
 		return "git " + g.verb
 	}
 	dryRun := slices.Contains(c.Args, "--dry-run") && !slices.ContainsFunc(c.Args, func(arg string) bool {
-		return arg == "--" || arg == "false" || arg != "--dry-run" && strings.Contains(arg, "dry-run")
+		return arg == "--" || arg == "false" || (arg != "--dry-run" && strings.Contains(arg, "dry-run"))
 	})
-	if dryRun && argv.In(c.Name, "npm pnpm bun cargo poetry uv deno jsr") || len(c.Args) <= 3 && slices.Contains(c.Args, "--help") {
+	honoursDryRun := dryRun && argv.In(c.Name, "npm pnpm bun cargo poetry uv deno jsr")
+	asksForHelp := len(c.Args) <= 3 && slices.Contains(c.Args, "--help")
+	if honoursDryRun || asksForHelp {
 		return ""
 	}
 	switch c.Name {
@@ -46,8 +48,10 @@ func remoteWrite(c script.Call) string {
 		return forgeWrite(c)
 	case "mvn", "mvnw", "gradle", "gradlew", "sbt":
 		for _, goal := range c.Args {
-			if task := goal[strings.LastIndex(goal, ":")+1:]; argv.In(task, "deploy deploy-file perform") && strings.HasPrefix(c.Name, "mvn") ||
-				strings.HasPrefix(task, "publish") && !strings.HasSuffix(task, "Local") {
+			task := goal[strings.LastIndex(goal, ":")+1:]
+			deploys := argv.In(task, "deploy deploy-file perform") && strings.HasPrefix(c.Name, "mvn")
+			publishes := strings.HasPrefix(task, "publish") && !strings.HasSuffix(task, "Local")
+			if deploys || publishes {
 				return c.Name + " " + goal
 			}
 		}
@@ -107,7 +111,9 @@ func forgeWrite(c script.Call) string {
 	}
 	writes := argv.In(group, groups) && verb != "" && !argv.In(verb, readVerbs)
 	if method := strings.ToUpper(options.Value("-X --method")); group == "api" {
-		writes = method == "" && options.Has(fields) || method != "" && !argv.In(method, "GET HEAD OPTIONS")
+		impliesPost := method == "" && options.Has(fields)
+		unsafeMethod := method != "" && !argv.In(method, "GET HEAD OPTIONS")
+		writes = impliesPost || unsafeMethod
 		if verb == "graphql" {
 			writes = options.Has("--input") || slices.ContainsFunc(options.Values(fields), func(field string) bool {
 				query, ok := strings.CutPrefix(field, "query=")

@@ -41,7 +41,8 @@ func AdmitsRemoteWrites(mode settings.Mode, p settings.Policy) bool {
 			return r.Path == "" && (strings.EqualFold(r.Tool, string(episode.ShellTool)) || wildcard(strings.ToLower(r.Tool), "bash"))
 		}
 		program := path.Base(words[0])
-		return wildcard(program, "gh") || wildcard(program, "git") && (len(words) == 1 || slices.ContainsFunc(words[1:], func(word string) bool { return wildcard(word, "push") }))
+		coversPush := wildcard(program, "git") && (len(words) == 1 || slices.ContainsFunc(words[1:], func(word string) bool { return wildcard(word, "push") }))
+		return wildcard(program, "gh") || coversPush
 	})
 }
 
@@ -86,19 +87,20 @@ func (j *judge) applies(r settings.Rule, a action) bool {
 		parts := strings.Split(name, "/")
 		return slices.ContainsFunc(globs, func(glob []string) bool {
 			// Where the file system ignores case, .ENV is .env.
-			return sequenceMatches(glob, parts, "**") || (!allows || script.OnDrive(name)) && sequenceMatches(lowered(glob), lowered(parts), "**")
+			return sequenceMatches(glob, parts, "**") || ((!allows || script.OnDrive(name)) && sequenceMatches(lowered(glob), lowered(parts), "**"))
 		})
 	}
 	if allows {
+		onlyByPath := j.use.Kind == episode.ShellTool && r.Command == ""
 		// What a command changes must be covered. It is no ground to allow a command that it names a path.
-		if j.use.Kind == episode.ShellTool && r.Command == "" || slices.ContainsFunc(effects, effect.changes) {
+		if onlyByPath || slices.ContainsFunc(effects, effect.changes) {
 			effects = slices.DeleteFunc(slices.Clone(effects), func(e effect) bool { return !e.changes() })
 		}
 		return len(effects) > 0 && !slices.ContainsFunc(effects, func(e effect) bool { return !covers(e.real) })
 	}
 	return slices.ContainsFunc(effects, func(e effect) bool {
 		return covers(e.path) || covers(e.real) || slices.ContainsFunc(j.matches(e.path), covers) ||
-			e.sweeps() && slices.ContainsFunc(globs, func(glob []string) bool { return holds(e.path, fixedPart(glob)) })
+			(e.sweeps() && slices.ContainsFunc(globs, func(glob []string) bool { return holds(e.path, fixedPart(glob)) }))
 	})
 }
 
@@ -148,8 +150,8 @@ func commandMatches(pattern string, c script.Call, allows bool) bool {
 	}
 	for _, program := range programs {
 		for _, args := range forms {
-			if sequenceMatches(want, slices.Concat([]string{program}, args), "*") ||
-				!allows && wildcard(want[0], program) && looselyMatches(want[1:], args) {
+			matchesLoosely := !allows && wildcard(want[0], program) && looselyMatches(want[1:], args)
+			if sequenceMatches(want, slices.Concat([]string{program}, args), "*") || matchesLoosely {
 				return true
 			}
 		}

@@ -47,7 +47,8 @@ func (j *judge) tool() (v Verdict) {
 		paths = []string{use.Dir}
 	}
 	for _, path := range paths {
-		if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) && script.OnDrive(j.Home) {
+		inWindowsHome := strings.HasPrefix(path, `~\`) && script.OnDrive(j.Home)
+		if path == "~" || strings.HasPrefix(path, "~/") || inWindowsHome {
 			path = j.Home + path[1:]
 		}
 		v = stricter(v, j.action(action{effects: j.throughLinks(on(script.Call{Dialect: Posix, Dir: use.Dir}, how, path))}))

@@ -59,7 +59,8 @@ func windowsChanges(c script.Call) []effect {
 		return on(c, alters, argv.At(operands, 1))
 	case "copy-item", "move-item", "rename-item":
 		destination, _ := c.Named("destination newname")
-		if targets = append(targets, destination...); len(targets) > 0 {
+		targets = append(targets, destination...)
+		if len(targets) > 0 {
 			sources, target := targets[:len(targets)-1], targets[len(targets)-1]
 			if c.Name != "copy-item" {
 				return append(copiedTo(c, sources, target), on(c, removesTree, sources...)...)
@@ -124,7 +125,7 @@ func windowsFloor(c script.Call) Verdict {
 	case "format-volume":
 		return makesFilesystem(c)
 	case "format":
-		if slices.ContainsFunc(args, func(arg string) bool { return len(arg) > 1 && arg[1] == ':' || strings.HasPrefix(arg, `\\?\`) }) {
+		if slices.ContainsFunc(args, func(arg string) bool { return (len(arg) > 1 && arg[1] == ':') || strings.HasPrefix(arg, `\\?\`) }) {
 			return makesFilesystem(c)
 		}
 	case "clear-disk", "initialize-disk", "remove-partition":

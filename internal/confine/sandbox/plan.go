@@ -82,7 +82,8 @@ func (p *planner) vet() error {
 			return fmt.Errorf("the sandbox needs absolute paths, and %q is not one", path)
 		}
 	}
-	if p.workspace == "" || p.state == "" || within(p.state, p.workspace) || within(p.workspace, p.state) && !p.isWork(p.workspace) {
+	inPrivateState := within(p.workspace, p.state) && !p.isWork(p.workspace)
+	if p.workspace == "" || p.state == "" || within(p.state, p.workspace) || inPrivateState {
 		return fmt.Errorf("the sandbox cannot keep the workspace %s apart from vigil's state in %s; set VIGIL_HOME to a directory of its own", p.Workspace, p.State)
 	}
 	return nil
@@ -189,8 +190,9 @@ func (p *planner) hideAll(secrets, admitted []string) {
 			if target == "" || withinAny(target, admitted) || withinAny(target, public) || holdsAny(target, p.homes) {
 				continue
 			}
+			cannotBeCreated := !p.unrestricted() && !withinAny(target, p.exposed)
 			// A hole for what is not there would only get in the way of writing around it.
-			if paths.Exists(target) || !p.unrestricted() && !withinAny(target, p.exposed) {
+			if paths.Exists(target) || cannotBeCreated {
 				p.hidden = append(p.hidden, target)
 			}
 		}

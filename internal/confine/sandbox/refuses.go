@@ -25,7 +25,7 @@ func (r Ruleset) Refuses(path string, write bool) (setting string, refused bool)
 	switch {
 	case path == "" || slices.ContainsFunc(r.rules.Areas, func(a area) bool { return a.allows(path, write) }):
 		return "", false
-	case within(path, r.state) || write && (withinAny(path, r.sealed) || holdsAny(path, r.sealed)):
+	case within(path, r.state) || (write && (withinAny(path, r.sealed) || holdsAny(path, r.sealed))):
 		return "", true
 	case write:
 		return "[sandbox] writable", true
@@ -34,7 +34,11 @@ func (r Ruleset) Refuses(path string, write bool) (setting string, refused bool)
 }
 
 func (a area) allows(path string, write bool) bool {
-	if !within(path, string(a.Path)) || write && !a.Write || !write && !a.Read {
+	hasRight := a.Read
+	if write {
+		hasRight = a.Write
+	}
+	if !hasRight || !within(path, string(a.Path)) {
 		return false
 	}
 	holes := a.holes()

@@ -59,10 +59,12 @@ func (t tracer) trace(path string) route {
 			at = next
 			continue
 		}
-		if links = append(links, next.path); len(links) > maxLinks {
+		links = append(links, next.path)
+		if len(links) > maxLinks {
 			return route{}
 		}
-		if rest = next.target + "/" + rest; filepath.IsAbs(next.target) {
+		rest = next.target + "/" + rest
+		if filepath.IsAbs(next.target) {
 			at = sight{path: "/"}
 		}
 	}

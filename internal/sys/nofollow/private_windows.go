@@ -64,7 +64,7 @@ func (d *Dir) IsPrivate() bool {
 			continue
 		}
 		who := (*windows.SID)(unsafe.Pointer(&entry.SidStart))
-		if entry.Header.AceType != windows.ACCESS_ALLOWED_ACE_TYPE || !who.Equals(user.User.Sid) && !slices.ContainsFunc(trusted, who.IsWellKnown) {
+		if entry.Header.AceType != windows.ACCESS_ALLOWED_ACE_TYPE || (!who.Equals(user.User.Sid) && !slices.ContainsFunc(trusted, who.IsWellKnown)) {
 			return false
 		}
 	}

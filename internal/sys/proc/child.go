@@ -83,7 +83,8 @@ func (c *Child) begin(cmd *exec.Cmd, prepare func(pid int) error) error {
 	}
 	var ok bool
 	var err error
-	if c.process, ok = inspect(cmd.Process.Pid); !ok {
+	c.process, ok = inspect(cmd.Process.Pid)
+	if !ok {
 		err = errors.New("the system does not list its process")
 	} else if prepare != nil {
 		err = prepare(cmd.Process.Pid)

@@ -50,7 +50,7 @@ func readShim(text, dir string) (shim shimTarget, ok bool) {
 			continue
 		}
 		m := startsTarget().FindStringSubmatch(line)
-		if m == nil || shim.Target != "" && shim.Target != inDir(m[3]) {
+		if m == nil || (shim.Target != "" && shim.Target != inDir(m[3])) {
 			return shimTarget{}, false
 		}
 		shim.Options, shim.Target = strings.Fields(m[2]), inDir(m[3])

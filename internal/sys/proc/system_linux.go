@@ -45,7 +45,8 @@ var adoptOnce = sync.OnceValue(func() error {
 func anyDeadChild() bool {
 	var info unix.Siginfo
 	err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
-	return info.Signo != 0 || err != nil && !errors.Is(err, unix.ECHILD)
+	cannotTell := err != nil && !errors.Is(err, unix.ECHILD)
+	return info.Signo != 0 || cannotTell
 }
 
 func reapOrphans() {

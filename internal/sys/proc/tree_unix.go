@@ -61,7 +61,7 @@ func (t *Tree) look(seen group) (found group, sure bool, err error) {
 	// it. A tree without a marker is taken to be less likely to than one with.
 	takesStrays := !slices.ContainsFunc(others, func(other *Tree) bool { return !other.resident && (other.marker != "" || t.marker == "") })
 	found = now.family(func(p process) bool {
-		return seen.has(p) || t.claims(p) || takesStrays && isOrphan(p)
+		return seen.has(p) || t.claims(p) || (takesStrays && isOrphan(p))
 	}, now.claimedBy(others))
 	return found, exited && !now.shifting, nil
 }
@@ -77,7 +77,8 @@ func (t *Tree) claims(p process) bool {
 		leader, ok := inspect(root.pid)
 		return !ok || leader.same(root)
 	}
-	if t.adopted && !isOrphan(p) || t.inAnotherTree(p) {
+	hasOwnParent := t.adopted && !isOrphan(p)
+	if hasOwnParent || t.inAnotherTree(p) {
 		return false
 	}
 	return carries(p, t.marker)

@@ -47,8 +47,8 @@ func spell(text string, escape func(rune) string) string {
 }
 
 func unseen(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxASCII &&
-		unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	return unicode.IsControl(r) || (r > unicode.MaxASCII &&
+		unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point))
 }
 
 // shapes spares a joiner or a variation selector where Persian, Indic scripts, CJK and emoji need one.
@@ -59,7 +59,8 @@ func shapes(runes []rune, i int) bool {
 	}
 	switch r := runes[i]; {
 	case r == '\u200c' || r == '\u200d':
-		return (shaped(i-1) || shaped(i-2) && runes[i-1] == emojiStyle) && shaped(i+1)
+		followsEmoji := shaped(i-2) && runes[i-1] == emojiStyle
+		return (shaped(i-1) || followsEmoji) && shaped(i+1)
 	case r == emojiStyle && i+1 < len(runes) && runes[i+1] == keycap:
 		return true
 	default:

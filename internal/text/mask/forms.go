@@ -42,7 +42,8 @@ func formsOf(secret string) []form {
 	}
 	forms := spellings(secret, shown(secret))
 	for line := range strings.Lines(secret) {
-		if line = strings.TrimSpace(line); len(line) >= minPart && !strings.HasPrefix(line, "-----") {
+		line = strings.TrimSpace(line)
+		if len(line) >= minPart && !strings.HasPrefix(line, "-----") {
 			forms = append(forms, spellings(line, shown(line))...)
 		}
 	}
@@ -89,7 +90,8 @@ func formsOfLogin(scheme, user, password string) (forms []form) {
 // spellings gives a value as it is, in a JSON string, and in JSON inside a JSON string.
 func spellings(value, shown string) (forms []form) {
 	// At either end, these could be the text's own punctuation.
-	if value = strings.Trim(value, `"\`); len(value) < minSecret-2 {
+	value = strings.Trim(value, `"\`)
+	if len(value) < minSecret-2 {
 		return nil
 	}
 	texts := []string{value}

@@ -19,7 +19,7 @@ func (s *scanner) scan(out, text []byte, last bool) (masked, rest []byte) {
 	for i, c := range text {
 		for j := range s.masker.byFirstByte[c] {
 			f, ahead := &s.masker.byFirstByte[c][j], text[i:]
-			if len(ahead) > 1 && ahead[1] != f.text[1] || f.numeric && s.json.betweenStrings() {
+			if (len(ahead) > 1 && ahead[1] != f.text[1]) || (f.numeric && s.json.betweenStrings()) {
 				continue
 			}
 			if !last && len(ahead) < len(f.text) && bytes.HasPrefix(f.text, ahead) {

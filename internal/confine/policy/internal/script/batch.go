@@ -41,7 +41,8 @@ func (b *batch) lines(input string) string {
 		text := b.command(input)
 		for !strings.HasPrefix(b.rest, "||") && b.take("|") && b.r.spend("") {
 			left := b.r.Calls
-			b.r.ForkBomb = b.r.ForkBomb || len(left) > 0 && left[len(left)-1].Program == "%0"
+			pipesItself := len(left) > 0 && left[len(left)-1].Program == "%0"
+			b.r.ForkBomb = b.r.ForkBomb || pipesItself
 			text = b.command(text)
 		}
 		out.WriteString(text)
@@ -102,7 +103,7 @@ func splitSwitches(words []string) []string {
 	return words
 }
 
-func (b *batch) ended() bool { return b.rest == "" || b.at("&|\r\n") || b.groups > 0 && b.at(")") }
+func (b *batch) ended() bool { return b.rest == "" || b.at("&|\r\n") || (b.groups > 0 && b.at(")")) }
 
 func (b *batch) words() (words []string) {
 	for b.skip(" \t"); !b.ended() && b.r.spend(""); b.skip(" \t") {
@@ -125,7 +126,7 @@ func (b *batch) words() (words []string) {
 func (b *batch) word() string {
 	var word strings.Builder
 	b.skip(" \t")
-	for quoted := false; b.rest != "" && !b.at("\r\n") && (quoted || !b.ended() && !b.at(" \t<>")); {
+	for quoted := false; b.rest != "" && !b.at("\r\n") && (quoted || (!b.ended() && !b.at(" \t<>"))); {
 		switch {
 		case b.take(`"`):
 			quoted = !quoted

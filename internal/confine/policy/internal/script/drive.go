@@ -18,7 +18,8 @@ var (
 // such as /c:, and a path that begins with something unknown stays relative.
 // Where dir is on a drive, every shell's paths are read as Windows would.
 func Abs(dir, name string, dialect Dialect) string {
-	if dialect != Posix || OnDrive(dir) || !path.IsAbs(dir) && OnDrive(name) {
+	onlyNameTells := !path.IsAbs(dir) && OnDrive(name)
+	if dialect != Posix || OnDrive(dir) || onlyNameTells {
 		name = fromWindows(dir, name, dialect)
 	}
 	if !strings.HasPrefix(name, "/") && !strings.HasPrefix(name, Unknown) {

@@ -123,7 +123,8 @@ func findEndings(tests []string) (endings []string) {
 	all := Everything
 	for i, test := range tests {
 		value := argv.At(tests, i+1)
-		excludes := argv.In(argv.At(tests, i-1), "! -not") || argv.At(tests, i+2) == "-prune" && argv.In(argv.At(tests, i+3), "-o -or")
+		pruned := argv.At(tests, i+2) == "-prune" && argv.In(argv.At(tests, i+3), "-o -or")
+		excludes := argv.In(argv.At(tests, i-1), "! -not") || pruned
 		switch {
 		case excludes:
 			if strings.Contains(value, ".git") && all == Everything {

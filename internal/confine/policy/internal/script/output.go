@@ -100,7 +100,8 @@ func (r *reader) printf(layout string, args []string) string {
 			return Unknown
 		}
 		out.WriteString(text)
-		if args = argv.From(args, used); used == 0 || len(args) == 0 {
+		args = argv.From(args, used)
+		if used == 0 || len(args) == 0 {
 			break
 		}
 	}

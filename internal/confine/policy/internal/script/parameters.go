@@ -24,11 +24,11 @@ func (r *reader) parameter(sc *scope, p *syntax.ParamExp) (values []string) {
 
 func (r *reader) operate(sc *scope, p *syntax.ParamExp) []string {
 	values, known := r.lookUp(sc, p)
-	empty := len(values) == 0 || len(values) == 1 && values[0] == ""
+	empty := len(values) == 0 || (len(values) == 1 && values[0] == "")
 	if p.Exp != nil {
 		switch p.Exp.Op {
 		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
-			if fallback := r.literal(sc, p.Exp.Word); empty || !known && fallback != "" {
+			if fallback := r.literal(sc, p.Exp.Word); empty || (!known && fallback != "") {
 				values = []string{fallback}
 			}
 			if p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
@@ -36,7 +36,8 @@ func (r *reader) operate(sc *scope, p *syntax.ParamExp) []string {
 			}
 			return values
 		case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
-			if r.literal(sc, p.Exp.Word); empty {
+			r.literal(sc, p.Exp.Word)
+			if empty {
 				return []string{Unknown}
 			}
 			return values
@@ -79,7 +80,7 @@ func (r *reader) lookUp(sc *scope, p *syntax.ParamExp) (values []string, known b
 	if index == "@" || index == "*" {
 		return values, known
 	}
-	if n, err := strconv.Atoi(index); err == nil && (n == 0 || n > 0 && n < len(values)) {
+	if n, err := strconv.Atoi(index); err == nil && (n == 0 || (n > 0 && n < len(values))) {
 		return []string{argv.At(values, n)}, known
 	}
 	return []string{Unknown}, false

@@ -55,7 +55,8 @@ func (r *reader) stmt(sc *scope, stmt *syntax.Stmt, input string) string {
 		file, kept := "", ""
 		for _, redirect := range stmt.Redirs {
 			if target := r.redirection(sc, redirect, &input); target != "" {
-				if file = Abs(sc.dir, target, Posix); redirect.Op == syntax.AppOut {
+				file = Abs(sc.dir, target, Posix)
+				if redirect.Op == syntax.AppOut {
 					kept = r.files[file]
 				}
 			}

@@ -95,12 +95,13 @@ func (p *powerShell) statement() string {
 // command reads one stage of a pipeline: a command, or an expression.
 func (p *powerShell) command(input string) string {
 	p.space()
-	called := !strings.HasPrefix(p.rest, "&&") && p.take("&") || p.take(". ")
+	called := (!strings.HasPrefix(p.rest, "&&") && p.take("&")) || p.take(". ")
 	isExpression := !called && p.at(`'"$@([{`)
 	var words []string
 	for p.space(); p.rest != "" && !p.at(";\r\n|&)}") && p.r.spend(""); p.space() {
 		if redirection := p.match(psRedirection()); redirection != nil {
-			if p.space(); redirection[1] == "" {
+			p.space()
+			if redirection[1] == "" {
 				p.r.redirect(p.sc, PowerShell, "", p.word(false))
 			}
 			continue
@@ -133,11 +134,12 @@ func (p *powerShell) word(inExpression bool) string {
 	var word strings.Builder
 	for first := true; p.rest != "" && !p.at(" \t\r\n,;|&)}>"); first = false {
 		// A bracket ends a bare word, as in if($x){...}.
-		if !first && p.at("({") || inExpression && p.at("+") {
+		if (!first && p.at("({")) || (inExpression && p.at("+")) {
 			break
 		}
 		isBlock := p.at("{")
-		if word.WriteString(p.piece(inExpression)); isBlock {
+		word.WriteString(p.piece(inExpression))
+		if isBlock {
 			break
 		}
 	}
@@ -155,7 +157,8 @@ func (p *powerShell) piece(inExpression bool) string {
 		return p.next()
 	case p.take("@'"):
 		text, rest, closed := strings.Cut(p.rest, "\n'@")
-		if p.rest = rest; !closed {
+		p.rest = rest
+		if !closed {
 			p.r.fail(errUnclosed)
 		}
 		return text

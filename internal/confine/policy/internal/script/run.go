@@ -65,7 +65,8 @@ func (r *reader) builtin(sc *scope, c Call) bool {
 	case "popd":
 		sc.leave()
 	case "set":
-		if at := slices.Index(c.Args, "--"); at >= 0 || len(c.Args) > 0 && strings.IndexAny(c.Args[0], "-+") != 0 {
+		startsWithOperand := len(c.Args) > 0 && strings.IndexAny(c.Args[0], "-+") != 0
+		if at := slices.Index(c.Args, "--"); at >= 0 || startsWithOperand {
 			sc.args = slices.Concat([]string{argv.At(sc.args, 0)}, c.Args[at+1:])
 		}
 	case "shift":

@@ -71,7 +71,8 @@ func (sc *scope) function(name string) *function {
 
 func (sc *scope) chdir(dir string, dialect Dialect) {
 	const longestPath = 4096
-	if sc.dir, sc.oldDir = Abs(sc.dir, dir, dialect), sc.dir; len(sc.dir) > longestPath {
+	sc.dir, sc.oldDir = Abs(sc.dir, dir, dialect), sc.dir
+	if len(sc.dir) > longestPath {
 		sc.dir = Unknown
 	}
 }
@@ -119,7 +120,7 @@ func (r *reader) windowsValue(sc *scope, name string) string {
 	if name == "pwd" || name == "cd" {
 		return sc.dir
 	}
-	if value := r.start.Env[strings.ToUpper(name)]; OnDrive(value) && name != "comspec" || value != "" && name == "homepath" {
+	if value := r.start.Env[strings.ToUpper(name)]; (OnDrive(value) && name != "comspec") || (value != "" && name == "homepath") {
 		return value
 	}
 	if drive, rest, _ := strings.Cut(r.start.Home, ":"); OnDrive(r.start.Home) {

@@ -124,7 +124,8 @@ func (r *reader) fail(err error) {
 
 // spend accounts for one step that handles text, and reports whether reading may go on.
 func (r *reader) spend(text string) bool {
-	if r.work += 1 + len(text)/bytesPerStep; r.work > maxWork {
+	r.work += 1 + len(text)/bytesPerStep
+	if r.work > maxWork {
 		r.fail(ErrTooComplex)
 	}
 	return r.work <= maxWork

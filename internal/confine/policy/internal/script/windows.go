@@ -36,7 +36,7 @@ func (c Call) Named(names string) (values, positional []string) {
 	for i := 0; i < len(c.Args); i++ {
 		arg := c.Args[i]
 		abbreviates := func(name string) bool {
-			return argv.Parameter(arg, name, 2) || name == "literalpath" && strings.EqualFold(arg, "-lp")
+			return argv.Parameter(arg, name, 2) || (name == "literalpath" && strings.EqualFold(arg, "-lp"))
 		}
 		_, value, joined := strings.Cut(arg, ":")
 		switch {
@@ -67,7 +67,8 @@ func (r *reader) windowsBuiltin(sc *scope, c Call) string {
 	operands := slices.Concat(named, positional)
 	switch c.Name {
 	case "cd", "chdir", "pushd", "set-location", "push-location":
-		if operands = slices.DeleteFunc(operands, func(s string) bool { return strings.EqualFold(s, "/d") }); len(operands) > 0 {
+		operands = slices.DeleteFunc(operands, func(s string) bool { return strings.EqualFold(s, "/d") })
+		if len(operands) > 0 {
 			sc.enter(c, strings.Join(operands, " "))
 		}
 	case "popd", "pop-location":

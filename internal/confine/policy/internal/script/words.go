@@ -96,7 +96,8 @@ func (r *reader) braces(word *syntax.Word) (variants []*syntax.Word) {
 }
 
 func (e *expansion) add(text string) {
-	if e.open = true; e.r.spend(text) {
+	e.open = true
+	if e.r.spend(text) {
 		e.field.WriteString(text)
 	}
 }
@@ -190,7 +191,7 @@ func (e *expansion) tilde(text string, last bool) string {
 		prefix, value = "", text
 	}
 	user, _, hasSlash := strings.Cut(value, "/")
-	if !strings.HasPrefix(user, "~") || !hasSlash && !last {
+	if !strings.HasPrefix(user, "~") || (!hasSlash && !last) {
 		return text
 	}
 	dir := "/home/" + user[1:]

@@ -113,8 +113,8 @@ func (r *reader) unwrap(sc *scope, c Call) (out string, wraps bool) {
 
 func isShellScript(text string) bool {
 	line, _, _ := strings.Cut(text, "\n")
-	return text != "" && !strings.HasPrefix(line, "#!") ||
-		slices.ContainsFunc(strings.Fields(line), func(word string) bool { return argv.In(path.Base(word), posixShells) })
+	noShebang := text != "" && !strings.HasPrefix(line, "#!")
+	return noShebang || slices.ContainsFunc(strings.Fields(line), func(word string) bool { return argv.In(path.Base(word), posixShells) })
 }
 
 // trap reads a handler at the end, when its variables and functions are set.
@@ -125,7 +125,8 @@ func (r *reader) trap(sc *scope, handler string) {
 func (r *reader) wrapped(sc *scope, c Call, w wrapper) (out string, wraps bool) {
 	args, valued := c.Args, w.valued+" "+w.script+" "+w.chdir
 	if w.verbs != "" {
-		if args = argv.Leading(args, valued).Operands; !argv.In(argv.At(args, 0), w.verbs) {
+		args = argv.Leading(args, valued).Operands
+		if !argv.In(argv.At(args, 0), w.verbs) {
 			return "", false
 		}
 		args = args[1:]
@@ -183,7 +184,8 @@ func (r *reader) shell(sc *scope, c Call) (out string, wraps bool) {
 		if args[i][0] == '+' {
 			letters = strings.ReplaceAll(letters, "n", "")
 		}
-		if args[i] = "-e" + letters; takesName && i+1 < len(args) {
+		args[i] = "-e" + letters
+		if takesName && i+1 < len(args) {
 			args[i+1] = "-e"
 		}
 	}
