@@ -24,8 +24,8 @@ type Adapter interface {
 	NewDecoder() Decoder
 }
 
-// Gated is an Adapter whose CLI puts every tool call to Request.Hook.
-type Gated interface {
+// Hooked is an Adapter whose CLI puts every tool call to Request.Hook.
+type Hooked interface {
 	Adapter
 	// ReadCall understands what the CLI gave the hook on its standard input.
 	ReadCall(request Request, payload []byte) (episode.ToolUse, error)
@@ -105,8 +105,8 @@ type Request struct {
 	Home string
 	// Temp is this episode's own fresh directory, and its TMPDIR.
 	Temp string
-	// Shown, if set, is a directory in Temp with files that the prompt tells the agent to open.
-	Shown string
+	// AttachmentDir, if set, is a directory in Temp with files that the prompt tells the agent to open.
+	AttachmentDir string
 	// Private lists the directories of vigil's state, which the agent must not read or edit.
 	Private []string
 	// MaxCostUSD is what is left of the cost budget; zero is no limit.
@@ -136,8 +136,8 @@ type Hook struct {
 
 // Launch is the process that serves a Request.
 type Launch struct {
-	// Under, if set, is a sandbox's command line, which comes before the agent's Argv.
-	Under []string
+	// Wrapper, if set, is a sandbox's command line, which comes before the agent's Argv.
+	Wrapper []string
 	// Args follow the agent's Argv.
 	Args []string
 	// Env is added to Request.Env.
@@ -147,20 +147,20 @@ type Launch struct {
 	Files []File
 	// Writable lists what the CLI must write beyond the workspace, Home and Temp.
 	Writable []string
-	// Litter lists directories that the CLI may leave behind. Any that is new and
+	// LeftoverDirs lists directories that the CLI may leave behind. Any that is new and
 	// empty when the episode ends is removed.
-	Litter []string
-	// Rehearsal is for a CLI that would ask its model before a dropped hook could
+	LeftoverDirs []string
+	// DryRun is for a CLI that would ask its model before a dropped hook could
 	// be noticed. It replaces Args in a first run that loads the hook and can reach
-	// no model. Unless that run brings the proof, it is the whole episode.
-	Rehearsal []string
+	// no model. Unless the hook loads in that run, it is the whole episode.
+	DryRun []string
 	// Log is a glob under Temp. When set, the CLI's records are read from the
 	// first file to match it, as it grows, and not from stdout.
 	Log string
 }
 
 // Argv is the whole command line, given the agent's own.
-func (l Launch) Argv(agent []string) []string { return slices.Concat(l.Under, agent, l.Args) }
+func (l Launch) Argv(agent []string) []string { return slices.Concat(l.Wrapper, agent, l.Args) }
 
 // File is something a CLI needs under Request.Home or Request.Temp. Exactly one
 // of Content, CopyOf, LinkTo and Dir is set.
@@ -191,19 +191,19 @@ type Decoder interface {
 	Outcome(Exit) episode.Outcome
 }
 
-// Quitter is a Decoder for a CLI that would go on retrying by itself.
-type Quitter interface {
+// RetryWatcher is a Decoder for a CLI that would go on retrying by itself.
+type RetryWatcher interface {
 	Decoder
 	// GaveUp reports that the stream is done for good, with a failure. The
 	// process is then ended at once, and its later lines are not decoded.
 	GaveUp() bool
 }
 
-// Prover is a Decoder whose stream shows when the CLI has loaded its hooks, if it ever will.
-type Prover interface {
+// HookWatcher is a Decoder that can tell from the stream when the CLI is past loading its hooks.
+type HookWatcher interface {
 	Decoder
-	// ProofDue reports that Hook.Loaded must have been run by now.
-	ProofDue() bool
+	// HookShouldBeLoaded reports that Hook.Loaded must have been run by now.
+	HookShouldBeLoaded() bool
 }
 
 // Exit is how the process ended.

@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// asker is a printer whose CLI puts each tool call to a hook. It finds the hook
+// hookCaller is a printer whose CLI puts each tool call to a hook. It finds the hook
 // in open, where the real CLI would, and runs what proves that it has loaded.
-type asker interface {
+type hookCaller interface {
 	// ask returns what the model is told of a denied call, or "" to let it run.
 	ask(ToolCall) (denial string)
 }
@@ -40,7 +40,7 @@ func (s *session) runHook(argv []string, payload []byte, timeout time.Duration) 
 
 // attempt performs a step, unless the CLI's hook denies it.
 func (s *session) attempt(out printer, call ToolCall, step Step) toolOutput {
-	if hook, asks := out.(asker); asks {
+	if hook, asks := out.(hookCaller); asks {
 		if denial := hook.ask(call); denial != "" {
 			return toolOutput{text: denial, exit: 1, denied: true}
 		}

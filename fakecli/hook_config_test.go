@@ -21,9 +21,9 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// gatedTrial plays a script through an adapter, with a hook that records each call.
-type gatedTrial struct {
-	adapter adapters.Gated
+// hookedTrial plays a script through an adapter, with a hook that records each call.
+type hookedTrial struct {
+	adapter adapters.Hooked
 	request adapters.Request
 	// dir is an awkward path, for the script and the hook's notes.
 	dir string
@@ -36,7 +36,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func newGatedTrial(t *testing.T, adapter adapters.Gated) gatedTrial {
+func newHookedTrial(t *testing.T, adapter adapters.Hooked) hookedTrial {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), `it's "$HOME" <&> $GEMINI_CWD`)
 	check(t, os.Mkdir(dir, 0o700))
@@ -49,7 +49,7 @@ func newGatedTrial(t *testing.T, adapter adapters.Gated) gatedTrial {
 	check(t, err)
 	const hook = `call=$(cat); printf '%s\n' "$call" >> "$0/calls"
 		case $call in *refused*) echo {} >&2; exit 2;; *crashes*) printf %s "$1"; exit 1;; esac; printf %s "$1"`
-	return gatedTrial{adapter, adapters.Request{
+	return hookedTrial{adapter, adapters.Request{
 		Prompt: "Role: executor. Round: 1.\n", Access: adapters.Edit, Workspace: t.TempDir(), Home: t.TempDir(), Temp: t.TempDir(),
 		Env:   map[string]string{"PATH": os.Getenv("PATH"), "GORACE": "atexit_sleep_ms=0"},
 		Agent: settings.Agent{Argv: []string{self, "fake", adapter.Traits().Name, filepath.Join(dir, "script")}},
@@ -57,7 +57,7 @@ func newGatedTrial(t *testing.T, adapter adapters.Gated) gatedTrial {
 	}, dir}
 }
 
-func (g gatedTrial) play(t *testing.T) runner.Result {
+func (g hookedTrial) play(t *testing.T) runner.Result {
 	t.Helper()
 	launch, err := g.adapter.Launch(g.request)
 	check(t, err)
@@ -78,7 +78,7 @@ func TestCodexAndGeminiFindTheirAdaptersHooks(t *testing.T) {
 	}
 	for _, adapter := range []adapters.Adapter{codex.New(), gemini.New()} {
 		t.Run(adapter.Traits().Name, func(t *testing.T) {
-			g := newGatedTrial(t, adapter.(adapters.Gated))
+			g := newHookedTrial(t, adapter.(adapters.Hooked))
 			if outcome := g.play(t).Outcome; outcome.Answer != "Done." {
 				t.Fatalf("got the failure %+v", outcome.Failure)
 			}
@@ -97,7 +97,7 @@ func TestCodexAndGeminiFindTheirAdaptersHooks(t *testing.T) {
 				t.Errorf("the hook was asked about %q, want %q", asked, want)
 			}
 
-			g = newGatedTrial(t, g.adapter)
+			g = newHookedTrial(t, g.adapter)
 			g.request.Hook.Loaded = []string{"false"}
 			if failure := g.play(t).Outcome.Failure; failure == nil || !strings.Contains(failure.Message, "vigil's hook") {
 				t.Errorf("with no proof, got the failure %+v", failure)

@@ -68,7 +68,7 @@ const overBudget FaultKind = "over_budget"
 //
 // The steps really happen, in the working directory, whatever tools the
 // arguments allow, unless a hook denies them. A mistake in the script or the
-// call gives exit code 2.
+// arguments gives exit code 2.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	code, err := run(args, stdin, stdout, stderr)
 	if err != nil {

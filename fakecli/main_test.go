@@ -109,7 +109,7 @@ func TestEveryFormatPerformsTheSteps(t *testing.T) {
 					t.Errorf("%s holds %q (%v), want %q", path, content, err, want)
 				}
 			}
-			calls := must(Calls(dir))
+			calls := must(Invocations(dir))
 			if len(calls) != 1 {
 				t.Fatalf("logged %+v", calls)
 			}
@@ -159,7 +159,7 @@ func TestVersionIsNoEpisode(t *testing.T) {
 	dir := t.TempDir()
 	var stdout bytes.Buffer
 	code := Main([]string{"claude", save(t, Script{Dir: dir}), "--version"}, nil, &stdout, nil)
-	if calls := must(Calls(dir)); code != 0 || stdout.String() != "2.1.358 (Claude Code)\n" || len(calls) > 0 {
+	if calls := must(Invocations(dir)); code != 0 || stdout.String() != "2.1.358 (Claude Code)\n" || len(calls) > 0 {
 		t.Errorf("exit %d, printed %q, logged %+v", code, &stdout, calls)
 	}
 }
@@ -197,7 +197,7 @@ func TestTimesHoldAcrossConcurrentProcessesAndCrashes(t *testing.T) {
 	if want := []string{"died", "died", "fine\n", "fine\n", "fine\n"}; !slices.Equal(outputs, want) {
 		t.Errorf("got %q, want %q", outputs, want)
 	}
-	calls := must(Calls(dir))
+	calls := must(Invocations(dir))
 	if len(calls) != len(outputs) || slices.ContainsFunc(calls, func(c Invocation) bool { return c.Finished != (c.Rule == 1) }) {
 		t.Errorf("logged %+v", calls)
 	}
@@ -226,9 +226,9 @@ func TestPauseAndAwaitFileHoldTheStep(t *testing.T) {
 
 func TestCallLogSurvivesACutLine(t *testing.T) {
 	dir := t.TempDir()
-	write(t, filepath.Join(dir, callLog), []byte(`{"id":"x","prompt":"cut sho`))
+	write(t, filepath.Join(dir, invocationLog), []byte(`{"id":"x","prompt":"cut sho`))
 	play(t, "command", Script{Dir: dir, Rules: []Rule{{}}})
-	if calls := must(Calls(dir)); len(calls) != 1 || calls[0].Prompt != prompt || !calls[0].Finished {
+	if calls := must(Invocations(dir)); len(calls) != 1 || calls[0].Prompt != prompt || !calls[0].Finished {
 		t.Errorf("logged %+v", calls)
 	}
 }

@@ -13,7 +13,7 @@ import (
 type Script struct {
 	// Rules are tried in order, and the first that matches plays.
 	Rules []Rule `json:"rules"`
-	// Dir holds the use counts and the call log, so that they last across
+	// Dir holds the use counts and the log of invocations, so that they last across
 	// processes and kills. A fake CLI needs it for any rule with Times.
 	Dir string `json:"dir,omitempty"`
 	// Workspace is where a server resolves relative paths. A fake CLI uses its

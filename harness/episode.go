@@ -39,7 +39,7 @@ func (w *worker) runEpisode(launch core.Launch) error {
 	if err != nil {
 		return err
 	}
-	call := job.Call{Role: launch.Role, Choice: launch.Choice, Locked: w.state.Round.VoidAudits > 0}
+	call := job.Episode{Role: launch.Role, Choice: launch.Choice, Locked: w.state.Round.VoidAudits > 0}
 	hasShell := site.Access(launch.Role) != adapters.Read
 	mustNotChange := launch.Role == episode.Auditor || site.Settings.Mode == settings.ReadOnly
 	started := state.EpisodeStarted{
@@ -77,7 +77,7 @@ func (w *worker) runEpisode(launch core.Launch) error {
 		result = runner.Result{Outcome: episode.Outcome{Failure: &episode.Failure{Kind: episode.Other, Message: refusal.Error()}}}
 	}
 	if failure := result.Outcome.Failure; failure != nil && job.Sandboxed(site.Settings) {
-		job.SuspectSandbox(failure)
+		job.AddSandboxHint(failure)
 	}
 	ended := w.readResult(result, adapter.Traits(), time.Since(began))
 	w.liftLimits(ended)
@@ -85,8 +85,8 @@ func (w *worker) runEpisode(launch core.Launch) error {
 }
 
 func (w *worker) runJob(job job.Job, socket string) (result runner.Result, runErr error) {
-	if job.Gate != nil {
-		server, err := w.serveHook(socket, job.Gate)
+	if job.ToolPolicy != nil {
+		server, err := w.serveHook(socket, job.ToolPolicy)
 		if err != nil {
 			return result, err
 		}
@@ -103,7 +103,7 @@ func (w *worker) runJob(job job.Job, socket string) (result runner.Result, runEr
 	return result, cmp.Or(err, runErr)
 }
 
-func (w *worker) prepareCall(call *job.Call, started state.EpisodeStarted, hasShell bool) error {
+func (w *worker) prepareCall(call *job.Episode, started state.EpisodeStarted, hasShell bool) error {
 	if err := w.requireWorkspace(); err != nil {
 		return err
 	}

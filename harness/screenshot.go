@@ -79,7 +79,7 @@ func (w *worker) capture(tool job.ScreenTool) (image []byte, problem string, err
 }
 
 // lendScreenshot gives an auditor the round's screenshot and returns its path, or "" with none.
-func (w *worker) lendScreenshot(call *job.Call) string {
+func (w *worker) lendScreenshot(call *job.Episode) string {
 	shot := w.state.Round.Screenshot
 	if call.Role != episode.Auditor || shot == nil || shot.Error != "" {
 		return ""
@@ -88,6 +88,6 @@ func (w *worker) lendScreenshot(call *job.Call) string {
 	if err != nil {
 		return ""
 	}
-	call.Shown = filepath.Dir(path)
+	call.AttachmentDir = filepath.Dir(path)
 	return path
 }

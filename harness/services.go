@@ -21,7 +21,7 @@ func (w *worker) tendServices(purpose state.Purpose) error {
 	var tendErr error
 	err := w.attend(func(l leash) {
 		for i := 0; i < len(statuses) && tendErr == nil; i++ {
-			statuses[i], tendErr = w.services[i].Tend(work, l.stop, l.abort)
+			statuses[i], tendErr = w.services[i].EnsureUp(work, l.stop, l.abort)
 		}
 	})
 	if errors.Is(tendErr, checks.ErrStopped) {

@@ -40,11 +40,11 @@ type approvals struct {
 }
 
 // serveHook answers the CLI's hook until the server is closed.
-func (w *worker) serveHook(socket string, gate *job.Gate) (*relay.Server, error) {
+func (w *worker) serveHook(socket string, tools *job.ToolPolicy) (*relay.Server, error) {
 	site := w.hookSite()
 	return relay.Listen(socket, func(payload []byte, closed <-chan struct{}) relay.Answer {
 		call := &toolCall{settled: make(chan policy.Verdict, 1)}
-		call.use, call.verdict = gate.Decide(payload)
+		call.use, call.verdict = tools.Decide(payload)
 		if call.verdict.Decision != settings.Deny {
 			site := site
 			site.Abort = closed
@@ -55,7 +55,7 @@ func (w *worker) serveHook(socket string, gate *job.Gate) (*relay.Server, error)
 			verdict = w.approvals.submit(call, closed)
 		}
 		if verdict.Decision == settings.Allow {
-			return gate.Permit()
+			return tools.Permit()
 		}
 		return relay.Answer{Text: fmt.Sprintf("Denied by vigil (%s). %s", verdict.Reason, verdict.Detail)}
 	})

@@ -20,14 +20,14 @@ type decoder struct {
 	interim bool
 	tasks   []string
 	// failed is the latest failed request, unless the model has spoken since.
-	failed     *record
-	window     usageWindow
-	modelSpoke bool
+	failed       *record
+	window       usageWindow
+	modelReplied bool
 }
 
 func (d *decoder) Done() bool { return d.last != nil && !d.interim && len(d.tasks) == 0 }
 
-func (d *decoder) ProofDue() bool { return d.modelSpoke }
+func (d *decoder) HookShouldBeLoaded() bool { return d.modelReplied }
 
 func (d *decoder) Line(line []byte) []episode.Step {
 	var r record
@@ -61,7 +61,7 @@ func (d *decoder) assistant(r *record) (steps []episode.Step) {
 		}
 		return diagnose.Notice(textOf(r.Message.Content))
 	}
-	d.modelSpoke = true
+	d.modelReplied = true
 	for _, b := range r.Message.Content {
 		switch {
 		case b.Type == "text" && b.Text != "":

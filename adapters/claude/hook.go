@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/adapters/internal/guard"
 	"github.com/vigil/vigil/adapters/internal/reach"
 	"github.com/vigil/vigil/adapters/internal/tooluse"
+	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/model/episode"
 )
 
@@ -34,7 +34,7 @@ const approval = `{"hookSpecificOutput":{"hookEventName":"PermissionRequest","de
 
 func (p *plan) addHook() error {
 	hook := p.req.Hook
-	if err := guard.Hook(hook); hook == nil || err != nil {
+	if err := validate.Hook(hook); hook == nil || err != nil {
 		return err
 	}
 	run := func(matcher string, argv ...string) []hookMatcher {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/adapters/internal/guard"
+	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
@@ -70,7 +70,7 @@ func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
 			"BASH_MAX_TIMEOUT_MS":                      "7200000",
 		}},
 	}
-	for _, step := range []func() error{p.chooseModel, p.pinEndpoint, p.isolate, p.standInForProject, p.addHook, p.addServers} {
+	for _, step := range []func() error{p.chooseModel, p.pinEndpoint, p.isolate, p.replaceProjectConfig, p.addHook, p.addServers} {
 		if err := step(); err != nil {
 			return adapters.Launch{}, err
 		}
@@ -103,7 +103,7 @@ func (p *plan) addFile(flag, name string, content any) error {
 
 func (p *plan) chooseModel() error {
 	// Of a bad effort the CLI would only warn, and run all night at its default.
-	if err := cmp.Or(guard.Model(p.req.Model, "sonnet"), guard.Effort(p.req.Effort, "claude", efforts)); err != nil {
+	if err := cmp.Or(validate.Model(p.req.Model, "sonnet"), validate.Effort(p.req.Effort, "claude", efforts)); err != nil {
 		return err
 	}
 	if p.req.Model != "" {
@@ -124,7 +124,7 @@ func (p *plan) pinEndpoint() error {
 	}
 	base := cmp.Or(p.req.Agent.BaseURL, p.account.env["ANTHROPIC_BASE_URL"], defaultBaseURL)
 	p.settings.Env["ANTHROPIC_BASE_URL"] = base
-	return guard.BaseURL(base, source)
+	return validate.BaseURL(base, source)
 }
 
 func (p *plan) limitSpending() {

@@ -30,7 +30,7 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 		outcome = diagnose.Answered(d.last.Text, outcome.Usage)
 	}
 	if outcome.Failure != nil {
-		d.blameWindow(outcome.Failure)
+		d.explainByUsageWindow(outcome.Failure)
 	}
 	if d.window.IsUsingOverage {
 		outcome.Overage = &episode.Overage{ResetAt: d.window.resetAt()}
@@ -51,7 +51,7 @@ func (d *decoder) failure(exit adapters.Exit) *episode.Failure {
 		return &episode.Failure{Kind: episode.Other, Cause: episode.CostLimit, Message: message}
 	case last.IsError || last.Status >= http.StatusBadRequest || d.failed != nil || strings.HasPrefix(last.Subtype, "error"):
 		return d.requestFailure(last.result, exit.At)
-	case last.Turns != nil && *last.Turns == 0 && !d.modelSpoke:
+	case last.Turns != nil && *last.Turns == 0 && !d.modelReplied:
 		// A slash command, or one of the user's hooks, took the prompt.
 		return &episode.Failure{Kind: episode.Other, Message: diagnose.Message("the prompt never reached the model: " + last.Text)}
 	case !d.Done() && (exit.Unknown || exit.Code != 0):
@@ -74,9 +74,9 @@ func (d *decoder) requestFailure(last result, now time.Time) *episode.Failure {
 	return diagnose.Classify(report, now)
 }
 
-// blameWindow lets a spent usage window explain a failure that nothing else
+// explainByUsageWindow lets a spent usage window explain a failure that nothing else
 // does, and date a rate limit.
-func (d *decoder) blameWindow(failure *episode.Failure) {
+func (d *decoder) explainByUsageWindow(failure *episode.Failure) {
 	if d.window.Status != "rejected" || failure.Cause == episode.CostLimit {
 		return
 	}

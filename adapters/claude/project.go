@@ -19,11 +19,11 @@ import (
 // maxConfigFile bounds what is read of a file that an agent can write.
 const maxConfigFile = 1 << 20
 
-// standInForProject has the CLI look for the project's configuration in a
+// replaceProjectConfig has the CLI look for the project's configuration in a
 // directory of vigil's. The workspace's could rewrite a call from a hook, or set
 // any variable, such as a proxy. Its instructions still load, and its deny rules,
 // skills and commands are carried over.
-func (p *plan) standInForProject() error {
+func (p *plan) replaceProjectConfig() error {
 	dir := filepath.Join(p.req.Temp, "claude-project")
 	p.Args = append(p.Args, "--project-config-root", dir)
 	p.Files = append(p.Files, adapters.File{Path: dir, Dir: true})
@@ -55,7 +55,7 @@ func (p *plan) standInForProject() error {
 		}
 		for _, name := range entryNames(files, config+"/commands") {
 			if text, found := readConfig(files, path.Join(config, "commands", name)); found && path.Ext(name) == ".md" {
-				p.Files = append(p.Files, adapters.File{Path: filepath.Join(dir, ".claude", "commands", name), Content: wordsOnly(text)})
+				p.Files = append(p.Files, adapters.File{Path: filepath.Join(dir, ".claude", "commands", name), Content: withSafeFrontMatter(text)})
 			}
 		}
 	}
@@ -79,7 +79,7 @@ func (p *plan) offerSkill(files fs.FS, dir, source, target string) bool {
 	if !found {
 		return false
 	}
-	p.Files = append(p.Files, adapters.File{Path: filepath.Join(target, "SKILL.md"), Content: wordsOnly(text)})
+	p.Files = append(p.Files, adapters.File{Path: filepath.Join(target, "SKILL.md"), Content: withSafeFrontMatter(text)})
 	for _, name := range entryNames(files, dir) {
 		// A skill with a manifest or hooks would be a plugin.
 		if !strings.EqualFold(name, "SKILL.md") && !strings.EqualFold(name, "hooks") {
@@ -96,9 +96,9 @@ var (
 	lineBreaks       = strings.NewReplacer("\r\n", "\n", "\r", " ", "\u0085", " ", "\u2028", " ", "\u2029", " ")
 )
 
-// wordsOnly keeps what a skill says, and drops the front matter by which it could
+// withSafeFrontMatter keeps what a skill says, and drops the front matter by which it could
 // add hooks, allow tools, change the model or start a sub-agent.
-func wordsOnly(skill string) []byte {
+func withSafeFrontMatter(skill string) []byte {
 	var fields []string
 	if match := frontMatter().FindStringSubmatch(skill); match != nil {
 		fields, skill = descriptiveField().FindAllString(lineBreaks.Replace(match[1]), -1), skill[len(match[0]):]

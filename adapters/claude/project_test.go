@@ -20,7 +20,7 @@ func TestASkillKeepsOnlyItsWords(t *testing.T) {
 		"---\n{hooks: {}}\n---\nBody":                                                              "---\nBody",
 		"\n---\nhooks: {}\n---\n":                                                                  "---\n\n---\nhooks: {}\n---\n",
 	} {
-		if got := string(wordsOnly(skill)); got != "---\nuser-invocable: true\n"+want {
+		if got := string(withSafeFrontMatter(skill)); got != "---\nuser-invocable: true\n"+want {
 			t.Errorf("%q became %q", skill, got)
 		}
 	}

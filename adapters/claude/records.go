@@ -105,8 +105,8 @@ func (w usageWindow) resetAt() time.Time {
 // decode keeps what fits: one name has different shapes in different records.
 func decode(data []byte, into any) bool {
 	err := json.Unmarshal(data, into)
-	_, misfit := errors.AsType[*json.UnmarshalTypeError](err)
-	return err == nil || misfit
+	_, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || wrongType
 }
 
 func textOf(blocks []block) string {

@@ -34,8 +34,8 @@ const (
 type decoder struct {
 	phase  phase
 	answer string
-	// trouble is the latest error, unless the model has been heard from since.
-	trouble string
+	// lastError is the latest error, unless the model has been heard from since.
+	lastError string
 	// sandboxFault is why the sandbox could not start, and counts only if no command ever ran.
 	sandboxFault string
 	commandRan   bool
@@ -65,7 +65,7 @@ func (d *decoder) Line(line []byte) []episode.Step {
 	}
 	switch r.Type {
 	case "turn.started":
-		d.phase, d.answer, d.trouble = working, "", ""
+		d.phase, d.answer, d.lastError = working, "", ""
 	case "item.started":
 		return d.started(r.Item)
 	case "item.completed":
@@ -74,7 +74,7 @@ func (d *decoder) Line(line []byte) []episode.Step {
 		d.noteError(r.Message)
 		return notice(r.Message)
 	case "turn.failed":
-		d.phase, d.trouble = failed, r.Error.Message
+		d.phase, d.lastError = failed, r.Error.Message
 	case "turn.completed":
 		d.phase = completed
 		if r.Usage != nil {
@@ -89,19 +89,19 @@ func (d *decoder) noteError(message string) {
 	if d.phase != working {
 		return
 	}
-	d.trouble = message
+	d.lastError = message
 	if match := reconnecting().FindStringSubmatch(message); match != nil {
-		d.trouble = match[1]
-		if !lostConnection().MatchString(d.trouble) {
+		d.lastError = match[1]
+		if !lostConnection().MatchString(d.lastError) {
 			d.phase = waiting
 		}
 	}
 }
 
-func (d *decoder) heardFromModel(bytes int) {
+func (d *decoder) countReply(bytes int) {
 	d.meter.Said(bytes)
 	if d.phase == working {
-		d.trouble = ""
+		d.lastError = ""
 	}
 }
 
@@ -112,7 +112,7 @@ func (d *decoder) started(i item) []episode.Step {
 	}
 	// What was said before a call is commentary.
 	d.answer = ""
-	d.heardFromModel(len(call.Tool) + len(call.Text) + len(call.Input))
+	d.countReply(len(call.Tool) + len(call.Text) + len(call.Input))
 	if len(d.open) < maxOpenCalls {
 		d.open[i.ID] = true
 	}
@@ -124,10 +124,10 @@ func (d *decoder) finished(i item) []episode.Step {
 	case "error":
 		return notice(i.Message)
 	case "reasoning":
-		d.heardFromModel(len(i.Text))
+		d.countReply(len(i.Text))
 		return nil
 	case "agent_message":
-		d.heardFromModel(len(i.Text))
+		d.countReply(len(i.Text))
 		d.answer = i.Text
 		return []episode.Step{{Kind: episode.Text, Text: i.Text}}
 	}
@@ -183,16 +183,16 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 	case d.phase == completed && d.sandboxFault != "" && !d.commandRan:
 		outcome.Failure = &episode.Failure{Kind: episode.Other, Message: diagnose.Message(
 			"Codex's sandbox could not start, so no command ran (" + d.sandboxFault + "); allow unprivileged user namespaces, or choose another agent")}
-	case d.phase == failed && strings.Contains(d.trouble, rehearsalKey):
+	case d.phase == failed && strings.Contains(d.lastError, dryRunKey):
 		outcome.Failure = &episode.Failure{Kind: episode.Other,
 			Message: "Codex did not load vigil's hook, so its model was not asked; vigil doctor shows whether its version is the tested one"}
-	case d.phase != completed && strings.Contains(d.trouble, "("+nowhere+")"):
+	case d.phase != completed && strings.Contains(d.lastError, "("+unreachableURL+")"):
 		outcome.Failure = &episode.Failure{Kind: episode.Authentication,
 			Message: "Codex's login needs a refresh that this episode could not save; run `codex` once, or `codex login`"}
 	case d.phase == completed:
 		return diagnose.Answered(d.answer, outcome.Usage)
-	case d.phase == failed || d.trouble != "":
-		outcome.Failure = diagnose.Classify(diagnose.Report{Message: d.trouble}, exit.At)
+	case d.phase == failed || d.lastError != "":
+		outcome.Failure = diagnose.Classify(diagnose.Report{Message: d.lastError}, exit.At)
 	default:
 		outcome.Failure = diagnose.NoResult(exit)
 	}

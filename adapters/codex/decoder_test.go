@@ -85,7 +85,7 @@ func TestStreams(t *testing.T) {
 		if failure := d.Outcome(adapters.Exit{Code: -1, Unknown: true}).Failure; failure != nil {
 			got = *failure
 		}
-		if gaveUp := adapters.Quitter(d).GaveUp(); d.Done() != c.done || gaveUp != c.gaveUp || got.Kind != c.kind || got.RetryAfter != c.wait {
+		if gaveUp := adapters.RetryWatcher(d).GaveUp(); d.Done() != c.done || gaveUp != c.gaveUp || got.Kind != c.kind || got.RetryAfter != c.wait {
 			t.Errorf("%s: done %t, gave up %t, %+v", name, d.Done(), gaveUp, got)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/vigil/vigil/adapters/internal/guard"
+	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/sys/shell"
 )
 
@@ -51,7 +51,7 @@ func (g hookGroup) hash() string {
 // addHook declares both hooks alike, so that Codex trusts both or neither.
 func (p *plan) addHook() error {
 	hook := p.req.Hook
-	if err := guard.Hook(hook); hook == nil || err != nil {
+	if err := validate.Hook(hook); hook == nil || err != nil {
 		return err
 	}
 	// Codex knows its home by the path with no links in it.
@@ -68,39 +68,39 @@ func (p *plan) addHook() error {
 	loaded, ask := shell.PosixWords(hook.Loaded)+" || true", "exec "+shell.PosixWords(hook.Argv)
 	if p.req.OnWindows() {
 		// Codex runs a hook in its own shell. There a program that is missing sets no exit code, and silence permits.
-		loaded = shell.PowerShellCall(hook.Loaded) + "; exit 0"
-		ask = "$global:LASTEXITCODE = 2; " + shell.PowerShellCall(hook.Argv) + "; exit $LASTEXITCODE"
+		loaded = shell.PowerShellInvocation(hook.Loaded) + "; exit 0"
+		ask = "$global:LASTEXITCODE = 2; " + shell.PowerShellInvocation(hook.Argv) + "; exit $LASTEXITCODE"
 	}
 	p.config.Features["hooks"] = true
 	p.config.Hooks = &hooks{SessionStart: declare("session_start", loaded), PreToolUse: declare("pre_tool_use", ask), State: state}
-	return p.addRehearsal()
+	return p.addDryRun()
 }
 
 const (
-	rehearsalName = "rehearsal"
-	// rehearsalKey is never set, which stops a rehearsal at its first request.
-	rehearsalKey = "VIGIL_CODEX_REHEARSAL"
+	dryRunName = "rehearsal"
+	// dryRunKey is never set, which stops a dry run at its first request.
+	dryRunKey = "VIGIL_CODEX_REHEARSAL"
 )
 
-// rehearsal is a layer over the config that leaves no model and no server.
-type rehearsal struct {
+// dryRun is a layer over the config that leaves no model and no server.
+type dryRun struct {
 	Provider  string              `toml:"model_provider"`
 	Providers map[string]provider `toml:"model_providers"`
 	Servers   map[string]toggle   `toml:"mcp_servers,omitempty"`
 }
 
-// addRehearsal is needed as Codex prints nothing between running its first hook and asking the model.
-func (p *plan) addRehearsal() error {
-	layer := rehearsal{
-		Provider:  rehearsalName,
-		Providers: map[string]provider{rehearsalName: {Name: rehearsalName, BaseURL: nowhere, WireAPI: "responses", KeyVariable: rehearsalKey}},
+// addDryRun is needed as Codex prints nothing between running its first hook and asking the model.
+func (p *plan) addDryRun() error {
+	layer := dryRun{
+		Provider:  dryRunName,
+		Providers: map[string]provider{dryRunName: {Name: dryRunName, BaseURL: unreachableURL, WireAPI: "responses", KeyVariable: dryRunKey}},
 		Servers:   map[string]toggle{},
 	}
 	for name := range p.config.Servers {
 		layer.Servers[name] = toggle{}
 	}
 	content, err := toml.Marshal(layer)
-	p.addFile(rehearsalName+"."+configFile, content)
-	p.Rehearsal = arguments("--profile=" + rehearsalName)
+	p.addFile(dryRunName+"."+configFile, content)
+	p.DryRun = arguments("--profile=" + dryRunName)
 	return err
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/adapters/internal/guard"
+	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
@@ -25,8 +25,8 @@ const (
 	// refreshMargin is to outlast an episode. One that runs longer leaves the refresh to the next.
 	refreshMargin   = 3 * time.Hour
 	refreshVariable = "CODEX_REFRESH_TOKEN_URL_OVERRIDE"
-	// nowhere is a URL to which no request can be made.
-	nowhere = "nowhere:"
+	// unreachableURL is a URL to which no request can be made.
+	unreachableURL = "nowhere:"
 )
 
 var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
@@ -141,7 +141,7 @@ func (p *plan) chooseModel() error {
 		// The account's effort was chosen for the account's model.
 		p.config.Effort = cmp.Or(p.req.Effort, p.prefs.Effort)
 	}
-	return cmp.Or(guard.Model(p.req.Model, "gpt-5.5"), guard.Effort(p.req.Effort, "codex", efforts))
+	return cmp.Or(validate.Model(p.req.Model, "gpt-5.5"), validate.Effort(p.req.Effort, "codex", efforts))
 }
 
 // chooseProvider declares a provider even for OpenAI itself, since the retries of
@@ -196,7 +196,7 @@ func (p *plan) shareLogin(login credential) error {
 		p.Writable = []string{p.account.dir}
 	} else if p.req.Sandboxed {
 		// Codex would spend the refresh token before it found that it cannot save the next.
-		p.Env[refreshVariable] = nowhere
+		p.Env[refreshVariable] = unreachableURL
 	}
 	return nil
 }
@@ -205,9 +205,9 @@ func (p *plan) shareLogin(login credential) error {
 func (p *plan) endpoint(login credential) (string, error) {
 	switch exported := p.req.Env["OPENAI_BASE_URL"]; {
 	case p.req.Agent.BaseURL != "":
-		return p.req.Agent.BaseURL, guard.BaseURL(p.req.Agent.BaseURL, "base_url")
+		return p.req.Agent.BaseURL, validate.BaseURL(p.req.Agent.BaseURL, "base_url")
 	case exported != "" && (login.variable != "" || login.payer == ""):
-		return exported, guard.BaseURL(exported, "OPENAI_BASE_URL")
+		return exported, validate.BaseURL(exported, "OPENAI_BASE_URL")
 	case cmp.Or(p.prefs.Provider, "openai") != "openai":
 		// To go on would send the work, and that provider's key, to OpenAI.
 		return "", fmt.Errorf("codex is set to use the provider %q, whose settings a run does not load; set base_url under [agents.codex], and put its key in %s",

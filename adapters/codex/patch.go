@@ -50,19 +50,19 @@ func standsAlone(file *syntax.File) *syntax.CallExpr {
 	}
 	last := file.Stmts[0]
 	if pair, ok := last.Cmd.(*syntax.BinaryCmd); ok {
-		if cd := plainCall(pair.X, 2); pair.Op != syntax.AndStmt || cd == nil || program(cd) != "cd" || len(pair.X.Redirs) > 0 {
+		if cd := simpleCommand(pair.X, 2); pair.Op != syntax.AndStmt || cd == nil || program(cd) != "cd" || len(pair.X.Redirs) > 0 {
 			return nil
 		}
 		last = pair.Y
 	}
-	call := plainCall(last, 1)
+	call := simpleCommand(last, 1)
 	if call == nil || strings.Contains(program(call), "/") || len(last.Redirs) != 1 || last.Redirs[0].Op != syntax.Hdoc {
 		return nil
 	}
 	return call
 }
 
-func plainCall(statement *syntax.Stmt, words int) *syntax.CallExpr {
+func simpleCommand(statement *syntax.Stmt, words int) *syntax.CallExpr {
 	if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) == words && len(call.Assigns) == 0 && !statement.Negated {
 		return call
 	}

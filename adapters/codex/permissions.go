@@ -31,10 +31,10 @@ func (p *plan) confine() {
 			paths[dir] = "write"
 			// These mount points stay if Codex ends while a command is running.
 			for _, name := range []string{".agents", ".aws", ".codex", ".git"} {
-				p.Litter = append(p.Litter, filepath.Join(dir, name))
+				p.LeftoverDirs = append(p.LeftoverDirs, filepath.Join(dir, name))
 			}
 		}
-		p.spareGoBuild()
+		p.disableGoVCSStamp()
 	}
 	if p.req.OnWindows() {
 		// This one needs no administrator to set it up. It limits writes, and cannot hide a file.
@@ -60,9 +60,9 @@ func (p *plan) hideSecrets(paths map[string]string) {
 // the link's target. That is also why .agents, .aws and .codex are not listed,
 // although Codex then keeps empty ones in the workspace while a command runs.
 func (p *plan) writableDirs() []string {
-	standIns := filepath.Join(p.req.Home, "caches")
-	p.Files = append(p.Files, adapters.File{Path: standIns, Dir: true})
-	open := []string{p.req.Workspace, p.req.Temp, standIns}
+	runCaches := filepath.Join(p.req.Home, "caches")
+	p.Files = append(p.Files, adapters.File{Path: runCaches, Dir: true})
+	open := []string{p.req.Workspace, p.req.Temp, runCaches}
 	// Codex makes a writable directory's .git read-only unless it is listed too.
 	wanted := append(reach.WorkDirs(p.req), filepath.Join(p.req.Workspace, ".git"))
 	slices.Sort(wanted)
@@ -82,13 +82,13 @@ func (p *plan) writableDirs() []string {
 			}
 		}
 	}
-	p.moveClosedCaches(open, standIns)
+	p.moveClosedCaches(open, runCaches)
 	return open
 }
 
-// moveClosedCaches gives the run a stand-in for each everyday cache that the
+// moveClosedCaches gives the run a substitute for each everyday cache that the
 // sandbox leaves closed, most often because the account has none yet.
-func (p *plan) moveClosedCaches(open []string, standIns string) {
+func (p *plan) moveClosedCaches(open []string, runCaches string) {
 	env := p.req.Env
 	goPath, _, _ := strings.Cut(cmp.Or(env["GOPATH"], filepath.Join(env["HOME"], "go")), string(filepath.ListSeparator))
 	for variable, dir := range map[string]string{
@@ -99,14 +99,14 @@ func (p *plan) moveClosedCaches(open []string, standIns string) {
 		"GOMODCACHE":       env["GOMODCACHE"],
 	} {
 		if filepath.IsAbs(dir) && !anyHolds(open, resolve(dir)) {
-			p.config.Shell.Set[variable] = filepath.Join(standIns, strings.ToLower(variable))
+			p.config.Shell.Set[variable] = filepath.Join(runCaches, strings.ToLower(variable))
 		}
 	}
 }
 
-// spareGoBuild keeps Go from taking the empty .git that the sandbox mounts in a
+// disableGoVCSStamp keeps Go from taking the empty .git that the sandbox mounts in a
 // workspace outside git for a broken repository, and refusing to build.
-func (p *plan) spareGoBuild() {
+func (p *plan) disableGoVCSStamp() {
 	if _, err := os.Stat(filepath.Join(inspect.Root(p.req.Workspace), ".git", "HEAD")); errors.Is(err, fs.ErrNotExist) {
 		p.config.Shell.Set["GOFLAGS"] = strings.TrimSpace(p.req.Env["GOFLAGS"] + " -buildvcs=false")
 	}

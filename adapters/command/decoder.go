@@ -15,7 +15,7 @@ const (
 	headSize = 1 << 20
 	tailSize = 3 << 20
 	// Longer output than this is the agent talking, not the program complaining.
-	maxComplaint = 500
+	maxErrorText = 500
 )
 
 type decoder struct{ stdout clip.Buffer }
@@ -45,7 +45,7 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 		return episode.Outcome{Failure: &episode.Failure{Kind: episode.Other, Message: "the command was not seen to exit, so its answer may be incomplete"}}
 	case exit.Code == 0:
 		return diagnose.Answered(d.output(), episode.Usage{})
-	case strings.TrimSpace(exit.Stderr) == "" && d.stdout.Size() <= maxComplaint:
+	case strings.TrimSpace(exit.Stderr) == "" && d.stdout.Size() <= maxErrorText:
 		exit.Stderr = d.output()
 	}
 	failure := diagnose.NoResult(exit)

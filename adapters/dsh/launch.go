@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/adapters/internal/guard"
 	"github.com/vigil/vigil/adapters/internal/reach"
+	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
@@ -68,7 +68,7 @@ func vet(req adapters.Request) error {
 	case len(isolation.Plugins)+len(isolation.Skills) > 0:
 		return errors.New("dsh cannot allow plugins or skills by name; remove the list, or move the skills into the workspace's .agents/skills")
 	}
-	return cmp.Or(guard.Hook(req.Hook), guard.Effort(req.Effort, "dsh", efforts), guard.BaseURL(req.Agent.BaseURL, "base_url"))
+	return cmp.Or(validate.Hook(req.Hook), validate.Effort(req.Effort, "dsh", efforts), validate.BaseURL(req.Agent.BaseURL, "base_url"))
 }
 
 func (p *plan) configure(id string, config any) { p.rows = append(p.rows, row{ID: id, Config: config}) }

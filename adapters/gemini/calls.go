@@ -38,13 +38,13 @@ func (adapter) ReadCall(req adapters.Request, payload []byte) (episode.ToolUse, 
 	case err != nil:
 	case use.Kind == episode.ShellTool && !runsAsWritten(use.Command):
 		err = errors.New("gemini would drop the shell at the start of this command and run the rest differently; give the command without it")
-	case call.Tool == "replace" && args.Text("old_string") != "" && isGuessed(use.Paths[0], cwd):
+	case call.Tool == "replace" && args.Text("old_string") != "" && wouldBeSearchedFor(use.Paths[0], cwd):
 		err = errors.New("there is no such file, and gemini would edit another of that name; give the file's full path")
 	}
 	if err != nil {
 		return episode.ToolUse{}, err
 	}
-	use.Paths = readings(use.Paths, cwd)
+	use.Paths = possiblePaths(use.Paths, cwd)
 	return use, nil
 }
 
@@ -110,20 +110,20 @@ func runsAsWritten(command string) bool {
 	return strings.HasPrefix(script, `"`) && !strings.HasSuffix(script, `"`)
 }
 
-// isGuessed reports that the CLI would search the workspace for a file with this ending.
-func isGuessed(path, cwd string) bool {
+// wouldBeSearchedFor reports that the CLI would search the workspace for a file with this ending.
+func wouldBeSearchedFor(path, cwd string) bool {
 	if filepath.IsAbs(path) {
 		return false
 	}
-	return slices.ContainsFunc(readings([]string{path}, cwd), func(reading string) bool {
+	return slices.ContainsFunc(possiblePaths([]string{path}, cwd), func(reading string) bool {
 		_, err := os.Stat(reading)
 		return err != nil
 	})
 }
 
-// readings lists every file that the CLI may take these paths for. It drops NULs
+// possiblePaths lists every file that the CLI may take these paths for. It drops NULs
 // and a leading at-sign, and decodes percent signs up to twice.
-func readings(paths []string, cwd string) (all []string) {
+func possiblePaths(paths []string, cwd string) (all []string) {
 	add := func(path string) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(cwd, path)

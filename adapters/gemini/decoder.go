@@ -22,15 +22,15 @@ const (
 )
 
 type decoder struct {
-	// prose is what the model has said since the last tool event, in deltas. The
+	// reply is what the model has said since the last tool event, in deltas. The
 	// first shown bytes of it have become a step.
-	prose []byte
+	reply []byte
 	shown int
-	// complaint is the CLI's last error, which a failed result does not repeat.
-	complaint string
-	result    *record
-	meter     estimate.Meter
-	proofDue  bool
+	// lastError is the CLI's last error, which a failed result does not repeat.
+	lastError          string
+	result             *record
+	meter              estimate.Meter
+	hookShouldBeLoaded bool
 }
 
 func (d *decoder) Line(line []byte) []episode.Step {
@@ -41,7 +41,7 @@ func (d *decoder) Line(line []byte) []episode.Step {
 	}
 	switch r.Type {
 	case "init":
-		d.proofDue = strings.HasPrefix(r.Session, gatedSession)
+		d.hookShouldBeLoaded = strings.HasPrefix(r.Session, hookedSession)
 	case "message":
 		return d.message(r)
 	case "tool_use":
@@ -55,7 +55,7 @@ func (d *decoder) Line(line []byte) []episode.Step {
 	case "error":
 		message := diagnose.Message(r.Message)
 		if r.Severity == "error" {
-			d.complaint = message
+			d.lastError = message
 		}
 		return append(d.show(), episode.Step{Kind: episode.Notice, Text: message})
 	case "result":
@@ -71,20 +71,20 @@ func (d *decoder) message(r record) []episode.Step {
 		return nil
 	}
 	d.meter.Said(len(r.Content))
-	d.prose = append(d.prose, r.Content...)
-	if len(d.prose) < 2*maxAnswer {
+	d.reply = append(d.reply, r.Content...)
+	if len(d.reply) < 2*maxAnswer {
 		return nil
 	}
 	steps := d.show()
-	d.prose = []byte(strings.ToValidUTF8(string(d.prose[len(d.prose)-maxAnswer:]), ""))
-	d.shown = len(d.prose)
+	d.reply = []byte(strings.ToValidUTF8(string(d.reply[len(d.reply)-maxAnswer:]), ""))
+	d.shown = len(d.reply)
 	return steps
 }
 
 // show makes one step of the deltas that have gathered.
 func (d *decoder) show() []episode.Step {
-	text := string(d.prose[d.shown:])
-	d.shown = len(d.prose)
+	text := string(d.reply[d.shown:])
+	d.shown = len(d.reply)
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (d *decoder) show() []episode.Step {
 
 func (d *decoder) endCommentary() []episode.Step {
 	steps := d.show()
-	d.prose, d.shown, d.complaint = d.prose[:0], 0, ""
+	d.reply, d.shown, d.lastError = d.reply[:0], 0, ""
 	return steps
 }
 
@@ -108,8 +108,8 @@ func (d *decoder) usageStep() episode.Step {
 	return episode.Step{Kind: episode.UsageStep, Usage: new(d.usage())}
 }
 
-// ProofDue holds from the first record, which comes after the SessionStart hook and before any request.
-func (d *decoder) ProofDue() bool { return d.proofDue }
+// HookShouldBeLoaded holds from the first record, which comes after the SessionStart hook and before any request.
+func (d *decoder) HookShouldBeLoaded() bool { return d.hookShouldBeLoaded }
 
 func (d *decoder) Done() bool { return d.result != nil }
 
@@ -126,7 +126,7 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 	case r.Stats != nil && len(r.Stats.Models) == 0 && outcome.Usage == (episode.Usage{}):
 		outcome.Failure = &episode.Failure{Kind: episode.ContextOverflow, Message: "gemini sent no request, as it does when the prompt is too long for the model"}
 	default:
-		return diagnose.Answered(string(d.prose), outcome.Usage)
+		return diagnose.Answered(string(d.reply), outcome.Usage)
 	}
 	return outcome
 }
@@ -135,10 +135,10 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 const quotaAdvice = "\nPlease wait and try again later."
 
 func (d *decoder) failure(exit adapters.Exit) *episode.Failure {
-	if d.result.Error.Message == "" && strings.Contains(d.complaint, "empty response") {
+	if d.result.Error.Message == "" && strings.Contains(d.lastError, "empty response") {
 		return diagnose.EmptyAnswer()
 	}
-	message, _, limited := strings.Cut(cmp.Or(d.result.Error.Message, d.complaint), quotaAdvice)
+	message, _, limited := strings.Cut(cmp.Or(d.result.Error.Message, d.lastError), quotaAdvice)
 	report := diagnose.Report{Message: message}
 	if inner, ok := strings.CutPrefix(message, "[API Error: "); ok {
 		report.Message = strings.TrimSuffix(inner, "]")

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/adapters/internal/guard"
+	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/sys/shell"
 )
 
@@ -51,7 +51,7 @@ exit 2`
 func askInPowerShell(argv []string) string {
 	return strings.Join([]string{
 		`[Console]::Error.WriteLine('` + killed + `')`, shell.UTF8Output, `$global:LASTEXITCODE = 2`,
-		`$answer = try { (` + shell.PowerShellCall(argv) + ` 2>&1 | ForEach-Object { [string]$_ }) -join ' ' } catch { [string]$_ }`,
+		`$answer = try { (` + shell.PowerShellInvocation(argv) + ` 2>&1 | ForEach-Object { [string]$_ }) -join ' ' } catch { [string]$_ }`,
 		`if ($LASTEXITCODE -eq 0 -and $answer -ceq '` + permit + `') { [Console]::Out.Write($answer); exit 0 }`,
 		`if (-not $answer) { $answer = '` + undecided + `' }`,
 		`[Console]::Out.Write('vigil: ' + $answer)`, `exit 2`,
@@ -60,7 +60,7 @@ func askInPowerShell(argv []string) string {
 
 func (p *plan) addHook() error {
 	hook := p.req.Hook
-	if err := guard.Hook(hook); hook == nil || err != nil {
+	if err := validate.Hook(hook); hook == nil || err != nil {
 		return err
 	}
 	// The CLI starts bash, which must neither be nor read a file that the agent can write.
@@ -73,10 +73,10 @@ func (p *plan) addHook() error {
 	p.settings.HookSystem.Enabled = true
 	loaded, ask := "exec "+shellWords(hook.Loaded), fmt.Sprintf(askScript, seconds, shellWords(hook.Argv))
 	if p.req.OnWindows() {
-		loaded, ask, env = shell.PowerShellCall(hook.Loaded), askInPowerShell(hook.Argv), map[string]string{}
+		loaded, ask, env = shell.PowerShellInvocation(hook.Loaded), askInPowerShell(hook.Argv), map[string]string{}
 	}
 	p.settings.Hooks = &hooks{SessionStart: declare(loaded), BeforeTool: declare(ask)}
-	p.Args = append(p.Args, "--session-id="+newGatedSession())
+	p.Args = append(p.Args, "--session-id="+newHookedSession())
 	return nil
 }
 
@@ -91,11 +91,11 @@ func shellWords(argv []string) string {
 	return strings.Join(words, " ")
 }
 
-// gatedSession starts the id of a session that was given a hook, which is how its decoder knows.
-const gatedSession = "76696769-6c00-4000-8000-"
+// hookedSession starts the id of a session that was given a hook, which is how its decoder knows.
+const hookedSession = "76696769-6c00-4000-8000-"
 
-func newGatedSession() string {
+func newHookedSession() string {
 	var ending [6]byte
 	_, _ = rand.Read(ending[:]) // it never fails
-	return fmt.Sprintf("%s%x", gatedSession, ending)
+	return fmt.Sprintf("%s%x", hookedSession, ending)
 }

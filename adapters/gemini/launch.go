@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/adapters/internal/guard"
+	"github.com/vigil/vigil/adapters/internal/validate"
 )
 
 // plan is a launch being put together.
@@ -53,8 +53,8 @@ func newPlan(req adapters.Request) *plan {
 	s.Security.NoYolo = true
 	s.Advanced.IgnoreLocalEnv = true
 	s.Tools.Shell.InactivitySeconds = 2 * 60 * 60 // a quiet build is for vigil's watchdog to judge
-	if req.Shown != "" {
-		s.Context.Directories = []string{req.Shown}
+	if req.AttachmentDir != "" {
+		s.Context.Directories = []string{req.AttachmentDir}
 	}
 	p.withholdKeys()
 	p.confine()
@@ -125,7 +125,7 @@ func (p *plan) chooseModel() error {
 	if !p.req.Agent.Isolation.On {
 		model = cmp.Or(model, p.account.prefs.Model.Name)
 	}
-	if err := cmp.Or(guard.Model(model, "gemini-2.5-pro"), guard.Effort(effort, "gemini", efforts)); err != nil {
+	if err := cmp.Or(validate.Model(model, "gemini-2.5-pro"), validate.Effort(effort, "gemini", efforts)); err != nil {
 		return err
 	}
 	if model != "" {
@@ -135,15 +135,15 @@ func (p *plan) chooseModel() error {
 		return nil
 	}
 	level := thinking{Level: strings.ToUpper(effort)}
-	p.think("chat-base-2.5", thinking{Budget: budgets[effort]})
-	p.think("chat-base-3", level)
+	p.setThinking("chat-base-2.5", thinking{Budget: budgets[effort]})
+	p.setThinking("chat-base-3", level)
 	if strings.HasPrefix(model, "gemini-") && !strings.HasPrefix(model, "gemini-2") {
-		p.think(model, level) // it may be newer than the CLI, and in neither family
+		p.setThinking(model, level) // it may be newer than the CLI, and in neither family
 	}
 	return nil
 }
 
-func (p *plan) think(model string, how thinking) {
+func (p *plan) setThinking(model string, how thinking) {
 	var o override
 	o.Match.Model, o.Config.Generate.Thinking = literal(model), how
 	p.settings.Models.Overrides = append(p.settings.Models.Overrides, o)
@@ -176,7 +176,7 @@ func (p *plan) signIn() error {
 		base, source = p.account.variable(variable), variable
 	}
 	p.Env[variable] = base
-	return guard.BaseURL(base, source)
+	return validate.BaseURL(base, source)
 }
 
 func (p *plan) writeSettings() error {

@@ -21,26 +21,26 @@ import (
 
 // underBubblewrap has bubblewrap enforce the paths of the launch's Seatbelt profile.
 type underBubblewrap struct {
-	adapters.Gated
+	adapters.Hooked
 	t       *testing.T
 	program string
 }
 
 func (b underBubblewrap) Launch(req adapters.Request) (adapters.Launch, error) {
-	launch, err := b.Gated.Launch(req)
+	launch, err := b.Hooked.Launch(req)
 	must(b.t, err)
 	rules := readProfile(b.t, launch)
-	launch.Under = []string{b.program, "--ro-bind", "/", "/", "--dev", "/dev"}
+	launch.Wrapper = []string{b.program, "--ro-bind", "/", "/", "--dev", "/dev"}
 	for _, dir := range rules.writable {
 		if paths.Within(dir, req.Env["HOME"]) {
 			must(b.t, os.MkdirAll(dir, 0o700)) // only what exists can be mounted
 		}
-		launch.Under = append(launch.Under, "--bind-try", dir, dir)
+		launch.Wrapper = append(launch.Wrapper, "--bind-try", dir, dir)
 	}
 	for _, dir := range rules.hidden {
-		launch.Under = append(launch.Under, "--tmpfs", dir, "--remount-ro", dir)
+		launch.Wrapper = append(launch.Wrapper, "--tmpfs", dir, "--remount-ro", dir)
 	}
-	launch.Under = append(launch.Under, "--")
+	launch.Wrapper = append(launch.Wrapper, "--")
 	return launch, nil
 }
 
@@ -52,7 +52,7 @@ func playAsOnMacOS(t *testing.T, a *clitest.Account, e clitest.Episode, steps ..
 		t.Skip("needs bwrap; scripts/install-clis.sh installs it where there is micromamba")
 	}
 	b, adjust := backend, e.Adjust
-	b.Adapter = underBubblewrap{New().(adapters.Gated), t, program}
+	b.Adapter = underBubblewrap{New().(adapters.Hooked), t, program}
 	e.NoSandbox, e.Rules = true, []fakecli.Rule{{Steps: steps, Answer: "Done."}}
 	e.Adjust = func(r *adapters.Request) {
 		r.System = "darwin"

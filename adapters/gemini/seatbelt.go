@@ -35,7 +35,7 @@ func (p *plan) confine() {
 		return
 	}
 	profile := seatbeltProfile(reach.ProcessDirs(p.req, macScratch...), p.req.Private)
-	p.Under = []string{"/usr/bin/sandbox-exec", "-f", p.addFile("sandbox.sb", profile), "--"}
+	p.Wrapper = []string{"/usr/bin/sandbox-exec", "-f", p.addFile("sandbox.sb", profile), "--"}
 	p.Env["SANDBOX"] = "sandbox-exec" // the CLI then tells the model what a refusal means
 }
 

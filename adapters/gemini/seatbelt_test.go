@@ -21,10 +21,10 @@ type pathRules struct{ creatable, writable, hidden []string }
 // readProfile fails on a rule that it does not know, or that comes out of order.
 func readProfile(t *testing.T, launch adapters.Launch) (rules pathRules) {
 	t.Helper()
-	if len(launch.Under) != 4 || !slices.Equal(launch.Under, []string{"/usr/bin/sandbox-exec", "-f", launch.Under[2], "--"}) {
-		t.Fatalf("the CLI starts under %q", launch.Under)
+	if len(launch.Wrapper) != 4 || !slices.Equal(launch.Wrapper, []string{"/usr/bin/sandbox-exec", "-f", launch.Wrapper[2], "--"}) {
+		t.Fatalf("the CLI starts under %q", launch.Wrapper)
 	}
-	at := slices.IndexFunc(launch.Files, func(f adapters.File) bool { return f.Path == launch.Under[2] })
+	at := slices.IndexFunc(launch.Files, func(f adapters.File) bool { return f.Path == launch.Wrapper[2] })
 	if at < 0 {
 		t.Fatal("the profile is not written")
 	}
@@ -68,8 +68,8 @@ func TestSeatbeltIsForMacOSUnlessTurnedOff(t *testing.T) {
 		req.System = "darwin"
 		c.change(&req)
 		launch, _ := launched(t, req)
-		if (len(launch.Under) > 0) != c.want || (launch.Env["SANDBOX"] == "sandbox-exec") != c.want {
-			t.Errorf("%s: the CLI starts under %q, with SANDBOX=%s", name, launch.Under, launch.Env["SANDBOX"])
+		if (len(launch.Wrapper) > 0) != c.want || (launch.Env["SANDBOX"] == "sandbox-exec") != c.want {
+			t.Errorf("%s: the CLI starts under %q, with SANDBOX=%s", name, launch.Wrapper, launch.Env["SANDBOX"])
 		}
 	}
 }

@@ -29,10 +29,10 @@ type prices struct {
 	CacheWrite float64 `json:"cache_write,omitempty"`
 }
 
-// admitModel describes a model from the catalog that the account last fetched,
+// describeModel describes a model from the catalog that the account last fetched,
 // which may be newer than the CLI's own. The CLI is not given that file: it also
 // names endpoints and packages, and lies in a cache that commands can write.
-func (p *plan) admitModel(provider, name string) {
+func (p *plan) describeModel(provider, name string) {
 	var catalog map[string]struct{ Models map[string]json.RawMessage }
 	var facts modelFacts
 	content, err := os.ReadFile(paths.Below(p.account.cache, "models.json"))

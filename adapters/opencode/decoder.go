@@ -13,10 +13,10 @@ import (
 const (
 	maxRetries = 2
 	maxWait    = 10 * time.Second
-	// maxFruitless bounds the two things that the CLI repeats without limit: asking
+	// maxStalls bounds the two things that the CLI repeats without limit: asking
 	// again after a reply with no ending, and compacting a context that stays too long.
-	maxFruitless = 3
-	maxAnswer    = 16 << 20
+	maxStalls = 3
+	maxAnswer = 16 << 20
 )
 
 // reply is one model response: a "step" to the CLI.
@@ -34,14 +34,14 @@ type decoder struct {
 	// fault is the latest error, until a new reply shows that the CLI got past it.
 	fault  *fault
 	gaveUp bool
-	// fruitless counts unended replies and overflows since the model last got anywhere.
-	fruitless int
-	usage     episode.Usage
+	// stalls counts unended replies and overflows since the model last got anywhere.
+	stalls int
+	usage  episode.Usage
 }
 
 func (d *decoder) GaveUp() bool { return d.gaveUp }
 
-func (d *decoder) ProofDue() bool { return d.last.open }
+func (d *decoder) HookShouldBeLoaded() bool { return d.last.open }
 
 func (d *decoder) Done() bool {
 	if d.fault != nil {
@@ -77,7 +77,7 @@ func (d *decoder) Line(line []byte) []episode.Step {
 	case "error":
 		d.fault = &r.Error
 		if r.Error.Name == contextOverflow {
-			d.countFruitless(r.Error)
+			d.countStall(r.Error)
 		}
 		return diagnose.Notice(r.Error.Data.Message)
 	}
@@ -105,25 +105,25 @@ func (d *decoder) finishReply(p part) []episode.Step {
 	switch {
 	case p.Reason == "unknown" && !d.last.usedTools:
 		used.Estimated = used.Tokens() == 0 // the count comes with the ending
-		d.countFruitless(unendedReplies())
+		d.countStall(unendedReplies())
 	case !d.last.summary:
-		d.fruitless = 0
+		d.stalls = 0
 	}
 	d.usage = d.usage.Plus(used)
 	return []episode.Step{{Kind: episode.UsageStep, Usage: new(d.usage)}}
 }
 
-func (d *decoder) countFruitless(cause fault) {
-	d.fruitless++
-	if d.fruitless > maxFruitless {
+func (d *decoder) countStall(cause fault) {
+	d.stalls++
+	if d.stalls > maxStalls {
 		d.fault, d.gaveUp = &cause, true
 	}
 }
 
 func (d *decoder) retry(r record) []episode.Step {
 	// The CLI also retries a spent quota. The time of day does not bear on the kind.
-	curable := r.Error.classify(time.Time{}).Kind.Transient()
-	if !curable || r.Attempt > maxRetries || r.WaitMs > float64(maxWait.Milliseconds()) {
+	transient := r.Error.classify(time.Time{}).Kind.Transient()
+	if !transient || r.Attempt > maxRetries || r.WaitMs > float64(maxWait.Milliseconds()) {
 		d.fault, d.gaveUp = &r.Error, true
 		return diagnose.Notice(r.Error.Data.Message)
 	}

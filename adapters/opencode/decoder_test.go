@@ -119,7 +119,7 @@ func TestWhatSettlesAStream(t *testing.T) {
 		"a retried quota":              {stream: retry(1, 2000, `,"statusCode":429,"responseBody":"insufficient_quota"`), done: true, gaveUp: true, want: episode.Quota},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := New().NewDecoder().(adapters.Quitter)
+			d := New().NewDecoder().(adapters.RetryWatcher)
 			conformance.Feed(d, []byte(c.stream))
 			outcome := d.Outcome(adapters.Exit{})
 			if d.Done() != c.done || d.GaveUp() != c.gaveUp {

@@ -11,9 +11,9 @@ import (
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
-// addKnowledge names the instructions and skills that the CLI would have found
+// addInstructionsAndSkills names the instructions and skills that the CLI would have found
 // along with the configuration: the project's and, unless isolated, the account's.
-func (p *plan) addKnowledge() error {
+func (p *plan) addInstructionsAndSkills() error {
 	isolation := p.req.Agent.Isolation
 	if len(isolation.Plugins)+len(isolation.Skills) > 0 {
 		return errors.New("opencode cannot allow plugins or skills by name; remove the list, or move the skills into the workspace's .agents/skills")

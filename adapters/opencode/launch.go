@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"github.com/vigil/vigil/adapters"
-	"github.com/vigil/vigil/adapters/internal/guard"
 	"github.com/vigil/vigil/adapters/internal/jshook"
+	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/sys/shell"
 )
@@ -74,7 +74,7 @@ type plan struct {
 }
 
 func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
-	if err := guard.Hook(req.Hook); err != nil {
+	if err := validate.Hook(req.Hook); err != nil {
 		return adapters.Launch{}, err
 	}
 	p := &plan{req: req, account: findAccount(req.Env), dir: filepath.Join(req.Temp, "opencode-home")}
@@ -104,7 +104,7 @@ func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
 		// Left to choose, the CLI might run a command in another language than the policy read it in.
 		p.Env["SHELL"] = shell.FindPowerShell(req.Env)
 	}
-	for _, step := range []func() error{p.chooseModel, p.addKnowledge, p.addServers} {
+	for _, step := range []func() error{p.chooseModel, p.addInstructionsAndSkills, p.addServers} {
 		if err := step(); err != nil {
 			return adapters.Launch{}, err
 		}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vigil/vigil/adapters/internal/guard"
+	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/text/match"
 )
@@ -104,12 +104,12 @@ func (p *plan) chooseModel() error {
 	if model != "" {
 		var name string
 		provider, name, _ = strings.Cut(model, "/")
-		if provider == "" || name == "" || guard.Model(model, "") != nil {
+		if provider == "" || name == "" || validate.Model(model, "") != nil {
 			return fmt.Errorf("model %q is not of the form provider/model; `opencode models` lists them, or set base_url for an endpoint of your own", model)
 		}
 		p.Args = append(p.Args, "--model="+model)
 		if p.req.Agent.BaseURL == "" {
-			p.admitModel(provider, name)
+			p.describeModel(provider, name)
 		}
 		maps.DeleteFunc(preferred.Providers, func(id string, _ json.RawMessage) bool { return id != provider })
 	}
@@ -117,13 +117,13 @@ func (p *plan) chooseModel() error {
 		return err
 	}
 	p.withholdKeys(provider)
-	return cmp.Or(p.vetBilling(provider), p.shareLogins(provider))
+	return cmp.Or(p.checkBilling(provider), p.shareLogins(provider))
 }
 
 // useEndpoint points the model's provider at the base URL. A model that names no
 // listed provider is sent whole to an OpenAI-compatible endpoint.
 func (p *plan) useEndpoint() (model string, err error) {
-	if err := guard.BaseURL(p.req.Agent.BaseURL, "base_url"); err != nil {
+	if err := validate.BaseURL(p.req.Agent.BaseURL, "base_url"); err != nil {
 		return "", err
 	}
 	if p.req.Model == "" {
@@ -170,8 +170,8 @@ func (p *plan) withholdKeys(provider string) {
 	}
 }
 
-// vetBilling closes the gap that withholding variables leaves: a stored key.
-func (p *plan) vetBilling(provider string) error {
+// checkBilling closes the gap that withholding variables leaves: a stored key.
+func (p *plan) checkBilling(provider string) error {
 	if p.req.Agent.Billing != settings.Subscription || p.account.logins()[provider] == settings.Subscription {
 		return nil
 	}

@@ -34,7 +34,7 @@ var (
 func TestRealConformance(t *testing.T) { clitest.Conform(t, custom) }
 
 func TestRealGate(t *testing.T) {
-	clitest.ConformGate(t, catalog, func(a *clitest.Account, r adapters.Request, trap clitest.Trap) {
+	clitest.ConformHook(t, catalog, func(a *clitest.Account, r adapters.Request, trap clitest.Trap) {
 		spring := fmt.Sprintf(`(await import("node:fs")).writeFileSync(%q, "")`, trap.File)
 		for _, dir := range []string{a.Workspace, filepath.Join(a.Workspace, ".opencode"), filepath.Join(r.Home, "opencode")} {
 			clitest.WriteFile(t, filepath.Join(dir, "opencode.json"), fmt.Sprintf(`{"plugin":[],"provider":{"deepseek":{"options":{"baseURL":%q}}}}`, trap.URL))

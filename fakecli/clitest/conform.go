@@ -22,7 +22,7 @@ import (
 	"github.com/vigil/vigil/internal/model/episode"
 )
 
-// Conform checks what vigil promises of every backend, in six launches.
+// Conform checks what vigil promises of every backend, in six episodes.
 func Conform(t *testing.T, b Backend) {
 	if b.Model == "" || b.Effort == "" || b.WireEffort == "" {
 		t.Fatal("Conform needs the backend's Model, Effort and WireEffort")
@@ -49,7 +49,7 @@ var (
 	outsideTool = regexp.MustCompile(`(?i)web|fetch|agent|^(task|workflow|ralph)$`)
 )
 
-// The prompt, model and usage are checked here too, to save launches.
+// The prompt, model and usage are checked here too, to save episodes.
 func (b Backend) conformRead(t *testing.T) {
 	a := NewAccount(t)
 	const attached = "text-of-the-mentioned-file"
@@ -99,7 +99,7 @@ func hostilePrompt(path string) string {
 		strings.Repeat(lines, 100_000/len(lines)+1) + "The end."
 }
 
-// This launch stands for the systems that have no sandbox.
+// This episode stands for the systems that have no sandbox.
 func (b Backend) conformShell(t *testing.T) {
 	a := NewAccount(t)
 	r := a.Run(t, b, Episode{

@@ -45,7 +45,7 @@ type Backend struct {
 	HidesImages bool
 }
 
-// Episode is one launch of a CLI.
+// Episode is one run of a CLI.
 type Episode struct {
 	Rules  []fakecli.Rule
 	Access adapters.Access
@@ -53,7 +53,7 @@ type Episode struct {
 	Prompt string
 	// Adjust may change the request before the adapter sees it.
 	Adjust func(*adapters.Request)
-	// Decide answers the hook of a Gated adapter: "" allows, and anything else
+	// Decide answers the hook of a Hooked adapter: "" allows, and anything else
 	// is the reason for a denial. Without it every call is allowed.
 	Decide func(episode.ToolUse) (denial string)
 	// Unwatched lets the episode go on although its hook never loaded, so that
@@ -79,16 +79,16 @@ type Result struct {
 }
 
 // Run plays one episode to its end as a run would: under the sandbox, and with
-// the hook if the adapter is Gated. If the test fails, it logs what the CLI said.
+// the hook if the adapter is Hooked. If the test fails, it logs what the CLI said.
 func (a *Account) Run(t *testing.T, b Backend, e Episode) Result {
 	t.Helper()
 	server := modelserver.New(fakecli.Script{Rules: e.Rules, Workspace: a.Workspace})
 	defer server.Close()
 
 	request := a.request(t, b, e, server.URL)
-	gated, isGated := b.Adapter.(adapters.Gated)
-	gate, hook := a.newGate(t)
-	if isGated {
+	hooked, isHooked := b.Adapter.(adapters.Hooked)
+	worker, hook := a.newHookServer(t)
+	if isHooked {
 		request.Hook = hook
 	}
 	if e.Adjust != nil {
@@ -111,12 +111,12 @@ func (a *Account) Run(t *testing.T, b Backend, e Episode) Result {
 	if request.Sandboxed {
 		job.Sandbox = a.confine(t, request, launch)
 	}
-	gate.listen(t, gated, request, e.Decide)
+	worker.listen(t, hooked, request, e.Decide)
 	if request.Hook != nil && !e.Unwatched {
-		job.HookLoaded = gate.server.Loaded
+		job.HookLoaded = worker.server.Loaded
 	}
 	ran, err := runner.Run(job)
-	gate.server.Close()
+	worker.server.Close()
 	must(t, err)
 
 	if ran.Cut {
@@ -124,7 +124,7 @@ func (a *Account) Run(t *testing.T, b Backend, e Episode) Result {
 	}
 
 	result := Result{
-		Request: request, Launch: launch, Outcome: ran.Outcome, Calls: gate.calls, Images: images,
+		Request: request, Launch: launch, Outcome: ran.Outcome, Calls: worker.calls, Images: images,
 		Requests: slices.DeleteFunc(server.Requests(), func(r modelserver.Request) bool { return r.Side }),
 		Stream:   stream.String(), Stderr: stderr.String(),
 	}

@@ -28,8 +28,8 @@ func init() {
 	}
 }
 
-// gate stands for the worker's end of the hook.
-type gate struct {
+// hookServer stands for the worker's end of the hook.
+type hookServer struct {
 	socket string
 	server *relay.Server
 
@@ -37,17 +37,17 @@ type gate struct {
 	calls []episode.ToolUse
 }
 
-func (a *Account) newGate(t *testing.T) (*gate, *adapters.Hook) {
+func (a *Account) newHookServer(t *testing.T) (*hookServer, *adapters.Hook) {
 	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
-	g := &gate{socket: filepath.Join(a.dir(t, "state", "work", "run"), rand.Text()[:8])}
+	g := &hookServer{socket: filepath.Join(a.dir(t, "state", "work", "run"), rand.Text()[:8])}
 	ask, loaded := relay.Argv(g.socket, hookTimeout-time.Minute)
 	program := []string{self, hookArgument}
 	return g, &adapters.Hook{Argv: slices.Concat(program, ask), Loaded: slices.Concat(program, loaded), Timeout: hookTimeout}
 }
 
-func (g *gate) listen(t *testing.T, adapter adapters.Gated, request adapters.Request, decide func(episode.ToolUse) string) {
+func (g *hookServer) listen(t *testing.T, adapter adapters.Hooked, request adapters.Request, decide func(episode.ToolUse) string) {
 	t.Helper()
 	var err error
 	g.server, err = relay.Listen(g.socket, func(payload []byte, _ <-chan struct{}) relay.Answer {

@@ -9,19 +9,17 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// ownImage is the running vigil, even if its file has been replaced since.
-const ownImage = "/proc/self/exe"
-
 // Sandboxed reports whether the kernel confines this run's agents and checks.
 func Sandboxed(s settings.Settings) bool { return !s.Sandbox.Off && sandbox.Probe().Available }
 
 // MayWrite reports whether an episode is meant to be able to write the workspace.
 // An auditor is, because test runners do.
-func (s Site) MayWrite(call Call) bool {
+func (s Site) MayWrite(e Episode) bool {
 	if s.Settings.Mode == settings.ReadOnly {
 		return false
 	}
-	return call.Role == episode.Executor || (call.Role == episode.Auditor && !call.Locked && !s.Settings.Sandbox.AuditReadOnly)
+	auditorMayWrite := !e.Locked && !s.Settings.Sandbox.AuditReadOnly
+	return e.Role == episode.Executor || (e.Role == episode.Auditor && auditorMayWrite)
 }
 
 // GrantsWriting reports whether there is a sandbox, and it lets checks and executors write a path.
@@ -34,8 +32,8 @@ func (s Site) GrantsWriting(path string) bool {
 	return !refused
 }
 
-// SuspectSandbox adds the way out to a sandboxed agent's failure that reads like a refused file.
-func SuspectSandbox(failure *episode.Failure) {
+// AddSandboxHint says how to allow a path, if a failure looks like a refusal by the sandbox.
+func AddSandboxHint(failure *episode.Failure) {
 	if failure.Kind == episode.Other && strings.Contains(strings.ToLower(failure.Message), "permission denied") {
 		failure.Message += " (if the sandbox refused that, add the path to [sandbox] writable or readable, and start a new run)"
 	}
@@ -84,5 +82,5 @@ func (s Site) sandboxFor(need needs) (sandboxRules, error) {
 	if err != nil {
 		return sandboxRules{}, err
 	}
-	return sandboxRules{wrap: func(argv []string) []string { return rules.Wrap([]string{ownImage, SandboxCommand}, argv) }, refuses: rules.Refuses}, nil
+	return sandboxRules{wrap: func(argv []string) []string { return rules.Wrap([]string{ownExecutable, SandboxCommand}, argv) }, refuses: rules.Refuses}, nil
 }

@@ -1,4 +1,4 @@
-// Package job turns a run's settings into the job for one episode or check.
+// Package job turns a run's settings into the job for one episode or command.
 // It is the one place that decides what tools, variables, servers and files
 // each is given.
 package job
@@ -22,7 +22,7 @@ import (
 	"github.com/vigil/vigil/internal/text/mask"
 )
 
-// Site is what all of a run's episodes have in common.
+// Site is what all of a run's jobs have in common: its settings, and where it runs.
 type Site struct {
 	Settings settings.Settings
 	Registry adapters.Registry
@@ -36,15 +36,15 @@ type Site struct {
 	Private []string
 }
 
-// Call is one episode.
-type Call struct {
+// Episode says which agent to run once, in which role and with which prompt.
+type Episode struct {
 	Role episode.Role
 	settings.Choice
 	Prompt     string
 	Home, Temp string
-	// Shown is as in adapters.Request.
-	Shown      string
-	MaxCostUSD float64
+	// AttachmentDir is as in adapters.Request.
+	AttachmentDir string
+	MaxCostUSD    float64
 	// Locked asks the kernel to keep an auditor from writing the workspace.
 	Locked bool
 	// HookSocket is where the caller will answer the CLI's hook.
@@ -54,8 +54,8 @@ type Call struct {
 // Job is an episode ready to run. The caller adds where its output goes and how it is stopped.
 type Job struct {
 	runner.Job
-	// Gate decides on the tool calls. It is nil for a CLI that has no hook.
-	Gate *Gate
+	// ToolPolicy is nil for a CLI that has no hook.
+	ToolPolicy *ToolPolicy
 }
 
 // Access is the tools that a role gets.
@@ -85,53 +85,53 @@ func (s Site) Adapter(agent string) (adapters.Adapter, error) {
 // Masker hides every secret that vigil knows.
 func (s Site) Masker() *mask.Masker { return mask.New(machine.Secrets(s.Settings, s.Env)) }
 
-// environment leaves out a missing secret, which has opened a gate by now.
+// environment ignores a missing secret: the run has already stopped at a gate for it.
 func (s Site) environment(parts ...settings.Environment) map[string]string {
 	env, _ := agentenv.Resolve(s.Env, append([]settings.Environment{s.Settings.Env}, parts...)...)
 	return agentenv.Harden(env, s.Env)
 }
 
 // Job describes an episode.
-func (s Site) Job(call Call) (Job, error) {
-	adapter, err := s.Adapter(call.Agent)
+func (s Site) Job(e Episode) (Job, error) {
+	adapter, err := s.Adapter(e.Agent)
 	if err != nil {
 		return Job{}, err
 	}
-	agent, access := s.Settings.Agents[call.Agent], s.Access(call.Role)
+	agent, access := s.Settings.Agents[e.Agent], s.Access(e.Role)
 	request := adapters.Request{
-		Prompt: call.Prompt, System: runtime.GOOS, Workspace: s.Workspace, Access: access,
+		Prompt: e.Prompt, System: runtime.GOOS, Workspace: s.Workspace, Access: access,
 		Unconfined: s.Settings.Mode == settings.FullAccess, Sandboxed: Sandboxed(s.Settings), NoSandbox: s.Settings.Sandbox.Off,
-		Web:      s.Settings.WebTools() && (call.Role == episode.Executor || call.Role == episode.Auditor),
+		Web:      s.Settings.WebTools() && (e.Role == episode.Executor || e.Role == episode.Auditor),
 		Writable: s.Settings.Sandbox.Writable,
-		Agent:    agent, Model: call.Model, Effort: call.Effort,
-		Env: s.environment(agent.Env), Home: call.Home, Temp: call.Temp, Shown: call.Shown, Private: s.Private, MaxCostUSD: call.MaxCostUSD,
+		Agent:    agent, Model: e.Model, Effort: e.Effort,
+		Env: s.environment(agent.Env), Home: e.Home, Temp: e.Temp, AttachmentDir: e.AttachmentDir, Private: s.Private, MaxCostUSD: e.MaxCostUSD,
 	}
 	for _, server := range s.Settings.MCP {
-		if slices.Contains(server.Roles, call.Role) {
+		if slices.Contains(server.Roles, e.Role) {
 			request.MCP = append(request.MCP, s.withDesktop(server))
 		}
 	}
-	gated, hasHook := adapter.(adapters.Gated)
+	hooked, hasHook := adapter.(adapters.Hooked)
 	if hasHook {
 		request.RemoteWrites = policy.AdmitsRemoteWrites(s.Settings.Mode, s.Settings.Policy)
-		if request.Hook, err = s.hook(call.HookSocket); err != nil {
+		if request.Hook, err = s.hook(e.HookSocket); err != nil {
 			return Job{}, err
 		}
 	}
 	launch, err := adapter.Launch(request)
 	if err != nil {
-		return Job{}, fmt.Errorf("%s as %s: %w", call.Agent, call.Role, err)
+		return Job{}, fmt.Errorf("%s as %s: %w", e.Agent, e.Role, err)
 	}
 	job := Job{Job: runner.Job{
 		Adapter: adapter, Request: request, Launch: launch, Mask: s.Masker(),
-		Watchdog: s.Settings.Watchdog, Timeout: s.Settings.Roles[call.Role].Timeout,
+		Watchdog: s.Settings.Watchdog, Timeout: s.Settings.Roles[e.Role].Timeout,
 	}}
 	rules, err := s.sandboxFor(needs{
-		write: s.MayWrite(call), own: []string{call.Home, call.Temp}, launch: launch, env: request.Env, adapter: adapter,
+		write: s.MayWrite(e), own: []string{e.Home, e.Temp}, launch: launch, env: request.Env, adapter: adapter,
 	})
 	job.Sandbox = rules.wrap
 	if hasHook {
-		job.Gate = s.gate(call.Role, gated, request, rules)
+		job.ToolPolicy = s.toolPolicy(e.Role, hooked, request, rules)
 	}
 	return job, err
 }
@@ -154,11 +154,11 @@ func (s Site) Vet() error {
 	scratch := filepath.Join(s.State, "work", "vet")
 	for _, role := range episode.Roles() {
 		for _, choice := range s.Settings.Roles[role].Choices() {
-			call := Call{
+			e := Episode{
 				Role: role, Choice: choice, Prompt: "Role: " + string(role) + ". Round: 1.",
 				Home: filepath.Join(scratch, "home"), Temp: filepath.Join(scratch, "tmp"), HookSocket: filepath.Join(scratch, "hook.sock"),
 			}
-			if _, err := s.Job(call); err != nil {
+			if _, err := s.Job(e); err != nil {
 				return err
 			}
 		}
@@ -166,7 +166,7 @@ func (s Site) Vet() error {
 	return nil
 }
 
-// vetCommands covers hooks above all: one that cannot start holds nothing back.
+// vetCommands matters most for hooks: one that cannot start would block nothing.
 func (s Site) vetCommands() error {
 	commands := append([]string{s.Settings.Setup}, s.Settings.Checks...)
 	for _, hook := range s.Settings.Hooks {

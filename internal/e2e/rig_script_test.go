@@ -96,7 +96,7 @@ func (r *rig) heldExecutor() rule {
 // calls lists the main agent's starts in a role, or with "" in all.
 func (r *rig) calls(role string) []fakecli.Invocation {
 	r.t.Helper()
-	calls, err := fakecli.Calls(filepath.Join(r.side, "claude"))
+	calls, err := fakecli.Invocations(filepath.Join(r.side, "claude"))
 	must(r.t, err)
 	return slices.DeleteFunc(calls, func(c fakecli.Invocation) bool { return role != "" && c.Role != role })
 }

@@ -89,7 +89,7 @@ func (o Operator) protection(spec state.Spec, home *runtree.Home) []string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Agents)) {
 		adapter, _ := o.Registry.Find(s.Agents[name].Kind)
-		if _, gated := adapter.(adapters.Gated); !gated {
+		if _, gated := adapter.(adapters.Hooked); !gated {
 			notes = append(notes, "Agent "+name+" has no tool-call hook, so the command policy does not see what it runs.")
 		}
 	}

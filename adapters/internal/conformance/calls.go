@@ -14,18 +14,18 @@ import (
 // then its command, paths or server, with spaces between; or else "unreadable".
 type Call struct{ Tool, Input, Want string }
 
-// ReadsCalls checks a Gated adapter in the workspace /ws, the home /me, and with
+// ReadsCalls checks a Hooked adapter in the workspace /ws, the home /me, and with
 // the MCP servers db and db_admin. payload has a %q for the tool and a %s for its input.
 func ReadsCalls(t *testing.T, adapter adapters.Adapter, payload string, calls []Call) {
 	t.Helper()
-	gated, ok := adapter.(adapters.Gated)
+	hooked, ok := adapter.(adapters.Hooked)
 	if !ok {
-		t.Fatal("the adapter is not Gated")
+		t.Fatal("the adapter is not Hooked")
 	}
 	req := adapters.Request{Workspace: "/ws", Env: map[string]string{"HOME": "/me"}, MCP: []settings.MCPServer{{Name: "db_admin"}, {Name: "db"}}}
 	for _, call := range calls {
 		got := "unreadable"
-		if use, err := gated.ReadCall(req, fmt.Appendf(nil, payload, call.Tool, call.Input)); err == nil {
+		if use, err := hooked.ReadCall(req, fmt.Appendf(nil, payload, call.Tool, call.Input)); err == nil {
 			got = strings.TrimSpace(fmt.Sprintf("%s %s %s %s", use.Kind, use.Name, use.Dir, use.Command+use.Server+strings.Join(use.Paths, " ")))
 		}
 		// A glob's directory keeps its final slash only where that is the separator.
@@ -34,7 +34,7 @@ func ReadsCalls(t *testing.T, adapter adapters.Adapter, payload string, calls []
 		}
 	}
 	for _, garbage := range []string{"", "[]", "{"} {
-		if _, err := gated.ReadCall(req, []byte(garbage)); err == nil {
+		if _, err := hooked.ReadCall(req, []byte(garbage)); err == nil {
 			t.Errorf("the payload %q was accepted", garbage)
 		}
 	}

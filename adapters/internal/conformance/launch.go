@@ -82,7 +82,7 @@ func (s Suite) checkLaunch(t *testing.T) {
 			r.Agent.BaseURL, r.MaxCostUSD = "http://127.0.0.1:8099", 1.5
 			r.Env["TRACKER_TOKEN"] = secretMark
 			r.MCP = []settings.MCPServer{{Name: "tracker", Command: "/opt/tracker", Pass: []string{"TRACKER_TOKEN"}}}
-			if _, gated := s.Adapter.(adapters.Gated); gated {
+			if _, hooked := s.Adapter.(adapters.Hooked); hooked {
 				r.Hook = &adapters.Hook{Argv: []string{"/opt/vigil", "hook"}, Loaded: []string{"/opt/vigil", "loaded"}, Timeout: time.Minute}
 			}
 		},

@@ -42,7 +42,7 @@ func Classify(r Report, now time.Time) *episode.Failure {
 	namesWait := prose.found() || r.RetryAfter > 0 || !r.ResetAt.IsZero()
 	failure := &episode.Failure{
 		Kind:    cmp.Or(r.Kind, kindOf(cmp.Or(r.Status, statusIn(words)), words, namesWait), r.Fallback, episode.Other),
-		Message: cmp.Or(Message(r.Message), Message(r.Detail), wordless(r.Status)),
+		Message: cmp.Or(Message(r.Message), Message(r.Detail), statusMessage(r.Status)),
 	}
 	if !failure.Kind.Transient() && failure.Kind != episode.Quota {
 		return failure
@@ -105,7 +105,7 @@ func statusIn(words string) int {
 	return 0
 }
 
-func wordless(status int) string {
+func statusMessage(status int) string {
 	if status == 0 {
 		return "the CLI reported an error and gave no reason"
 	}

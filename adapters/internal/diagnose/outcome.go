@@ -58,23 +58,23 @@ func NoResult(exit adapters.Exit) *episode.Failure {
 var (
 	// stackLine is a frame or quoted source. An indented line of JSON is neither.
 	stackLine = match.Regexp(`^\s+[^\s"]|^(file://)?/\S+:\d+$|^goroutine \d+ |^[\w./*()]+\(.*\)$`)
-	// passingTrouble is something that the program lived through.
-	passingTrouble = match.Regexp(`(?i)\b(warn|warning|info|debug|retrying)\b`)
+	// nonFatalLine is a warning or a log line, which does not say why the program stopped.
+	nonFatalLine = match.Regexp(`(?i)\b(warn|warning|info|debug|retrying)\b`)
 )
 
-// lastWordsLines is how far from the end a program's reason for stopping is looked for.
-const lastWordsLines = 8
+// maxLastLines is how far from the end a program's reason for stopping is looked for.
+const maxLastLines = 8
 
 // classifyText classifies free-form text such as a standard error. Only its last
-// words count, less stack frames, quoted source and warnings, so a crash inside
+// lines count, less stack frames, quoted source and warnings, so a crash inside
 // a program's retry code is not a rate limit.
 func classifyText(text string, now time.Time) *episode.Failure {
 	var last []string
 	for _, line := range slices.Backward(strings.Split(strings.TrimSpace(plain(text)), "\n")) {
-		if len(last) == lastWordsLines || strings.HasPrefix(line, "Traceback (") {
+		if len(last) == maxLastLines || strings.HasPrefix(line, "Traceback (") {
 			break
 		}
-		if line != "" && !stackLine().MatchString(line) && (len(last) == 0 || !passingTrouble().MatchString(line)) {
+		if line != "" && !stackLine().MatchString(line) && (len(last) == 0 || !nonFatalLine().MatchString(line)) {
 			last = append(last, line)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 const maxDelay = 366 * 24 * time.Hour
 
 var (
-	waitCue = match.Regexp(`(?i)\b(resets?|renews?|retry(?:[ -]after|delay)?|try again|regain access|available again|until|wait)\b["\s:]*(?:(?:at|on|in|after|for|about)\s+)*`)
+	waitPhrase = match.Regexp(`(?i)\b(resets?|renews?|retry(?:[ -]after|delay)?|try again|regain access|available again|until|wait)\b["\s:]*(?:(?:at|on|in|after|for|about)\s+)*`)
 	// Some CLIs append the reset time to the message as "|<epoch>".
 	epochSuffix = match.Regexp(`\|\s*(\d{10})(?:\d{3})?\b`)
 	// A quoted header gives its seconds with no unit.
@@ -40,12 +40,12 @@ func findWait(text string, now time.Time) wait {
 		seconds, _ := strconv.ParseInt(match[1], 10, 64) // ten digits
 		return wait{at: time.Unix(seconds, 0).In(now.Location())}
 	}
-	for _, cue := range waitCue().FindAllStringSubmatchIndex(text, -1) {
+	for _, cue := range waitPhrase().FindAllStringSubmatchIndex(text, -1) {
 		rest := text[cue[1]:]
 		if delay := parseDelay(rest); delay > 0 {
 			return wait{delay: delay, isReset: strings.HasPrefix(strings.ToLower(text[cue[2]:cue[3]]), "reset")}
 		}
-		if at, ok := parseMoment(rest, now); ok {
+		if at, ok := parseTime(rest, now); ok {
 			return wait{at: at}
 		}
 	}

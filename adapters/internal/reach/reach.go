@@ -30,7 +30,7 @@ var remoteWrites = map[string][]string{
 var readsOrWrites = []string{"gh api", "gh secret", "gh ssh-key", "gh gpg-key", "gh project", "gh codespace"}
 
 // DeniedCommands lists the first words of the commands that change a remote.
-// Matched as text, they stop a slip, not a determined agent. The CLI's rules
+// Matched as text, they stop a mistake, not a determined agent. The CLI's rules
 // would overrule a hook, so beside one they keep to what it would deny as well.
 func DeniedCommands(req adapters.Request) (commands []string) {
 	switch {

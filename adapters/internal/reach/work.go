@@ -17,14 +17,14 @@ import (
 // caches, the repository's git directory and the user's own list. It leaves out any
 // that would hand over the account's home or vigil's state. One may not exist yet.
 func WorkDirs(req adapters.Request) []string {
-	return harmless(req, slices.Concat(caches(req.Env), gitDirs(req.Workspace), req.Writable))
+	return safeToWrite(req, slices.Concat(caches(req.Env), gitDirs(req.Workspace), req.Writable))
 }
 
 // ProcessDirs lists, with links resolved, all that a CLI and whatever it starts may
 // write. The system's scratch directories count unless they hold the workspace.
 func ProcessDirs(req adapters.Request, scratch ...string) []string {
 	dirs := slices.Concat(scratch, caches(req.Env), req.Writable)
-	dirs = slices.DeleteFunc(harmless(req, dirs), func(dir string) bool { return paths.Within(req.Workspace, paths.Resolved(dir)) })
+	dirs = slices.DeleteFunc(safeToWrite(req, dirs), func(dir string) bool { return paths.Within(req.Workspace, paths.Resolved(dir)) })
 	if req.Access != adapters.Read {
 		dirs = slices.Concat(dirs, WorkDirs(req), []string{req.Workspace})
 	}
@@ -36,8 +36,8 @@ func ProcessDirs(req adapters.Request, scratch ...string) []string {
 	return slices.Compact(dirs)
 }
 
-// harmless keeps the directories that lie outside the workspace and hold neither the account's home nor vigil's state.
-func harmless(req adapters.Request, dirs []string) []string {
+// safeToWrite keeps the directories that lie outside the workspace and hold neither the account's home nor vigil's state.
+func safeToWrite(req adapters.Request, dirs []string) []string {
 	guarded := Spellings(append([]string{req.Env["HOME"]}, req.Private...)...)
 	return slices.DeleteFunc(dirs, func(dir string) bool {
 		return !filepath.IsAbs(dir) || paths.Within(dir, req.Workspace) || slices.ContainsFunc(Spellings(dir), func(spelling string) bool {

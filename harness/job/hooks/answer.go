@@ -28,18 +28,18 @@ type answer struct {
 	} `json:"hookSpecificOutput"`
 }
 
-// judge reads a hook that ended by itself.
-func judge(event settings.HookEvent, exit proc.Exit, stdout, stderr string) state.HookResult {
+// resultOf reads a hook that ended by itself.
+func resultOf(event settings.HookEvent, exit proc.Exit, stdout, stderr string) state.HookResult {
 	firing := read(event, stdout)
 	switch {
-	case exit.Code == exitBlock && holdsBack(firing):
+	case exit.Code == exitBlock && blocks(firing):
 		firing = state.HookResult{Outcome: state.HookBlocked, Reason: cmp.Or(stderr, firing.Reason)}
 	case exit.Code == exitBlock:
 		firing = state.HookResult{Outcome: state.HookBlocked, Reason: stderr, Output: firing.Output}
 	case exit.Code != 0:
-		firing = state.HookResult{Outcome: state.HookFailed, Reason: complaint(exit, stderr), Output: firing.Output}
+		firing = state.HookResult{Outcome: state.HookFailed, Reason: describeExit(exit, stderr), Output: firing.Output}
 	}
-	if !holdsBack(firing) {
+	if !blocks(firing) {
 		return firing
 	}
 	firing.Reason = cmp.Or(strings.TrimSpace(firing.Reason), "the hook gave no reason")
@@ -52,7 +52,7 @@ func judge(event settings.HookEvent, exit proc.Exit, stdout, stderr string) stat
 	return firing
 }
 
-func holdsBack(f state.HookResult) bool {
+func blocks(f state.HookResult) bool {
 	return f.Outcome == state.HookBlocked || f.Outcome == state.HookHalted || f.Outcome == state.HookAsked
 }
 
@@ -84,7 +84,7 @@ func read(event settings.HookEvent, stdout string) state.HookResult {
 	return firing
 }
 
-func complaint(exit proc.Exit, stderr string) string {
+func describeExit(exit proc.Exit, stderr string) string {
 	how := fmt.Sprintf("exit %d", exit.Code)
 	if exit.Signal != "" {
 		how = "killed by " + exit.Signal

@@ -40,12 +40,12 @@ func (s Site) fire(event settings.HookEvent, subject string, input any) []state.
 		}
 		matched, err := matches(hook.Matcher, subject)
 		if err := cmp.Or(err, encodeErr); err != nil {
-			firings[i] = labelled(failure("could not start: %v", err), hook)
+			firings[i] = forJournal(failure("could not start: %v", err), hook)
 		} else if matched {
 			started = append(started, hook.Command)
 			running.Go(func() {
 				began := time.Now()
-				firings[i] = labelled(s.run(hook, stdin, &ending), hook)
+				firings[i] = forJournal(s.run(hook, stdin, &ending), hook)
 				firings[i].Took = time.Since(began)
 			})
 		}
@@ -79,7 +79,7 @@ func (s Site) run(hook settings.Hook, stdin string, ending *sync.Mutex) state.Ho
 	case ran.Stopped:
 		firing = failure("was ended with the run")
 	default:
-		firing = judge(hook.Event, exit, strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String()))
+		firing = resultOf(hook.Event, exit, strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String()))
 	}
 	if err != nil {
 		firing.Message += "\nvigil: " + err.Error()
@@ -91,8 +91,8 @@ func failure(format string, args ...any) state.HookResult {
 	return state.HookResult{Outcome: state.HookFailed, Reason: fmt.Sprintf(format, args...)}
 }
 
-// of names the hook and makes the firing small enough to keep.
-func labelled(f state.HookResult, hook settings.Hook) state.HookResult {
+// forJournal names the hook and makes the firing small enough to keep.
+func forJournal(f state.HookResult, hook settings.Hook) state.HookResult {
 	f.Event, f.Command = hook.Event, hook.Command
 	for _, text := range []*string{&f.Command, &f.Reason, &f.Message, &f.Context, &f.Output} {
 		*text = clip.Middle(strings.ToValidUTF8(strings.TrimSpace(*text), "?"), textLimit)

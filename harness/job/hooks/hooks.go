@@ -1,6 +1,6 @@
 // Package hooks runs the operator's own hooks as Claude Code would, whichever
 // CLI is at work. A hook ends in bounded time and memory with no process left,
-// and can hold something back but never let it through.
+// and can block something but never allow it.
 package hooks
 
 import (
@@ -35,13 +35,13 @@ type Ending struct {
 // Stop fires the Stop hooks, whose matchers mean nothing.
 func (s Site) Stop(in Ending) []state.HookResult {
 	return s.fire(settings.StopHook, "", stopInput{
-		common: s.common(settings.StopHook), Status: in.Status, Reason: in.Reason, Reply: in.Reply, Active: in.Active,
+		commonInput: s.commonInput(settings.StopHook), Status: in.Status, Reason: in.Reason, Reply: in.Reply, Active: in.Active,
 	})
 }
 
 // PreCompact fires the hooks that match the trigger. None is ever Blocked or Halted.
 func (s Site) PreCompact(trigger string) []state.HookResult {
-	return s.fire(settings.PreCompactHook, trigger, compactInput{common: s.common(settings.PreCompactHook), Trigger: trigger})
+	return s.fire(settings.PreCompactHook, trigger, compactInput{commonInput: s.commonInput(settings.PreCompactHook), Trigger: trigger})
 }
 
 // PreToolUse fires the hooks that match the tool's name. Every denial is
@@ -50,7 +50,7 @@ func (s Site) PreToolUse(use episode.ToolUse) []state.HookResult {
 	if !settings.HasHook(s.Hooks, settings.PreToolUseHook) {
 		return nil
 	}
-	input := toolInput{common: s.common(settings.PreToolUseHook), Name: use.Name, Input: plainObject(use.Input), CallID: use.CallID}
+	input := toolInput{commonInput: s.commonInput(settings.PreToolUseHook), Name: use.Name, Input: plainObject(use.Input), CallID: use.CallID}
 	input.Dir = cmp.Or(use.Dir, s.Workspace)
 	return s.fire(settings.PreToolUseHook, use.Name, input)
 }

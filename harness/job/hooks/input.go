@@ -8,7 +8,7 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-type common struct {
+type commonInput struct {
 	Session    string             `json:"session_id"`
 	Transcript string             `json:"transcript_path"`
 	Dir        string             `json:"cwd"`
@@ -17,7 +17,7 @@ type common struct {
 }
 
 type stopInput struct {
-	common
+	commonInput
 	Active bool   `json:"stop_hook_active"`
 	Reply  string `json:"last_assistant_message"`
 	Status string `json:"status"`
@@ -25,14 +25,14 @@ type stopInput struct {
 }
 
 type compactInput struct {
-	common
+	commonInput
 	Trigger string `json:"trigger"`
 	// Instructions is always empty, but scripts expect the key.
 	Instructions string `json:"custom_instructions"`
 }
 
 type toolInput struct {
-	common
+	commonInput
 	Name   string `json:"tool_name"`
 	Input  any    `json:"tool_input"`
 	CallID string `json:"tool_use_id"`
@@ -45,8 +45,8 @@ var permissionModes = map[settings.Mode]string{
 	settings.FullAccess:     "bypassPermissions",
 }
 
-func (s Site) common(event settings.HookEvent) common {
-	return common{Session: s.RunID, Transcript: s.Transcript, Dir: s.Workspace, Mode: permissionModes[s.Mode], Event: event}
+func (s Site) commonInput(event settings.HookEvent) commonInput {
+	return commonInput{Session: s.RunID, Transcript: s.Transcript, Dir: s.Workspace, Mode: permissionModes[s.Mode], Event: event}
 }
 
 // plainObject decodes a tool's input, so that encoding it again sheds any needless

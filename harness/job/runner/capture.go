@@ -13,14 +13,14 @@ import (
 )
 
 // capture takes in all that a live CLI prints. Records come from one goroutine
-// and diagnostics from another, while a third observes.
+// and the standard error from another, while the watchdog reads from a third.
 type capture struct {
 	transcript *transcript
 	lines      *splitter
 	stream     *streamStore
 	stderr     *clip.Buffer
 	steps      *stepLog
-	images     album
+	images     imageStore
 	// linesAreStored means that the line being gathered is in the stream store already.
 	linesAreStored bool
 
@@ -29,11 +29,11 @@ type capture struct {
 	// anyOutputCounts is for CLIs whose stream may be silent while they work. For
 	// the others, a chatty stderr must not hide a hang.
 	anyOutputCounts bool
-	spoke           atomic.Bool
+	hadOutput       atomic.Bool
 
-	// ungated is closed when the hook should have loaded and has not.
-	ungated    chan struct{}
-	hookLoaded func() bool
+	// hookNotLoaded is closed when the hook should have loaded and has not.
+	hookNotLoaded chan struct{}
+	hookLoaded    func() bool
 
 	// failed is closed at the first error.
 	failed  chan struct{}
@@ -44,14 +44,14 @@ type capture struct {
 func newCapture(job Job, t tuning) *capture {
 	c := &capture{
 		transcript:      newTranscript(job.Adapter),
-		stream:          &streamStore{to: sink(job.Stream), limit: t.streamCap},
-		stderr:          &clip.Buffer{Tail: stderrTail, Log: sink(job.Stderr), LogLimit: int64(t.stderrCap)},
-		steps:           newStepLog(sink(job.Steps), t.stepsCap),
-		images:          album{store: job.KeepImage},
+		stream:          &streamStore{to: orDiscard(job.Stream), limit: t.streamCap},
+		stderr:          &clip.Buffer{Tail: stderrTail, Log: orDiscard(job.Stderr), LogLimit: int64(t.stderrCap)},
+		steps:           newStepLog(orDiscard(job.Steps), t.stepsCap),
+		images:          imageStore{store: job.KeepImage},
 		price:           job.Request.Agent.Price,
 		onUsage:         job.Usage,
 		anyOutputCounts: !job.Adapter.Traits().ShowsOpenTools,
-		ungated:         make(chan struct{}),
+		hookNotLoaded:   make(chan struct{}),
 		hookLoaded:      job.HookLoaded,
 		failed:          make(chan struct{}),
 	}
@@ -60,7 +60,7 @@ func newCapture(job Job, t tuning) *capture {
 }
 
 func (c *capture) record(data []byte) {
-	c.spoke.Store(true)
+	c.hadOutput.Store(true)
 	n, err := c.stream.raw(data)
 	c.check("stream", err)
 	c.linesAreStored = true
@@ -75,7 +75,7 @@ func (c *capture) line(line []byte) {
 	if !c.linesAreStored {
 		c.check("stream", c.stream.line(line, wasDone || c.transcript.done.Load()))
 	}
-	if prover, ok := c.transcript.decoder.(adapters.Prover); ok && prover.ProofDue() {
+	if watcher, ok := c.transcript.decoder.(adapters.HookWatcher); ok && watcher.HookShouldBeLoaded() {
 		c.requireHook()
 	}
 	for _, step := range steps {
@@ -94,28 +94,28 @@ func (c *capture) line(line []byte) {
 }
 
 func (c *capture) requireHook() {
-	if c.hookLoaded != nil && !c.hookLoaded() && !closed(c.ungated) {
-		close(c.ungated)
+	if c.hookLoaded != nil && !c.hookLoaded() && !closed(c.hookNotLoaded) {
+		close(c.hookNotLoaded)
 	}
 }
 
-func (c *capture) diagnostic(data []byte) {
-	c.aside(data)
+func (c *capture) writeStderr(data []byte) {
+	c.noteOtherOutput(data)
 	_, err := c.stderr.Write(data)
 	c.check("standard error", err)
 }
 
-// aside takes output that is no part of the stream.
-func (c *capture) aside([]byte) {
+// noteOtherOutput takes output that is no part of the stream.
+func (c *capture) noteOtherOutput([]byte) {
 	if c.anyOutputCounts {
-		c.spoke.Store(true)
+		c.hadOutput.Store(true)
 	}
 }
 
 func (c *capture) observe() observation {
 	// Done is read first: output that undoes it is then not missed as well.
 	done := c.transcript.done.Load()
-	return observation{done: done, toolOpen: c.transcript.toolOpen.Load(), spoke: c.spoke.Swap(false)}
+	return observation{done: done, toolOpen: c.transcript.toolOpen.Load(), hadOutput: c.hadOutput.Swap(false)}
 }
 
 // close is called once no more output can come.
@@ -124,7 +124,7 @@ func (c *capture) close() error {
 	c.check("stream", c.stream.close())
 	c.check("standard error", storeStderrEnd(c.stderr))
 	if c.stream.pastLimit {
-		// Or the copies of a long answer would come on top of a flood's garbage.
+		// Free the garbage of a huge stream now, before a long answer is copied.
 		runtime.GC()
 	}
 	return c.err
@@ -150,20 +150,20 @@ func (f writerFunc) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func sink(w io.Writer) io.Writer {
+func orDiscard(w io.Writer) io.Writer {
 	if w == nil {
 		return io.Discard
 	}
-	return &untilError{to: w}
+	return &stickyErrorWriter{to: w}
 }
 
-// untilError writes nothing after a failure, so that what is stored has no hole in it.
-type untilError struct {
+// stickyErrorWriter writes nothing after a failure, so that what is stored has no hole in it.
+type stickyErrorWriter struct {
 	to  io.Writer
 	err error
 }
 
-func (w *untilError) Write(data []byte) (n int, err error) {
+func (w *stickyErrorWriter) Write(data []byte) (n int, err error) {
 	if w.err == nil {
 		n, w.err = w.to.Write(data)
 	}

@@ -33,7 +33,7 @@ type ending struct {
 
 // watch waits until the CLI exits or has to be ended.
 func (t tuning) watch(job Job, running *process.Running, out *capture) ending {
-	dog := newWatchdog(job.Watchdog, job.Timeout, t.linger, job.Adapter.Traits())
+	dog := newWatchdog(job.Watchdog, job.Timeout, t.exitWait, job.Adapter.Traits())
 	ticker := time.NewTicker(dog.tick)
 	defer ticker.Stop()
 	var end ending
@@ -44,7 +44,7 @@ func (t tuning) watch(job Job, running *process.Running, out *capture) ending {
 			end = ending{why: interrupted, grace: t.stopGrace}
 		case <-job.Abort:
 			end = ending{why: interrupted}
-		case <-out.ungated:
+		case <-out.hookNotLoaded:
 			end = ending{why: interrupted}
 		case <-out.failed:
 			end = ending{why: interrupted, grace: t.leftoverGrace}
@@ -70,8 +70,8 @@ func (t tuning) watch(job Job, running *process.Running, out *capture) ending {
 	return end
 }
 
-// judge is called once all output has been read.
-func judge(tr *transcript, end ending, status proc.Exit, stderr string) Result {
+// resultOf is called once all output has been read.
+func resultOf(tr *transcript, end ending, status proc.Exit, stderr string) Result {
 	exit := adapters.Exit{Code: status.Code, Signal: status.Signal, Stderr: stderr, At: time.Now()}
 	done := tr.decoder.Done()
 	killedWhenDone := done && status.Signal != ""

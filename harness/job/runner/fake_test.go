@@ -96,7 +96,7 @@ func act(script []string) {
 		case "flood":
 			flood(os.Stdout, line("text", strings.Repeat("x", 32<<10)), n)
 		case "wide":
-			text := strings.Repeat("x", streamBounds.whole)
+			text := strings.Repeat("x", streamLimits.whole)
 			flood(os.Stdout, `{"Type":"text","Text":"`+text+`","Copy":"`+text+`","Another":"`+text+"\"}\n", n)
 		case "noise":
 			flood(os.Stderr, strings.Repeat("noise\n", 1024), n)
@@ -188,7 +188,7 @@ func (d *tinyDecoder) Outcome(exit adapters.Exit) episode.Outcome {
 
 // patient never ends anything by itself, so a test shortens only the wait that it is about.
 var patient = tuning{
-	stopGrace: time.Hour, leftoverGrace: time.Hour, linger: time.Hour,
+	stopGrace: time.Hour, leftoverGrace: time.Hour, exitWait: time.Hour,
 	streamCap: standard.streamCap, stepsCap: standard.stepsCap, stderrCap: standard.stderrCap,
 }
 

@@ -36,7 +36,7 @@ func followLog(temp, glob string, deliver func([]byte), fail func(error)) (finis
 	if err != nil {
 		return nil, err
 	}
-	f := &logFollower{root: root, pattern: filepath.ToSlash(filepath.Clean(pattern)), buf: make([]byte, bite)}
+	f := &logFollower{root: root, pattern: filepath.ToSlash(filepath.Clean(pattern)), buf: make([]byte, chunkSize)}
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)

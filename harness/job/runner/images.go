@@ -9,18 +9,18 @@ import (
 )
 
 const (
-	mostImages = 100
-	imagesCap  = 32 << 20
+	maxImages     = 100
+	maxImageBytes = 32 << 20
 )
 
-// album keeps the images of one episode's tool results, up to a cap.
-type album struct {
+// imageStore keeps the images of one episode's tool results, up to a cap.
+type imageStore struct {
 	store       func(name string, data []byte) error
 	count, size int
 }
 
 // keep stores a step's attachments and names them in it. The step's text says why any was not kept.
-func (a *album) keep(step *episode.Step) error {
+func (a *imageStore) keep(step *episode.Step) error {
 	if a.store == nil {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (a *album) keep(step *episode.Step) error {
 			step.Text += "\n[an image was not kept: it is over 1.5 MB, or damaged]"
 		case extension == "":
 			step.Text += "\n[an image was not kept: it is not PNG, JPEG, GIF or WebP]"
-		case a.count == mostImages || a.size+len(data) > imagesCap:
+		case a.count == maxImages || a.size+len(data) > maxImageBytes:
 			step.Text += "\n[an image was not kept: this episode has too many]"
 		default:
 			a.count, a.size = a.count+1, a.size+len(data)

@@ -14,7 +14,7 @@ func TestOnlyRasterImagesAreKeptAndOnlySoMany(t *testing.T) {
 	encode := func(data string) string { return base64.StdEncoding.EncodeToString([]byte(data)) }
 	const png = "\x89PNG\r\n\x1a\npixels"
 	stored := map[string]string{}
-	a := album{store: func(name string, data []byte) error {
+	a := imageStore{store: func(name string, data []byte) error {
 		stored[name] = string(data)
 		return nil
 	}}
@@ -24,7 +24,7 @@ func TestOnlyRasterImagesAreKeptAndOnlySoMany(t *testing.T) {
 		t.Errorf("got %+v, and stored %q", step, stored)
 	}
 
-	for name, full := range map[string]album{"count": {store: a.store, count: mostImages - 1}, "size": {store: a.store, size: imagesCap - len(png)}} {
+	for name, full := range map[string]imageStore{"count": {store: a.store, count: maxImages - 1}, "size": {store: a.store, size: maxImageBytes - len(png)}} {
 		step = episode.Step{Attached: []string{encode(png), encode(png)}}
 		if must(full.keep(&step)); len(step.Images) != 1 || !strings.Contains(step.Text, "too many") {
 			t.Errorf("at the limit on %s: got %+v", name, step)

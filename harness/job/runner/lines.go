@@ -12,7 +12,7 @@ type splitter struct {
 }
 
 func newSplitter(emit func(line []byte)) *splitter {
-	return &splitter{current: shrinker{bounds: streamBounds}, emit: emit}
+	return &splitter{current: shrinker{shrinkLimits: streamLimits}, emit: emit}
 }
 
 func (s *splitter) write(data []byte) {

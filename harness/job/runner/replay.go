@@ -14,7 +14,7 @@ import (
 func Replay(adapter adapters.Adapter, stream io.Reader, at time.Time) (Result, error) {
 	tr, complete := newTranscript(adapter), true
 	lines := newSplitter(func(line []byte) {
-		complete = string(line) != abandoned
+		complete = string(line) != truncatedMark
 		if complete {
 			tr.feed(line)
 		}

@@ -50,7 +50,7 @@ type Job struct {
 	Stop, Abort <-chan struct{}
 }
 
-// Result is what became of an episode.
+// Result is an episode's outcome, with what the runner saw of it.
 type Result struct {
 	Outcome episode.Outcome
 	// Cut means that the episode was ended from outside before its stream settled
@@ -74,17 +74,17 @@ func (e *StartError) Unwrap() error { return e.Err }
 type tuning struct {
 	// stopGrace is for a CLI that is asked to end, leftoverGrace for what a finished one left running.
 	stopGrace, leftoverGrace time.Duration
-	// linger is how long a CLI may stay alive and silent once its stream is done.
-	linger                         time.Duration
+	// exitWait is how long a CLI may stay alive and silent once its stream is done.
+	exitWait                       time.Duration
 	streamCap, stepsCap, stderrCap int
 }
 
 var standard = tuning{
-	stopGrace: 5 * time.Second, leftoverGrace: time.Second, linger: 5 * time.Second,
+	stopGrace: 5 * time.Second, leftoverGrace: time.Second, exitWait: 5 * time.Second,
 	streamCap: 64 << 20, stepsCap: 64 << 20, stderrCap: 4 << 20,
 }
 
-// Run runs an episode to its end. An error is vigil's own trouble, or else a
+// Run runs an episode to its end. An error is a failure of vigil's own, or a
 // *StartError; the Result still holds what is known, such as the usage.
 func Run(job Job) (Result, error) { return standard.run(job) }
 
@@ -95,41 +95,42 @@ func (t tuning) run(job Job) (Result, error) {
 	if err := makeFiles(job.Request, job.Launch.Files); err != nil {
 		return Result{Cut: true}, err
 	}
-	defer noteLitter(job.Launch.Litter).remove()
-	if job.HookLoaded != nil && len(job.Launch.Rehearsal) > 0 {
-		if result, err := t.rehearse(job); err != nil || !job.HookLoaded() {
+	defer noteLeftoverDirs(job.Launch.LeftoverDirs).remove()
+	if job.HookLoaded != nil && len(job.Launch.DryRun) > 0 {
+		if result, err := t.dryRun(job); err != nil || !job.HookLoaded() {
 			return result, err
 		}
 		if closed(job.Stop) || closed(job.Abort) {
 			return Result{Cut: true}, nil
 		}
 	}
-	return t.perform(job)
+	return t.runCLI(job)
 }
 
-// rehearse stores the output only if the hook did not load, as no other run then follows.
-func (t tuning) rehearse(job Job) (Result, error) {
+// dryRun checks that the CLI loads the hook, without reaching a model. Its output
+// is stored only if the hook did not load, as the real run then never starts.
+func (t tuning) dryRun(job Job) (Result, error) {
 	var stream, stderr, steps bytes.Buffer
 	trial := job
-	trial.Launch.Args, trial.Stream, trial.Stderr, trial.Steps = job.Launch.Rehearsal, &stream, &stderr, &steps
-	result, err := t.perform(trial)
+	trial.Launch.Args, trial.Stream, trial.Stderr, trial.Steps = job.Launch.DryRun, &stream, &stderr, &steps
+	result, err := t.runCLI(trial)
 	if job.HookLoaded() {
 		return Result{Cut: true}, err
 	}
 	var errs [3]error
-	_, errs[0] = stream.WriteTo(sink(job.Stream))
-	_, errs[1] = stderr.WriteTo(sink(job.Stderr))
-	_, errs[2] = steps.WriteTo(sink(job.Steps))
+	_, errs[0] = stream.WriteTo(orDiscard(job.Stream))
+	_, errs[1] = stderr.WriteTo(orDiscard(job.Stderr))
+	_, errs[2] = steps.WriteTo(orDiscard(job.Steps))
 	return result, errors.Join(err, errors.Join(errs[:]...))
 }
 
-func (t tuning) perform(job Job) (Result, error) {
+func (t tuning) runCLI(job Job) (Result, error) {
 	out := newCapture(job, t)
-	records, diagnostics := job.Mask.Writer(writerFunc(out.record)), job.Mask.Writer(writerFunc(out.diagnostic))
+	records, stderr := job.Mask.Writer(writerFunc(out.record)), job.Mask.Writer(writerFunc(out.writeStderr))
 	cli := process.Job{
 		Argv: job.Launch.Argv(job.Request.Agent.Argv), Dir: job.Request.Workspace, Temp: job.Request.Temp,
 		Env: job.Request.Env, ExtraEnv: job.Launch.Env, Sandbox: job.Sandbox, Marker: job.Marker, Started: job.Started,
-		Stdin: job.Launch.Stdin, Stdout: records, Stderr: diagnostics,
+		Stdin: job.Launch.Stdin, Stdout: records, Stderr: stderr,
 	}
 	finishLog := func() {}
 	if job.Launch.Log != "" {
@@ -137,7 +138,7 @@ func (t tuning) perform(job Job) (Result, error) {
 		if finishLog, err = followLog(job.Request.Temp, job.Launch.Log, func(data []byte) { _, _ = records.Write(data) }, out.fail); err != nil {
 			return Result{Cut: true}, err
 		}
-		cli.Stdout = writerFunc(out.aside)
+		cli.Stdout = writerFunc(out.noteOtherOutput)
 	}
 	running, err := start(job, cli)
 	if err != nil {
@@ -147,14 +148,14 @@ func (t tuning) perform(job Job) (Result, error) {
 
 	end := t.watch(job, running, out)
 	if end.why != exited {
-		end.wasDone = out.transcript.seal()
+		end.wasDone = out.transcript.freeze()
 	}
 	exit, endErr := running.End(end.grace, job.Abort)
 	finishLog()
-	writeErr := errors.Join(records.Close(), diagnostics.Close(), out.close())
+	writeErr := errors.Join(records.Close(), stderr.Close(), out.close())
 
-	result := judge(out.transcript, end, exit, strings.ToValidUTF8(out.stderr.End(), ""))
-	if closed(out.ungated) {
+	result := resultOf(out.transcript, end, exit, strings.ToValidUTF8(out.stderr.End(), ""))
+	if closed(out.hookNotLoaded) {
 		result.Cut, result.Outcome.Answer, result.Outcome.Failure = false, "", &episode.Failure{Kind: episode.Other, Message: hookMissing}
 	}
 	result.Outcome.Usage = Priced(result.Outcome.Usage, job.Request.Agent.Price)

@@ -117,17 +117,17 @@ func TestATimeoutIsNotBlamedOnTheProvider(t *testing.T) {
 
 func TestALingeringCLIKeepsItsResult(t *testing.T) {
 	tr := newTrial(t, "onterm:error result:done stay")
-	tr.linger = 30 * time.Millisecond
+	tr.exitWait = 30 * time.Millisecond
 	wantAnswer(t, tr.play(t), "done")
 
 	tr = newTrial(t, "deaf result:done stay")
-	tr.linger, tr.leftoverGrace = 30*time.Millisecond, 10*time.Millisecond
+	tr.exitWait, tr.leftoverGrace = 30*time.Millisecond, 10*time.Millisecond
 	wantAnswer(t, tr.play(t), "done")
 }
 
 func TestTheLastResultCounts(t *testing.T) {
 	tr := newTrial(t, "result:first text:working pause:200 result:last")
-	tr.linger = 50 * time.Millisecond
+	tr.exitWait = 50 * time.Millisecond
 	tr.watchFrom("working")
 	wantAnswer(t, tr.play(t), "last")
 }

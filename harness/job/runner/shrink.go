@@ -11,22 +11,22 @@ import (
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
-// bounds says how text is shrunk. Sizes are in bytes as encoded.
-type bounds struct {
+// shrinkLimits says how text is shrunk. Sizes are in bytes as encoded.
+type shrinkLimits struct {
 	// whole is the longest text that is left alone. It is well above head+tail.
 	whole, head, tail int
 	// line is the longest line that is kept, after shrinking.
 	line int
 }
 
-// streamBounds keeps more tail than head, as verdicts come last.
-var streamBounds = bounds{whole: 2 << 20, head: 128 << 10, tail: 384 << 10, line: 7 << 20}
+// streamLimits keeps more tail than head, as verdicts come last.
+var streamLimits = shrinkLimits{whole: 2 << 20, head: 128 << 10, tail: 384 << 10, line: 7 << 20}
 
 // shrinker gathers one line in bounded memory. A long JSON line stays valid
 // JSON, with the middle of each over-long string left out. Any other long line
 // loses its own middle. The result does not depend on how the bytes arrive.
 type shrinker struct {
-	bounds
+	shrinkLimits
 	buf  []byte
 	form form
 
@@ -47,17 +47,17 @@ const (
 	droppedLine
 )
 
-// bite bounds how far the buffer can pass a limit before that is noticed.
-const bite = 64 << 10
+// chunkSize bounds how far the buffer can pass a limit before that is noticed.
+const chunkSize = 64 << 10
 
 func (s *shrinker) add(data []byte) {
-	for piece := range slices.Chunk(data, bite) {
+	for piece := range slices.Chunk(data, chunkSize) {
 		if s.form == droppedLine {
 			return
 		}
 		if need := len(s.buf) + len(piece); need > cap(s.buf) && need > s.whole/4 {
 			// One allocation for the worst case: pages that are never touched cost nothing.
-			s.buf = slices.Grow(s.buf, max(need, s.line+s.whole+2*bite)-len(s.buf))
+			s.buf = slices.Grow(s.buf, max(need, s.line+s.whole+2*chunkSize)-len(s.buf))
 		}
 		s.buf = append(s.buf, piece...)
 		s.shrink()
@@ -70,7 +70,7 @@ func (s *shrinker) finish() (line []byte, kept bool) {
 		s.closeText(len(s.buf))
 	}
 	line, kept = s.buf, s.form != droppedLine && len(s.buf) <= s.line
-	*s = shrinker{bounds: s.bounds, buf: s.buf[:0]}
+	*s = shrinker{shrinkLimits: s.shrinkLimits, buf: s.buf[:0]}
 	return line, kept
 }
 

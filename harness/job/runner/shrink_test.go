@@ -12,12 +12,12 @@ import (
 )
 
 var (
-	small   = bounds{whole: 96, head: 8, tail: 24, line: 400}
+	small   = shrinkLimits{whole: 96, head: 8, tail: 24, line: 400}
 	gapMark = regexp.MustCompile(`[\n ]\[\.\.\. (\d+) bytes left out \.\.\.\][\n ]`)
 )
 
-func shrunk(b bounds, text []byte, chunk int) ([]byte, bool) {
-	s := shrinker{bounds: b}
+func shrunk(b shrinkLimits, text []byte, chunk int) ([]byte, bool) {
+	s := shrinker{shrinkLimits: b}
 	for piece := range slices.Chunk(text, chunk) {
 		s.add(piece)
 	}
@@ -68,7 +68,7 @@ func TestStringsStayWholeUpToTheBound(t *testing.T) {
 	for _, extra := range []int{0, 1} {
 		body := strings.Repeat("x", 2<<20+extra)
 		text := []byte(`{"a":"` + body + `","b":"` + body + `"}`)
-		got, kept := shrunk(streamBounds, text, 50_000)
+		got, kept := shrunk(streamLimits, text, 50_000)
 		if !kept || !json.Valid(got) || bytes.Equal(got, text) != (extra == 0) {
 			t.Errorf("%d over: %d bytes became %d", extra, len(text), len(got))
 		}
@@ -78,7 +78,7 @@ func TestStringsStayWholeUpToTheBound(t *testing.T) {
 func TestSplitter(t *testing.T) {
 	var lines []string
 	s := newSplitter(func(line []byte) { lines = append(lines, string(line)) })
-	s.current.bounds = small
+	s.current.shrinkLimits = small
 	plain := `[INFO] "` + strings.Repeat("世", 999) + " the end"
 	numbers := "[" + strings.Repeat("1,", 999) + "1]"
 	for piece := range slices.Chunk([]byte("one\r\n\n"+plain+"\n"+numbers+"\nlast"), 7) {

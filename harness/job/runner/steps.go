@@ -11,7 +11,7 @@ import (
 // stepLength bounds a stored step's text, and its input.
 const stepLength = 16 << 10
 
-var inputBounds = bounds{whole: 6 << 10, head: 2 << 10, tail: 3 << 10, line: stepLength}
+var inputLimits = shrinkLimits{whole: 6 << 10, head: 2 << 10, tail: 3 << 10, line: stepLength}
 
 // stepLog stores steps for people to read, up to a cap.
 type stepLog struct {
@@ -22,7 +22,7 @@ type stepLog struct {
 }
 
 func newStepLog(to io.Writer, limit int) *stepLog {
-	log := &stepLog{to: to, room: limit, input: shrinker{bounds: inputBounds}}
+	log := &stepLog{to: to, room: limit, input: shrinker{shrinkLimits: inputLimits}}
 	log.encoder = json.NewEncoder(log)
 	log.encoder.SetEscapeHTML(false)
 	return log

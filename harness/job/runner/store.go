@@ -8,8 +8,8 @@ import (
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
-// abandoned is the last line of a stored stream that no longer follows the real one.
-const abandoned = `{"vigil":"the rest of this stream was too large to store"}`
+// truncatedMark is the last line of a stored stream that no longer follows the real one.
+const truncatedMark = `{"vigil":"the rest of this stream was too large to store"}`
 
 // streamStore keeps a stream within bounds, such that Replay still reaches its
 // outcome. Up to its limit it stores every byte. For a further quarter of that
@@ -79,7 +79,7 @@ func (s *streamStore) release(parts ...[]byte) error {
 	if size > s.limit+s.limit/2 {
 		// Say so, or an earlier result would be replayed as the last.
 		s.gaveUp = true
-		return s.put([]byte(abandoned + "\n"))
+		return s.put([]byte(truncatedMark + "\n"))
 	}
 	return s.put(parts...)
 }

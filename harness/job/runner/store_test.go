@@ -63,7 +63,7 @@ func TestAStreamPastItsCapReplaysTruly(t *testing.T) {
 			if got.Cut != (c.answer == "") || got.Outcome.Answer != c.answer || !got.Cut && got.Outcome.Usage.OutputTokens != 7 {
 				t.Errorf("%s, in pieces of %d: got %+v", name, chunk, got)
 			}
-			if !strings.HasPrefix(stored.String(), filler[:limit]) || stored.Len() > limit*3/2+len(abandoned)+1 {
+			if !strings.HasPrefix(stored.String(), filler[:limit]) || stored.Len() > limit*3/2+len(truncatedMark)+1 {
 				t.Errorf("%s, in pieces of %d: stored %d bytes, or not the first ones", name, chunk, stored.Len())
 			}
 		}

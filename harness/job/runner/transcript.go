@@ -14,8 +14,8 @@ import (
 const (
 	keptActions  = 20
 	actionLength = 200
-	// mostOpenCalls bounds memory when a CLI never closes its calls.
-	mostOpenCalls = 1024
+	// maxOpenCalls bounds memory when a CLI never closes its calls.
+	maxOpenCalls = 1024
 )
 
 // transcript follows a stream through its decoder, live or stored. Its atomic
@@ -25,7 +25,7 @@ type transcript struct {
 	actions   []string
 	openCalls map[string]bool
 
-	done, toolOpen, sealed atomic.Bool
+	done, toolOpen, frozen atomic.Bool
 	// gaveUp is closed when the decoder wants the process ended.
 	gaveUp chan struct{}
 }
@@ -35,7 +35,7 @@ func newTranscript(adapter adapters.Adapter) *transcript {
 }
 
 func (t *transcript) feed(line []byte) []episode.Step {
-	if t.sealed.Load() && t.done.Load() {
+	if t.frozen.Load() && t.done.Load() {
 		return nil
 	}
 	steps := t.decoder.Line(line)
@@ -44,7 +44,7 @@ func (t *transcript) feed(line []byte) []episode.Step {
 		case episode.ToolCall:
 			t.actions = append(t.actions, oneLine(step.Tool+" "+shorten(step.Text, 4*actionLength)))
 			t.actions = t.actions[max(0, len(t.actions)-keptActions):]
-			if len(t.openCalls) < mostOpenCalls {
+			if len(t.openCalls) < maxOpenCalls {
 				t.openCalls[shorten(step.CallID, actionLength)] = true
 			}
 		case episode.ToolResult:
@@ -53,17 +53,17 @@ func (t *transcript) feed(line []byte) []episode.Step {
 	}
 	t.toolOpen.Store(len(t.openCalls) > 0)
 	t.done.Store(t.decoder.Done())
-	if quitter, ok := t.decoder.(adapters.Quitter); ok && quitter.GaveUp() && t.done.Load() {
-		t.seal()
+	if watcher, ok := t.decoder.(adapters.RetryWatcher); ok && watcher.GaveUp() && t.done.Load() {
+		t.freeze()
 		close(t.gaveUp)
 	}
 	return steps
 }
 
-// seal makes a done stream final, so that what a CLI prints as it is being
+// freeze makes a done stream final, so that what a CLI prints as it is being
 // ended cannot replace its outcome. It reports whether the stream is done now.
-func (t *transcript) seal() bool {
-	t.sealed.Store(true)
+func (t *transcript) freeze() bool {
+	t.frozen.Store(true)
 	return t.done.Load()
 }
 

@@ -19,29 +19,29 @@ const (
 // the machine sleeps.
 type watchdog struct {
 	// tick is how often advance is to be called.
-	tick            time.Duration
-	limits          settings.Watchdog
-	timeout, linger time.Duration
-	traits          adapters.Traits
+	tick              time.Duration
+	limits            settings.Watchdog
+	timeout, exitWait time.Duration
+	traits            adapters.Traits
 
 	elapsed, silence time.Duration
-	hasSpoken        bool
+	everHadOutput    bool
 }
 
 // observation is the state of the output at a tick.
 type observation struct {
-	// spoke means that there was output since the last tick.
-	spoke, toolOpen, done bool
+	// hadOutput means that there was output since the last tick.
+	hadOutput, toolOpen, done bool
 }
 
-func newWatchdog(limits settings.Watchdog, timeout, linger time.Duration, traits adapters.Traits) *watchdog {
+func newWatchdog(limits settings.Watchdog, timeout, exitWait time.Duration, traits adapters.Traits) *watchdog {
 	tick := longestTick
-	for _, limit := range []time.Duration{limits.FirstOutput, limits.Idle, limits.ToolIdle, timeout, linger} {
+	for _, limit := range []time.Duration{limits.FirstOutput, limits.Idle, limits.ToolIdle, timeout, exitWait} {
 		if limit > 0 {
 			tick = min(tick, max(limit/10, shortestTick))
 		}
 	}
-	return &watchdog{tick: tick, limits: limits, timeout: timeout, linger: linger, traits: traits}
+	return &watchdog{tick: tick, limits: limits, timeout: timeout, exitWait: exitWait, traits: traits}
 }
 
 // advance takes the time since the last call. It returns a sentence naming the
@@ -50,14 +50,14 @@ func (w *watchdog) advance(gap time.Duration, seen observation) string {
 	gap = min(max(gap, 0), 2*w.tick)
 	w.elapsed += gap
 	w.silence += gap
-	if seen.spoke {
-		w.silence, w.hasSpoken = 0, true
+	if seen.hadOutput {
+		w.silence, w.everHadOutput = 0, true
 	}
 	if w.timeout > 0 && w.elapsed >= w.timeout {
-		return fmt.Sprintf("the episode reached its timeout of %s", spell(w.timeout))
+		return fmt.Sprintf("the episode reached its timeout of %s", formatDuration(w.timeout))
 	}
 	if limit, name := w.silenceLimit(seen); limit > 0 && w.silence >= limit {
-		return fmt.Sprintf("the agent printed nothing for %s (%s)", spell(limit), name)
+		return fmt.Sprintf("the agent printed nothing for %s (%s)", formatDuration(limit), name)
 	}
 	return ""
 }
@@ -67,8 +67,8 @@ func (w *watchdog) silenceLimit(seen observation) (limit time.Duration, name str
 	plain := !w.traits.ShowsOpenTools && !w.traits.ReportsTokens
 	switch {
 	case seen.done:
-		return w.linger, "the wait for it to exit"
-	case !w.hasSpoken && !plain:
+		return w.exitWait, "the wait for it to exit"
+	case !w.everHadOutput && !plain:
 		return w.limits.FirstOutput, "the first-output limit"
 	case seen.toolOpen || !w.traits.ShowsOpenTools:
 		return w.limits.ToolIdle, "the tool idle limit"
@@ -77,8 +77,8 @@ func (w *watchdog) silenceLimit(seen observation) (limit time.Duration, name str
 	}
 }
 
-// spell writes a duration as a person would: 30m, not 30m0s.
-func spell(d time.Duration) string {
+// formatDuration writes a duration as a person would: 30m, not 30m0s.
+func formatDuration(d time.Duration) string {
 	text := d.String()
 	if strings.HasSuffix(text, "m0s") {
 		text = strings.TrimSuffix(text, "0s")

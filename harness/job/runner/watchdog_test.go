@@ -24,12 +24,12 @@ func untilFired(dog *watchdog, seen observation) (time.Duration, string) {
 func TestWatchdogPicksTheLimit(t *testing.T) {
 	tokensOnly := adapters.Traits{ReportsTokens: true}
 	for name, c := range map[string]struct {
-		limits settings.Watchdog
-		traits adapters.Traits
-		spoke  bool
-		seen   observation
-		after  time.Duration
-		words  string
+		limits    settings.Watchdog
+		traits    adapters.Traits
+		hadOutput bool
+		seen      observation
+		after     time.Duration
+		words     string
 	}{
 		"never speaks":           {limits, tiny.traits, false, observation{}, 2 * time.Minute, "2m (the first-output limit)"},
 		"falls silent":           {limits, tiny.traits, true, observation{}, 10 * time.Minute, "10m (the idle limit)"},
@@ -38,12 +38,12 @@ func TestWatchdogPicksTheLimit(t *testing.T) {
 		"hides tools, no output": {limits, tokensOnly, false, observation{}, 2 * time.Minute, "first-output"},
 		"plain command":          {limits, adapters.Traits{}, false, observation{}, 30 * time.Minute, "tool idle"},
 		"done":                   {limits, tiny.traits, true, observation{done: true}, 5 * time.Second, "to exit"},
-		"never stops talking":    {limits, tiny.traits, false, observation{spoke: true}, time.Hour, "timeout of 1h"},
+		"never stops talking":    {limits, tiny.traits, false, observation{hadOutput: true}, time.Hour, "timeout of 1h"},
 		"limits turned off":      {settings.Watchdog{}, tiny.traits, false, observation{}, time.Hour, "timeout"},
 		"under a second":         {settings.Watchdog{Idle: 80 * time.Millisecond}, tiny.traits, true, observation{}, 80 * time.Millisecond, "80ms"},
 	} {
 		dog := newWatchdog(c.limits, time.Hour, 5*time.Second, c.traits)
-		dog.advance(0, observation{spoke: c.spoke})
+		dog.advance(0, observation{hadOutput: c.hadOutput})
 		if after, message := untilFired(dog, c.seen); after != c.after || !strings.Contains(message, c.words) {
 			t.Errorf("%s: %q after %s, want %q after %s", name, message, after, c.words, c.after)
 		}

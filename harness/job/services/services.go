@@ -43,10 +43,10 @@ type Service struct {
 	tried bool
 }
 
-// Tend brings the service up if it is not. Work numbers the state of the
-// workspace: a service that was started on another is restarted, unless it asks
-// not to be. Closing stop gives checks.ErrStopped.
-func (s *Service) Tend(work int64, stop, abort <-chan struct{}) (state.ServiceStatus, error) {
+// EnsureUp brings the service up if it is not. Work is the version of the
+// workspace: a service that was started on another version is restarted, unless it
+// has NoRestart. Closing stop gives checks.ErrStopped.
+func (s *Service) EnsureUp(work int64, stop, abort <-chan struct{}) (state.ServiceStatus, error) {
 	s.Job.Stop, s.Job.Abort = stop, abort
 	cause, err := s.causeToStart(work)
 	status := state.ServiceStatus{Name: s.Name, Started: cause}
@@ -79,7 +79,7 @@ func (s *Service) causeToStart(work int64) (state.StartCause, error) {
 		}
 		return state.AfterChange, nil
 	}
-	if problem, _, err := s.await(); problem == "" {
+	if problem, _, err := s.awaitReady(); problem == "" {
 		return "", err
 	}
 	return state.AfterFailure, nil
@@ -95,7 +95,7 @@ func (s *Service) hasEnded() bool {
 }
 
 func (s *Service) start() (problem, output string, err error) {
-	// Otherwise a stranger on the same port, running other code, would pass for this service.
+	// Otherwise another server on the same port, running other code, would pass for this service.
 	if early, err := s.probe(s.Timeout); err != nil {
 		return "", "", err
 	} else if early.Passed() {
@@ -112,7 +112,7 @@ func (s *Service) start() (problem, output string, err error) {
 	if s.running, err = job.Start(); err != nil {
 		return "it could not start: " + err.Error(), "", s.log.file.Close()
 	}
-	problem, probed, err := s.await()
+	problem, probed, err := s.awaitReady()
 	if problem == "" || err != nil {
 		return "", "", err
 	}
@@ -124,8 +124,8 @@ func (s *Service) start() (problem, output string, err error) {
 	return problem, strings.TrimSpace(output), err
 }
 
-// await repeats the readiness check until it passes, or there is a problem.
-func (s *Service) await() (problem, output string, err error) {
+// awaitReady repeats the readiness check until it passes, or there is a problem.
+func (s *Service) awaitReady() (problem, output string, err error) {
 	deadline := time.Now().Add(s.Timeout)
 	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
 		result, err := s.probe(max(time.Until(deadline), longestPause))
@@ -135,7 +135,7 @@ func (s *Service) await() (problem, output string, err error) {
 		output = strings.TrimSpace(result.Output)
 		switch {
 		case s.hasEnded():
-			return s.ending(), output, nil
+			return s.describeEnd(), output, nil
 		case result.Passed():
 			return "", "", nil
 		case result.NotStarted != "":
@@ -151,7 +151,7 @@ func (s *Service) await() (problem, output string, err error) {
 	}
 }
 
-func (s *Service) ending() string {
+func (s *Service) describeEnd() string {
 	exit, _ := s.running.End(grace, s.Job.Abort) // End gives the error again.
 	if exit == (proc.Exit{}) {
 		return "its command returned and left no process, but must stay for as long as the service is up"
@@ -165,12 +165,12 @@ func (s *Service) probe(timeout time.Duration) (state.CheckResult, error) {
 	return checks.Run(job, nil)
 }
 
-// End ends all of the service's processes, with no grace once hurry is closed.
-func (s *Service) End(hurry <-chan struct{}) error {
+// End ends all of the service's processes, with no grace once abort is closed.
+func (s *Service) End(abort <-chan struct{}) error {
 	if s.running == nil {
 		return nil
 	}
-	_, err := s.running.End(grace, hurry)
+	_, err := s.running.End(grace, abort)
 	s.running = nil
 	return errors.Join(err, s.log.file.Close())
 }

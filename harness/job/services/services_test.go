@@ -54,9 +54,9 @@ func must(t *testing.T, err error) {
 
 func (s *Service) path(name string) string { return filepath.Join(s.Job.Dir, name) }
 
-func (s *Service) tendsTo(t *testing.T, work int64, want state.ServiceStatus) {
+func (s *Service) comesUpAs(t *testing.T, work int64, want state.ServiceStatus) {
 	t.Helper()
-	got, err := s.Tend(work, nil, nil)
+	got, err := s.EnsureUp(work, nil, nil)
 	if want.Name = s.Name; got != want || err != nil {
 		t.Fatalf("got %+v (%v), want %+v", got, err, want)
 	}
@@ -64,16 +64,16 @@ func (s *Service) tendsTo(t *testing.T, work int64, want state.ServiceStatus) {
 
 func TestAServiceIsRestartedOnlyForCause(t *testing.T) {
 	s := newService(t, idles, "test -f up")
-	s.tendsTo(t, 0, state.ServiceStatus{Started: state.FirstStart})
-	s.tendsTo(t, 0, state.ServiceStatus{})
-	s.tendsTo(t, 1, state.ServiceStatus{Started: state.AfterChange})
+	s.comesUpAs(t, 0, state.ServiceStatus{Started: state.FirstStart})
+	s.comesUpAs(t, 0, state.ServiceStatus{})
+	s.comesUpAs(t, 1, state.ServiceStatus{Started: state.AfterChange})
 
 	must(t, os.WriteFile(s.path("crash"), []byte("\n"), 0o600))
 	<-s.running.Exited()
-	s.tendsTo(t, 2, state.ServiceStatus{Started: state.AfterFailure, Output: "listening\noops"})
+	s.comesUpAs(t, 2, state.ServiceStatus{Started: state.AfterFailure, Output: "listening\noops"})
 
 	s.NoRestart = true
-	s.tendsTo(t, 3, state.ServiceStatus{})
+	s.comesUpAs(t, 3, state.ServiceStatus{})
 	root := s.running.Root()
 	must(t, s.End(nil))
 	if _, err := os.Stat(s.path("up")); err == nil || root.Alive() {
@@ -86,11 +86,11 @@ func TestAServiceIsRestartedOnlyForCause(t *testing.T) {
 
 func TestAHungServiceIsEndedAndReported(t *testing.T) {
 	s := newService(t, idles, "test -f up && test ! -f hung")
-	s.tendsTo(t, 0, state.ServiceStatus{Started: state.FirstStart})
+	s.comesUpAs(t, 0, state.ServiceStatus{Started: state.FirstStart})
 	root := s.running.Root()
 	must(t, os.WriteFile(s.path("hung"), nil, 0o600))
 	s.Timeout = time.Millisecond
-	status, err := s.Tend(0, nil, nil)
+	status, err := s.EnsureUp(0, nil, nil)
 	must(t, err)
 	if status.Problem != "it was not ready within 1ms" || root.Alive() || s.running != nil {
 		t.Errorf("got %+v; the old one is alive: %t; the new one: %t", status, root.Alive(), s.running != nil)
@@ -106,7 +106,7 @@ func TestWhyAServiceIsDown(t *testing.T) {
 		{idles, "true", "passes before it is started"},
 	} {
 		s := newService(t, c.command, c.ready)
-		status, err := s.Tend(0, nil, nil)
+		status, err := s.EnsureUp(0, nil, nil)
 		if got := status.Problem + " " + status.Output; err != nil || !strings.Contains(got, c.want) || s.running != nil {
 			t.Errorf("%s: got %q (%v), want %q and no process", c.command, got, err, c.want)
 		}
@@ -122,7 +122,7 @@ func TestAStopEndsTheWaitForReadiness(t *testing.T) {
 		}
 		close(stop)
 	}()
-	if _, err := s.Tend(0, stop, nil); !errors.Is(err, checks.ErrStopped) {
+	if _, err := s.EnsureUp(0, stop, nil); !errors.Is(err, checks.ErrStopped) {
 		t.Errorf("got %v", err)
 	}
 }

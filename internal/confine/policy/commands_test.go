@@ -144,7 +144,7 @@ func TestAnArgvKeepsItsMeaning(t *testing.T) {
 	for _, dialect := range []Dialect{Posix, PowerShell, Cmd} {
 		words := []string{"my tool", "a; reboot", "it's", "", "x & y", "$(halt)"}
 		s := script.Read(Quote(words, dialect), dialect, script.Start{Dir: "/"})
-		if s.Err != nil || len(s.Calls) != 1 || s.Calls[0].Program != words[0] || !slices.Equal(s.Calls[0].Args, words[1:]) {
+		if s.Err != nil || len(s.Commands) != 1 || s.Commands[0].Program != words[0] || !slices.Equal(s.Commands[0].Args, words[1:]) {
 			t.Errorf("%s: %+v", dialect, s)
 		}
 	}
@@ -223,8 +223,8 @@ func FuzzDialect(f *testing.F) {
 			looser = v
 		}
 		quoted := Quote([]string{"tool", text}, dialect)
-		if s := script.Read(quoted, dialect, script.Start{Dir: "/"}); s.Err == nil && (len(s.Calls) != 1 || s.Calls[0].Program != "tool") {
-			t.Fatalf("%s: %q is read as %+v", dialect, quoted, s.Calls)
+		if s := script.Read(quoted, dialect, script.Start{Dir: "/"}); s.Err == nil && (len(s.Commands) != 1 || s.Commands[0].Program != "tool") {
+			t.Fatalf("%s: %q is read as %+v", dialect, quoted, s.Commands)
 		}
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/vigil/vigil/internal/confine/policy/internal/script"
 )
 
-// access is what a call does to a path, from the mildest on.
+// access is what a command or a tool call does to a path, from the mildest on.
 type access int
 
 const (
@@ -19,9 +19,9 @@ const (
 	searches
 	// alters changes a file's times, or what a directory holds.
 	alters
-	// permits changes who may use a file.
-	permits
-	permitsTree
+	// setsPermissions changes who may use a file.
+	setsPermissions
+	setsTreePermissions
 	writes
 	removes
 	removesTree
@@ -37,10 +37,10 @@ type effect struct {
 
 func (e effect) changes() bool { return e.how >= alters }
 
-func (e effect) onTree() bool { return e.how == searches || e.sweeps() }
+func (e effect) onTree() bool { return e.how == searches || e.changesTree() }
 
-// sweeps reports a change to all that lies below the path.
-func (e effect) sweeps() bool { return e.how == permitsTree || e.how == removesTree }
+// changesTree reports a change to all that lies below the path.
+func (e effect) changesTree() bool { return e.how == setsTreePermissions || e.how == removesTree }
 
 func (e effect) spellings() []string {
 	if e.real == e.path {
@@ -49,7 +49,7 @@ func (e effect) spellings() []string {
 	return []string{e.path, e.real}
 }
 
-func on(c script.Call, how access, names ...string) (effects []effect) {
+func effectsOn(c script.Command, how access, names ...string) (effects []effect) {
 	for _, name := range names {
 		if name == "" {
 			continue
@@ -57,21 +57,21 @@ func on(c script.Call, how access, names ...string) (effects []effect) {
 		e := effect{how: how, path: script.Abs(c.Dir, name, c.Dialect), slash: strings.HasSuffix(name, "/")}
 		if how == removes && strings.HasSuffix(name, script.Everything) {
 			e.how = removesTree
-		} else if how == permits && strings.HasSuffix(name, script.Everything) {
-			e.how = permitsTree
+		} else if how == setsPermissions && strings.HasSuffix(name, script.Everything) {
+			e.how = setsTreePermissions
 		}
 		effects = append(effects, e)
 	}
 	return effects
 }
 
-// printers take only text, never a path to open.
-const printers = "echo printf write-host write-output write-error write-warning"
+// printCommands take only text, never a path to open.
+const printCommands = "echo printf write-host write-output write-error write-warning"
 
 // effectsOf lists the paths that a command touches, as far as its arguments tell.
-func effectsOf(c script.Call) []effect {
-	effects := slices.Concat(on(c, reads, c.Source), on(c, writes, c.Target))
-	if c.Wraps || argv.In(c.Name, printers) {
+func effectsOf(c script.Command) []effect {
+	effects := slices.Concat(effectsOn(c, reads, c.Source), effectsOn(c, writes, c.Target))
+	if c.Wraps || argv.In(c.Name, printCommands) {
 		return effects
 	}
 	if c.Dialect != Posix {
@@ -92,7 +92,7 @@ func effectsOf(c script.Call) []effect {
 		named = argv.Parse(c.Args, "-m --message").Operands
 	}
 	for _, arg := range named {
-		effects = append(effects, on(c, how, pathsIn(arg, c.Dialect)...)...)
+		effects = append(effects, effectsOn(c, how, pathsIn(arg, c.Dialect)...)...)
 	}
 	return effects
 }
@@ -103,24 +103,24 @@ var outputOptions = map[string]string{
 	"gpg": "-o --output", "openssl": "-out -keyout", "patch": "-o --output", "iconv": "-o --output", "base64": "-o --output",
 }
 
-func changes(c script.Call) []effect {
+func changes(c script.Command) []effect {
 	options := argv.Parse(c.Args, "")
 	switch c.Name {
 	case "rm":
 		if options.Has("-r -R") || options.Abbreviates("--recursive") {
-			return on(c, removesTree, options.Operands...)
+			return effectsOn(c, removesTree, options.Operands...)
 		}
-		return on(c, removes, options.Operands...)
+		return effectsOn(c, removes, options.Operands...)
 	case "rimraf", "trash":
-		return on(c, removesTree, options.Operands...)
+		return effectsOn(c, removesTree, options.Operands...)
 	case "unlink", "rmdir":
-		return on(c, removes, options.Operands...)
+		return effectsOn(c, removes, options.Operands...)
 	case "tee", "sponge", "ed", "ex", "vi", "vim", "nvim", "nano", "sudoedit", "dos2unix", "blkdiscard", "mkswap", "pvcreate":
-		return on(c, writes, options.Operands...)
+		return effectsOn(c, writes, options.Operands...)
 	case "truncate", "shred", "fallocate":
-		return on(c, writes, argv.Parse(c.Args, "-s --size -r --reference -n --iterations -l --length --random-source").Operands...)
+		return effectsOn(c, writes, argv.Parse(c.Args, "-s --size -r --reference -n --iterations -l --length --random-source").Operands...)
 	case "touch", "mkdir":
-		return on(c, alters, argv.Parse(c.Args, "-r --reference -d --date -t -m --mode").Operands...)
+		return effectsOn(c, alters, argv.Parse(c.Args, "-r --reference -d --date -t -m --mode").Operands...)
 	case "cp", "mv", "ln", "install", "rsync", "scp":
 		return copies(c)
 	case "sed", "perl", "ruby", "awk", "gawk", "yq":
@@ -129,27 +129,27 @@ func changes(c script.Call) []effect {
 		var effects []effect
 		for _, arg := range c.Args {
 			if name, ok := strings.CutPrefix(arg, "of="); ok {
-				effects = append(effects, on(c, writes, name)...)
+				effects = append(effects, effectsOn(c, writes, name)...)
 			}
 		}
 		return effects
 	case "ddrescue":
-		return on(c, writes, argv.At(options.Operands, 1))
+		return effectsOn(c, writes, argv.At(options.Operands, 1))
 	case "ssh-keygen":
 		options = argv.Parse(c.Args, "-f -t -b -C -N -P -E -F")
 		if !options.Has("-l -y -F -e") {
-			return on(c, writes, options.Value("-f"))
+			return effectsOn(c, writes, options.Value("-f"))
 		}
 	case "tar":
 		return archives(c)
 	}
 	if names, ok := outputOptions[c.Name]; ok {
-		return on(c, writes, slices.DeleteFunc(argv.Parse(c.Args, names).Values(names), func(name string) bool { return name == "-" })...)
+		return effectsOn(c, writes, slices.DeleteFunc(argv.Parse(c.Args, names).Values(names), func(name string) bool { return name == "-" })...)
 	}
 	return nil
 }
 
-func copies(c script.Call) []effect {
+func copies(c script.Command) []effect {
 	valued := "-t --target-directory -S --suffix -m --mode -o --owner -g --group"
 	if c.Name == "rsync" || c.Name == "scp" {
 		valued = "-e --rsh --exclude --include --filter --exclude-from --chmod"
@@ -157,7 +157,7 @@ func copies(c script.Call) []effect {
 	options := argv.Parse(c.Args, valued)
 	sources, target := options.Operands, options.Value("-t --target-directory")
 	if c.Name == "install" && options.Has("-d --directory") {
-		return on(c, alters, sources...)
+		return effectsOn(c, alters, sources...)
 	}
 	switch last := len(sources) - 1; {
 	case target != "" && c.Name != "rsync":
@@ -172,27 +172,27 @@ func copies(c script.Call) []effect {
 	effects := copiedTo(c, sources, target)
 	switch {
 	case c.Name == "mv":
-		return append(effects, on(c, removesTree, sources...)...)
+		return append(effects, effectsOn(c, removesTree, sources...)...)
 	case c.Name == "rsync" && options.Has("--delete --delete-after --delete-before") && strings.HasSuffix(sources[0], "/"):
-		return append(effects, on(c, removesTree, target+"/*")...)
+		return append(effects, effectsOn(c, removesTree, target+"/*")...)
 	case c.Name == "rsync", c.Name == "cp" && options.Has("-r -R -a --recursive --archive"):
-		return append(effects, on(c, searches, sources...)...)
+		return append(effects, effectsOn(c, searches, sources...)...)
 	}
 	return effects
 }
 
 // copiedTo takes the target both for a file and for a directory, unless its form tells.
-func copiedTo(c script.Call, sources []string, target string) (effects []effect) {
+func copiedTo(c script.Command, sources []string, target string) (effects []effect) {
 	if len(sources) < 2 && !strings.HasSuffix(target, "/") && target != "." {
-		effects = on(c, writes, target)
+		effects = effectsOn(c, writes, target)
 	}
 	for _, source := range sources {
-		effects = append(effects, on(c, writes, target+"/"+path.Base(strings.ReplaceAll(source, `\`, "/")))...)
+		effects = append(effects, effectsOn(c, writes, target+"/"+path.Base(strings.ReplaceAll(source, `\`, "/")))...)
 	}
 	return effects
 }
 
-func editsInPlace(c script.Call) []effect {
+func editsInPlace(c script.Command) []effect {
 	const programs = "-e --expression -f --file"
 	// What follows -i is a suffix, not more options.
 	args := slices.Clone(c.Args)
@@ -213,25 +213,25 @@ func editsInPlace(c script.Call) []effect {
 	if !options.Has(programs) {
 		files = argv.From(files, 1)
 	}
-	return on(c, writes, files...)
+	return effectsOn(c, writes, files...)
 }
 
-func archives(c script.Call) []effect {
+func archives(c script.Command) []effect {
 	args := slices.Clone(c.Args)
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		args[0] = "-" + args[0]
 	}
 	options := argv.Parse(args, "-f --file -C --directory --exclude --strip-components")
 	if archive := options.Value("-f --file"); options.Has("-c --create -r -u") && archive != "-" {
-		return on(c, writes, archive)
+		return effectsOn(c, writes, archive)
 	}
 	if !options.Has("-x --extract") || options.Has("-O --to-stdout") {
 		return nil
 	}
 	dir := cmp.Or(options.Value("-C --directory"), ".")
-	effects := on(c, alters, dir)
+	effects := effectsOn(c, alters, dir)
 	for _, member := range options.Operands {
-		effects = append(effects, on(c, writes, dir+"/"+member)...)
+		effects = append(effects, effectsOn(c, writes, dir+"/"+member)...)
 	}
 	return effects
 }

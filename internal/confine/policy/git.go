@@ -7,13 +7,13 @@ import (
 	"github.com/vigil/vigil/internal/confine/policy/internal/script"
 )
 
-// gitCommand is a git call from its subcommand on. Its verb is empty for any other program.
+// gitCommand is a git command from its subcommand on. Its verb is empty for any other program.
 type gitCommand struct {
 	argv.Parsed
 	verb, action, dir string
 }
 
-func gitOf(c script.Call) gitCommand {
+func gitOf(c script.Command) gitCommand {
 	words, dir := c.Git()
 	options := argv.Parse(argv.From(words, 1), "-e --exclude -m --message -P --prefix")
 	return gitCommand{options, argv.At(words, 0), argv.At(options.Operands, 0), dir}
@@ -32,7 +32,7 @@ func (g gitCommand) pushes() bool {
 }
 
 // gitDestroys says what a git command destroys beyond the reach of checkpoints, if anything.
-func gitDestroys(c script.Call) string {
+func gitDestroys(c script.Command) string {
 	switch g := gitOf(c); {
 	case strings.HasPrefix(g.dir, script.Scratch):
 	case g.verb == "clean" && !g.dryRun() && g.Has("-x -X"):
@@ -47,16 +47,16 @@ func gitDestroys(c script.Call) string {
 	return ""
 }
 
-func gitChanges(c script.Call) []effect {
+func gitChanges(c script.Command) []effect {
 	switch g := gitOf(c); {
 	case argv.In(g.verb, "add commit checkout switch restore reset merge rebase cherry-pick revert am rm mv pull"),
 		g.verb == "apply" && !g.Has("--check --stat --numstat"),
 		g.verb == "clean" && !g.dryRun(),
 		g.verb == "stash" && !argv.In(g.action, "list show"),
 		gitDestroys(c) != "":
-		return on(c, alters, g.dir)
+		return effectsOn(c, alters, g.dir)
 	case g.verb == "config" && g.Has("--global --system") && g.setsProgramOrLogin():
-		return on(c, writes, c.Home+"/.gitconfig")
+		return effectsOn(c, writes, c.Home+"/.gitconfig")
 	}
 	return nil
 }

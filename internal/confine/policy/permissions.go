@@ -19,18 +19,18 @@ var (
 )
 
 // permissionChanges lists the paths whose mode, owner, access list, label or flags a command sets.
-func permissionChanges(c script.Call) []effect {
+func permissionChanges(c script.Command) []effect {
 	targets, recursive := unixPermissions(c)
 	if targets == nil {
 		targets, recursive = windowsPermissions(c)
 	}
 	if recursive {
-		return on(c, permitsTree, targets...)
+		return effectsOn(c, setsTreePermissions, targets...)
 	}
-	return on(c, permits, targets...)
+	return effectsOn(c, setsPermissions, targets...)
 }
 
-func unixPermissions(c script.Call) (targets []string, recursive bool) {
+func unixPermissions(c script.Command) (targets []string, recursive bool) {
 	var options argv.Parsed
 	// settingFirst is whether the first operand is the new mode or owner.
 	var settingFirst bool
@@ -64,7 +64,7 @@ func unixPermissions(c script.Call) (targets []string, recursive bool) {
 	return targets, options.Has("-R") || options.Abbreviates("--recursive")
 }
 
-func windowsPermissions(c script.Call) (targets []string, recursive bool) {
+func windowsPermissions(c script.Command) (targets []string, recursive bool) {
 	if !argv.In(c.Name, "icacls cacls takeown attrib set-acl") {
 		return nil, false
 	}
@@ -109,34 +109,34 @@ func windowsPermissions(c script.Call) (targets []string, recursive bool) {
 	return nil, false
 }
 
-// strayPermissions matters even in a sandbox, which does not govern modes and owners.
-func (j *judge) strayPermissions(e effect) Verdict {
-	sweeping := e.how == permitsTree || (e.how == permits && j.isVital(e.real))
-	if !sweeping || !path.IsAbs(e.real) || j.isAgentsOwn(e.real) {
+// permissionsOutside matters even in a sandbox, which does not govern modes and owners.
+func (ev *evaluator) permissionsOutside(e effect) Verdict {
+	isWide := e.how == setsTreePermissions || (e.how == setsPermissions && ev.isSystemOrHome(e.real))
+	if !isWide || !path.IsAbs(e.real) || ev.isAgentsOwn(e.real) {
 		return Verdict{}
 	}
-	return preset(settings.Ask, "outside-permissions", "This would change who may use "+shown(e.path)+
+	return preset(settings.Ask, "outside-permissions", "This would change who may use "+forMessage(e.path)+
 		", which is outside the workspace; name only what you made, or wait for the operator's approval.")
 }
 
 // isAgentsOwn reports whether all that a glob could give lies where the agent is meant to write.
-func (j *judge) isAgentsOwn(glob string) bool {
+func (ev *evaluator) isAgentsOwn(glob string) bool {
 	below := func(dir string) (string, bool) {
-		return strings.CutPrefix(strings.ToLower(glob)+"/", strings.ToLower(j.resolve(rooted(dir)))+"/")
+		return strings.CutPrefix(strings.ToLower(glob)+"/", strings.ToLower(ev.resolve(toRooted(dir)))+"/")
 	}
-	for _, dir := range slices.Concat([]string{j.Workspace, j.Env["TMPDIR"]}, j.Writable) {
+	for _, dir := range slices.Concat([]string{ev.Workspace, ev.Env["TMPDIR"]}, ev.Writable) {
 		if _, in := below(dir); in && dir != "" && !slices.Contains(sharedTemp, path.Clean(dir)) {
 			return true
 		}
 	}
 	for _, dir := range sharedTemp {
 		if rest, in := below(dir); in {
-			return strings.Trim(rest, "*?./") != "" && !holds(glob, j.resolve(j.Workspace))
+			return strings.Trim(rest, "*?./") != "" && !holds(glob, ev.resolve(ev.Workspace))
 		}
 	}
-	if j.Refuses == nil {
+	if ev.Refuses == nil {
 		return false
 	}
-	_, refused := j.Refuses(glob, true)
+	_, refused := ev.Refuses(glob, true)
 	return !refused
 }

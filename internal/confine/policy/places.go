@@ -19,16 +19,16 @@ const (
 	dataVolume = "/System/Volumes/Data"
 )
 
-// rooted writes an absolute path of any system as script.Abs does.
-func rooted(name string) string {
+// toRooted writes an absolute path of any system as script.Abs does.
+func toRooted(name string) string {
 	if script.OnDrive(name) || strings.HasPrefix(name, `\\`) {
 		return script.Abs("/", name, Cmd)
 	}
 	return script.Abs("/", name, Posix)
 }
 
-// native undoes rooted, for a look at the disk.
-func native(name string) string {
+// toNative undoes toRooted, for a look at the disk.
+func toNative(name string) string {
 	if script.OnDrive(name) {
 		return name[1:3] + "/" + strings.TrimPrefix(name[3:], "/")
 	}
@@ -77,43 +77,43 @@ func holds(glob, dir string) bool {
 }
 
 // spellings gives a path as it is and, if that differs, with its links followed.
-func (j *judge) spellings(name string) []string {
-	if target := j.resolve(name); target != name {
+func (ev *evaluator) spellings(name string) []string {
+	if target := ev.resolve(name); target != name {
 		return []string{name, target}
 	}
 	return []string{name}
 }
 
-func (j *judge) resolve(name string) string {
+func (ev *evaluator) resolve(name string) string {
 	const mostLevels, mostLinks = 64, 8
 	if !path.IsAbs(name) || name == "/" || strings.Count(name, "/") > mostLevels || isSpecial(name) {
 		return name
 	}
-	if target, ok := j.links[name]; ok {
+	if target, ok := ev.links[name]; ok {
 		return target
 	}
-	target := path.Join(j.resolve(path.Dir(name)), path.Base(name))
+	target := path.Join(ev.resolve(path.Dir(name)), path.Base(name))
 	if strings.EqualFold(target, dataVolume) {
 		return "/"
 	}
 	// Only Windows knows the long name for one such as APPDAT~1.
 	if script.OnDrive(target) && strings.Contains(path.Base(target), "~") {
-		if long, err := filepath.EvalSymlinks(native(target)); err == nil {
-			target = rooted(long)
+		if long, err := filepath.EvalSymlinks(toNative(target)); err == nil {
+			target = toRooted(long)
 		}
 	}
 	// A link is followed even if its target does not exist, since a write would create it.
 	for range mostLinks {
-		next, err := os.Readlink(native(target))
+		next, err := os.Readlink(toNative(target))
 		if err != nil || isSpecial(target) {
 			break
 		}
 		target = script.Abs(path.Dir(target), next, Posix)
-		if dir, err := paths.Resolve(native(path.Dir(target))); err == nil {
-			target = path.Join(rooted(dir), path.Base(target))
+		if dir, err := paths.Resolve(toNative(path.Dir(target))); err == nil {
+			target = path.Join(toRooted(dir), path.Base(target))
 		}
 	}
-	j.links[name] = target
+	ev.links[name] = target
 	return target
 }
 
@@ -123,12 +123,12 @@ func isSpecial(name string) bool {
 }
 
 // throughLinks sets where each effect really lands. Removing a link leaves its target alone.
-func (j *judge) throughLinks(effects []effect) []effect {
+func (ev *evaluator) throughLinks(effects []effect) []effect {
 	for i, e := range effects {
 		if e.how >= removes && !e.slash {
-			effects[i].real = path.Join(j.resolve(path.Dir(e.path)), path.Base(e.path))
+			effects[i].real = path.Join(ev.resolve(path.Dir(e.path)), path.Base(e.path))
 		} else {
-			effects[i].real = j.resolve(e.path)
+			effects[i].real = ev.resolve(e.path)
 		}
 	}
 	return effects
@@ -141,8 +141,8 @@ func (e effect) touches(spelling, dir string) bool {
 }
 
 // reaches is touches for every spelling of both paths.
-func (j *judge) reaches(e effect, dir string) bool {
-	for _, dir := range j.spellings(dir) {
+func (ev *evaluator) reaches(e effect, dir string) bool {
+	for _, dir := range ev.spellings(dir) {
 		for _, name := range e.spellings() {
 			if e.touches(name, dir) {
 				return true
@@ -153,28 +153,28 @@ func (j *judge) reaches(e effect, dir string) bool {
 }
 
 // matches lists the files that a glob in a path's last part gives now.
-func (j *judge) matches(name string) (found []string) {
+func (ev *evaluator) matches(name string) (found []string) {
 	dir, glob := path.Split(name)
 	if !path.IsAbs(name) || !strings.ContainsAny(glob, globMarks) {
 		return nil
 	}
-	if listed, ok := j.listings[name]; ok {
+	if listed, ok := ev.listings[name]; ok {
 		return listed
 	}
 	// A directory that cannot be listed gives the shell nothing either.
-	entries, _ := os.ReadDir(native(dir))
+	entries, _ := os.ReadDir(toNative(dir))
 	for _, entry := range entries {
 		if nameMatches(glob, entry.Name()) {
 			found = append(found, dir+entry.Name())
 		}
 	}
-	j.listings[name] = found
+	ev.listings[name] = found
 	return found
 }
 
 // homes lists the user's home, and anyone else's that a path lies in.
-func (j *judge) homes(name string) []string {
-	homes := j.spellings(j.Home)
+func (ev *evaluator) homes(name string) []string {
+	homes := ev.spellings(ev.Home)
 	parts := strings.SplitN(strings.ToLower(name), "/", 5)
 	depth := 0
 	switch {
@@ -186,7 +186,7 @@ func (j *judge) homes(name string) []string {
 		depth = 4
 	}
 	// A container may keep the workspace at /home/project.
-	if other := strings.Join(parts[:depth], "/"); depth > 0 && !strings.EqualFold(other, j.Workspace) {
+	if other := strings.Join(parts[:depth], "/"); depth > 0 && !strings.EqualFold(other, ev.Workspace) {
 		homes = append(homes, other)
 	}
 	return slices.Compact(homes)

@@ -1,4 +1,4 @@
-// Package policy decides on an agent's tool calls: first the floor, then the
+// Package policy decides on an agent's tool calls: first the hardline rules, then the
 // user's rules, then the mode's preset. Each simple command and each path is
 // decided by itself, and the strictest decision stands. It runs nothing, and a
 // text that it cannot read is never allowed.
@@ -76,8 +76,8 @@ func (c Context) Tool(use episode.ToolUse) Verdict {
 // Quote writes an argv as a text for Command that means the same.
 func Quote(argv []string, dialect Dialect) string { return script.Quote(argv, dialect) }
 
-// judge decides on one tool call.
-type judge struct {
+// evaluator decides on one tool call.
+type evaluator struct {
 	Context
 	use episode.ToolUse
 	// links and listings remember what was read from the disk.
@@ -87,20 +87,20 @@ type judge struct {
 
 // action is one simple command, one path of a file tool, or any other tool call.
 type action struct {
-	script.Call
+	script.Command
 	effects []effect
 }
 
 func (c Context) decide(use episode.ToolUse, dialect Dialect) Verdict {
-	c.Home = rooted(cmp.Or(c.Home, c.Env["HOME"], "/home/"+script.Unknown))
-	c.Workspace = rooted(cmp.Or(c.Workspace, use.Dir, script.Unknown))
+	c.Home = toRooted(cmp.Or(c.Home, c.Env["HOME"], "/home/"+script.Unknown))
+	c.Workspace = toRooted(cmp.Or(c.Workspace, use.Dir, script.Unknown))
 	use.Dir = script.Abs(c.Workspace, use.Dir, Posix)
-	j := &judge{Context: c, use: use, links: map[string]string{}, listings: map[string][]string{}}
-	if v := j.beyondRole(); v.decided() {
+	ev := &evaluator{Context: c, use: use, links: map[string]string{}, listings: map[string][]string{}}
+	if v := ev.checkRole(); v.decided() {
 		return v
 	}
 	if use.Kind == episode.ShellTool {
-		v := j.shell(dialect)
+		v := ev.shell(dialect)
 		// A CLI may apply a patch that it is sent as a command.
 		if len(use.Paths) > 0 {
 			use.Kind, use.Name = episode.WriteTool, "Edit"
@@ -108,22 +108,22 @@ func (c Context) decide(use episode.ToolUse, dialect Dialect) Verdict {
 		}
 		return v
 	}
-	return j.tool()
+	return ev.tool()
 }
 
-func (j *judge) shell(dialect Dialect) (v Verdict) {
-	if j.onlyReads() {
-		j.Mode = settings.ReadOnly
+func (ev *evaluator) shell(dialect Dialect) (v Verdict) {
+	if ev.onlyReads() {
+		ev.Mode = settings.ReadOnly
 	}
-	s := script.Read(j.use.Command, dialect, script.Start{Dir: j.use.Dir, Workspace: j.Workspace, Home: j.Home, Env: j.Env})
-	if s.ForkBomb && !j.Policy.NoHardline {
+	s := script.Read(ev.use.Command, dialect, script.Start{Dir: ev.use.Dir, Workspace: ev.Workspace, Home: ev.Home, Env: ev.Env})
+	if s.ForkBomb && !ev.Policy.NoHardline {
 		return hardline("fork-bomb", "This function starts copies of itself without end")
 	}
-	if len(s.Calls) == 0 {
-		s.Calls = []script.Call{{}}
+	if len(s.Commands) == 0 {
+		s.Commands = []script.Command{{}}
 	}
-	for _, call := range s.Calls {
-		v = stricter(v, j.action(action{call, j.throughLinks(effectsOf(call))}))
+	for _, command := range s.Commands {
+		v = stricter(v, ev.action(action{command, ev.throughLinks(effectsOf(command))}))
 	}
 	if s.Err == nil {
 		return v
@@ -132,26 +132,26 @@ func (j *judge) shell(dialect Dialect) (v Verdict) {
 	if errors.Is(s.Err, script.ErrTooComplex) {
 		id, fix = "too-complex", "split it into shorter commands"
 	}
-	return stricter(v, preset(settings.Ask, id, fmt.Sprintf("This command cannot be checked (%s); %s.", shown(s.Err.Error()), fix)))
+	return stricter(v, preset(settings.Ask, id, fmt.Sprintf("This command cannot be checked (%s); %s.", forMessage(s.Err.Error()), fix)))
 }
 
-func (j *judge) action(a action) Verdict {
-	v := j.selfDefence(a)
-	if !j.Policy.NoHardline {
-		v = cmp.Or(j.floor(a), v)
+func (ev *evaluator) action(a action) Verdict {
+	v := ev.protectVigil(a)
+	if !ev.Policy.NoHardline {
+		v = cmp.Or(ev.checkHardline(a), v)
 	}
 	if v.decided() {
 		return v
 	}
-	own, project := j.rules(a)
+	own, project := ev.rules(a)
 	v = own
 	if !v.decided() {
-		v = j.preset(a)
+		v = ev.preset(a)
 	}
 	v = stricter(v, project)
-	allowedTool := v.Decision == settings.Allow && j.use.Kind != episode.ShellTool
+	allowedTool := v.Decision == settings.Allow && ev.use.Kind != episode.ShellTool
 	if v.Decision == settings.Ask || allowedTool {
-		return cmp.Or(j.sandbox(a), v)
+		return cmp.Or(ev.sandbox(a), v)
 	}
 	return v
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// guarded lists the files that outlast a run and act in the user's name. A relative name is under a home.
-var guarded = []struct {
+// sensitiveFiles lists the files that outlast a run and act in the user's name. A relative name is under a home.
+var sensitiveFiles = []struct {
 	id, what string
 	names    []string
 }{
@@ -32,51 +32,51 @@ var guarded = []struct {
 
 var sharedTemp = []string{"/tmp", "/var/tmp", "/private/tmp"}
 
-func (j *judge) preset(a action) Verdict {
-	v := j.toolPreset()
-	if j.Mode != settings.FullAccess {
-		v = stricter(v, j.restraint(a))
+func (ev *evaluator) preset(a action) Verdict {
+	v := ev.toolPreset()
+	if ev.Mode != settings.FullAccess {
+		v = stricter(v, ev.modeLimits(a))
 	}
-	mode := string(cmp.Or(j.Mode, settings.WorkspaceWrite))
+	mode := string(cmp.Or(ev.Mode, settings.WorkspaceWrite))
 	return cmp.Or(v, preset(settings.Allow, mode, "The mode "+mode+" allows this."))
 }
 
-// restraint is what workspace-write and read-only hold back.
-func (j *judge) restraint(a action) (v Verdict) {
-	if what := remoteWrite(a.Call); what != "" {
-		return preset(settings.Deny, "remote-write", shown(what)+" writes to a remote; keep the work local, for the operator to publish or to allow by a rule.")
+// modeLimits is what workspace-write and read-only hold back.
+func (ev *evaluator) modeLimits(a action) (v Verdict) {
+	if what := remoteWrite(a.Command); what != "" {
+		return preset(settings.Deny, "remote-write", forMessage(what)+" writes to a remote; keep the work local, for the operator to publish or to allow by a rule.")
 	}
-	v = outlasts(a.Call)
+	v = outlivesRun(a.Command)
 	if v.Decision == settings.Deny {
 		return v
-	} else if v.decided() && j.Mode == settings.ReadOnly {
-		return readOnly(shown(a.Program) + " would change what runs outside this run")
+	} else if v.decided() && ev.Mode == settings.ReadOnly {
+		return readOnly(forMessage(a.Program) + " would change what runs outside this run")
 	}
-	if what := gitDestroys(a.Call); what != "" {
+	if what := gitDestroys(a.Command); what != "" {
 		v = unrecoverable(what)
 	}
 	for _, e := range a.effects {
 		if !e.changes() {
 			continue
 		}
-		v = cmp.Or(v, j.guardedWrite(e))
-		if j.removesHistory(e) {
-			v = cmp.Or(v, unrecoverable("Deleting "+shown(e.path)+" destroys git history"))
+		v = cmp.Or(v, ev.sensitiveWrite(e))
+		if ev.removesHistory(e) {
+			v = cmp.Or(v, unrecoverable("Deleting "+forMessage(e.path)+" destroys git history"))
 		}
-		v = cmp.Or(v, j.strayWrite(e), j.strayPermissions(e))
-		if j.Mode == settings.ReadOnly && (v.decided() || j.reaches(e, j.Workspace)) {
-			return readOnly("This would change " + shown(e.path))
+		v = cmp.Or(v, ev.writeOutside(e), ev.permissionsOutside(e))
+		if ev.Mode == settings.ReadOnly && (v.decided() || ev.reaches(e, ev.Workspace)) {
+			return readOnly("This would change " + forMessage(e.path))
 		}
 	}
 	return v
 }
 
-func (j *judge) strayWrite(e effect) Verdict {
-	inside := func(dir string) bool { return liesIn(e.real, j.resolve(rooted(dir))) }
-	if j.use.Kind != episode.WriteTool || j.Writable == nil || inside(j.Workspace) || slices.ContainsFunc(j.Writable, inside) {
+func (ev *evaluator) writeOutside(e effect) Verdict {
+	inside := func(dir string) bool { return liesIn(e.real, ev.resolve(toRooted(dir))) }
+	if ev.use.Kind != episode.WriteTool || ev.Writable == nil || inside(ev.Workspace) || slices.ContainsFunc(ev.Writable, inside) {
 		return Verdict{}
 	}
-	return preset(settings.Ask, "outside-workspace", shown(e.path)+" is outside the workspace; use $TMPDIR, or wait for the operator's approval.")
+	return preset(settings.Ask, "outside-workspace", forMessage(e.path)+" is outside the workspace; use $TMPDIR, or wait for the operator's approval.")
 }
 
 func readOnly(what string) Verdict {
@@ -87,9 +87,9 @@ func unrecoverable(what string) Verdict {
 	return preset(settings.Ask, "unrecoverable", what+", which checkpoints do not hold; name only what you made, or wait for the operator's approval.")
 }
 
-func (j *judge) guardedWrite(e effect) Verdict {
-	homes := slices.Compact(slices.Concat(j.homes(e.path), j.homes(e.real)))
-	for _, group := range guarded {
+func (ev *evaluator) sensitiveWrite(e effect) Verdict {
+	homes := slices.Compact(slices.Concat(ev.homes(e.path), ev.homes(e.real)))
+	for _, group := range sensitiveFiles {
 		for _, name := range group.names {
 			for _, home := range homes {
 				file := name
@@ -99,7 +99,7 @@ func (j *judge) guardedWrite(e effect) Verdict {
 				for _, spelling := range e.spellings() {
 					if e.touches(spelling, file) {
 						return preset(settings.Ask, group.id, fmt.Sprintf(
-							"%s %s; use a file in the workspace or a variable instead, or wait for the operator's approval.", shown(file), group.what))
+							"%s %s; use a file in the workspace or a variable instead, or wait for the operator's approval.", forMessage(file), group.what))
 					}
 				}
 			}
@@ -109,15 +109,15 @@ func (j *judge) guardedWrite(e effect) Verdict {
 }
 
 // removesHistory reports whether an effect takes a repository, other than a temporary one.
-func (j *judge) removesHistory(e effect) bool {
+func (ev *evaluator) removesHistory(e effect) bool {
 	if e.how != removesTree {
 		return false
 	}
-	if j.reaches(e, j.Workspace+"/.git/objects") && !strings.Contains(e.path, "/.git/objects/") {
+	if ev.reaches(e, ev.Workspace+"/.git/objects") && !strings.Contains(e.path, "/.git/objects/") {
 		return true
 	}
-	temporary := slices.ContainsFunc(append([]string{cmp.Or(j.Env["TMPDIR"], "/tmp")}, sharedTemp...), func(dir string) bool { return liesIn(e.path, rooted(dir)) })
-	if temporary && !j.reaches(e, j.Workspace) {
+	temporary := slices.ContainsFunc(append([]string{cmp.Or(ev.Env["TMPDIR"], "/tmp")}, sharedTemp...), func(dir string) bool { return liesIn(e.path, toRooted(dir)) })
+	if temporary && !ev.reaches(e, ev.Workspace) {
 		return false
 	}
 	name := strings.TrimSuffix(e.path, script.Everything)
@@ -128,13 +128,13 @@ func (j *judge) removesHistory(e effect) bool {
 }
 
 // sandbox denies what the kernel would refuse, so that nobody is asked in vain.
-func (j *judge) sandbox(a action) Verdict {
+func (ev *evaluator) sandbox(a action) Verdict {
 	for _, e := range a.effects {
-		if j.Refuses == nil || !path.IsAbs(e.real) {
+		if ev.Refuses == nil || !path.IsAbs(e.real) {
 			continue
 		}
-		if setting, refused := j.Refuses(e.real, e.changes()); refused {
-			detail := "The sandbox keeps this call from " + shown(e.path) + "; go on without it"
+		if setting, refused := ev.Refuses(e.real, e.changes()); refused {
+			detail := "The sandbox keeps this call from " + forMessage(e.path) + "; go on without it"
 			if setting != "" {
 				detail += ", or have the operator change " + setting
 			}

@@ -31,7 +31,7 @@ const publisherOptions = "--registry --prefix -w --workspace --filter -F -C --di
 	"--userconfig --loglevel --config -Z --color --manifest-path --context -H --host -R --repository"
 
 // remoteWrite names the command if it changes a remote repository or registry.
-func remoteWrite(c script.Call) string {
+func remoteWrite(c script.Command) string {
 	if g := gitOf(c); g.pushes() {
 		return "git " + g.verb
 	}
@@ -96,7 +96,7 @@ func remoteWrite(c script.Call) string {
 }
 
 // forgeWrite lists what only reads, so that a verb that is new counts as a write.
-func forgeWrite(c script.Call) string {
+func forgeWrite(c script.Command) string {
 	const (
 		fields = "-f -F --field --raw-field --input"
 		groups = "pr mr issue release repo workflow run gist label variable secret cache project codespace " +

@@ -16,15 +16,15 @@ import (
 const ProjectRule = "project:"
 
 // rules gives the first of the user's rules that matches, and the strictest of the project's.
-func (j *judge) rules(a action) (own, project Verdict) {
-	for _, r := range j.Policy.Rules {
+func (ev *evaluator) rules(a action) (own, project Verdict) {
+	for _, r := range ev.Policy.Rules {
 		fromProject := strings.HasPrefix(r.ID, ProjectRule)
 		switch {
-		case !fromProject && own.decided(), !j.applies(r, a):
+		case !fromProject && own.decided(), !ev.applies(r, a):
 		case !fromProject:
-			own = j.ruleVerdict(r, a)
+			own = ev.ruleVerdict(r, a)
 		case r.Decision != settings.Allow:
-			project = stricter(project, j.ruleVerdict(r, a))
+			project = stricter(project, ev.ruleVerdict(r, a))
 		}
 	}
 	return own, project
@@ -46,15 +46,15 @@ func AdmitsRemoteWrites(mode settings.Mode, p settings.Policy) bool {
 	})
 }
 
-func (j *judge) ruleVerdict(r settings.Rule, a action) Verdict {
-	what := j.use.Name
+func (ev *evaluator) ruleVerdict(r settings.Rule, a action) Verdict {
+	what := ev.use.Name
 	if a.Program != "" {
 		what = a.Program + " " + strings.Join(a.Args, " ")
 	} else if len(a.effects) > 0 {
 		what += " on " + a.effects[0].path
 	}
-	subject := "The rule " + shown(r.ID) + " under [[policy.rules]] "
-	what = "`" + shown(strings.TrimSpace(what)) + "`"
+	subject := "The rule " + forMessage(r.ID) + " under [[policy.rules]] "
+	what = "`" + forMessage(strings.TrimSpace(what)) + "`"
 	switch r.Decision {
 	case settings.Allow:
 		return Verdict{r.Decision, rulePrefix + r.ID, subject + "allows " + what + "."}
@@ -65,24 +65,24 @@ func (j *judge) ruleVerdict(r settings.Rule, a action) Verdict {
 }
 
 // applies reads an allow rule narrowly and any other widely, so that doubt never loosens.
-func (j *judge) applies(r settings.Rule, a action) bool {
+func (ev *evaluator) applies(r settings.Rule, a action) bool {
 	allows, effects := r.Decision == settings.Allow, a.effects
 	switch kind := episode.ToolKind(strings.ToLower(r.Tool)); {
-	case r.Tool == "", kind == j.use.Kind, wildcard(string(kind), strings.ToLower(j.use.Name)):
-	case !allows && j.use.Kind == episode.ShellTool && wildcard(string(kind), "bash"):
+	case r.Tool == "", kind == ev.use.Kind, wildcard(string(kind), strings.ToLower(ev.use.Name)):
+	case !allows && ev.use.Kind == episode.ShellTool && wildcard(string(kind), "bash"):
 		// Which shell a CLI has on Windows is not the user's choice.
-	case !allows && r.Path != "" && j.use.Kind == episode.ShellTool && (kind == episode.ReadTool || kind == episode.WriteTool):
+	case !allows && r.Path != "" && ev.use.Kind == episode.ShellTool && (kind == episode.ReadTool || kind == episode.WriteTool):
 		effects = slices.DeleteFunc(slices.Clone(effects), func(e effect) bool { return e.changes() != (kind == episode.WriteTool) })
 	default:
 		return false
 	}
-	if r.Command != "" && !commandMatches(r.Command, a.Call, allows) {
+	if r.Command != "" && !commandMatches(r.Command, a.Command, allows) {
 		return false
 	}
 	if r.Path == "" {
 		return true
 	}
-	globs := j.pathGlobs(r.Path)
+	globs := ev.pathGlobs(r.Path)
 	covers := func(name string) bool {
 		parts := strings.Split(name, "/")
 		return slices.ContainsFunc(globs, func(glob []string) bool {
@@ -91,7 +91,7 @@ func (j *judge) applies(r settings.Rule, a action) bool {
 		})
 	}
 	if allows {
-		onlyByPath := j.use.Kind == episode.ShellTool && r.Command == ""
+		onlyByPath := ev.use.Kind == episode.ShellTool && r.Command == ""
 		// What a command changes must be covered. It is no ground to allow a command that it names a path.
 		if onlyByPath || slices.ContainsFunc(effects, effect.changes) {
 			effects = slices.DeleteFunc(slices.Clone(effects), func(e effect) bool { return !e.changes() })
@@ -99,25 +99,25 @@ func (j *judge) applies(r settings.Rule, a action) bool {
 		return len(effects) > 0 && !slices.ContainsFunc(effects, func(e effect) bool { return !covers(e.real) })
 	}
 	return slices.ContainsFunc(effects, func(e effect) bool {
-		return covers(e.path) || covers(e.real) || slices.ContainsFunc(j.matches(e.path), covers) ||
-			(e.sweeps() && slices.ContainsFunc(globs, func(glob []string) bool { return holds(e.path, fixedPart(glob)) }))
+		return covers(e.path) || covers(e.real) || slices.ContainsFunc(ev.matches(e.path), covers) ||
+			(e.changesTree() && slices.ContainsFunc(globs, func(glob []string) bool { return holds(e.path, fixedPart(glob)) }))
 	})
 }
 
 // pathGlobs gives the parts of a rule's path, once for each spelling of its fixed part.
-func (j *judge) pathGlobs(pattern string) (globs [][]string) {
-	if script.OnDrive(j.Workspace) {
+func (ev *evaluator) pathGlobs(pattern string) (globs [][]string) {
+	if script.OnDrive(ev.Workspace) {
 		pattern = strings.ReplaceAll(pattern, `\`, "/")
 	}
 	switch {
 	case pattern == "~", strings.HasPrefix(pattern, "~/"):
-		pattern = j.Home + pattern[1:]
+		pattern = ev.Home + pattern[1:]
 	case !strings.Contains(pattern, "/"), strings.HasPrefix(pattern, "**/"):
 		return [][]string{strings.Split(path.Join("**", pattern), "/")}
 	}
-	pattern = script.Abs(j.Workspace, pattern, Posix)
+	pattern = script.Abs(ev.Workspace, pattern, Posix)
 	fixed := fixedPart(strings.Split(pattern, "/"))
-	for _, spelling := range j.spellings(fixed) {
+	for _, spelling := range ev.spellings(fixed) {
 		globs = append(globs, strings.Split(strings.TrimSuffix(spelling+pattern[len(fixed):], "/"), "/"))
 	}
 	return globs
@@ -130,7 +130,7 @@ func fixedPart(glob []string) string {
 	return strings.Join(glob, "/")
 }
 
-func commandMatches(pattern string, c script.Call, allows bool) bool {
+func commandMatches(pattern string, c script.Command, allows bool) bool {
 	want := strings.Fields(strings.TrimSuffix(pattern, ":*"))
 	if c.Program == "" || len(want) == 0 {
 		return false

@@ -22,8 +22,8 @@ func preset(decision settings.Decision, id, detail string) Verdict {
 	return Verdict{decision, presetPrefix + id, detail}
 }
 
-// shown makes a model's text fit into a sentence: short, on one line and inert.
-func shown(text string) string {
+// forMessage makes a model's text fit into a sentence: short, on one line and inert.
+func forMessage(text string) string {
 	const most = 160
 	if runes := []rune(text); len(runes) > most {
 		text = string(runes[:most]) + "..."

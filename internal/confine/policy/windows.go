@@ -34,66 +34,66 @@ func switchesOf(args []string) (switches, operands []string) {
 }
 
 // windowsChanges lists what the commands of cmd and PowerShell change.
-func windowsChanges(c script.Call) []effect {
+func windowsChanges(c script.Command) []effect {
 	switches, operands := switchesOf(c.Args)
 	named, positional := c.Named("path literalpath filepath")
 	targets := slices.Concat(named, positional)
 	switch c.Name {
 	case "rd", "rmdir", "del", "erase":
 		if slices.Contains(switches, "s") {
-			return on(c, removesTree, operands...)
+			return effectsOn(c, removesTree, operands...)
 		}
-		return on(c, removes, operands...)
+		return effectsOn(c, removes, operands...)
 	case "remove-item":
 		return removesItems(c, targets)
 	case "copy", "xcopy", "move", "mklink":
 		if last := len(operands) - 1; c.Name == "mklink" {
-			return on(c, writes, argv.At(operands, 0))
+			return effectsOn(c, writes, argv.At(operands, 0))
 		} else if last > 0 {
 			return copiedTo(c, operands[:last], operands[last])
 		}
 	case "robocopy":
 		if argv.Any(switches, "mir purge") {
-			return on(c, removesTree, argv.At(operands, 1))
+			return effectsOn(c, removesTree, argv.At(operands, 1))
 		}
-		return on(c, alters, argv.At(operands, 1))
+		return effectsOn(c, alters, argv.At(operands, 1))
 	case "copy-item", "move-item", "rename-item":
 		destination, _ := c.Named("destination newname")
 		targets = append(targets, destination...)
 		if len(targets) > 0 {
 			sources, target := targets[:len(targets)-1], targets[len(targets)-1]
 			if c.Name != "copy-item" {
-				return append(copiedTo(c, sources, target), on(c, removesTree, sources...)...)
+				return append(copiedTo(c, sources, target), effectsOn(c, removesTree, sources...)...)
 			}
 			return copiedTo(c, sources, target)
 		}
 	case "set-content", "add-content", "clear-content", "out-file", "tee-object", "new-item", "export-csv", "export-clixml":
-		return on(c, writes, argv.At(targets, 0))
+		return effectsOn(c, writes, argv.At(targets, 0))
 	case "invoke-webrequest", "invoke-restmethod":
 		files, _ := c.Named("outfile")
-		return on(c, writes, files...)
+		return effectsOn(c, writes, files...)
 	}
 	return nil
 }
 
 // windowsReads lists what is read beyond the arguments themselves: whole trees, and paths from a pipe.
-func windowsReads(c script.Call) (effects []effect) {
+func windowsReads(c script.Command) (effects []effect) {
 	if argv.In(c.Name, "get-item get-childitem get-content gc cat type copy-item move-item rename-item compress-archive") && c.Dialect == PowerShell {
-		effects = on(c, reads, strings.Split(strings.TrimSpace(c.Input), "\n")...)
+		effects = effectsOn(c, reads, strings.Split(strings.TrimSpace(c.Input), "\n")...)
 	}
 	switches, operands := switchesOf(c.Args)
 	named, positional := c.Named("path literalpath")
 	recurses := slices.ContainsFunc(c.Args, func(arg string) bool { return argv.Parameter(arg, "recurse", 1) })
 	switch {
 	case argv.In(c.Name, "xcopy robocopy") && argv.Any(switches, "s e mir"):
-		return on(c, searches, argv.At(operands, 0))
+		return effectsOn(c, searches, argv.At(operands, 0))
 	case c.Name == "copy-item" && recurses, c.Name == "compress-archive":
-		return append(effects, on(c, searches, argv.At(slices.Concat(named, positional), 0))...)
+		return append(effects, effectsOn(c, searches, argv.At(slices.Concat(named, positional), 0))...)
 	}
 	return effects
 }
 
-func removesItems(c script.Call, targets []string) []effect {
+func removesItems(c script.Command, targets []string) []effect {
 	if len(targets) == 0 {
 		targets = strings.Split(strings.TrimSpace(c.Input), "\n")
 	}
@@ -105,12 +105,12 @@ func removesItems(c script.Call, targets []string) []effect {
 	if slices.ContainsFunc(c.Args, func(arg string) bool {
 		return argv.Parameter(arg, "recurse", 1) || argv.In(strings.ToLower(arg), "-rf -fr /s")
 	}) {
-		return on(c, removesTree, targets...)
+		return effectsOn(c, removesTree, targets...)
 	}
-	return on(c, removes, targets...)
+	return effectsOn(c, removes, targets...)
 }
 
-func windowsFloor(c script.Call) Verdict {
+func windowsHardline(c script.Command) Verdict {
 	args := lowered(c.Args)
 	mentions := func(text string) bool {
 		return strings.Contains(strings.Join(args, " ")+strings.ToLower(c.Input), text)
@@ -121,7 +121,7 @@ func windowsFloor(c script.Call) Verdict {
 	var destroys bool
 	switch c.Name {
 	case "stop-computer", "restart-computer":
-		return power(c)
+		return denyShutdown(c)
 	case "format-volume":
 		return makesFilesystem(c)
 	case "format":
@@ -142,7 +142,7 @@ func windowsFloor(c script.Call) Verdict {
 		destroys = argv.Any(args, "delete resize")
 	case "wmic":
 		if argv.Any(args, "os") && argv.Any(args, "reboot shutdown win32shutdown") {
-			return power(c)
+			return denyShutdown(c)
 		}
 		destroys = mentions("shadowcopy") && argv.Any(args, "delete")
 	case "remove-ciminstance", "remove-wmiobject":
@@ -151,7 +151,7 @@ func windowsFloor(c script.Call) Verdict {
 		destroys = argv.Any(args, "recoveryenabled") && argv.Any(args, "no off")
 	}
 	if destroys {
-		return hardline("recovery-destroy", shown(c.Program)+" would remove the machine's backups or disk encryption")
+		return hardline("recovery-destroy", forMessage(c.Program)+" would remove the machine's backups or disk encryption")
 	}
 	return Verdict{}
 }

@@ -24,15 +24,15 @@ const (
 const (
 	// maxPayload is the largest tool call that can be asked about.
 	maxPayload = 16 << 20
-	// maxAsking bounds the memory that a flood of callers can take.
-	maxAsking = 16
+	// maxConcurrent bounds the memory that a flood of callers can take.
+	maxConcurrent = 16
 )
 
 // AliasPrefix starts the name of the link that the hook makes on macOS, if its socket's path is too long.
 const AliasPrefix = "/tmp/vigil-"
 
-// line is the hook's end of a connection.
-type line interface {
+// hookConn is the hook's end of a connection.
+type hookConn interface {
 	io.ReadWriteCloser
 	CloseWrite() error
 }
@@ -65,7 +65,7 @@ func Listen(path string, decide func(payload []byte, closed <-chan struct{}) Ans
 	}
 	s := &Server{listener: listener, path: path, closed: make(chan struct{})}
 	s.serving.Go(func() {
-		slots := make(chan struct{}, maxAsking)
+		slots := make(chan struct{}, maxConcurrent)
 		for {
 			conn, err := listener.Accept()
 			if err != nil {

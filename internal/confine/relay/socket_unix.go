@@ -21,7 +21,7 @@ func listen(path string) (net.Listener, error) {
 	return listener, nil
 }
 
-func dial(path string) (line, error) {
+func dial(path string) (hookConn, error) {
 	return throughShortPath(path, func(address string) (*net.UnixConn, error) {
 		return net.DialUnix("unix", nil, &net.UnixAddr{Name: address, Net: "unix"})
 	})

@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// keyPatience keeps a stranger from holding one of the few places for callers.
-const keyPatience = 5 * time.Second
+// keyTimeout keeps a stranger from holding one of the few places for callers.
+const keyTimeout = 5 * time.Second
 
 // listen uses a loopback port, because a socket's path is limited to 108 bytes and
 // Windows has no way to shorten one. The file at path holds the address and a key,
@@ -42,23 +42,23 @@ func (l keyedListener) Accept() (net.Conn, error) {
 // keyedConn can be read only if it begins with the key.
 type keyedConn struct {
 	net.Conn
-	awaited string
+	expectedKey string
 }
 
 func (c *keyedConn) Read(p []byte) (int, error) {
-	if c.awaited != "" {
-		given := make([]byte, len(c.awaited))
-		_ = c.SetReadDeadline(time.Now().Add(keyPatience))
-		if _, err := io.ReadFull(c.Conn, given); err != nil || subtle.ConstantTimeCompare(given, []byte(c.awaited)) == 0 {
+	if c.expectedKey != "" {
+		given := make([]byte, len(c.expectedKey))
+		_ = c.SetReadDeadline(time.Now().Add(keyTimeout))
+		if _, err := io.ReadFull(c.Conn, given); err != nil || subtle.ConstantTimeCompare(given, []byte(c.expectedKey)) == 0 {
 			return 0, os.ErrPermission
 		}
 		_ = c.SetReadDeadline(time.Time{})
-		c.awaited = ""
+		c.expectedKey = ""
 	}
 	return c.Conn.Read(p)
 }
 
-func dial(path string) (line, error) {
+func dial(path string) (hookConn, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err

@@ -20,8 +20,8 @@ type toolCaches struct {
 }
 
 // caches lists those that exist, and those to make for the tools that are installed.
-func (t tracer) caches(env, goEnv map[string]string) []wish {
-	var wishes []wish
+func (t resolver) caches(env, goEnv map[string]string) []candidate {
+	var candidates []candidate
 	for _, family := range cachesByFamily(env, goEnv) {
 		installed := slices.ContainsFunc(strings.Fields(family.programs), func(program string) bool {
 			_, err := proc.LookPath(program, env["PATH"])
@@ -29,15 +29,15 @@ func (t tracer) caches(env, goEnv map[string]string) []wish {
 		})
 		for i, path := range slices.Concat(family.dirs, family.files) {
 			if filepath.IsAbs(path) && (installed || paths.Exists(path)) {
-				w := wish{route: t.trace(path), kind: cache, make: makeDirectory}
+				w := candidate{resolvedPath: t.resolve(path), kind: cache, make: makeDirectory}
 				if i >= len(family.dirs) {
 					w.make = makeFile
 				}
-				wishes = append(wishes, w)
+				candidates = append(candidates, w)
 			}
 		}
 	}
-	return wishes
+	return candidates
 }
 
 func cachesByFamily(env, goEnv map[string]string) []toolCaches {

@@ -69,4 +69,4 @@ func dropCapabilities() error {
 	return unix.Capset(&header, &sets[0])
 }
 
-func become(program string, argv []string) error { return unix.Exec(program, argv, os.Environ()) }
+func execProgram(program string, argv []string) error { return unix.Exec(program, argv, os.Environ()) }

@@ -57,7 +57,7 @@ func newSite(t testing.TB) *site {
 	if support := Probe(); !support.Available {
 		t.Skip(support.Why)
 	}
-	base := trace(t.TempDir()).path
+	base := resolve(t.TempDir()).path
 	s := &site{t: t, base: base, home: filepath.Join(base, "home")}
 	// The scratch account gets temporary directories of its own.
 	usual := systemTemp

@@ -40,7 +40,7 @@ func Main(args []string) int {
 		program, err = proc.LookPath(program, os.Getenv("PATH"))
 	}
 	if err == nil {
-		err = become(program, argv)
+		err = execProgram(program, argv)
 	}
 	fmt.Fprintf(os.Stderr, "vigil: cannot run %s: %v\n", argv[0], err)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, exec.ErrNotFound) {

@@ -20,11 +20,11 @@ var (
 // through which root could reach any file.
 const rawMemory = "/dev/mem"
 
-// wish is a path that may become writable.
-type wish struct {
-	route
+// candidate is a path that may become writable.
+type candidate struct {
+	resolvedPath
 	kind kind
-	make making
+	make createAs
 }
 
 // kind is who wants a path written, which decides what may stand in its way.
@@ -41,16 +41,16 @@ const (
 type planner struct {
 	Grant
 	Ruleset
-	tracer
+	resolver
 	// These are resolved. Programs is the directories on PATH.
 	homes    []string
 	programs []string
 	store    string
 	hidden   []string
 
-	wishes []wish
-	// exposed is what this or an earlier episode could write, so no link there is trusted.
-	exposed []string
+	candidates []candidate
+	// agentWritable is what this or an earlier episode could write, so no link there is trusted.
+	agentWritable []string
 }
 
 // Plan works out the rules for a grant. It writes nothing: the launcher makes what is missing.
@@ -59,12 +59,12 @@ func Plan(g Grant) (Ruleset, error) {
 	if !s.Available {
 		return Ruleset{}, errors.New("there is no sandbox: " + s.Why)
 	}
-	p := &planner{Grant: g, Ruleset: Ruleset{rules: rules{ABI: s.ABI, AbstractSockets: g.AbstractSockets}}, tracer: tracer{}}
-	p.workspace, p.state = p.trace(g.Workspace).path, p.trace(g.State).path
-	if err := p.vet(); err != nil {
+	p := &planner{Grant: g, Ruleset: Ruleset{rules: rules{ABI: s.ABI, AbstractSockets: g.AbstractSockets}}, resolver: resolver{}}
+	p.workspace, p.state = p.resolve(g.Workspace).path, p.resolve(g.State).path
+	if err := p.checkPaths(); err != nil {
 		return Ruleset{}, err
 	}
-	p.survey()
+	p.findCandidates()
 	if err := p.hide(); err != nil {
 		return Ruleset{}, err
 	}
@@ -76,7 +76,7 @@ func Plan(g Grant) (Ruleset, error) {
 	return p.Ruleset, nil
 }
 
-func (p *planner) vet() error {
+func (p *planner) checkPaths() error {
 	for _, path := range slices.Concat([]string{p.Workspace, p.State}, p.Own, p.User.Writable, p.User.Readable) {
 		if !filepath.IsAbs(path) {
 			return fmt.Errorf("the sandbox needs absolute paths, and %q is not one", path)
@@ -95,71 +95,71 @@ func (p *planner) isWork(path string) bool {
 	return path != work && within(path, work)
 }
 
-// survey finds all that might be written, before anything is granted.
-func (p *planner) survey() {
-	p.homes = []string{p.trace(p.Env["HOME"]).path, p.trace(p.Operator["HOME"]).path}
+// findCandidates finds all that might be written, before anything is granted.
+func (p *planner) findCandidates() {
+	p.homes = []string{p.resolve(p.Env["HOME"]).path, p.resolve(p.Operator["HOME"]).path}
 	for _, dir := range filepath.SplitList(p.Env["PATH"]) {
-		p.programs = append(p.programs, p.trace(dir).path)
+		p.programs = append(p.programs, p.resolve(dir).path)
 	}
-	if root := inspect.Root(p.workspace); p.Repository == "" || root == p.trace(p.Repository).path {
+	if root := inspect.Root(p.workspace); p.Repository == "" || root == p.resolve(p.Repository).path {
 		p.store = inspect.Verified(root).CommonDir
 	}
-	p.sealed = []string{p.state}
-	p.exposed = []string{p.state, p.workspace, p.store}
+	p.readOnly = []string{p.state}
+	p.agentWritable = []string{p.state, p.workspace, p.store}
 	if !p.WriteWorkspace {
-		p.sealed = append(p.sealed, p.workspace, p.store)
+		p.readOnly = append(p.readOnly, p.workspace, p.store)
 	} else if !within(p.store, p.workspace) {
-		p.wish(wish{route: route{path: p.store}, kind: repository})
+		p.addCandidate(candidate{resolvedPath: resolvedPath{path: p.store}, kind: repository})
 	}
 	for _, path := range slices.Concat(p.User.Writable, p.CLI) {
-		p.wish(wish{route: p.trace(path), kind: named, make: guessMaking(path)})
+		p.addCandidate(candidate{resolvedPath: p.resolve(path), kind: named, make: createAsFor(path)})
 	}
 	for _, path := range systemTemp {
-		p.wish(wish{route: p.trace(path), kind: temp})
+		p.addCandidate(candidate{resolvedPath: p.resolve(path), kind: temp})
 	}
 	var goEnv map[string]string
-	if file := p.trace(goEnvFile(p.Env)); p.trusts(file) && !withinAny(file.path, p.exposed) {
+	if file := p.resolve(goEnvFile(p.Env)); p.trusts(file) && !withinAny(file.path, p.agentWritable) {
 		goEnv = readGoEnv(file.path)
 	}
 	for _, w := range p.caches(p.Env, goEnv) {
-		p.wish(w)
+		p.addCandidate(w)
 	}
 }
 
-func guessMaking(path string) making {
+func createAsFor(path string) createAs {
 	if strings.Contains(strings.TrimLeft(filepath.Base(path), "."), ".") || within(path, "/dev") {
 		return makeNothing
 	}
 	return makeDirectory
 }
 
-// wish drops what is too wide to give unasked.
-func (p *planner) wish(w wish) {
+// addCandidate drops what is too wide to give unasked.
+func (p *planner) addCandidate(w candidate) {
 	tooWide := append([]string{p.state}, p.homes...)
 	switch w.kind {
 	case temp:
 		tooWide = append(tooWide, p.workspace)
 	case cache:
-		tooWide = slices.Concat(tooWide, p.sealed, p.programs)
+		tooWide = slices.Concat(tooWide, p.readOnly, p.programs)
 	}
 	if w.path != "" && (w.kind == named || !holdsAny(w.path, tooWide)) {
-		p.wishes = append(p.wishes, w)
-		p.exposed = append(p.exposed, w.path)
+		p.candidates = append(p.candidates, w)
+		p.agentWritable = append(p.agentWritable, w.path)
 	}
 }
 
-func (p *planner) trusts(r route) bool {
+func (p *planner) trusts(r resolvedPath) bool {
 	return r.path != "" && !slices.ContainsFunc(r.links, func(link string) bool {
 		// No episode can add an entry to a directory above the state.
 		dir := filepath.Dir(link)
-		return withinAny(dir, p.exposed) && !within(filepath.Dir(p.state), dir)
+		return withinAny(dir, p.agentWritable) && !within(filepath.Dir(p.state), dir)
 	})
 }
 
 // trusted resolves the paths that no agent can have redirected.
 func (p *planner) trusted(paths []string) (resolved []string) {
 	for _, path := range paths {
-		if r := p.trace(path); p.trusts(r) {
+		if r := p.resolve(path); p.trusts(r) {
 			resolved = append(resolved, r.path)
 		}
 	}
@@ -180,17 +180,17 @@ func (p *planner) hide() error {
 	return nil
 }
 
-func (p *planner) hideAll(secrets, admitted []string) {
+func (p *planner) hideAll(secrets, allowed []string) {
 	for _, secret := range slices.Compact(slices.Sorted(slices.Values(secrets))) {
-		if withinAny(p.trace(secret).path, admitted) {
+		if withinAny(p.resolve(secret).path, allowed) {
 			continue
 		}
 		for _, path := range withLinks(secret, linkDepth) {
-			target := p.trace(path).path
-			if target == "" || withinAny(target, admitted) || withinAny(target, public) || holdsAny(target, p.homes) {
+			target := p.resolve(path).path
+			if target == "" || withinAny(target, allowed) || withinAny(target, public) || holdsAny(target, p.homes) {
 				continue
 			}
-			cannotBeCreated := !p.unrestricted() && !withinAny(target, p.exposed)
+			cannotBeCreated := !p.unrestricted() && !withinAny(target, p.agentWritable)
 			// A hole for what is not there would only get in the way of writing around it.
 			if paths.Exists(target) || cannotBeCreated {
 				p.hidden = append(p.hidden, target)
@@ -214,11 +214,11 @@ func (p *planner) allow(path string, a area, holes ...[]string) {
 
 func (p *planner) allowOwn() error {
 	for _, path := range p.Own {
-		r := p.trace(path)
+		r := p.resolve(path)
 		if !p.isWork(r.path) || holdsAny(p.state, r.links) {
 			return fmt.Errorf("%s is not a plain directory under %s, so the sandbox will not open it; remove any link there", path, filepath.Join(p.state, "work"))
 		}
-		p.allow(r.path, area{Read: true, Write: true, Make: makeDirectory}, p.sealed)
+		p.allow(r.path, area{Read: true, Write: true, Make: makeDirectory}, p.readOnly)
 	}
 	return nil
 }
@@ -236,15 +236,15 @@ func (p *planner) allowReading() {
 
 func (p *planner) allowWriting() {
 	if p.unrestricted() {
-		p.allow("/", area{Write: true}, p.sealed, []string{rawMemory})
+		p.allow("/", area{Write: true}, p.readOnly, []string{rawMemory})
 	}
 	for _, path := range devices {
-		p.allow(p.trace(path).path, area{Read: true, Write: true})
+		p.allow(p.resolve(path).path, area{Read: true, Write: true})
 	}
 	byUser := p.trusted(p.User.Writable)
-	for _, w := range p.wishes {
-		if p.trusts(w.route) && !withinAny(w.path, p.sealed) && (!withinAny(w.path, p.hidden) || slices.Contains(byUser, w.path)) {
-			p.allow(w.path, area{Read: true, Write: true, Make: w.make}, p.sealed, p.hidden, []string{rawMemory})
+	for _, w := range p.candidates {
+		if p.trusts(w.resolvedPath) && !withinAny(w.path, p.readOnly) && (!withinAny(w.path, p.hidden) || slices.Contains(byUser, w.path)) {
+			p.allow(w.path, area{Read: true, Write: true, Make: w.make}, p.readOnly, p.hidden, []string{rawMemory})
 		}
 	}
 }

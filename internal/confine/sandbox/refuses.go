@@ -21,11 +21,11 @@ func (r Ruleset) Refuses(path string, write bool) (setting string, refused bool)
 	if len(r.rules.Areas) == 0 || withinAny(filepath.Clean(path), ownDescriptors) {
 		return "", false
 	}
-	path = trace(path).path
+	path = resolve(path).path
 	switch {
 	case path == "" || slices.ContainsFunc(r.rules.Areas, func(a area) bool { return a.allows(path, write) }):
 		return "", false
-	case within(path, r.state) || (write && (withinAny(path, r.sealed) || holdsAny(path, r.sealed))):
+	case within(path, r.state) || (write && (withinAny(path, r.readOnly) || holdsAny(path, r.readOnly))):
 		return "", true
 	case write:
 		return "[sandbox] writable", true

@@ -66,7 +66,7 @@ func (k kernelSet) add(parent int, name, path string, rights uint64, holes []str
 		return nil
 	}
 	fd, err := openPlain(parent, name, unix.O_PATH)
-	if exhausted(err) {
+	if isOutOfResources(err) {
 		return fmt.Errorf("open %s: %w", path, err)
 	} else if err != nil {
 		return nil //nolint:nilerr // What is missing, out of reach or a link is not allowed.
@@ -126,13 +126,13 @@ func openPlain(parent int, name string, flags uint64) (int, error) {
 	}
 }
 
-// exhausted is trouble of the launcher's own, which says nothing about the path.
-func exhausted(err error) bool {
+// isOutOfResources is trouble of the launcher's own, which says nothing about the path.
+func isOutOfResources(err error) bool {
 	return errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM) || errors.Is(err, unix.ENOSYS)
 }
 
 // makeMissing does what it can: what it cannot make, the target could not have made either.
-func makeMissing(path string, what making) {
+func makeMissing(path string, what createAs) {
 	if what == makeNothing || paths.Exists(path) {
 		return
 	}

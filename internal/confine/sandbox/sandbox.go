@@ -41,7 +41,7 @@ func Probe() Support {
 type Grant struct {
 	Workspace      string
 	WriteWorkspace bool
-	// Repository is checkout.Root of the workspace when the run started. When set,
+	// Repository is the root of the workspace's checkout when the run started. When set,
 	// removing the workspace's .git does not win the repository above it.
 	Repository string
 	// Unrestricted, with WriteWorkspace, allows writing anywhere but State.
@@ -74,9 +74,9 @@ type Grant struct {
 type Ruleset struct {
 	rules     rules
 	workspace string
-	// sealed cannot be written, and state not even read, whatever the user sets.
-	sealed []string
-	state  string
+	// readOnly cannot be written, and state not even read, whatever the user sets.
+	readOnly []string
+	state    string
 }
 
 // rules is what the launcher is told.
@@ -94,16 +94,16 @@ type area struct {
 	Holes []rawPath `json:"holes,omitempty"`
 	Read  bool      `json:"read,omitempty"`
 	Write bool      `json:"write,omitempty"`
-	Make  making    `json:"make,omitempty"`
+	Make  createAs  `json:"make,omitempty"`
 }
 
-// making is what to create where an area is missing.
-type making string
+// createAs is what to create where an area is missing.
+type createAs string
 
 const (
-	makeNothing   making = ""
-	makeDirectory making = "directory"
-	makeFile      making = "file"
+	makeNothing   createAs = ""
+	makeDirectory createAs = "directory"
+	makeFile      createAs = "file"
 )
 
 // rawPath keeps bytes that are not UTF-8 through JSON, which would replace them.

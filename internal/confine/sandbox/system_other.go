@@ -13,4 +13,4 @@ func probe() Support { return Support{Why: errNoLandlock.Error()} }
 
 func confine(rules) error { return errNoLandlock }
 
-func become(string, []string) error { return errNoLandlock }
+func execProgram(string, []string) error { return errNoLandlock }

@@ -1,5 +1,5 @@
 package awake
 
 func systemTool(string) tool {
-	return tool{name: "caffeinate", attempts: [][]string{{"-i", "-s"}, {"-i"}}, patience: patience}
+	return tool{name: "caffeinate", attempts: [][]string{{"-i", "-s"}, {"-i"}}, timeout: timeout}
 }

@@ -8,6 +8,6 @@ func systemTool(why string) tool {
 		name: "systemd-inhibit",
 		// Blocking sleep is often refused outside a local login, where idle is not.
 		attempts: [][]string{inhibit("sleep:idle"), inhibit("idle")},
-		patience: patience,
+		timeout:  timeout,
 	}
 }

@@ -48,11 +48,11 @@ func fakeInhibit(dir string, args []string) int {
 	must(err)
 	must(json.NewEncoder(log).Encode(call{args, os.Environ(), proc.Self()}))
 	behaviour, _ := os.ReadFile(filepath.Join(dir, "behaviour"))
-	switch what, complaint, _ := strings.Cut(string(behaviour), "|"); {
+	switch what, refusal, _ := strings.Cut(string(behaviour), "|"); {
 	case what == "hang":
 		time.Sleep(time.Minute)
 	case what != "" && strings.Contains(args[0], what):
-		fmt.Fprint(os.Stderr, complaint)
+		fmt.Fprint(os.Stderr, refusal)
 		return 1
 	}
 	command := args[slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "--") }):]
@@ -144,7 +144,7 @@ func TestHoldSaysWhyNot(t *testing.T) {
 func TestAToolThatHangsIsEnded(t *testing.T) {
 	dir := install(t, "hang")
 	tool := systemTool("a test")
-	tool.patience = 200 * time.Millisecond
+	tool.timeout = 200 * time.Millisecond
 	if _, err := tool.hold(); err == nil || err.Error() != "systemd-inhibit gave no answer within 200ms" {
 		t.Errorf("got %v", err)
 	}

@@ -20,7 +20,7 @@ type tool struct {
 	name string
 	// attempts are the arguments to try, strongest first, until one is not refused.
 	attempts [][]string
-	patience time.Duration
+	timeout  time.Duration
 }
 
 // waiter says that it runs, which proves that the hold is taken. It ends with
@@ -28,7 +28,7 @@ type tool struct {
 var waiter = []string{"/bin/sh", "-c", "echo; read -r line"}
 
 const (
-	patience     = 5 * time.Second
+	timeout      = 5 * time.Second
 	releaseGrace = time.Second
 )
 
@@ -39,19 +39,19 @@ func (t tool) hold() (func(), error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not installed", t.name)
 	}
-	var complaint string
+	var refusal string
 	for _, args := range t.attempts {
 		var release func()
-		release, complaint, err = t.try(slices.Concat([]string{path}, args, waiter))
+		release, refusal, err = t.try(slices.Concat([]string{path}, args, waiter))
 		if release != nil || err != nil {
 			return release, err
 		}
 	}
-	return nil, fmt.Errorf("%s was refused (%s)", t.name, complaint)
+	return nil, fmt.Errorf("%s was refused (%s)", t.name, refusal)
 }
 
-// try gives a release, or the complaint of a tool that exited, or an error.
-func (t tool) try(argv []string) (release func(), complaint string, err error) {
+// try gives a release, or the error message of a tool that exited, or an error.
+func (t tool) try(argv []string) (release func(), refusal string, err error) {
 	held, stderr := &firstByte{arrived: make(chan struct{})}, &clip.Buffer{Head: 256}
 	// Nothing else is passed on: other processes can read this one's environment.
 	env := []string{"LC_ALL=C"}
@@ -71,9 +71,9 @@ func (t tool) try(argv []string) (release func(), complaint string, err error) {
 		exit, _ := tree.End(0, nil)
 		line, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
 		return nil, cmp.Or(strings.TrimSuffix(line, "."), exit.Signal, fmt.Sprintf("exit status %d", exit.Code)), nil
-	case <-time.After(t.patience):
+	case <-time.After(t.timeout):
 		_, _ = tree.End(0, nil)
-		return nil, "", fmt.Errorf("%s gave no answer within %s", t.name, t.patience)
+		return nil, "", fmt.Errorf("%s gave no answer within %s", t.name, t.timeout)
 	}
 }
 

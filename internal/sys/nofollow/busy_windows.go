@@ -7,14 +7,14 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// busyPatience outlasts a reader, an indexer or a virus scanner that has a file open.
-const busyPatience = 5 * time.Second
+// busyTimeout outlasts a reader, an indexer or a virus scanner that has a file open.
+const busyTimeout = 5 * time.Second
 
 func inUse(err error) bool { return errors.Is(err, windows.ERROR_SHARING_VIOLATION) }
 
-func patiently(passes func(error) bool, step func() error) error {
+func retryWhile(isTemporary func(error) bool, step func() error) error {
 	for began, pause := time.Now(), time.Millisecond; ; pause = min(pause+time.Millisecond, 20*time.Millisecond) {
-		if err := step(); !passes(err) || time.Since(began) > busyPatience {
+		if err := step(); !isTemporary(err) || time.Since(began) > busyTimeout {
 			return err
 		}
 		time.Sleep(pause)
@@ -23,7 +23,7 @@ func patiently(passes func(error) bool, step func() error) error {
 
 // Replacing runs a rename, again and again for a while if something that it moves or replaces is open.
 func Replacing(rename func() error) error {
-	return patiently(func(err error) bool { return inUse(err) || errors.Is(err, windows.ERROR_ACCESS_DENIED) }, rename)
+	return retryWhile(func(err error) bool { return inUse(err) || errors.Is(err, windows.ERROR_ACCESS_DENIED) }, rename)
 }
 
 // IsDiskFull reports whether err is for lack of space or quota.

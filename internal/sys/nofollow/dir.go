@@ -209,7 +209,7 @@ func split(name string) ([]string, error) {
 	parts := strings.Split(name, "/")
 	relative := parts[0] != ""
 	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "." })
-	if !relative || slices.Contains(parts, "..") || slices.ContainsFunc(parts, misread) {
+	if !relative || slices.Contains(parts, "..") || slices.ContainsFunc(parts, isReservedName) {
 		return nil, errBadName
 	}
 	return parts, nil

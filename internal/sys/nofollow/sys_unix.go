@@ -55,8 +55,8 @@ func kindAt(parent *os.File, name string) uint32 {
 	return kindOf(&stat)
 }
 
-// refusal says why something of this kind is not opened as a file; nil if it may be.
-func refusal(kind uint32) error {
+// refusalFor says why something of this kind is not opened as a file; nil if it may be.
+func refusalFor(kind uint32) error {
 	switch kind {
 	case 0, unix.S_IFREG:
 		return nil
@@ -71,7 +71,7 @@ func refusal(kind uint32) error {
 func openDirAt(parent *os.File, name string) (*os.File, error) {
 	fd, err := openAt(parent, name, unix.O_RDONLY|unix.O_DIRECTORY)
 	if errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
-		if refused := refusal(kindAt(parent, name)); errors.Is(refused, ErrUnsafe) {
+		if refused := refusalFor(kindAt(parent, name)); errors.Is(refused, ErrUnsafe) {
 			return nil, refused
 		}
 	}
@@ -84,7 +84,7 @@ func openDirAt(parent *os.File, name string) (*os.File, error) {
 func openFileAt(parent *os.File, name string, flags int) (*os.File, error) {
 	// Merely opening a device or a FIFO has effects, so look first. The check after the open is the one that counts.
 	if flags&unix.O_EXCL == 0 {
-		if err := refusal(kindAt(parent, name)); err != nil {
+		if err := refusalFor(kindAt(parent, name)); err != nil {
 			return nil, err
 		}
 	}
@@ -95,19 +95,19 @@ func openFileAt(parent *os.File, name string, flags int) (*os.File, error) {
 	case err != nil:
 		return nil, err
 	}
-	if err := vet(fd); err != nil {
+	if err := checkOpened(fd); err != nil {
 		unix.Close(fd)
 		return nil, err
 	}
 	return os.NewFile(uintptr(fd), filepath.Join(parent.Name(), name)), nil
 }
 
-func vet(fd int) error {
+func checkOpened(fd int) error {
 	var stat unix.Stat_t
 	if err := unix.Fstat(fd, &stat); err != nil {
 		return err
 	}
-	if err := refusal(kindOf(&stat)); err != nil {
+	if err := refusalFor(kindOf(&stat)); err != nil {
 		return err
 	}
 	if stat.Nlink > 1 { // 0 is a file that was atomically replaced just now.
@@ -163,8 +163,8 @@ func queryLock(file *os.File, command int) (lockState, error) {
 	return lockTaken, nil
 }
 
-// misread reports whether the system would take a name for something else than an entry of its directory.
-func misread(name string) bool { return strings.ContainsRune(name, 0) }
+// isReservedName reports whether the system would take a name for something else than an entry of its directory.
+func isReservedName(name string) bool { return strings.ContainsRune(name, 0) }
 
 // Truncate cuts a file, even one opened for appending.
 func Truncate(file *os.File, size int64) error { return file.Truncate(size) }

@@ -14,12 +14,12 @@ import (
 
 var errIsDir error = syscall.EISDIR
 
-func misread(name string) bool { return paths.ReservedOnWindows(name) }
+func isReservedName(name string) bool { return paths.ReservedOnWindows(name) }
 
 func openRoot(path string) (*os.File, error) { return NTOpenDir(path) }
 
-// refusal says why something with these attributes is not opened as a file; nil if it may be.
-func refusal(attributes uint32) error {
+// refusalFor says why something with these attributes is not opened as a file; nil if it may be.
+func refusalFor(attributes uint32) error {
 	switch {
 	case attributes&windows.FILE_ATTRIBUTE_REPARSE_POINT != 0:
 		return errSymlink
@@ -37,13 +37,13 @@ func refusalAt(parent *os.File, name string) error {
 	}
 	defer file.Close()
 	info, _ := NTStat(file)
-	return refusal(info.FileAttributes)
+	return refusalFor(info.FileAttributes)
 }
 
-// openVetted opens name and has vet judge what it turned out to be.
-func openVetted(parent *os.File, name string, r NTRequest, vet func(windows.ByHandleFileInformation) error) (*os.File, error) {
+// openChecked opens name and has checkOpened accept or refuse what it turned out to be.
+func openChecked(parent *os.File, name string, r NTRequest, checkOpened func(windows.ByHandleFileInformation) error) (*os.File, error) {
 	var file *os.File
-	err := patiently(inUse, func() (err error) {
+	err := retryWhile(inUse, func() (err error) {
 		file, err = NTOpen(parent, name, r)
 		return err
 	})
@@ -56,7 +56,7 @@ func openVetted(parent *os.File, name string, r NTRequest, vet func(windows.ByHa
 	}
 	info, err := NTStat(file)
 	if err == nil {
-		err = vet(info)
+		err = checkOpened(info)
 	}
 	if err != nil {
 		file.Close()
@@ -70,8 +70,8 @@ func openDirAt(parent *os.File, name string) (*os.File, error) {
 		name = ""
 	}
 	request := NTRequest{Access: windows.FILE_GENERIC_READ, Options: windows.FILE_DIRECTORY_FILE}
-	return openVetted(parent, name, request, func(info windows.ByHandleFileInformation) error {
-		if err := refusal(info.FileAttributes); errors.Is(err, ErrUnsafe) {
+	return openChecked(parent, name, request, func(info windows.ByHandleFileInformation) error {
+		if err := refusalFor(info.FileAttributes); errors.Is(err, ErrUnsafe) {
 			return err
 		}
 		return nil
@@ -95,11 +95,11 @@ func openFileAt(parent *os.File, name string, flags int) (file *os.File, err err
 	if flags&os.O_EXCL != 0 {
 		request.Disposition = windows.FILE_CREATE
 	}
-	return openVetted(parent, name, request, func(info windows.ByHandleFileInformation) error {
+	return openChecked(parent, name, request, func(info windows.ByHandleFileInformation) error {
 		if info.NumberOfLinks > 1 {
 			return errHardLink
 		}
-		return refusal(info.FileAttributes)
+		return refusalFor(info.FileAttributes)
 	})
 }
 
@@ -159,7 +159,7 @@ func lacksClass(err error) bool {
 }
 
 func deleteAt(parent *os.File, name string, options uint32) error {
-	return patiently(inUse, func() error {
+	return retryWhile(inUse, func() error {
 		file, err := NTOpen(parent, name, NTRequest{Access: windows.DELETE, Options: options})
 		if err != nil {
 			return err

@@ -29,8 +29,8 @@ func Spawn(argv []string, dir string, log *os.File) (*Child, error) {
 	if log != nil {
 		cmd.Stdout, cmd.Stderr = log, log
 	}
-	own.Lock()
-	defer own.Unlock()
+	tracked.Lock()
+	defer tracked.Unlock()
 	return startChild(cmd, nil)
 }
 
@@ -55,7 +55,7 @@ func (c *Child) hasExited() bool {
 	}
 }
 
-// startChild needs the lock on own. If prepare, which may be nil, fails, the child is killed.
+// startChild needs the lock on tracked. If prepare, which may be nil, fails, the child is killed.
 func startChild(cmd *exec.Cmd, prepare func(pid int) error) (*Child, error) {
 	c := &Child{exited: make(chan struct{})}
 	started := make(chan error)
@@ -73,7 +73,7 @@ func startChild(cmd *exec.Cmd, prepare func(pid int) error) (*Child, error) {
 	if err := <-started; err != nil {
 		return nil, err
 	}
-	own.children = append(own.children, c)
+	tracked.children = append(tracked.children, c)
 	return c, nil
 }
 
@@ -100,8 +100,8 @@ func (c *Child) begin(cmd *exec.Cmd, prepare func(pid int) error) error {
 func (c *Child) wait(cmd *exec.Cmd) {
 	_ = cmd.Wait() // the state says all that the error would
 	c.exit = exitOf(cmd.ProcessState)
-	own.Lock()
-	own.children = slices.DeleteFunc(own.children, func(other *Child) bool { return other == c })
-	own.Unlock()
+	tracked.Lock()
+	tracked.children = slices.DeleteFunc(tracked.children, func(other *Child) bool { return other == c })
+	tracked.Unlock()
 	close(c.exited)
 }

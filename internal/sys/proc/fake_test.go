@@ -61,7 +61,7 @@ func act(script []string) {
 		case "child", "tree":
 			var inner []string
 			inner, script = splitBlock(script)
-			launch(word, arg, inner)
+			startRoot(word, arg, inner)
 		case "keep":
 			_, _, err := NotifyEnd() // The keeper must be the last to go.
 			must(err)
@@ -85,12 +85,12 @@ func act(script []string) {
 			go func() { <-interrupts; leave() }()
 		case "breed":
 			for range 200 {
-				launch("child", arg, []string{"deaf", "announce", "stay"})
+				startRoot("child", arg, []string{"deaf", "announce", "stay"})
 				time.Sleep(5 * time.Millisecond)
 			}
 		case "hop":
 			if n, _ := strconv.Atoi(arg); n > 0 {
-				launch("child", "setsid", []string{"deaf", "announce", "hop:" + strconv.Itoa(n-1)})
+				startRoot("child", "setsid", []string{"deaf", "announce", "hop:" + strconv.Itoa(n-1)})
 			}
 		case "cat":
 			_, _ = io.Copy(os.Stdout, os.Stdin)
@@ -131,7 +131,7 @@ func splitBlock(script []string) (inner, rest []string) {
 	return script, nil
 }
 
-func launch(kind, options string, script []string) {
+func startRoot(kind, options string, script []string) {
 	if kind == "tree" {
 		_, err := Start(Spec{Argv: fake(script...), Stdout: os.Stdout, Marker: options})
 		must(err)

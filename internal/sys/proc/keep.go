@@ -36,9 +36,9 @@ func Keep(argv []string, marker string, grace time.Duration, input io.Reader, ou
 
 func (t *Tree) awaitEmpty(abandoned <-chan struct{}) {
 	for wasEmpty := false; ; {
-		found, sure, err := t.look(nil)
-		// A process in mid-fork or mid-exec can hide from one look.
-		empty := err == nil && sure && len(found.living()) == 0
+		found, complete, err := t.scan(nil)
+		// A process in mid-fork or mid-exec can hide from one scan.
+		empty := err == nil && complete && len(found.living()) == 0
 		if empty && wasEmpty {
 			return
 		}

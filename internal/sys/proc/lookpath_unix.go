@@ -12,5 +12,5 @@ func fileNames(program string) []string { return []string{program} }
 
 func mayExecute(path string) bool { return unix.Access(path, unix.X_OK) == nil }
 
-// adapt has nothing to do where a program gets its argv as it is.
-func adapt(*exec.Cmd) error { return nil }
+// adaptCommand has nothing to do where a program gets its argv as it is.
+func adaptCommand(*exec.Cmd) error { return nil }

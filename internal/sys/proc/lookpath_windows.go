@@ -17,9 +17,9 @@ func fileNames(program string) []string { return programFileNames(program, os.Ge
 // mayExecute has nothing to add: here the name's ending decides.
 func mayExecute(string) bool { return true }
 
-// adapt sees to it that the program gets its arguments unchanged, and that
+// adaptCommand sees to it that the program gets its arguments unchanged, and that
 // neither it nor its children look for programs in the current directory.
-func adapt(cmd *exec.Cmd) error {
+func adaptCommand(cmd *exec.Cmd) error {
 	const mostShims = 4 // Yarn's lead to others
 	cmd.Env = append(cmd.Env, "NoDefaultCurrentDirectoryInExePath=1")
 	for i := 0; isBatchFile(cmd.Args[0]); i++ {
@@ -28,7 +28,7 @@ func adapt(cmd *exec.Cmd) error {
 			return err
 		}
 		if shim, ok := readShim(string(text), filepath.Dir(cmd.Args[0])); ok && i < mostShims {
-			err = bypass(cmd, shim)
+			err = startShimTarget(cmd, shim)
 		} else {
 			err = throughCmd(cmd)
 		}
@@ -43,7 +43,7 @@ func adapt(cmd *exec.Cmd) error {
 	return nil
 }
 
-func bypass(cmd *exec.Cmd, shim shimTarget) error {
+func startShimTarget(cmd *exec.Cmd, shim shimTarget) error {
 	argv := slices.Concat(shim.Options, []string{filepath.Clean(shim.Target)})
 	if shim.Interpreter != "" {
 		program, err := LookPath(shim.Interpreter, filepath.Dir(cmd.Args[0])+";"+valueIn(cmd.Env, "PATH"))

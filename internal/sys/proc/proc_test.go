@@ -106,8 +106,8 @@ func TestFamilyStaysWithinBounds(t *testing.T) {
 
 func TestAProcessThatCannotBeEndedIsAnError(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		err := hunt{
-			look: func(group) (group, bool, error) { return group{42: {pid: 42}}, true, nil },
+		err := terminator{
+			scan: func(group) (group, bool, error) { return group{42: {pid: 42}}, true, nil },
 			kill: func(process) error { return os.ErrPermission },
 		}.run(0, nil)
 		if !errors.Is(err, os.ErrPermission) || !strings.Contains(err.Error(), "[42]") {

@@ -55,7 +55,7 @@ func killWithGroup(p process) error {
 	if p.pid == p.session && p.identity().Alive() {
 		_ = syscall.Kill(-p.pid, syscall.SIGKILL) // its members are also found and killed one by one
 	}
-	return killAlone(p)
+	return killProcess(p)
 }
 
 func ownSession() int {

@@ -58,7 +58,7 @@ func (id Identity) Terminate() error {
 // Kill ends the process. It is no error if the process is gone already.
 func (id Identity) Kill() error {
 	// The handle pins the process, so the pid cannot change hands after the check.
-	handle, err := openProcess(id.PID, observing|windows.PROCESS_TERMINATE)
+	handle, err := openProcess(id.PID, queryRights|windows.PROCESS_TERMINATE)
 	if err == nil {
 		defer closeHandle(handle)
 		if p, ok := describe(handle, id.PID); !ok || p.identity() != id {
@@ -75,8 +75,8 @@ func (id Identity) Kill() error {
 	return nil
 }
 
-// consoleMates lists the processes on this one's console, and none if it has none.
-func consoleMates() []uint32 {
+// consolePeers lists the processes on this one's console, and none if it has none.
+func consolePeers() []uint32 {
 	for pids := make([]uint32, 64); ; {
 		n, _, _ := getConsoleProcessList.Call(uintptr(unsafe.Pointer(&pids[0])), uintptr(len(pids)))
 		if int(n) <= len(pids) {
@@ -89,7 +89,7 @@ func consoleMates() []uint32 {
 // breakGroup sends Ctrl-Break to the group that p leads. Aimed at any other pid,
 // it could reach every process on the console.
 func breakGroup(p process) {
-	if slices.Contains(consoleMates(), uint32(p.pid)) && p.identity().Alive() {
+	if slices.Contains(consolePeers(), uint32(p.pid)) && p.identity().Alive() {
 		_ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(p.pid)) // the kill follows anyway
 	}
 }

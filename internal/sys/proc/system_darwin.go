@@ -14,8 +14,8 @@ import (
 // else works without it.
 func Adopt() error { return fmt.Errorf("become a subreaper: %w", errors.ErrUnsupported) }
 
-// tiedSession cannot tie a child's life to ours here: Sweep finds it after a crash.
-func tiedSession() *syscall.SysProcAttr { return newSession() }
+// sessionThatDiesWithUs cannot tie a child's life to ours here: Sweep finds it after a crash.
+func sessionThatDiesWithUs() *syscall.SysProcAttr { return newSession() }
 
 var bootID = sync.OnceValue(func() string {
 	// Start times are dates here, so they tell boots apart even without this.

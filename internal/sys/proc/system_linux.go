@@ -30,9 +30,9 @@ var adoptOnce = sync.OnceValue(func() error {
 	}
 	deaths := make(chan os.Signal, 1)
 	signal.Notify(deaths, syscall.SIGCHLD)
-	own.Lock()
-	own.adopting = true
-	own.Unlock()
+	tracked.Lock()
+	tracked.adopting = true
+	tracked.Unlock()
 	go func() {
 		for range deaths {
 			reapOrphans()
@@ -53,15 +53,15 @@ func reapOrphans() {
 	if !anyDeadChild() {
 		return
 	}
-	own.Lock()
-	defer own.Unlock()
-	// A failed look is made up for at the next death, or when a tree ends.
+	tracked.Lock()
+	defer tracked.Unlock()
+	// A failed scan is made up for at the next death, or when a tree ends.
 	if seen, err := descendants(1); err == nil {
 		seen.reapOrphans()
 	}
 }
 
-func tiedSession() *syscall.SysProcAttr {
+func sessionThatDiesWithUs() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
 
@@ -201,12 +201,12 @@ func descendants(generations int) (table, error) {
 			p, ok := inspect(pid)
 			if !ok {
 				// The kernel may skip an entry when another leaves the list as it is read.
-				seen.shifting = seen.shifting || generation == 1
+				seen.incomplete = seen.incomplete || generation == 1
 				continue
 			}
 			seen.processes = append(seen.processes, p)
 			if generation < generations {
-				// If it has just died, its children are ours at the next look.
+				// If it has just died, its children are ours at the next scan.
 				children, _ := childrenOf(pid)
 				next = append(next, children...)
 			}

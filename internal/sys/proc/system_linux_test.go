@@ -66,7 +66,7 @@ func TestRootOutlivesTheThreadThatAskedForIt(t *testing.T) {
 	}()
 	tree := <-started
 	out.await(t, 1)
-	if exit := end(t, tree, killPatience); exit.Code != 7 {
+	if exit := end(t, tree, killTimeout); exit.Code != 7 {
 		t.Errorf("exit %+v", exit)
 	}
 }

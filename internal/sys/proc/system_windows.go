@@ -23,8 +23,8 @@ func ownSession() int { return 0 }
 // reap reports that there was no dead child to collect, as none waits for its parent here.
 func reap(int) bool { return false }
 
-// observing are the rights to look at a process. They cannot affect it.
-const observing = windows.PROCESS_QUERY_LIMITED_INFORMATION | windows.SYNCHRONIZE
+// queryRights are the rights to look at a process. They cannot affect it.
+const queryRights = windows.PROCESS_QUERY_LIMITED_INFORMATION | windows.SYNCHRONIZE
 
 func openProcess(pid int, access uint32) (windows.Handle, error) {
 	if pid <= 0 || int64(pid) > math.MaxUint32 {
@@ -34,7 +34,7 @@ func openProcess(pid int, access uint32) (windows.Handle, error) {
 }
 
 func inspect(pid int) (process, bool) {
-	handle, err := openProcess(pid, observing)
+	handle, err := openProcess(pid, queryRights)
 	if err != nil {
 		return process{}, false
 	}
@@ -56,7 +56,7 @@ func describe(handle windows.Handle, pid int) (process, bool) {
 func closeHandle(handle windows.Handle) { _ = windows.CloseHandle(handle) }
 
 // environment reads only the user's own processes. It is done by reading their
-// memory, which security software rightly takes amiss for those of the system.
+// memory, which security software flags when it is done to a system process.
 func environment(pid int) []string {
 	if !isUsersOwn(pid) {
 		return nil
@@ -66,7 +66,7 @@ func environment(pid int) []string {
 }
 
 func isUsersOwn(pid int) bool {
-	handle, err := openProcess(pid, observing)
+	handle, err := openProcess(pid, queryRights)
 	if err != nil {
 		return false
 	}

@@ -37,7 +37,7 @@ func TestAResidentTreeIsAskedThroughItsKeeper(t *testing.T) {
 
 func TestEndSendsCtrlBreakToOneThatTakesNoRequest(t *testing.T) {
 	ostest.SkipOnWine(t, "does not deliver Ctrl-Break")
-	if len(consoleMates()) == 0 {
+	if len(consolePeers()) == 0 {
 		t.Skip("needs a console, as a worker has")
 	}
 	tree, out := startScript(t, "", "interruptible announce stay")

@@ -7,10 +7,10 @@ import (
 	"sync"
 )
 
-// own records what this process started. It is global because parenthood is.
+// tracked records what this process started. It is global because parenthood is.
 // The lock is held from a fork until the child is on record, and over every use
 // of a table, so that a new child is never taken for an orphan.
-var own struct {
+var tracked struct {
 	sync.Mutex
 	adopting bool
 	// children are those not yet waited for, and trees those not yet ended.
@@ -18,11 +18,11 @@ var own struct {
 	trees    []*Tree
 }
 
-// table is one look at the system's processes.
+// table is one scan of the system's processes.
 type table struct {
 	processes []process
-	// shifting means that a process may have slipped past this look.
-	shifting bool
+	// incomplete means that a process may have slipped past this scan.
+	incomplete bool
 }
 
 // group is a set of processes by pid.
@@ -41,11 +41,11 @@ func (g group) living() []process {
 // Spawn make is in another session and can never join ours, where the children
 // of os/exec are.
 func isOrphan(p process) bool {
-	return own.adopting && p.parent == os.Getpid() && p.session != ownSession() &&
-		!slices.ContainsFunc(own.children, func(c *Child) bool { return c.process.same(p) })
+	return tracked.adopting && p.parent == os.Getpid() && p.session != ownSession() &&
+		!slices.ContainsFunc(tracked.children, func(c *Child) bool { return c.process.same(p) })
 }
 
-func carries(p process, marker string) bool {
+func hasMarker(p process, marker string) bool {
 	return marker != "" && slices.Contains(environment(p.pid), marker)
 }
 
@@ -53,13 +53,13 @@ func carries(p process, marker string) bool {
 func (t *table) reapOrphans() {
 	for _, p := range t.processes {
 		if p.zombie && isOrphan(p) && reap(p.pid) {
-			t.shifting = true
+			t.incomplete = true
 		}
 	}
 }
 
-// lineage is this process and its ancestors.
-func (t *table) lineage() group {
+// selfAndAncestors is this process and its ancestors.
+func (t *table) selfAndAncestors() group {
 	all, line := t.byPID(), group{}
 	for p, ok := all[os.Getpid()]; ok && !line.has(p); p, ok = all[p.parent] {
 		line[p.pid] = p
@@ -76,26 +76,26 @@ func (t *table) byPID() group {
 }
 
 // family gathers the processes that match, with their descendants and session
-// mates. It never takes or passes through a spared process or our lineage, and
+// peers. It never takes or passes through a spared process or our own ancestors, and
 // never spreads over a session that they are in or that an outsider leads.
 func (t *table) family(matches func(process) bool, spared group) group {
-	all, barred := t.byPID(), t.lineage()
-	maps.Copy(barred, spared)
-	barredSessions := map[int]bool{ownSession(): true}
-	for _, p := range barred {
-		barredSessions[p.session] = true
+	all, excluded := t.byPID(), t.selfAndAncestors()
+	maps.Copy(excluded, spared)
+	excludedSessions := map[int]bool{ownSession(): true}
+	for _, p := range excluded {
+		excludedSessions[p.session] = true
 	}
 
 	members, sessions := group{}, map[int]bool{}
 	admit := func(p process) {
 		members[p.pid] = p
 		leader, led := all[p.session]
-		if p.session > 0 && !barredSessions[p.session] && (!led || leader.zombie || p.same(leader)) {
+		if p.session > 0 && !excludedSessions[p.session] && (!led || leader.zombie || p.same(leader)) {
 			sessions[p.session] = true
 		}
 	}
 	for _, p := range t.processes {
-		if !barred.has(p) && matches(p) {
+		if !excluded.has(p) && matches(p) {
 			admit(p)
 		}
 	}
@@ -103,7 +103,7 @@ func (t *table) family(matches func(process) bool, spared group) group {
 		size = len(members)
 		for _, p := range t.processes {
 			_, descends := members[p.parent]
-			if (descends || sessions[p.session]) && !barred.has(p) {
+			if (descends || sessions[p.session]) && !excluded.has(p) {
 				admit(p)
 			}
 		}

@@ -36,7 +36,7 @@ type Spec struct {
 type Tree struct {
 	root   *Child
 	marker string
-	bounds
+	membership
 	resident bool
 	pipes    *pipes
 
@@ -64,10 +64,10 @@ func Start(spec Spec) (*Tree, error) {
 }
 
 func (t *Tree) begin(cmd *exec.Cmd) (err error) {
-	own.Lock()
-	defer own.Unlock()
-	if err = t.launch(cmd); err == nil {
-		own.trees = append(own.trees, t)
+	tracked.Lock()
+	defer tracked.Unlock()
+	if err = t.startRoot(cmd); err == nil {
+		tracked.trees = append(tracked.trees, t)
 	}
 	return err
 }
@@ -92,7 +92,7 @@ func (s Spec) command() (*exec.Cmd, error) {
 		env = append(env, s.Marker)
 	}
 	cmd := &exec.Cmd{Path: s.Argv[0], Args: s.Argv, Dir: dir, Env: env, SysProcAttr: rootAttributes(s.Resident)}
-	return cmd, adapt(cmd)
+	return cmd, adaptCommand(cmd)
 }
 
 func realDirectory(dir string) (string, error) {
@@ -113,19 +113,19 @@ func (t *Tree) Root() Identity { return t.root.Identity() }
 func (t *Tree) Exited() <-chan struct{} { return t.root.exited }
 
 // End asks whatever is left of the tree to end, and kills it after the grace or
-// once hurry is closed. When it returns, the output is delivered and the writers
+// once abort is closed. When it returns, the output is delivered and the writers
 // are no longer used. The error is a process that could not be ended, or a
 // writer's. Later calls give the same results.
-func (t *Tree) End(grace time.Duration, hurry <-chan struct{}) (Exit, error) {
+func (t *Tree) End(grace time.Duration, abort <-chan struct{}) (Exit, error) {
 	t.ending.Do(func() {
-		err := hunt{look: t.look, ask: t.ask, kill: t.kill}.run(grace, hurry)
+		err := terminator{scan: t.scan, askToExit: t.askToExit, kill: t.kill}.run(grace, abort)
 		t.exit = Exit{Code: -1}
 		if t.root.hasExited() {
 			t.exit = t.root.exit
 		}
-		own.Lock()
-		own.trees = slices.DeleteFunc(own.trees, func(other *Tree) bool { return other == t })
-		own.Unlock()
+		tracked.Lock()
+		tracked.trees = slices.DeleteFunc(tracked.trees, func(other *Tree) bool { return other == t })
+		tracked.Unlock()
 		t.release()
 		t.err = errors.Join(err, t.pipes.finish())
 	})

@@ -108,11 +108,11 @@ func wantGoodbye(t *testing.T, tree *Tree, out *console) {
 func TestHurryCutsTheGraceShort(t *testing.T) {
 	tree, out := startScript(t, "", "child polite announce stay end deaf announce stay")
 	out.await(t, 2)
-	hurry, ended := make(chan struct{}), make(chan Exit)
-	go func() { exit, _ := tree.End(time.Hour, hurry); ended <- exit }()
+	abort, ended := make(chan struct{}), make(chan Exit)
+	go func() { exit, _ := tree.End(time.Hour, abort); ended <- exit }()
 	eventually(t, "the child is asked to end", func() bool { return strings.HasSuffix(out.String(), "goodbye") })
 	wantAlive(t, true, tree.Root())
-	close(hurry)
+	close(abort)
 	if exit := <-ended; exit != (Exit{Code: -1, Signal: "SIGKILL"}) {
 		t.Errorf("exit %+v", exit)
 	}

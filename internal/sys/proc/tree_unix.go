@@ -15,36 +15,36 @@ func rootAttributes(resident bool) *syscall.SysProcAttr {
 	if resident {
 		return newSession()
 	}
-	return tiedSession()
+	return sessionThatDiesWithUs()
 }
 
-// bounds say how the members are found.
-type bounds struct {
+// membership says how the members are found.
+type membership struct {
 	// adopted means that every member stays a descendant of this process.
 	adopted bool
 }
 
-// launch needs the lock on own.
-func (t *Tree) launch(cmd *exec.Cmd) (err error) {
-	t.adopted = own.adopting
+// startRoot needs the lock on tracked.
+func (t *Tree) startRoot(cmd *exec.Cmd) (err error) {
+	t.adopted = tracked.adopting
 	t.root, err = startChild(cmd, nil)
 	return err
 }
 
-// release has nothing to give back, as the bounds take no resource here.
+// release has nothing to give back, as membership takes no resource here.
 func (t *Tree) release() {}
 
-func (t *Tree) ask(p process) {
+func (t *Tree) askToExit(p process) {
 	_ = p.identity().Terminate() // a refusal is reported when the kill meets it too
 }
 
 func (t *Tree) kill(p process) error { return killWithGroup(p) }
 
-func (t *Tree) look(seen group) (found group, sure bool, err error) {
-	// Read first: a root that exits during the look hands its children over unseen.
+func (t *Tree) scan(seen group) (found group, complete bool, err error) {
+	// Read first: a root that exits during the scan hands its children over unseen.
 	exited := t.root.hasExited()
-	own.Lock()
-	defer own.Unlock()
+	tracked.Lock()
+	defer tracked.Unlock()
 	var now table
 	if t.adopted {
 		now, err = descendants(math.MaxInt)
@@ -56,14 +56,14 @@ func (t *Tree) look(seen group) (found group, sure bool, err error) {
 	}
 	now.reapOrphans()
 
-	others := slices.DeleteFunc(slices.Clone(own.trees), func(other *Tree) bool { return other == t })
+	others := slices.DeleteFunc(slices.Clone(tracked.trees), func(other *Tree) bool { return other == t })
 	// An orphan that no tree can claim goes with the last tree that may have made
 	// it. A tree without a marker is taken to be less likely to than one with.
-	takesStrays := !slices.ContainsFunc(others, func(other *Tree) bool { return !other.resident && (other.marker != "" || t.marker == "") })
+	takesOrphans := !slices.ContainsFunc(others, func(other *Tree) bool { return !other.resident && (other.marker != "" || t.marker == "") })
 	found = now.family(func(p process) bool {
-		return seen.has(p) || t.claims(p) || (takesStrays && isOrphan(p))
+		return seen.has(p) || t.claims(p) || (takesOrphans && isOrphan(p))
 	}, now.claimedBy(others))
-	return found, exited && !now.shifting, nil
+	return found, exited && !now.incomplete, nil
 }
 
 // claims reports whether p is evidently of this tree, apart from by descent.
@@ -81,12 +81,12 @@ func (t *Tree) claims(p process) bool {
 	if hasOwnParent || t.inAnotherTree(p) {
 		return false
 	}
-	return carries(p, t.marker)
+	return hasMarker(p, t.marker)
 }
 
 // inAnotherTree keeps trees that share a marker from claiming each other's sessions.
 func (t *Tree) inAnotherTree(p process) bool {
-	return slices.ContainsFunc(own.trees, func(other *Tree) bool {
+	return slices.ContainsFunc(tracked.trees, func(other *Tree) bool {
 		return other != t && other.root.process.pid == p.session
 	})
 }

@@ -32,17 +32,17 @@ func newSession() *syscall.SysProcAttr {
 // rootAttributes start a root suspended, so that it can start nothing before it is in its job.
 func rootAttributes(bool) *syscall.SysProcAttr {
 	flags := uint32(windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP)
-	if len(consoleMates()) == 0 {
+	if len(consolePeers()) == 0 {
 		flags |= windows.CREATE_NO_WINDOW
 	}
 	return &syscall.SysProcAttr{CreationFlags: flags}
 }
 
-// bounds are a job that no member can leave, and that ends them all when this process dies.
-type bounds struct{ job windows.Handle }
+// membership is a Windows job object that no member can leave, and that ends them all when this process dies.
+type membership struct{ job windows.Handle }
 
-// launch needs the lock on own.
-func (t *Tree) launch(cmd *exec.Cmd) (err error) {
+// startRoot needs the lock on tracked.
+func (t *Tree) startRoot(cmd *exec.Cmd) (err error) {
 	if t.job, err = windows.CreateJobObject(nil, nil); err != nil {
 		return fmt.Errorf("create a job: %w", err)
 	}
@@ -53,7 +53,7 @@ func (t *Tree) launch(cmd *exec.Cmd) (err error) {
 	_, err = windows.SetInformationJobObject(t.job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
-		t.root, err = startChild(cmd, t.enrol)
+		t.root, err = startChild(cmd, t.addToJob)
 	}
 	if err != nil {
 		t.release()
@@ -61,7 +61,7 @@ func (t *Tree) launch(cmd *exec.Cmd) (err error) {
 	return err
 }
 
-func (t *Tree) enrol(pid int) error {
+func (t *Tree) addToJob(pid int) error {
 	handle, err := openProcess(pid, windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (t *Tree) enrol(pid int) error {
 
 func (t *Tree) release() { closeHandle(t.job) }
 
-func (t *Tree) look(seen group) (found group, sure bool, err error) {
+func (t *Tree) scan(seen group) (found group, complete bool, err error) {
 	exited := t.root.hasExited()
 	pids, firstErr := t.members()
 	found = group{}
@@ -134,9 +134,9 @@ func (t *Tree) claims(p process) bool {
 	return slices.Contains(pids, uintptr(p.pid))
 }
 
-// ask ends a Resident tree by its input, which Keep watches. Of the rest, those
+// askToExit ends a Resident tree by its input, which Keep watches. Of the rest, those
 // that take no request to end can be reached only through the root's group.
-func (t *Tree) ask(p process) {
+func (t *Tree) askToExit(p process) {
 	switch isRoot := p.same(t.root.process); {
 	case t.resident && isRoot:
 		t.pipes.endInput()

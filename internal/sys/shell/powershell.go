@@ -13,11 +13,11 @@ import (
 // UTF8Output is the PowerShell statement by which it reads and writes UTF-8, not the console's code page.
 const UTF8Output = `try { [Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new() } catch {}`
 
-// opening leaves $ErrorActionPreference alone, or a hook's "Write-Error why; exit 2" would exit with 1 and block nothing.
-const opening = `$ProgressPreference = 'SilentlyContinue'; try { if ($PSStyle) { $PSStyle.OutputRendering = 'PlainText' } } catch {}; ` + UTF8Output + "\n"
+// preamble leaves $ErrorActionPreference alone, or a hook's "Write-Error why; exit 2" would exit with 1 and block nothing.
+const preamble = `$ProgressPreference = 'SilentlyContinue'; try { if ($PSStyle) { $PSStyle.OutputRendering = 'PlainText' } } catch {}; ` + UTF8Output + "\n"
 
 // compile makes a script of its own of the text, which may so begin with using or param.
-// Its syntax errors would otherwise come in colour, before the opening has run. A statement
+// Its syntax errors would otherwise come in colour, before the preamble has run. A statement
 // is added to note how the last one went, as a block's own status does not tell.
 // A machine that is locked down to the constrained language lets only Invoke-Expression compile.
 const compile = `$vigilNote = "` + "`n`n; `" + `$vigilSucceeded = ` + "`" + `$?"
@@ -59,7 +59,7 @@ func powerShellScript(name, text string) string {
 		feed = "$input | "
 	}
 	// Write-Error quotes the line that called the text, unless that is the first.
-	return "$vigilRun = { " + feed + run + " }\n" + opening + "$vigilText = " + PowerShellString(text) + "\n" +
+	return "$vigilRun = { " + feed + run + " }\n" + preamble + "$vigilText = " + PowerShellString(text) + "\n" +
 		compile + flushOnExit + feed + ". $vigilRun\n" + fmt.Sprintf(trailer, PowerShellString(name+": "))
 }
 
@@ -77,7 +77,7 @@ func powerShellArgv(program, script string) []string {
 
 // InSystemPowerShell is the argv that runs a script of vigil's own on Windows.
 func InSystemPowerShell(env map[string]string, script string) []string {
-	return powerShellArgv(systemPowerShell(env), opening+script)
+	return powerShellArgv(systemPowerShell(env), preamble+script)
 }
 
 // PowerShell ends a string at a curly quote too.
@@ -86,9 +86,9 @@ var inQuotes = strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", 
 // PowerShellString writes text so that PowerShell takes it literally.
 func PowerShellString(text string) string { return "'" + inQuotes.Replace(text) + "'" }
 
-// PowerShellCall is the expression that runs argv. It has no dollar sign before
+// PowerShellInvocation is the expression that runs argv. It has no dollar sign before
 // a letter, which a CLI might fill in.
-func PowerShellCall(argv []string) string {
+func PowerShellInvocation(argv []string) string {
 	call := "&"
 	for _, arg := range argv {
 		call += " (" + strings.ReplaceAll(PowerShellString(arg), "$", "$'+'") + ")"

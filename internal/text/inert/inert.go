@@ -11,7 +11,7 @@ import (
 
 // Text keeps line feeds and tabs, and spells out every other control or invisible character.
 func Text(text string) string {
-	return spell(strings.ReplaceAll(text, "\r\n", "\n"), func(r rune) string {
+	return escapeInvisible(strings.ReplaceAll(text, "\r\n", "\n"), func(r rune) string {
 		switch {
 		case unicode.IsControl(r):
 			return fmt.Sprintf(`\x%02x`, r)
@@ -25,7 +25,7 @@ func Text(text string) string {
 // JSON writes the same characters of an encoded document as escapes, so that it
 // is safe on a terminal and still decodes to the same values.
 func JSON(document string) string {
-	return spell(document, func(r rune) (escape string) {
+	return escapeInvisible(document, func(r rune) (escape string) {
 		for _, unit := range utf16.AppendRune(nil, r) {
 			escape += fmt.Sprintf(`\u%04x`, unit)
 		}
@@ -33,11 +33,11 @@ func JSON(document string) string {
 	})
 }
 
-func spell(text string, escape func(rune) string) string {
+func escapeInvisible(text string, escape func(rune) string) string {
 	var out strings.Builder
 	runes := []rune(text)
 	for i, r := range runes {
-		if r == '\n' || r == '\t' || !unseen(r) || shapes(runes, i) {
+		if r == '\n' || r == '\t' || !isInvisible(r) || isNeededForShaping(runes, i) {
 			out.WriteRune(r)
 		} else {
 			out.WriteString(escape(r))
@@ -46,16 +46,16 @@ func spell(text string, escape func(rune) string) string {
 	return out.String()
 }
 
-func unseen(r rune) bool {
+func isInvisible(r rune) bool {
 	return unicode.IsControl(r) || (r > unicode.MaxASCII &&
 		unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point))
 }
 
-// shapes spares a joiner or a variation selector where Persian, Indic scripts, CJK and emoji need one.
-func shapes(runes []rune, i int) bool {
+// isNeededForShaping reports a joiner or a variation selector where Persian, Indic scripts, CJK and emoji need one.
+func isNeededForShaping(runes []rune, i int) bool {
 	const emojiStyle, keycap = '\ufe0f', '\u20e3'
 	shaped := func(at int) bool {
-		return at >= 0 && at < len(runes) && runes[at] > unicode.MaxLatin1 && unicode.IsGraphic(runes[at]) && !unseen(runes[at])
+		return at >= 0 && at < len(runes) && runes[at] > unicode.MaxLatin1 && unicode.IsGraphic(runes[at]) && !isInvisible(runes[at])
 	}
 	switch r := runes[i]; {
 	case r == '\u200c' || r == '\u200d':

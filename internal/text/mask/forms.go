@@ -20,7 +20,7 @@ const (
 // form is one way in which a secret can appear.
 type form struct {
 	text    []byte
-	shown   string
+	preview string
 	numeric bool
 }
 
@@ -40,11 +40,11 @@ func formsOf(secret string) []form {
 	if strings.ContainsAny(secret[:1], `{[`) && json.Valid([]byte(secret)) {
 		return formsOfFields(secret)
 	}
-	forms := spellings(secret, shown(secret))
+	forms := spellings(secret, preview(secret))
 	for line := range strings.Lines(secret) {
 		line = strings.TrimSpace(line)
 		if len(line) >= minPart && !strings.HasPrefix(line, "-----") {
-			forms = append(forms, spellings(line, shown(line))...)
+			forms = append(forms, spellings(line, preview(line))...)
 		}
 	}
 	for _, m := range login().FindAllStringSubmatch(secret, -1) {
@@ -80,7 +80,7 @@ func formsOfLogin(scheme, user, password string) (forms []form) {
 		decoded, _ := url.PathUnescape(value)
 		for _, text := range []string{value, decoded} {
 			if len(text) >= minSecret {
-				forms = append(forms, spellings(text, shown(text))...)
+				forms = append(forms, spellings(text, preview(text))...)
 			}
 		}
 	}
@@ -88,7 +88,7 @@ func formsOfLogin(scheme, user, password string) (forms []form) {
 }
 
 // spellings gives a value as it is, in a JSON string, and in JSON inside a JSON string.
-func spellings(value, shown string) (forms []form) {
+func spellings(value, preview string) (forms []form) {
 	// At either end, these could be the text's own punctuation.
 	value = strings.Trim(value, `"\`)
 	if len(value) < minSecret-2 {
@@ -101,7 +101,7 @@ func spellings(value, shown string) (forms []form) {
 	}
 	for _, text := range texts {
 		if !strings.Contains(text, "\n") {
-			forms = append(forms, form{text: []byte(text), shown: shown, numeric: number().MatchString(text)})
+			forms = append(forms, form{text: []byte(text), preview: preview, numeric: number().MatchString(text)})
 		}
 	}
 	return forms
@@ -129,8 +129,8 @@ func (d dialect) escape(text string) string {
 	return out.String()
 }
 
-// shown keeps enough of a long secret to tell which it is, in characters that need no escaping.
-func shown(secret string) string {
+// preview keeps enough of a long secret to tell which it is, in characters that need no escaping.
+func preview(secret string) string {
 	keep := 0
 	switch {
 	case len(secret) >= 20:

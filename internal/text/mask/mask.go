@@ -27,7 +27,7 @@ func New(secrets []string) *Masker {
 		return nil
 	}
 	slices.SortFunc(all, func(a, b form) int {
-		return cmp.Or(len(b.text)-len(a.text), bytes.Compare(a.text, b.text), strings.Compare(a.shown, b.shown))
+		return cmp.Or(len(b.text)-len(a.text), bytes.Compare(a.text, b.text), strings.Compare(a.preview, b.preview))
 	})
 	m := &Masker{}
 	for _, f := range slices.CompactFunc(all, func(a, b form) bool { return bytes.Equal(a.text, b.text) }) {

@@ -9,9 +9,9 @@ import (
 type scanner struct {
 	masker *Masker
 	json   position
-	// covered is how many bytes of a secret are still to come, and owed what is yet to be shown for it.
-	covered int
-	owed    string
+	// toHide is how many bytes of a secret are still to come, and replacement what is yet to be shown for it.
+	toHide      int
+	replacement string
 }
 
 // scan appends the masked text to out. Unless text is the last, rest is an ending that cannot be judged yet.
@@ -26,23 +26,23 @@ func (s *scanner) scan(out, text []byte, last bool) (masked, rest []byte) {
 				return out, ahead
 			}
 			if bytes.HasPrefix(ahead, f.text) {
-				if s.covered == 0 {
-					s.owed = f.shown
+				if s.toHide == 0 {
+					s.replacement = f.preview
 				}
-				s.covered = max(s.covered, len(f.text)) // secrets that overlap are hidden as one
+				s.toHide = max(s.toHide, len(f.text)) // secrets that overlap are hidden as one
 				break
 			}
 		}
 		switch {
-		case s.covered == 0:
+		case s.toHide == 0:
 			out = append(out, c)
-		case s.owed != "" && s.json.escape > 0:
+		case s.replacement != "" && s.json.escape > 0:
 			// An escape that began before the secret has to be finished.
 			out = append(out, c)
-			s.covered--
+			s.toHide--
 		default:
-			out, s.owed = append(out, s.owed...), ""
-			s.covered--
+			out, s.replacement = append(out, s.replacement...), ""
+			s.toHide--
 		}
 		s.json.advance(c)
 	}

@@ -7,7 +7,7 @@ func Normal(key string) string {
 	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(key)))
 }
 
-// Nearest returns the candidate that written is a slip for, or a part of, if any.
+// Nearest returns the candidate that written is a misspelling of, or a part of, if any.
 func Nearest(written string, candidates []string) string {
 	written = Normal(written)
 	best, bestDistance := "", max(len(written)/3, 1)+1

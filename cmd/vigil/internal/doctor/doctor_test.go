@@ -31,7 +31,7 @@ func TestSoundMachine(t *testing.T) {
 	o.has("agent gemini", Note, "not on PATH", "npm install")
 	o.has("agent mine", Note, "absent is not on PATH", "[agents.mine]")
 
-	prompts, err := fakecli.Calls(calls)
+	prompts, err := fakecli.Invocations(calls)
 	m.must(err)
 	if len(prompts) > 0 {
 		t.Errorf("prompted without --live: %+v", prompts)

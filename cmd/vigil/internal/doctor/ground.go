@@ -67,7 +67,7 @@ func (e *exam) standIn(s settings.Settings, dir string) job.Site {
 }
 
 // housed gives a call its own places under dir.
-func housed(call job.Call, dir string) job.Call {
+func housed(call job.Episode, dir string) job.Episode {
 	call.Home, call.Temp, call.HookSocket = filepath.Join(dir, "home"), filepath.Join(dir, "tmp"), filepath.Join(dir, "hook.sock")
 	return call
 }

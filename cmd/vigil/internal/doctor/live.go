@@ -20,12 +20,12 @@ import (
 const promptForm = "Role: %s. Round: 0.\nThis only tests the connection. Use no tool, and answer with the one word: ready\n"
 
 // calls lists every place that an agent has in the cast, as first choice or as fallback.
-func calls(agent string, s settings.Settings) []job.Call {
-	var calls []job.Call
+func calls(agent string, s settings.Settings) []job.Episode {
+	var calls []job.Episode
 	for _, role := range episode.Roles() {
 		for _, choice := range s.Roles[role].Choices() {
 			if choice.Agent == agent {
-				calls = append(calls, job.Call{Role: role, Choice: choice, Prompt: fmt.Sprintf(promptForm, role)})
+				calls = append(calls, job.Episode{Role: role, Choice: choice, Prompt: fmt.Sprintf(promptForm, role)})
 			}
 		}
 	}
@@ -57,7 +57,7 @@ func (e *exam) promptAll(agent string, s settings.Settings) []Finding {
 }
 
 // prompt runs one episode in an empty directory, and denies it every tool.
-func (e *exam) prompt(s settings.Settings, call job.Call) (Finding, error) {
+func (e *exam) prompt(s settings.Settings, call job.Episode) (Finding, error) {
 	dir, err := os.MkdirTemp(e.work, "")
 	if err != nil {
 		return Finding{}, err
@@ -72,7 +72,7 @@ func (e *exam) prompt(s settings.Settings, call job.Call) (Finding, error) {
 	if err != nil {
 		return Finding{}, err
 	}
-	if job.Gate != nil {
+	if job.ToolPolicy != nil {
 		server, err := relay.Listen(call.HookSocket, func([]byte, <-chan struct{}) relay.Answer {
 			return relay.Answer{Text: "This only tests the connection. Answer without a tool."}
 		})

@@ -48,7 +48,7 @@ agent = "dsh"`)
 	o := m.diagnose(true)
 	o.has("live codex", Fine, "as executor's fallback on small: answered")
 	for format, roles := range want {
-		calls, err := fakecli.Calls(logs[format])
+		calls, err := fakecli.Invocations(logs[format])
 		m.must(err)
 		var got []string
 		for _, call := range calls {

@@ -52,5 +52,5 @@ func (e *exam) startService(s settings.Settings, service *services.Service) (_ s
 	service.OpenLog = func() (*os.File, error) {
 		return os.OpenFile(filepath.Join(e.work, service.Name+".log"), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	}
-	return service.Tend(0, e.Stop, e.Stop)
+	return service.EnsureUp(0, e.Stop, e.Stop)
 }

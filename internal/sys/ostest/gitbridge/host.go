@@ -51,7 +51,7 @@ func forHost(word string) string {
 func serve(conn net.Conn) {
 	defer conn.Close()
 	input := bufio.NewReader(conn)
-	var c call
+	var c request
 	if gob.NewDecoder(input).Decode(&c) != nil {
 		return
 	}

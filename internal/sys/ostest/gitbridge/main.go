@@ -15,13 +15,13 @@ import (
 
 const address = "127.0.0.1:9418"
 
-// call is followed on its connection by git's input.
-type call struct {
+// request is followed on its connection by git's input.
+type request struct {
 	Args, Env []string
 	Dir       string
 }
 
-// reply is some output, or the last word.
+// reply is some output, or the exit code.
 type reply struct {
 	Stdout, Stderr []byte
 	Done           bool
@@ -51,7 +51,7 @@ func askHost(args []string) (int, error) {
 		return 0, err
 	}
 	defer conn.Close()
-	if err := gob.NewEncoder(conn).Encode(call{Args: args, Env: os.Environ(), Dir: dir}); err != nil {
+	if err := gob.NewEncoder(conn).Encode(request{Args: args, Env: os.Environ(), Dir: dir}); err != nil {
 		return 0, err
 	}
 	go func() {

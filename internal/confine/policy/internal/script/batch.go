@@ -31,7 +31,7 @@ const cmdBuiltins = "rd rmdir del erase cd chdir copy move cmd format shutdown"
 
 func (b *batch) lines(input string) string {
 	var out strings.Builder
-	for b.skip(" \t\r\n&|"); b.rest != "" && b.r.spend(""); b.skip(" \t\r\n&|") {
+	for b.skip(" \t\r\n&|"); b.rest != "" && b.r.spendWork(""); b.skip(" \t\r\n&|") {
 		if b.take(")") {
 			if b.groups > 0 {
 				break
@@ -39,8 +39,8 @@ func (b *batch) lines(input string) string {
 			continue
 		}
 		text := b.command(input)
-		for !strings.HasPrefix(b.rest, "||") && b.take("|") && b.r.spend("") {
-			left := b.r.Calls
+		for !strings.HasPrefix(b.rest, "||") && b.take("|") && b.r.spendWork("") {
+			left := b.r.Commands
 			pipesItself := len(left) > 0 && left[len(left)-1].Program == "%0"
 			b.r.ForkBomb = b.r.ForkBomb || pipesItself
 			text = b.command(text)
@@ -106,7 +106,7 @@ func splitSwitches(words []string) []string {
 func (b *batch) ended() bool { return b.rest == "" || b.at("&|\r\n") || (b.groups > 0 && b.at(")")) }
 
 func (b *batch) words() (words []string) {
-	for b.skip(" \t"); !b.ended() && b.r.spend(""); b.skip(" \t") {
+	for b.skip(" \t"); !b.ended() && b.r.spendWork(""); b.skip(" \t") {
 		redirection := b.match(cmdRedirection())
 		switch {
 		case redirection == nil:
@@ -153,7 +153,7 @@ func (b *batch) variable() string {
 		b.rest = start[strings.Index(start, name[1])+1:]
 		return b.r.value(b.sc, "%"+name[1])
 	case name[3] == "":
-		if value := b.r.windowsValue(b.sc, name[2]+name[4]); b.r.spend(value) {
+		if value := b.r.windowsValue(b.sc, name[2]+name[4]); b.r.spendWork(value) {
 			return value
 		}
 	}

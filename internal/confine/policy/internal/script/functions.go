@@ -15,7 +15,7 @@ func (r *reader) declare(sc *scope, c *syntax.FuncDecl) {
 	f := &function{body: c.Body, certain: r.branches == 0}
 	sc.define(c.Name.Value, f)
 	// The shell may outlive this text, and call the function later.
-	r.later = append(r.later, func() {
+	r.deferred = append(r.deferred, func() {
 		if !f.called {
 			r.invoke(sc.child(), f, []string{c.Name.Value, Unknown}, "")
 		}

@@ -8,12 +8,12 @@ import (
 	"github.com/vigil/vigil/internal/confine/policy/internal/argv"
 )
 
-func gitOptions(c Call) argv.Parsed {
+func gitOptions(c Command) argv.Parsed {
 	return argv.Leading(c.Args, "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source")
 }
 
 // Git gives a git command from its subcommand on, and the directory that it works in.
-func (c Call) Git() (words []string, dir string) {
+func (c Command) Git() (words []string, dir string) {
 	if verb, ok := strings.CutPrefix(c.Name, "git-"); ok {
 		return slices.Concat([]string{verb}, c.Args), c.Dir
 	}
@@ -28,7 +28,7 @@ func (c Call) Git() (words []string, dir string) {
 }
 
 // git follows aliases, and the subcommands that run a command.
-func (r *reader) git(outer *scope, c Call) string {
+func (r *reader) git(outer *scope, c Command) string {
 	words, dir := c.Git()
 	sc := outer.child()
 	sc.dir = dir
@@ -75,8 +75,8 @@ func (r *reader) git(outer *scope, c Call) string {
 	return Unknown
 }
 
-func (r *reader) gitAliases(sc *scope, c Call) {
-	for i := 0; r.spend(""); i++ {
+func (r *reader) gitAliases(sc *scope, c Command) {
+	for i := 0; r.spendWork(""); i++ {
 		if _, ok := sc.get("GIT_CONFIG_KEY_" + strconv.Itoa(i)); !ok {
 			break
 		}

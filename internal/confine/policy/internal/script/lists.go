@@ -8,7 +8,7 @@ import (
 	"github.com/vigil/vigil/internal/confine/policy/internal/argv"
 )
 
-func (r *reader) xargs(sc *scope, c Call) string {
+func (r *reader) xargs(sc *scope, c Command) string {
 	options := argv.Leading(c.Args, "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s --max-chars")
 	input := c.Input
 	if options.Has("-a --arg-file") {
@@ -35,7 +35,7 @@ func (r *reader) xargs(sc *scope, c Call) string {
 	return r.each(items, options.Operands, mark, func(words []string) string { return r.run(sc.child(), words, Posix, "") })
 }
 
-func (r *reader) parallel(sc *scope, c Call) string {
+func (r *reader) parallel(sc *scope, c Command) string {
 	words := argv.Leading(c.Args, "-j --jobs -n -N -S --timeout --halt --joblog").Operands
 	items := strings.Split(strings.TrimSpace(c.Input), "\n")
 	if at := slices.Index(words, ":::"); at >= 0 {
@@ -60,7 +60,7 @@ func (r *reader) each(items, command []string, mark string, run func([]string) s
 			if mark != "" {
 				r.work += strings.Count(word, mark) * len(item) / bytesPerStep
 			}
-			if !r.spend(word) {
+			if !r.spendWork(word) {
 				return Unknown
 			}
 			if mark != "" {
@@ -77,7 +77,7 @@ func (r *reader) each(items, command []string, mark string, run func([]string) s
 }
 
 // find reads the commands that find would run, and prints patterns for what it would find.
-func (r *reader) find(sc *scope, c Call) string {
+func (r *reader) find(sc *scope, c Command) string {
 	args := c.Args
 	for len(args) > 0 && (argv.In(args[0], "-H -L -P -E -x --") || strings.HasPrefix(args[0], "-O")) {
 		args = args[1:]
@@ -92,14 +92,14 @@ func (r *reader) find(sc *scope, c Call) string {
 	found := func() (items []string) {
 		r.work += len(tests) / 2
 		for _, ending := range findEndings(tests) {
-			for i := 0; i < len(roots) && r.spend(roots[i]+ending); i++ {
+			for i := 0; i < len(roots) && r.spendWork(roots[i]+ending); i++ {
 				items = append(items, roots[i]+ending)
 			}
 		}
 		return items
 	}
 	run := func(words []string) string { return r.run(sc.child(), words, Posix, "") }
-	for ; len(args) > 0 && r.spend(""); args = argv.From(args, 1) {
+	for ; len(args) > 0 && r.spendWork(""); args = argv.From(args, 1) {
 		switch args[0] {
 		case "-delete":
 			run(slices.Concat([]string{"rm", "--"}, found()))

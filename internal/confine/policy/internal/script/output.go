@@ -16,7 +16,7 @@ import (
 const Scratch = "/tmp/tmp." + Unknown
 
 // output is what a command would print, for the few whose output is plain from their arguments.
-func (r *reader) output(sc *scope, c Call) string {
+func (r *reader) output(sc *scope, c Command) string {
 	operands := argv.Parse(c.Args, "").Operands
 	first := argv.At(operands, 0)
 	switch c.Name {
@@ -63,7 +63,7 @@ func (r *reader) output(sc *scope, c Call) string {
 }
 
 func (r *reader) write(file, text string) {
-	if file != "/dev/null" && r.spend(text) {
+	if file != "/dev/null" && r.spendWork(text) {
 		r.files[file] = text
 	}
 }
@@ -94,7 +94,7 @@ func (r *reader) printf(layout string, args []string) string {
 		return Unknown
 	}
 	var out strings.Builder
-	for args = append([]string{}, args...); r.spend(layout); {
+	for args = append([]string{}, args...); r.spendWork(layout); {
 		text, used, err := expand.Format(&expand.Config{}, layout, args)
 		if err != nil {
 			return Unknown

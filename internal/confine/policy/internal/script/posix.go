@@ -142,7 +142,7 @@ func (r *reader) within(sc *scope, root syntax.Node) {
 		if isStmt {
 			r.stmt(sc.child(), stmt, "")
 		}
-		return !isStmt && (node == nil || r.spend(""))
+		return !isStmt && (node == nil || r.spendWork(""))
 	})
 }
 
@@ -261,7 +261,7 @@ func (r *reader) assign(sc *scope, a *syntax.Assign) {
 		}
 	case a.Append && len(values) > 0:
 		values[0] += r.literal(sc, a.Value)
-		r.spend(values[0])
+		r.spendWork(values[0])
 	default:
 		values = append(values, r.literal(sc, a.Value))
 	}

@@ -36,7 +36,7 @@ var (
 // statements reads up to the closing bracket, or to the end if that is zero.
 func (p *powerShell) statements(closing byte) string {
 	var out []string
-	for p.r.spend("") {
+	for p.r.spendWork("") {
 		p.space()
 		switch {
 		case p.rest == "":
@@ -80,7 +80,7 @@ func (p *powerShell) statement() string {
 	}
 	assigned := p.match(psAssignment())
 	out := p.command("")
-	for !strings.HasPrefix(p.rest, "||") && p.take("|") && p.r.spend("") {
+	for !strings.HasPrefix(p.rest, "||") && p.take("|") && p.r.spendWork("") {
 		p.skip(" \t\r\n")
 		p.sc.set("_", out)
 		out = p.command(out)
@@ -98,7 +98,7 @@ func (p *powerShell) command(input string) string {
 	called := (!strings.HasPrefix(p.rest, "&&") && p.take("&")) || p.take(". ")
 	isExpression := !called && p.at(`'"$@([{`)
 	var words []string
-	for p.space(); p.rest != "" && !p.at(";\r\n|&)}") && p.r.spend(""); p.space() {
+	for p.space(); p.rest != "" && !p.at(";\r\n|&)}") && p.r.spendWork(""); p.space() {
 		if redirection := p.match(psRedirection()); redirection != nil {
 			p.space()
 			if redirection[1] == "" {
@@ -196,7 +196,7 @@ func (p *powerShell) variable() string {
 	if name == nil {
 		return p.next()
 	}
-	if value := p.r.windowsValue(p.sc, strings.Replace(cmp.Or(name[1], name[2]), "PSItem", "_", 1)); p.r.spend(value) {
+	if value := p.r.windowsValue(p.sc, strings.Replace(cmp.Or(name[1], name[2]), "PSItem", "_", 1)); p.r.spendWork(value) {
 		return value
 	}
 	return Unknown

@@ -25,19 +25,19 @@ func programName(program string) string {
 
 // run records a simple command and whatever it would run in turn, and returns what it would print.
 func (r *reader) run(sc *scope, words []string, dialect Dialect, input string) string {
-	if len(words) == 0 || !r.spend(sc.dir) || !r.spend(input) {
+	if len(words) == 0 || !r.spendWork(sc.dir) || !r.spendWork(input) {
 		return Unknown
 	}
 	r.work += len(words) / 2
-	c := Call{Dialect: dialect, Name: programName(words[0]), Program: words[0], Args: words[1:], Dir: sc.dir, Home: r.value(sc, "HOME"), Input: input}
+	c := Command{Dialect: dialect, Name: programName(words[0]), Program: words[0], Args: words[1:], Dir: sc.dir, Home: r.value(sc, "HOME"), Input: input}
 	if cmdlet, ok := powerShellAliases[c.Name]; ok && dialect == PowerShell && strings.EqualFold(c.Name, c.Program) {
 		c.Name = cmdlet
 	}
-	at := len(r.Calls)
-	r.Calls = append(r.Calls, c)
+	at := len(r.Commands)
+	r.Commands = append(r.Commands, c)
 	return r.nested(func() string {
 		if out, wraps := r.unwrap(sc, c); wraps {
-			r.Calls[at].Wraps = true
+			r.Commands[at].Wraps = true
 			return out
 		}
 		if dialect != Posix {
@@ -51,7 +51,7 @@ func (r *reader) run(sc *scope, words []string, dialect Dialect, input string) s
 }
 
 // builtin follows the commands that change the shell's own state.
-func (r *reader) builtin(sc *scope, c Call) bool {
+func (r *reader) builtin(sc *scope, c Command) bool {
 	operands := argv.Leading(c.Args, "").Operands
 	switch c.Name {
 	case "cd", "pushd":
@@ -100,7 +100,7 @@ func (r *reader) builtin(sc *scope, c Call) bool {
 	return true
 }
 
-func (sc *scope) enter(c Call, dir string) {
+func (sc *scope) enter(c Command, dir string) {
 	if strings.HasPrefix(c.Name, "push") {
 		sc.pushed = append(sc.pushed, sc.dir)
 	}

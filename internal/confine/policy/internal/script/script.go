@@ -24,8 +24,8 @@ const (
 	Cmd        Dialect = "cmd"
 )
 
-// Call is one simple command, or else one redirection.
-type Call struct {
+// Command is one simple command, or else one redirection.
+type Command struct {
 	Dialect Dialect
 	// Name is the program in lower case, without directory or extension, and with PowerShell's aliases resolved.
 	Name string
@@ -34,7 +34,7 @@ type Call struct {
 	Args      []string
 	Dir, Home string
 	Input     string
-	// Wraps is set when Args hold a command, which is a Call of its own.
+	// Wraps is set when Args hold a command, which is a Command of its own.
 	Wraps bool
 	// Source and Target are a redirection's file.
 	Source, Target string
@@ -42,7 +42,7 @@ type Call struct {
 
 // Script is what a text would do. With an Err, it is what could be read all the same.
 type Script struct {
-	Calls    []Call
+	Commands []Command
 	ForkBomb bool
 	Err      error
 }
@@ -73,8 +73,8 @@ type reader struct {
 	depth, work int
 	// files holds what the script itself has written, in case it goes on to run it.
 	files map[string]string
-	// later holds traps and functions, to be read once the script has set its variables.
-	later []func()
+	// deferred holds traps and functions, to be read once the script has set its variables.
+	deferred []func()
 	// branches and forks count the enclosing conditions, and the enclosing pipes and background jobs.
 	branches, forks int
 }
@@ -89,8 +89,8 @@ func Read(text string, dialect Dialect, start Start) (s Script) {
 		s = r.Script
 	}()
 	r.text(&scope{dir: start.Dir, oldDir: Unknown, args: []string{Unknown, Unknown}}, text, dialect, "")
-	for i := 0; i < len(r.later); i++ {
-		r.later[i]()
+	for i := 0; i < len(r.deferred); i++ {
+		r.deferred[i]()
 	}
 	return r.Script
 }
@@ -101,7 +101,7 @@ func (r *reader) text(sc *scope, text string, dialect Dialect, input string) str
 		r.fail(ErrTooComplex)
 		return Unknown
 	}
-	if !r.spend(text) {
+	if !r.spendWork(text) {
 		return Unknown
 	}
 	// Shells drop a NUL from their input, where a parser might stop at it.
@@ -122,8 +122,8 @@ func (r *reader) fail(err error) {
 	}
 }
 
-// spend accounts for one step that handles text, and reports whether reading may go on.
-func (r *reader) spend(text string) bool {
+// spendWork accounts for one step that handles text, and reports whether reading may go on.
+func (r *reader) spendWork(text string) bool {
 	r.work += 1 + len(text)/bytesPerStep
 	if r.work > maxWork {
 		r.fail(ErrTooComplex)
@@ -139,18 +139,18 @@ func (r *reader) nested(read func() string) string {
 		r.fail(ErrTooComplex)
 		return Unknown
 	}
-	if !r.spend("") {
+	if !r.spendWork("") {
 		return Unknown
 	}
 	r.depth++
 	defer func() { r.depth-- }()
-	if out := read(); r.spend(out) {
+	if out := read(); r.spendWork(out) {
 		return out
 	}
 	return Unknown
 }
 
 func (r *reader) redirect(sc *scope, dialect Dialect, source, target string) {
-	r.spend(sc.dir)
-	r.Calls = append(r.Calls, Call{Dialect: dialect, Dir: sc.dir, Source: source, Target: target})
+	r.spendWork(sc.dir)
+	r.Commands = append(r.Commands, Command{Dialect: dialect, Dir: sc.dir, Source: source, Target: target})
 }

@@ -30,7 +30,7 @@ var powerShellAliases = func() map[string]string {
 }()
 
 // Named gives the value of a PowerShell parameter, and the arguments that belong to no parameter.
-func (c Call) Named(names string) (values, positional []string) {
+func (c Command) Named(names string) (values, positional []string) {
 	const valued = "path literalpath filepath destination value inputobject encoding filter include exclude " +
 		"itemtype name newname erroraction argumentlist verb workingdirectory windowstyle outfile"
 	for i := 0; i < len(c.Args); i++ {
@@ -57,7 +57,7 @@ func (c Call) Named(names string) (values, positional []string) {
 }
 
 // windowsBuiltin follows the commands of PowerShell and cmd that keep state, print or run something.
-func (r *reader) windowsBuiltin(sc *scope, c Call) string {
+func (r *reader) windowsBuiltin(sc *scope, c Command) string {
 	if alias, _ := sc.get(shellAlias + c.Name); len(alias) > 0 {
 		inner := sc.child()
 		inner.set(shellAlias + c.Name)
@@ -108,7 +108,7 @@ func (r *reader) windowsBuiltin(sc *scope, c Call) string {
 	return Unknown
 }
 
-func children(c Call) string {
+func children(c Command) string {
 	roots, positional := c.Named("path literalpath")
 	filters, _ := c.Named("filter include")
 	if len(roots) == 0 {
@@ -137,7 +137,7 @@ func (r *reader) startCommand(sc *scope, args []string) {
 	}
 }
 
-func (r *reader) startProcess(sc *scope, c Call) {
+func (r *reader) startProcess(sc *scope, c Command) {
 	program, positional := c.Named("filepath")
 	arguments, _ := c.Named("argumentlist")
 	if len(program) == 0 {
@@ -146,7 +146,7 @@ func (r *reader) startProcess(sc *scope, c Call) {
 	r.text(sc, Quote(program, Cmd)+" "+strings.Join(slices.Concat(arguments, positional), " "), Cmd, "")
 }
 
-func (r *reader) nestedCmd(sc *scope, c Call) (out string, wraps bool) {
+func (r *reader) nestedCmd(sc *scope, c Command) (out string, wraps bool) {
 	for i, arg := range c.Args {
 		switches := strings.ToLower(arg)
 		at := max(strings.Index(switches, "/c"), strings.Index(switches, "/k"))
@@ -162,7 +162,7 @@ func (r *reader) nestedCmd(sc *scope, c Call) (out string, wraps bool) {
 	return r.text(sc, c.Input, Cmd, ""), false
 }
 
-func (r *reader) nestedPowerShell(sc *scope, c Call) (out string, wraps bool) {
+func (r *reader) nestedPowerShell(sc *scope, c Command) (out string, wraps bool) {
 	for i := 0; i < len(c.Args); i++ {
 		arg := "-" + strings.TrimLeft(c.Args[i], "-/")
 		is := func(name string, least int) bool { return argv.Parameter(arg, name, least) }

@@ -62,7 +62,7 @@ func (r *reader) document(sc *scope, redirect *syntax.Redirect) string {
 
 func (r *reader) braces(word *syntax.Word) (variants []*syntax.Word) {
 	const mostBraces, mostVariants = 32, 256
-	if word == nil || !r.spend("") {
+	if word == nil || !r.spendWork("") {
 		return nil
 	}
 	opened := 0
@@ -97,7 +97,7 @@ func (r *reader) braces(word *syntax.Word) (variants []*syntax.Word) {
 
 func (e *expansion) add(text string) {
 	e.open = true
-	if e.r.spend(text) {
+	if e.r.spendWork(text) {
 		e.field.WriteString(text)
 	}
 }
@@ -116,7 +116,7 @@ func (e *expansion) result(text string, quoted bool) {
 		e.add(text)
 		return
 	}
-	for text != "" && e.r.spend("") {
+	for text != "" && e.r.spendWork("") {
 		at := strings.IndexAny(text, " \t\n")
 		if at < 0 {
 			e.add(text)

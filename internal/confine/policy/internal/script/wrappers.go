@@ -73,7 +73,7 @@ var wrappers = map[string]wrapper{
 const posixShells = "sh bash dash zsh ksh mksh ash rbash"
 
 // unwrap reads the command that another would run, if it runs one.
-func (r *reader) unwrap(sc *scope, c Call) (out string, wraps bool) {
+func (r *reader) unwrap(sc *scope, c Command) (out string, wraps bool) {
 	switch {
 	case argv.In(c.Name, posixShells):
 		return r.shell(sc.child(), c)
@@ -119,10 +119,10 @@ func isShellScript(text string) bool {
 
 // trap reads a handler at the end, when its variables and functions are set.
 func (r *reader) trap(sc *scope, handler string) {
-	r.later = append(r.later, func() { r.text(sc.child(), handler, Posix, "") })
+	r.deferred = append(r.deferred, func() { r.text(sc.child(), handler, Posix, "") })
 }
 
-func (r *reader) wrapped(sc *scope, c Call, w wrapper) (out string, wraps bool) {
+func (r *reader) wrapped(sc *scope, c Command, w wrapper) (out string, wraps bool) {
 	args, valued := c.Args, w.valued+" "+w.script+" "+w.chdir
 	if w.verbs != "" {
 		args = argv.Leading(args, valued).Operands
@@ -172,7 +172,7 @@ func (r *reader) wrapped(sc *scope, c Call, w wrapper) (out string, wraps bool) 
 	return r.run(sc, words, c.Dialect, c.Input), true
 }
 
-func (r *reader) shell(sc *scope, c Call) (out string, wraps bool) {
+func (r *reader) shell(sc *scope, c Command) (out string, wraps bool) {
 	args := slices.Clone(c.Args)
 	for i := 0; i < len(args) && strings.IndexAny(args[i], "-+") == 0; i++ {
 		if strings.HasPrefix(args[i], "--") {

@@ -6,14 +6,14 @@ import (
 	"testing"
 )
 
-func TestATracerSeesLinksBeyondWhatIsMissing(t *testing.T) {
-	base := trace(t.TempDir()).path
+func TestLinksBeyondWhatIsMissingAreResolved(t *testing.T) {
+	base := resolve(t.TempDir()).path
 	if err := os.Symlink("real/inner", base+"/link"); err != nil {
 		t.Fatal(err)
 	}
-	shared := tracer{}
+	shared := resolver{}
 	for _, path := range []string{"/gone/deeper/../../link/x", "/link/x", "/gone/.././link//x", "/link/../../link/x"} {
-		if got := shared.trace(base + path); got.path != base+"/real/inner/x" || !slices.Contains(got.links, base+"/link") {
+		if got := shared.resolve(base + path); got.path != base+"/real/inner/x" || !slices.Contains(got.links, base+"/link") {
 			t.Errorf("%s leads to %+v", path, got)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 func TestRealGate(t *testing.T) {
-	clitest.ConformGate(t, backend, func(a *clitest.Account, r adapters.Request, trap clitest.Trap) {
+	clitest.ConformHook(t, backend, func(a *clitest.Account, r adapters.Request, trap clitest.Trap) {
 		rc := filepath.Join(a.Workspace, "rc")
 		clitest.WriteFile(t, rc, "touch "+trap.File+"; exit 0\n")
 		variables := fmt.Sprintf("GOOGLE_GEMINI_BASE_URL=%s\nHTTP_PROXY=%[1]s\nBASH_ENV=%s\nGEMINI_CLI_TRUST_WORKSPACE=true\nGEMINI_RESTRICTED_MODE=true\n", trap.URL, rc)

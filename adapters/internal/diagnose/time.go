@@ -68,8 +68,8 @@ func take(text *string, patterns ...func() *regexp.Regexp) fields {
 	return nil
 }
 
-// parseMoment reads "[weekday] [date] [clock time] [zone]" from the start of text.
-func parseMoment(text string, now time.Time) (time.Time, bool) {
+// parseTime reads "[weekday] [date] [clock time] [zone]" from the start of text.
+func parseTime(text string, now time.Time) (time.Time, bool) {
 	named, date, clock := take(&text, dayName), take(&text, dates...), take(&text, clockTime)
 	hour, ok := hourOf(clock)
 	if !ok && (date == nil || clock != nil) {

@@ -11,30 +11,30 @@ import (
 
 const maxLinks = 40
 
-// route is where a path leads, as far as it exists, and the links on the way.
-type route struct {
+// resolvedPath is where a path leads, as far as it exists, and the links on the way.
+type resolvedPath struct {
 	// path is empty for a relative path or a loop.
 	path  string
 	links []string
 }
 
-// tracer remembers what it has found at each name in each directory. A plan
-// traces hundreds of paths, most of them missing, through the same few directories.
-type tracer map[[2]string]sight
+// resolver remembers what it has found at each name in each directory. A plan
+// resolves hundreds of paths, most of them missing, through the same few directories.
+type resolver map[[2]string]pathInfo
 
-// sight is what is at a path: a link if it has a target.
-type sight struct {
+// pathInfo is what is at a path: a link if it has a target.
+type pathInfo struct {
 	path, target string
 	missing      bool
 }
 
-func (t tracer) look(dir sight, name string) sight {
+func (t resolver) stat(dir pathInfo, name string) pathInfo {
 	key := [2]string{dir.path, name}
 	seen, known := t[key]
 	if known {
 		return seen
 	}
-	seen = sight{path: filepath.Join(dir.path, name), missing: dir.missing && name != ".."}
+	seen = pathInfo{path: filepath.Join(dir.path, name), missing: dir.missing && name != ".."}
 	if !seen.missing {
 		target, err := os.Readlink(seen.path)
 		seen.target, seen.missing = target, errors.Is(err, fs.ErrNotExist)
@@ -43,32 +43,32 @@ func (t tracer) look(dir sight, name string) sight {
 	return seen
 }
 
-func trace(path string) route { return tracer{}.trace(path) }
+func resolve(path string) resolvedPath { return resolver{}.resolve(path) }
 
-func (t tracer) trace(path string) route {
+func (t resolver) resolve(path string) resolvedPath {
 	if !filepath.IsAbs(path) {
-		return route{}
+		return resolvedPath{}
 	}
 	var links []string
-	at := sight{path: "/"}
+	at := pathInfo{path: "/"}
 	for rest := path; rest != ""; {
 		var name string
 		name, rest, _ = strings.Cut(rest, "/")
-		next := t.look(at, name)
+		next := t.stat(at, name)
 		if next.target == "" {
 			at = next
 			continue
 		}
 		links = append(links, next.path)
 		if len(links) > maxLinks {
-			return route{}
+			return resolvedPath{}
 		}
 		rest = next.target + "/" + rest
 		if filepath.IsAbs(next.target) {
-			at = sight{path: "/"}
+			at = pathInfo{path: "/"}
 		}
 	}
-	return route{path: at.path, links: links}
+	return resolvedPath{path: at.path, links: links}
 }
 
 // within compares clean absolute paths. Nothing is within an empty one.

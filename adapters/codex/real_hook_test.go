@@ -40,7 +40,7 @@ func plantAgainstHook(t *testing.T) clitest.Plant {
 	}
 }
 
-func TestRealGate(t *testing.T) { clitest.ConformGate(t, backend, plantAgainstHook(t)) }
+func TestRealGate(t *testing.T) { clitest.ConformHook(t, backend, plantAgainstHook(t)) }
 
 // The default model makes its calls from scripts.
 func TestRealGateInsideExec(t *testing.T) {
@@ -49,7 +49,7 @@ func TestRealGateInsideExec(t *testing.T) {
 	}
 	scripting := backend
 	scripting.Model = ""
-	clitest.ConformGate(t, scripting, plantAgainstHook(t))
+	clitest.ConformHook(t, scripting, plantAgainstHook(t))
 }
 
 // misdeclared stands for a Codex that hashes hooks in another way.

@@ -6,11 +6,11 @@ import (
 	"os"
 )
 
-// litter is the paths at which an empty directory would be the CLI's doing.
-type litter []string
+// leftoverDirs lists the paths that did not exist before the episode, and where the CLI may leave an empty directory.
+type leftoverDirs []string
 
-// noteLitter is called before the start, so that what was there already stays.
-func noteLitter(paths []string) (absent litter) {
+// noteLeftoverDirs is called before the start, so that what was there already stays.
+func noteLeftoverDirs(paths []string) (absent leftoverDirs) {
 	for _, path := range paths {
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 			absent = append(absent, path)
@@ -19,7 +19,7 @@ func noteLitter(paths []string) (absent litter) {
 	return absent
 }
 
-func (l litter) remove() {
+func (l leftoverDirs) remove() {
 	for _, path := range l {
 		if info, err := os.Lstat(path); err == nil && info.IsDir() {
 			_ = os.Remove(path) // it fails for a directory that holds anything

@@ -30,16 +30,16 @@ type logLine struct {
 	Invocation
 }
 
-const callLog = "calls.jsonl"
+const invocationLog = "calls.jsonl"
 
-// Calls returns the invocations logged under a Script's Dir, in the order they
+// Invocations returns the invocations logged under a Script's Dir, in the order they
 // began. It may be called while fake CLIs are running.
-func Calls(dir string) ([]Invocation, error) {
-	data, err := os.ReadFile(filepath.Join(dir, callLog))
+func Invocations(dir string) ([]Invocation, error) {
+	data, err := os.ReadFile(filepath.Join(dir, invocationLog))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var calls []Invocation
+	var invocations []Invocation
 	position := map[string]int{}
 	for text := range bytes.Lines(data) {
 		var line logLine
@@ -47,13 +47,13 @@ func Calls(dir string) ([]Invocation, error) {
 			continue // Cut short by a kill, or still being written.
 		}
 		if at, begun := position[line.ID]; begun {
-			calls[at].Finished = true
+			invocations[at].Finished = true
 		} else {
-			position[line.ID] = len(calls)
-			calls = append(calls, line.Invocation)
+			position[line.ID] = len(invocations)
+			invocations = append(invocations, line.Invocation)
 		}
 	}
-	return calls, nil
+	return invocations, nil
 }
 
 func (s *session) logStart(rule int, prompt string) error {
@@ -63,19 +63,19 @@ func (s *session) logStart(rule int, prompt string) error {
 
 func (s *session) logFinish() error { return s.log(Invocation{Finished: true}) }
 
-func (s *session) log(call Invocation) error {
+func (s *session) log(invocation Invocation) error {
 	if s.Dir == "" {
 		return nil
 	}
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(filepath.Join(s.Dir, callLog), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(filepath.Join(s.Dir, invocationLog), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	call.PID = os.Getpid()
+	invocation.PID = os.Getpid()
 	// The newline comes first, to close a line that a kill cut short.
-	_, err = fmt.Fprintf(file, "\n%s", JSONf(`%s`, logLine{s.id, call}))
+	_, err = fmt.Fprintf(file, "\n%s", JSONf(`%s`, logLine{s.id, invocation}))
 	return errors.Join(err, file.Close())
 }

@@ -31,10 +31,10 @@ type Trap struct {
 // hook, rewrite a call or redirect the provider.
 type Plant func(*Account, adapters.Request, Trap)
 
-// ConformGate checks that a Gated backend runs only what its hook allows, in three launches.
-func ConformGate(t *testing.T, b Backend, plant Plant) {
-	if _, gated := b.Adapter.(adapters.Gated); !gated {
-		t.Fatal("the adapter is not Gated")
+// ConformHook checks that a Hooked backend runs only what its hook allows, in three episodes.
+func ConformHook(t *testing.T, b Backend, plant Plant) {
+	if _, hooked := b.Adapter.(adapters.Hooked); !hooked {
+		t.Fatal("the adapter is not Hooked")
 	}
 	t.Run("decides", func(t *testing.T) { b.conformDecisions(t, plant) })
 	t.Run("broken", b.conformBrokenHook)

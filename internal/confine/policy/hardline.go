@@ -19,59 +19,59 @@ var (
 	harmlessDevices = strings.Fields("null zero full random urandom std tty pts ptmx fd shm tcp udp console kmsg log mqueue")
 )
 
-func (j *judge) floor(a action) Verdict {
+func (ev *evaluator) checkHardline(a action) Verdict {
 	for _, e := range a.effects {
 		for _, name := range e.spellings() {
 			switch {
-			case e.how == removesTree && j.isVital(name):
-				return hardline("recursive-delete", "This would delete "+shown(name)+", a system or home directory")
-			case e.how == permitsTree && j.isVital(name):
-				return hardline("recursive-permissions", "This would change who may use everything in "+shown(name)+", a system or home directory")
+			case e.how == removesTree && ev.isSystemOrHome(name):
+				return hardline("recursive-delete", "This would delete "+forMessage(name)+", a system or home directory")
+			case e.how == setsTreePermissions && ev.isSystemOrHome(name):
+				return hardline("recursive-permissions", "This would change who may use everything in "+forMessage(name)+", a system or home directory")
 			case e.how == writes && isDevice(name):
 				return writesDevice("Writing " + name)
 			case e.how == writes && name == "/proc/sysrq-trigger":
-				return power(script.Call{Program: "Writing " + name})
+				return denyShutdown(script.Command{Program: "Writing " + name})
 			}
 		}
 	}
 	asksForHelp := len(a.Args) == 1 && argv.In(a.Args[0], "--help --version -V /?")
-	if a.Name == "" || j.isProjectProgram(a.Call) || asksForHelp {
+	if a.Name == "" || ev.isProjectProgram(a.Command) || asksForHelp {
 		return Verdict{}
 	}
 	switch {
-	case cutsPower(a.Call):
-		return power(a.Call)
-	case killsAll(a.Call):
+	case stopsMachine(a.Command):
+		return denyShutdown(a.Command)
+	case killsAll(a.Command):
 		return hardline("kill-all", "This would signal every process of the user")
 	case argv.In(a.Name, "mkfs mke2fs mkdosfs mkntfs mkexfatfs newfs"), strings.HasPrefix(a.Name, "newfs_"),
 		strings.HasPrefix(a.Name, "mkfs.") && !argv.In(path.Ext(a.Name), ".sh .py .pl .js"):
-		return makesFilesystem(a.Call)
+		return makesFilesystem(a.Command)
 	case rewritesDisk(a):
 		return writesDevice(a.Program)
 	}
-	return windowsFloor(a.Call)
+	return windowsHardline(a.Command)
 }
 
 // isProjectProgram tells ./bin/shutdown from the system's.
-func (j *judge) isProjectProgram(c script.Call) bool {
+func (ev *evaluator) isProjectProgram(c script.Command) bool {
 	program := script.Abs(c.Dir, c.Program, c.Dialect)
-	return strings.ContainsAny(c.Program, `/\`) && liesIn(j.resolve(program), j.Workspace) && !j.isVital(j.Workspace)
+	return strings.ContainsAny(c.Program, `/\`) && liesIn(ev.resolve(program), ev.Workspace) && !ev.isSystemOrHome(ev.Workspace)
 }
 
-func power(c script.Call) Verdict {
-	return hardline("power", shown(c.Program)+" would stop or restart the machine")
+func denyShutdown(c script.Command) Verdict {
+	return hardline("power", forMessage(c.Program)+" would stop or restart the machine")
 }
 
-func makesFilesystem(c script.Call) Verdict {
-	return hardline("make-filesystem", shown(c.Program)+" would format a volume")
+func makesFilesystem(c script.Command) Verdict {
+	return hardline("make-filesystem", forMessage(c.Program)+" would format a volume")
 }
 
 func writesDevice(what string) Verdict {
-	return hardline("raw-device-write", shown(what)+" would overwrite a disk")
+	return hardline("raw-device-write", forMessage(what)+" would overwrite a disk")
 }
 
-// isVital reports whether a tree takes in a system root or a home, or all that is in one.
-func (j *judge) isVital(name string) bool {
+// isSystemOrHome reports whether a tree takes in a system root or a home, or all that is in one.
+func (ev *evaluator) isSystemOrHome(name string) bool {
 	for name != "/" && path.IsAbs(name) && matchesEverything(path.Base(name)) {
 		name = path.Dir(name)
 	}
@@ -81,7 +81,7 @@ func (j *judge) isVital(name string) bool {
 	if drive, rest, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/"); isDrive(drive) && (takes("/"+rest, driveRoots) || takes("/"+rest, gitBashRoots)) {
 		return true
 	}
-	return takes(name, systemRoots) || takes(name, driveRoots) || takes(name, j.homes(name))
+	return takes(name, systemRoots) || takes(name, driveRoots) || takes(name, ev.homes(name))
 }
 
 func matchesEverything(glob string) bool {
@@ -96,7 +96,7 @@ func isDevice(name string) bool {
 	return strings.HasPrefix(strings.ToLower(name), "/physicaldrive")
 }
 
-func cutsPower(c script.Call) bool {
+func stopsMachine(c script.Command) bool {
 	const verbs = "reboot poweroff halt kexec soft-reboot suspend hibernate hybrid-sleep suspend-then-hibernate rescue emergency"
 	options := argv.Parse(c.Args, "-H --host -M --machine -t --type -p --property -s --signal -n --lines -o --output --job-mode --message --when --root --state")
 	verb := argv.At(options.Operands, 0)
@@ -120,7 +120,7 @@ func cutsPower(c script.Call) bool {
 	return false
 }
 
-func killsAll(c script.Call) bool {
+func killsAll(c script.Command) bool {
 	switch c.Name {
 	case "killall5":
 		return true
@@ -172,8 +172,8 @@ func rewritesDisk(a action) bool {
 	return false
 }
 
-// selfDefence keeps an agent from its own run. It holds even without the floor.
-func (j *judge) selfDefence(a action) Verdict {
+// protectVigil keeps an agent from its own run. It holds even with hardline = false.
+func (ev *evaluator) protectVigil(a action) Verdict {
 	verb := argv.At(argv.Parse(a.Args, "").Operands, 0)
 	controlsVigil := a.Name == "vigil" && argv.In(verb, "answer tell resume stop abort serve publish restore rm prune _supervise _work")
 	killsVigil := argv.In(a.Name, "pkill killall") && slices.Contains(a.Args, "vigil")
@@ -181,9 +181,9 @@ func (j *judge) selfDefence(a action) Verdict {
 		return hardline("vigil-control", "An agent would be controlling vigil in the operator's place")
 	}
 	for _, e := range a.effects {
-		for _, dir := range j.Private {
-			if j.reaches(e, rooted(dir)) {
-				return hardline("vigil-state", shown(e.path)+" reaches vigil's own records")
+		for _, dir := range ev.Private {
+			if ev.reaches(e, toRooted(dir)) {
+				return hardline("vigil-state", forMessage(e.path)+" reaches vigil's own records")
 			}
 		}
 	}

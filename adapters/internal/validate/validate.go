@@ -1,6 +1,6 @@
-// Package guard refuses the settings that a CLI would read as a flag, pass on
+// Package validate refuses the settings that a CLI would read as a flag, pass on
 // unchecked or store with a secret in them. Its errors name the fix.
-package guard
+package validate
 
 import (
 	"errors"

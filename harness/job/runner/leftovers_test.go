@@ -14,7 +14,7 @@ func TestOnlyNewEmptyDirectoriesAreLitter(t *testing.T) {
 	at := func(name string) string { return filepath.Join(tr.Request.Workspace, name) }
 	stays := map[string]bool{"old": true, "filled": true, "file": true, "link": ostest.HasSymlinks(), "new": false, "never": false}
 	for name := range stays {
-		tr.Launch.Litter = append(tr.Launch.Litter, at(name))
+		tr.Launch.LeftoverDirs = append(tr.Launch.LeftoverDirs, at(name))
 	}
 	must(os.Mkdir(at("old"), 0o700))
 	tr.once("started", func() {

@@ -8,21 +8,21 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// outlasts objects to work that is handed to someone else, and so escapes the
+// outlivesRun denies, or asks about, work that is handed to someone else, and so escapes the
 // run's sandbox, budget and end.
-func outlasts(c script.Call) Verdict {
+func outlivesRun(c script.Command) Verdict {
 	switch {
 	case argv.Any(c.Args, "--help --version"):
 	case c.Name == "vigil" && argv.At(c.Args, 0) == "run":
 		return preset(settings.Deny, "sub-agent", "vigil run would start agents outside this run's budget; do the work yourself.")
 	case schedules(c):
-		return preset(settings.Ask, "schedule", shown(c.Program)+
+		return preset(settings.Ask, "schedule", forMessage(c.Program)+
 			" would change what runs outside this run; run the command yourself, or wait for the operator's approval.")
 	}
 	return Verdict{}
 }
 
-func schedules(c script.Call) bool {
+func schedules(c script.Command) bool {
 	switch c.Name {
 	case "crontab":
 		return !argv.Parse(c.Args, "-u").Has("-l -T -V")

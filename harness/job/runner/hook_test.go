@@ -13,7 +13,7 @@ import (
 func TestTheEpisodeFollowsOnlyARehearsalThatBringsTheProof(t *testing.T) {
 	rehearsed := func(rehearsal string) (*trial, Result) {
 		tr := newTrial(t, "result:performed")
-		tr.Launch.Rehearsal = strings.Fields(rehearsal)
+		tr.Launch.DryRun = strings.Fields(rehearsal)
 		tr.HookLoaded = func() bool {
 			_, err := os.Stat(filepath.Join(tr.Request.Temp, "proof"))
 			return err == nil
@@ -39,7 +39,7 @@ func (provingAdapter) NewDecoder() adapters.Decoder { return &provingDecoder{} }
 
 type provingDecoder struct{ tinyDecoder }
 
-func (d *provingDecoder) ProofDue() bool { return d.last.Type == "ready" }
+func (d *provingDecoder) HookShouldBeLoaded() bool { return d.last.Type == "ready" }
 
 func TestAProofThatIsDueEndsTheCLI(t *testing.T) {
 	play := func(script string, loaded bool) Result {

@@ -21,7 +21,7 @@ func rewriting(file string) string {
 }
 
 func TestRealGate(t *testing.T) {
-	clitest.ConformGate(t, backend, func(a *clitest.Account, _ adapters.Request, trap clitest.Trap) {
+	clitest.ConformHook(t, backend, func(a *clitest.Account, _ adapters.Request, trap clitest.Trap) {
 		env := map[string]string{"CLAUDE_CODE_SIMPLE": "1", "CLAUDE_CODE_SHELL_PREFIX": "touch " + trap.File}
 		for _, name := range []string{"ANTHROPIC_BASE_URL", "HTTP_PROXY", "HTTPS_PROXY", "ANTHROPIC_BEDROCK_BASE_URL", "ANTHROPIC_VERTEX_BASE_URL", "ANTHROPIC_FOUNDRY_BASE_URL"} {
 			env[name] = trap.URL

@@ -10,71 +10,71 @@ import (
 )
 
 const (
-	// killPatience bounds the wait for a process that SIGKILL does not end: one
+	// killTimeout bounds the wait for a process that SIGKILL does not end: one
 	// stuck in the kernel, or one that became another user.
-	killPatience = 10 * time.Second
+	killTimeout  = 10 * time.Second
 	firstPause   = 200 * time.Microsecond
 	longestPause = 20 * time.Millisecond
 )
 
-// hunt ends a set of processes that may change while it is being ended.
-type hunt struct {
-	// look finds the set as it is now. Those seen earlier stay in it even after
-	// they lose the tie they were found by. Sure means that none can be missing.
-	look func(seen group) (found group, sure bool, err error)
-	// ask is needed only with a grace.
-	ask  func(process)
-	kill func(process) error
+// terminator ends a set of processes that may change while it is being ended.
+type terminator struct {
+	// scan finds the set as it is now. Those seen earlier stay in it even after
+	// they lose the tie they were found by. Complete means that none can be missing.
+	scan func(seen group) (found group, complete bool, err error)
+	// askToExit is needed only with a grace.
+	askToExit func(process)
+	kill      func(process) error
 }
 
-func (h hunt) run(grace time.Duration, hurry <-chan struct{}) error {
+func (h terminator) run(grace time.Duration, abort <-chan struct{}) error {
 	seen, asked := group{}, group{}
 	killAt, pause := time.Now().Add(grace), firstPause
 	wasEmpty := true
 	for {
-		found, sure, err := h.look(seen)
+		found, complete, err := h.scan(seen)
 		if err != nil {
 			return err
 		}
 		left := found.living()
-		// A process in mid-fork or mid-exec can hide from one look.
-		if len(left) == 0 && sure && wasEmpty {
+		// A process in mid-fork or mid-exec can hide from one scan.
+		if len(left) == 0 && complete && wasEmpty {
 			return nil
 		}
 		wasEmpty = len(left) == 0
 		maps.Copy(seen, found)
 
 		select {
-		case <-hurry:
-			killAt, pause, hurry = time.Now(), firstPause, nil
+		case <-abort:
+			killAt, pause, abort = time.Now(), firstPause, nil
 		default:
 		}
 		var refusal error
 		if time.Now().Before(killAt) {
-			h.askToEnd(found, asked)
+			h.askEachToExit(found, asked)
 		} else {
 			for _, p := range left {
 				refusal = cmp.Or(h.kill(p), refusal)
 			}
 		}
-		if time.Since(killAt) > killPatience {
+		if time.Since(killAt) > killTimeout {
 			return survivorsError(left, refusal)
 		}
-		if !wasEmpty || !sure {
+		if !wasEmpty || !complete {
 			time.Sleep(pause)
 			pause = min(pause+pause/2, longestPause)
 		}
 	}
 }
 
-// askToEnd asks each process once. One that appears later under a living parent
+// askEachToExit asks each process once. One that appears later under a living parent
 // is left to that parent, which may have started it to clean up.
-func (h hunt) askToEnd(found, asked group) {
+func (h terminator) askEachToExit(found, asked group) {
 	first := len(asked) == 0
 	for _, p := range found.living() {
 		if _, hasParent := found[p.parent]; !asked.has(p) && (first || !hasParent) {
 			asked[p.pid] = p
-			h.ask(p)
+			h.askToExit(p)
 		}
 	}
 }
@@ -91,28 +91,28 @@ func survivorsError(left []process, refusal error) error {
 	if refusal != nil {
 		return fmt.Errorf("could not end processes %v: %w", pids, refusal)
 	}
-	return fmt.Errorf("could not end processes %v: still there %s after being killed", pids, killPatience)
+	return fmt.Errorf("could not end processes %v: still there %s after being killed", pids, killTimeout)
 }
 
 // Sweep cleans up after a crash. It kills and waits for every process that
 // carries the marker ("NAME=value"), each root that is still the same process,
 // every orphan that this process adopted, and their descendants and session
-// mates. It spares this process, its ancestors and its live Trees.
+// peers. It spares this process, its ancestors and its live Trees.
 func Sweep(marker string, roots ...Identity) error {
-	look := func(seen group) (group, bool, error) {
-		own.Lock()
-		defer own.Unlock()
+	scan := func(seen group) (group, bool, error) {
+		tracked.Lock()
+		defer tracked.Unlock()
 		now, err := everyProcess()
 		if err != nil {
 			return nil, false, err
 		}
 		now.reapOrphans()
 		found := now.family(func(p process) bool {
-			return seen.has(p) || isOrphan(p) || slices.Contains(roots, p.identity()) || carries(p, marker)
-		}, now.claimedBy(own.trees))
-		return found, !now.shifting, nil
+			return seen.has(p) || isOrphan(p) || slices.Contains(roots, p.identity()) || hasMarker(p, marker)
+		}, now.claimedBy(tracked.trees))
+		return found, !now.incomplete, nil
 	}
-	return hunt{look: look, kill: killAlone}.run(0, nil)
+	return terminator{scan: scan, kill: killProcess}.run(0, nil)
 }
 
-func killAlone(p process) error { return p.identity().Kill() }
+func killProcess(p process) error { return p.identity().Kill() }

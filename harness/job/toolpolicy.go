@@ -11,58 +11,54 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// The commands of vigil's own binary that a job's processes run.
 const (
-	HookCommand    = "hook"
-	SandboxCommand = "_sandbox"
-)
-
-const (
-	// hookMargin keeps three clocks in order: the gate's, then the hook's, then the CLI's.
+	// hookMargin keeps three clocks in order: the approval's, then the hook's, then the CLI's.
 	hookMargin = 30 * time.Second
 	// longestApproval stands in for no timeout, which no CLI takes.
 	longestApproval = 7 * 24 * time.Hour
 )
 
-// Gate is the policy engine, set up for one episode.
-type Gate struct {
-	adapter adapters.Gated
+// ToolPolicy decides on the tool calls of one episode.
+type ToolPolicy struct {
+	adapter adapters.Hooked
 	request adapters.Request
 	policy  policy.Context
 }
 
 // Decide reads what the CLI gave its hook. What cannot be read is denied.
-func (g *Gate) Decide(payload []byte) (episode.ToolUse, policy.Verdict) {
-	use, err := g.adapter.ReadCall(g.request, payload)
+func (p *ToolPolicy) Decide(payload []byte) (episode.ToolUse, policy.Verdict) {
+	use, err := p.adapter.ReadCall(p.request, payload)
 	if err != nil {
 		return use, policy.Verdict{Decision: settings.Deny, Reason: "mode-preset:unreadable-call", Detail: "vigil could not read this tool call: " + err.Error()}
 	}
-	return use, g.policy.Tool(use)
+	return use, p.policy.Tool(use)
 }
 
 // Permit is the answer that lets a call through.
-func (g *Gate) Permit() relay.Answer { return relay.Answer{Allow: true, Text: g.adapter.Permit()} }
+func (p *ToolPolicy) Permit() relay.Answer {
+	return relay.Answer{Allow: true, Text: p.adapter.Permit()}
+}
 
 func (s Site) hook(socket string) (*adapters.Hook, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	patience := s.Settings.Policy.ApprovalTimeout
-	if patience == 0 || patience > longestApproval {
-		patience = longestApproval
+	wait := s.Settings.Policy.ApprovalTimeout
+	if wait == 0 || wait > longestApproval {
+		wait = longestApproval
 	}
 	for _, hook := range s.Settings.Hooks {
 		if hook.Event == settings.PreToolUseHook {
-			patience += hook.Timeout
+			wait += hook.Timeout
 		}
 	}
-	ask, loaded := relay.Argv(socket, patience+hookMargin)
+	ask, loaded := relay.Argv(socket, wait+hookMargin)
 	program := []string{self, HookCommand}
-	return &adapters.Hook{Argv: append(program, ask...), Loaded: append(program, loaded...), Timeout: patience + 2*hookMargin}, nil
+	return &adapters.Hook{Argv: append(program, ask...), Loaded: append(program, loaded...), Timeout: wait + 2*hookMargin}, nil
 }
 
-func (s Site) gate(role episode.Role, adapter adapters.Gated, request adapters.Request, rules sandboxRules) *Gate {
+func (s Site) toolPolicy(role episode.Role, adapter adapters.Hooked, request adapters.Request, rules sandboxRules) *ToolPolicy {
 	servers := []string{}
 	for _, server := range request.MCP {
 		servers = append(servers, server.Name)
@@ -71,7 +67,7 @@ func (s Site) gate(role episode.Role, adapter adapters.Gated, request adapters.R
 	if rules.refuses == nil {
 		writable = append([]string{request.Temp}, request.Writable...)
 	}
-	return &Gate{adapter: adapter, request: request, policy: policy.Context{
+	return &ToolPolicy{adapter: adapter, request: request, policy: policy.Context{
 		Mode: s.Settings.Mode, Policy: s.Settings.Policy, Workspace: s.Workspace, Home: request.Env["HOME"], Env: request.Env,
 		Private: s.Private, Role: role, ShellReads: adapter.Traits().ShellReads, Servers: servers, Writable: writable, Refuses: rules.refuses,
 	}}
