@@ -3,10 +3,7 @@ package checkpoint
 import (
 	"context"
 	"crypto/sha1"
-	"errors"
-	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,38 +14,12 @@ import (
 	"github.com/vigil/vigil/internal/git/inspect"
 )
 
-const (
-	maxTextFile = 16 << 20
-	// queryTimeout bounds a query of the user's repository, where a FIFO in place of a file would block git for ever.
-	queryTimeout = 2 * time.Minute
-)
+// queryTimeout bounds a query of the user's repository, where a FIFO in place of a file would block git for ever.
+const queryTimeout = 2 * time.Minute
 
 // gitIn runs git in one of the user's repositories.
 func (s *Store) gitIn(repo inspect.Repository) git.Runner {
 	return git.Untrusted(s.opts.Git, repo.Root, repo.GitDir).WithEnv(s.opts.Marker)
-}
-
-func openRegular(path string, flags int) (*os.File, error) {
-	file, err := os.OpenFile(path, readFlags|flags, 0)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		file.Close()
-		return nil, errors.Join(fmt.Errorf("%s is not a regular file", path), err)
-	}
-	return file, nil
-}
-
-// readText returns a small file's content. Like git, it takes one that it cannot read to be empty.
-func readText(path string, flags int) string {
-	file, err := openRegular(path, flags)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, maxTextFile))
-	return string(data)
 }
 
 // repoCache is what git has said about a repository, kept between snapshots.
@@ -142,7 +113,7 @@ func (r *repository) fold(text string) string {
 
 // readIndex starts git only if the index's bytes have changed.
 func (r *repository) readIndex(ctx context.Context) ([]string, error) {
-	index, err := openRegular(r.indexPath(), 0)
+	index, err := inspect.OpenRegular(r.indexPath(), true)
 	if isMissing(err) {
 		return nil, nil
 	}

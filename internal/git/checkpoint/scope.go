@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	gitEntry   = ".git"
-	ignoreFile = ".gitignore"
+	gitEntry      = ".git"
+	ignoreFile    = ".gitignore"
+	maxIgnoreFile = 16 << 20
 )
 
 // caches are left out wherever they are, unless tracked. Names that could also be source, such as build, are not here.
@@ -80,12 +81,12 @@ func (sc scope) enter(ctx context.Context, dir string, mayHold func(name string)
 		// As in git, no rule from outside reaches into a repository.
 		if repo, found := inspect.At(dir); found {
 			sc = scope{store: sc.store, repo: &repository{Repository: repo, top: dir, store: sc.store, outer: sc.repo}}
-			sc = sc.withUserRules(ctx, repo).with(dir, filepath.Join(repo.CommonDir, "info", "exclude"), 0)
+			sc = sc.withUserRules(ctx, repo).with(dir, filepath.Join(repo.CommonDir, "info", "exclude"), true)
 			sc.repo.foldCase = sc.foldCase
 		}
 	}
 	if mayHold(ignoreFile) {
-		sc = sc.with(dir, dir+ignoreFile, noFollow)
+		sc = sc.with(dir, dir+ignoreFile, false)
 	}
 	return sc
 }
@@ -93,11 +94,13 @@ func (sc scope) enter(ctx context.Context, dir string, mayHold func(name string)
 func (sc scope) withUserRules(ctx context.Context, repo inspect.Repository) scope {
 	settings := sc.store.ignoreSettings(ctx, repo)
 	sc.foldCase = settings.foldCase
-	return sc.with(withSlash(repo.Root), settings.excludesFile, 0)
+	return sc.with(withSlash(repo.Root), settings.excludesFile, true)
 }
 
-func (sc scope) with(dir, file string, openFlags int) scope {
-	if patterns := parsePatterns(readText(file, openFlags), sc.foldCase); len(patterns) > 0 {
+// with adds the rules of an ignore file. Git follows a link to one only outside the work tree.
+func (sc scope) with(dir, file string, followLink bool) scope {
+	patterns := parsePatterns(string(inspect.ReadStart(file, followLink, maxIgnoreFile)), sc.foldCase)
+	if len(patterns) > 0 {
 		sc.lists = append(slices.Clip(sc.lists), patternList{dir: dir, patterns: patterns})
 	}
 	return sc

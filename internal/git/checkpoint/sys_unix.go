@@ -13,11 +13,8 @@ import (
 	"github.com/vigil/vigil/internal/git"
 )
 
-const (
-	// readFlags open a file without blocking, should it turn out to be a FIFO.
-	readFlags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY
-	noFollow  = unix.O_NOFOLLOW
-)
+// readFlags open a file without blocking, should it turn out to be a FIFO.
+const readFlags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY
 
 // isReservedName is false, as whatever a listing gives can be written again.
 func isReservedName(string) bool { return false }
@@ -51,7 +48,7 @@ func openAt(dir *os.File, name string, isDir bool) (*os.File, error) {
 	}
 	var fd int
 	err := retryOnEINTR(func() (err error) {
-		fd, err = unix.Openat(int(dir.Fd()), name, flags|noFollow|unix.O_CLOEXEC, 0)
+		fd, err = unix.Openat(int(dir.Fd()), name, flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 		return err
 	})
 	switch {

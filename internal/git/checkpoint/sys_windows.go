@@ -16,7 +16,6 @@ import (
 
 const (
 	readFlags = os.O_RDONLY
-	noFollow  = windows.O_FILE_FLAG_OPEN_REPARSE_POINT
 	// nameSurrogate marks a reparse point that stands for another path. The rest are files that
 	// are kept in the cloud or compressed, and are read like any other.
 	nameSurrogate = 0x20000000

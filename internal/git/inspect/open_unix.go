@@ -2,12 +2,7 @@
 
 package inspect
 
-import (
-	"os"
-	"syscall"
-)
+import "syscall"
 
-// open neither follows a link nor waits for a FIFO that has just taken the path's place.
-func open(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
-}
+// readFlags open a FIFO without waiting for a writer.
+const readFlags, noFollow = syscall.O_RDONLY | syscall.O_NONBLOCK | syscall.O_NOCTTY, syscall.O_NOFOLLOW

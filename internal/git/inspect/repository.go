@@ -22,7 +22,7 @@ type Repository struct {
 // Root returns the top of the checkout that holds dir, or else dir, which must have no links in it. Like git, it passes
 // over a .git directory that is no repository, such as a CLI's sandbox leaves behind, and stops at any .git file.
 func Root(dir string) string {
-	for _, root := range ancestors(dir) {
+	for root, below := dir, ""; root != below; root, below = filepath.Dir(root), root {
 		dotGit := filepath.Join(root, ".git")
 		info, err := os.Stat(dotGit)
 		if err == nil && (!info.IsDir() || paths.Exists(filepath.Join(dotGit, "HEAD"))) {
@@ -34,12 +34,11 @@ func Root(dir string) string {
 
 // Find returns the innermost repository that holds dir, passing over any that is broken.
 func Find(dir string) (Repository, bool) {
-	for _, root := range ancestors(dir) {
-		if repo, found := At(root); found {
-			return repo, true
-		}
+	repo, found := At(dir)
+	if parent := filepath.Dir(dir); !found && parent != dir {
+		return Find(parent)
 	}
-	return Repository{}, false
+	return repo, found
 }
 
 // At returns the repository that git would use for a checkout whose top is root.
@@ -71,14 +70,6 @@ func Verified(root string) Repository {
 		return Repository{Root: root, GitDir: dir, CommonDir: dir}
 	}
 	return Repository{}
-}
-
-// ancestors lists dir and each directory above it, innermost first.
-func ancestors(dir string) []string {
-	if parent := filepath.Dir(dir); parent != dir {
-		return append([]string{dir}, ancestors(parent)...)
-	}
-	return []string{dir}
 }
 
 // gitDir is the directory that root's .git is or names, unverified. It is empty if there is none.
