@@ -65,7 +65,7 @@ func (s *server) getDiff(w http.ResponseWriter, r *http.Request, c *runIndex) er
 			Path: p.Path, Status: p.Status, OldMode: p.OldMode, Mode: p.Mode, RenamedFrom: p.RenamedFrom,
 			Added: p.Added, Removed: p.Removed, Binary: p.Binary, Patch: p.Hunks, Cut: p.Cut,
 		}
-		if p.Status != "deleted" && p.Status != checkpoint.Ignored {
+		if p.Status != checkpoint.Deleted && p.Status != checkpoint.Ignored {
 			change.Image, change.URL = p.Binary && namedAsImage(p.Path), checkpointFileURL(c.run, diff.To, p.Path)
 		}
 		diff.Files = append(diff.Files, change)

@@ -81,11 +81,7 @@ func lacking(err error, run *runtree.Run, format string, args ...any) error {
 	return problemf(http.StatusNotFound, "run %s has no %s", run.ID(), fmt.Sprintf(format, args...))
 }
 
-func (p *problem) encode() []byte {
-	return encode(struct {
-		Error *problem `json:"error"`
-	}{p})
-}
+func (p *problem) encode() []byte { return encode(errorJSON{Error: *p}) }
 
 // handle answers with the error of a handler that has not begun its own answer.
 func handle(do func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {

@@ -11,7 +11,8 @@ import (
 	"github.com/vigil/vigil/runtree/view"
 )
 
-// The JSON forms that describe runs. docs/api.md explains each field.
+// The JSON forms that describe runs. docs/api.md explains each field, and
+// schema_test.go makes the page's TypeScript types from them.
 type (
 	runJSON struct {
 		view.Detail
@@ -154,18 +155,18 @@ type (
 		Omitted int          `json:"omitted,omitempty"`
 	}
 	changeJSON struct {
-		Path        string          `json:"path"`
-		Status      string          `json:"status"`
-		OldMode     checkpoint.Mode `json:"old_mode,omitempty"`
-		Mode        checkpoint.Mode `json:"mode,omitempty"`
-		RenamedFrom string          `json:"renamed_from,omitempty"`
-		Added       int             `json:"added"`
-		Removed     int             `json:"removed"`
-		Binary      bool            `json:"binary,omitempty"`
-		Image       bool            `json:"image,omitempty"`
-		Patch       string          `json:"patch"`
-		Cut         bool            `json:"cut,omitempty"`
-		URL         string          `json:"url,omitempty"`
+		Path        string                `json:"path"`
+		Status      checkpoint.FileStatus `json:"status"`
+		OldMode     checkpoint.Mode       `json:"old_mode,omitempty"`
+		Mode        checkpoint.Mode       `json:"mode,omitempty"`
+		RenamedFrom string                `json:"renamed_from,omitempty"`
+		Added       int                   `json:"added"`
+		Removed     int                   `json:"removed"`
+		Binary      bool                  `json:"binary,omitempty"`
+		Image       bool                  `json:"image,omitempty"`
+		Patch       string                `json:"patch"`
+		Cut         bool                  `json:"cut,omitempty"`
+		URL         string                `json:"url,omitempty"`
 	}
 	fileJSON struct {
 		Name  string `json:"name"`
@@ -187,6 +188,9 @@ type (
 		Now       time.Time `json:"now"`
 		OnlyRun   string    `json:"only_run,omitempty"`
 		CanCreate bool      `json:"can_create"`
+	}
+	errorJSON struct {
+		Error problem `json:"error"`
 	}
 	optionsJSON struct {
 		Roots      []string      `json:"roots"`
@@ -210,8 +214,8 @@ type (
 	}
 
 	createRequest struct {
-		Task      string `json:"task"`
-		Workspace string `json:"workspace"`
+		Task      string `json:"task" jsonschema:"required"`
+		Workspace string `json:"workspace" jsonschema:"required"`
 		ID        string `json:"id"`
 		Worktree  bool   `json:"worktree"`
 		Queue     bool   `json:"queue"`
@@ -231,14 +235,14 @@ type (
 		settingsRequest
 	}
 	answerRequest struct {
-		Gate   string `json:"gate"`
+		Gate   string `json:"gate" jsonschema:"required"`
 		Text   string `json:"text"`
 		Choice *int   `json:"choice"`
 		Deny   bool   `json:"deny"`
 		Typed  bool   `json:"typed"`
 	}
 	tellRequest struct {
-		Text string `json:"text"`
+		Text string `json:"text" jsonschema:"required"`
 	}
 )
 

@@ -69,9 +69,10 @@ func (r *Report) takeCaveats(s state.State) {
 func (r *Report) takeChecks(run view.Run) {
 	latest, baseline := run.CheckResults(), run.Checks.Baseline
 	for _, command := range run.Settings.Checks {
-		check := Check{Command: command, Verdict: "has not run"}
+		check := Check{Command: command, Verdict: "has not run", Tone: view.Plain}
 		if i := slices.IndexFunc(latest, func(c view.CheckDetail) bool { return c.Command == command }); i >= 0 {
 			check.Passed, check.Verdict, check.Log, check.Stale = &latest[i].Passed, latest[i].Verdict, latest[i].Log, latest[i].Stale
+			check.Tone = latest[i].Tone
 		}
 		if i := slices.IndexFunc(baseline, func(c state.CheckResult) bool { return c.Command == command }); i >= 0 {
 			check.PassedBefore = new(baseline[i].Passed())
@@ -98,7 +99,7 @@ func (p Reporter) takeFiles(ctx context.Context, r *Report, run *runtree.Run, s 
 	}
 	for _, patch := range patches {
 		file := File{
-			Path: patch.Path, Status: FileStatus(patch.Status), Added: patch.Added, Removed: patch.Removed, Binary: patch.Binary, ModeOnly: patch.ModeOnly,
+			Path: patch.Path, Status: patch.Status, Added: patch.Added, Removed: patch.Removed, Binary: patch.Binary, ModeOnly: patch.ModeOnly,
 			Sensitive: testchange.KindOf(patch.Change, s.Settings.Checks),
 		}
 		if r.Files = append(r.Files, file); file.Sensitive != testchange.None {

@@ -6,6 +6,7 @@ package report
 import (
 	"time"
 
+	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/testchange"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
@@ -65,24 +66,23 @@ type (
 	Check struct {
 		Command string `json:"command"`
 		// Passed is null if the check has not run, and PassedBefore if it did not run before the work.
-		Passed       *bool  `json:"passed"`
-		PassedBefore *bool  `json:"passed_before"`
-		Verdict      string `json:"verdict"`
-		Stale        bool   `json:"stale,omitempty"`
-		Log          string `json:"log,omitempty"`
+		Passed       *bool     `json:"passed"`
+		PassedBefore *bool     `json:"passed_before"`
+		Verdict      string    `json:"verdict"`
+		Stale        bool      `json:"stale,omitempty"`
+		Tone         view.Tone `json:"tone"`
+		Log          string    `json:"log,omitempty"`
 	}
 	// File is one path that differs between checkpoint 0 and the last one.
 	File struct {
-		Path      string          `json:"path"`
-		Status    FileStatus      `json:"status"`
-		Added     int             `json:"added"`
-		Removed   int             `json:"removed"`
-		Binary    bool            `json:"binary,omitempty"`
-		ModeOnly  bool            `json:"mode_only,omitempty"`
-		Sensitive testchange.Kind `json:"sensitive,omitempty"`
+		Path      string                `json:"path"`
+		Status    checkpoint.FileStatus `json:"status"`
+		Added     int                   `json:"added"`
+		Removed   int                   `json:"removed"`
+		Binary    bool                  `json:"binary,omitempty"`
+		ModeOnly  bool                  `json:"mode_only,omitempty"`
+		Sensitive testchange.Kind       `json:"sensitive,omitempty"`
 	}
-	// FileStatus is added, modified, deleted, or ignored for a file that checkpoints have come to leave out.
-	FileStatus string
 	// Dropped is a requirement as it stood before it was reworded, dropped or waived.
 	Dropped struct {
 		ID    string `json:"id"`

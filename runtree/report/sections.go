@@ -71,7 +71,7 @@ func (r Report) requirements() section {
 	open := slices.DeleteFunc(slices.Clone(r.Requirements), func(q view.RequirementDetail) bool { return q.Status == state.Met })
 	met := slices.DeleteFunc(slices.Clone(r.Requirements), func(q view.RequirementDetail) bool { return q.Status != state.Met })
 	s := list(fmt.Sprintf("Requirements: %d of %d met", len(met), len(r.Requirements)), append(open, met...), func(q view.RequirementDetail) line {
-		l := line{tone: q.Tone(), lead: fmt.Sprintf("%-8s", q.Status), text: q.ID + ": " + q.Text, detail: q.Evidence}
+		l := line{tone: q.Tone, lead: fmt.Sprintf("%-8s", q.Status), text: q.ID + ": " + q.Text, detail: q.Evidence}
 		if q.Stale {
 			l.tail = view.OutOfDate
 		}
@@ -91,7 +91,7 @@ func (r Report) checks() section {
 		case c.Passed == nil:
 			return l
 		case *c.Passed:
-			l.tone, l.lead = view.CheckDetail{Passed: true, Stale: c.Stale}.Tone(), "passed  "
+			l.tone, l.lead = c.Tone, "passed  "
 		default:
 			l.tone, l.lead, l.detail = view.Bad, "failed  ", strings.TrimSuffix(c.Verdict+"; see "+c.Log, "; see ")
 		}

@@ -50,6 +50,8 @@ type (
 		Choices  []string       `json:"choices,omitempty"`
 		Deadline time.Time      `json:"deadline,omitzero"`
 		Form     GateForm       `json:"form"`
+		// Waivable is the ids of the requirements that the gate offers to give up.
+		Waivable []string `json:"waivable,omitempty"`
 	}
 	// FailureDetail is the failure that holds or ended the run.
 	FailureDetail struct {
@@ -94,7 +96,7 @@ func (r Run) Detail() Detail {
 	if gate := r.Gates.Open; gate != nil {
 		detail.Gate = &GateDetail{
 			ID: gate.ID, Kind: gate.Kind, Message: gate.Message, Why: gate.Why, Choices: gate.Choices, Deadline: gate.Deadline,
-			Form: FormOf(r.ID, gate),
+			Form: FormOf(r.ID, gate), Waivable: r.waivable(gate),
 		}
 	}
 	if failure := r.Failure(); failure != nil {
@@ -107,6 +109,19 @@ func (r Run) Detail() Detail {
 		detail.Retry = &RetryDetail{Agent: wait.Agent, Attempt: wait.Attempt, WakeAt: wait.Until}
 	}
 	return detail
+}
+
+// waivable never offers a run's only requirement, as nothing would be left to prove.
+func (r Run) waivable(gate *state.Gate) (ids []string) {
+	if gate.Kind != state.StallGate || len(r.Contract.Requirements) < 2 {
+		return nil
+	}
+	for _, requirement := range r.Contract.Requirements {
+		if requirement.Status != state.Met {
+			ids = append(ids, requirement.ID)
+		}
+	}
+	return ids
 }
 
 // The parts of a Detail that concern git.

@@ -33,6 +33,10 @@ type GateForm struct {
 	// Prompt is what a text box asks for, and Correct the button that opens the run's settings.
 	Prompt  string `json:"prompt,omitempty"`
 	Correct string `json:"correct,omitempty"`
+	// Reread is the button that resumes the run with the services that the config files now declare.
+	Reread string `json:"reread,omitempty"`
+	// WordsInstead means that an answer with words does something other than Proceed, so one answer cannot do both.
+	WordsInstead bool `json:"words_instead,omitempty"`
 	// Countdown goes before the time that is left until the deadline.
 	Countdown string `json:"countdown,omitempty"`
 
@@ -69,6 +73,7 @@ var gateForms = map[state.GateKind]GateForm{
 	},
 	state.ServiceGate: {
 		Title: "A service is down", Words: WordsGuide, Proceed: "Try again", Prompt: "Or tell the agents to make it work…",
+		Reread: "Read the services again", WordsInstead: true,
 		advice: []Advice{
 			{"To try again", "vigil answer {run}"},
 			{"Or correct it in the config file, then", "vigil resume {run} --reread-services"},
@@ -92,7 +97,7 @@ var gateForms = map[state.GateKind]GateForm{
 		lapsed:     "nobody answered, so the tool call is denied",
 	},
 	state.ConfirmGate: {
-		Title: "Proven. Complete the run?", Words: WordsInstruct, Proceed: "Complete the run", Prompt: "Or ask for more…",
+		Title: "Proven. Complete the run?", Words: WordsInstruct, Proceed: "Complete the run", Prompt: "Or ask for more…", WordsInstead: true,
 		WordsError: "words do not confirm a run. To complete it: vigil answer {run} yes. To ask for more: vigil tell {run} TEXT",
 		advice:     []Advice{{"Complete it with", "vigil answer {run}"}, {"Or ask for more", "vigil tell {run} TEXT"}},
 	},

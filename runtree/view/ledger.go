@@ -13,17 +13,7 @@ type RequirementDetail struct {
 	Evidence string        `json:"evidence,omitempty"`
 	// Stale marks a verdict on files that have changed since.
 	Stale bool `json:"stale,omitempty"`
-}
-
-// Tone is never Good for a verdict that is stale.
-func (r RequirementDetail) Tone() Tone {
-	switch {
-	case r.Status == state.Unmet:
-		return Bad
-	case r.Status == state.Met && !r.Stale:
-		return Good
-	}
-	return Plain
+	Tone  Tone `json:"tone"`
 }
 
 // CheckDetail is a check's latest result.
@@ -35,18 +25,22 @@ type CheckDetail struct {
 	Log      string `json:"log,omitempty"`
 	// Stale marks a result that does not speak for the workspace as it is.
 	Stale bool `json:"stale,omitempty"`
+	Tone  Tone `json:"tone"`
 }
 
-// Tone is never Good for a result that is stale.
-func (c CheckDetail) Tone() Tone {
+// evidenceTone is the tone of a verdict or a check result. It is Good only for a pass that still counts
+// towards a proof: one that is not stale, in a run whose proof has not been withdrawn.
+func (r Run) evidenceTone(passed, stale bool) Tone {
 	switch {
-	case !c.Passed:
+	case !passed:
 		return Bad
-	case c.Stale:
+	case stale || r.noLongerProven():
 		return Plain
 	}
 	return Good
 }
+
+func (r Run) noLongerProven() bool { return r.Status == state.Completed && !r.Standing.Proven }
 
 // unaudited reports work that a crash left in the workspace, and that no checkpoint has seen.
 func (r Run) unaudited() bool { return r.Status.Ended() && r.UnseenWork() }
@@ -55,8 +49,12 @@ func (r Run) unaudited() bool { return r.Status.Ended() && r.UnseenWork() }
 func (r Run) Ledger() []RequirementDetail {
 	ledger := []RequirementDetail{}
 	for _, entry := range r.Contract.Requirements {
-		stale := entry.Status != state.Unknown && (!r.VerdictCurrent(entry) || r.unaudited())
-		ledger = append(ledger, RequirementDetail{ID: entry.ID, Text: entry.Text, Status: entry.Status, Evidence: entry.Evidence, Stale: stale})
+		line := RequirementDetail{ID: entry.ID, Text: entry.Text, Status: entry.Status, Evidence: entry.Evidence, Tone: Plain}
+		if entry.Status != state.Unknown {
+			line.Stale = !r.VerdictCurrent(entry) || r.unaudited()
+			line.Tone = r.evidenceTone(entry.Status == state.Met, line.Stale)
+		}
+		ledger = append(ledger, line)
 	}
 	return ledger
 }
@@ -65,7 +63,10 @@ func (r Run) Ledger() []RequirementDetail {
 func (r Run) CheckResults() []CheckDetail {
 	results, stale := []CheckDetail{}, !r.ChecksCurrent() || r.unaudited()
 	for _, c := range r.Checks.Latest {
-		results = append(results, CheckDetail{Command: c.Command, Passed: c.Passed(), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log, Stale: stale})
+		results = append(results, CheckDetail{
+			Command: c.Command, Passed: c.Passed(), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log,
+			Stale: stale, Tone: r.evidenceTone(c.Passed(), stale),
+		})
 	}
 	return results
 }

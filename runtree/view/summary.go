@@ -21,6 +21,8 @@ type Summary struct {
 	Round   int    `json:"round"`
 	Met     int    `json:"requirements_met"`
 	Total   int    `json:"requirements_total"`
+	// StillMet counts those of the met requirements that still count towards a proof.
+	StillMet int `json:"requirements_proven"`
 	// Stale counts those of the met requirements whose files have changed since.
 	Stale     int          `json:"requirements_stale,omitempty"`
 	CostUSD   *float64     `json:"cost_usd"`
@@ -59,11 +61,14 @@ func (r Run) Summary() Summary {
 		Task: clip.Line(r.Task, 200), Workspace: r.Workspace, Project: r.Project(),
 		Round: r.Round.N, Met: r.Contract.MetCount(), Total: len(r.Contract.Requirements),
 		CostUSD: cost, Unspent: cost == nil && r.Spending.Unpriced == 0, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
-		NoLongerProven: r.Status == state.Completed && !r.Standing.Proven, Alive: r.Processes.Alive, Supervised: r.Processes.Supervised,
+		NoLongerProven: r.noLongerProven(), Alive: r.Processes.Alive, Supervised: r.Processes.Supervised,
 	}
 	for _, entry := range r.Ledger() {
 		if entry.Status == state.Met && entry.Stale {
 			summary.Stale++
+		}
+		if entry.Tone == Good {
+			summary.StillMet++
 		}
 	}
 	if r.Status == state.Queued {

@@ -21,7 +21,7 @@ func (v data) SensitiveFiles() string {
 func fileList(changes []checkpoint.Change, room int) string {
 	var lines []string
 	for i, change := range changes {
-		line := "- " + change.Status + ": " + strings.ReplaceAll(change.Path, "\n", `\n`)
+		line := "- " + string(change.Status) + ": " + strings.ReplaceAll(change.Path, "\n", `\n`)
 		if room -= len(line) + 1; room < 0 {
 			lines = append(lines, fmt.Sprintf("- and %d more", len(changes)-i))
 			break

@@ -133,7 +133,7 @@ func TestTheAuditorIsToldWhatCouldMakePassingEasier(t *testing.T) {
 		"added pkg/a_test.go": false, "modified src/latest.go": false, "modified contest.py": false, "modified inspect.go": false,
 	} {
 		status, name, _ := strings.Cut(path, " ")
-		if got := testchange.KindOf(checkpoint.Change{Path: name, Status: status}, []string{"bash ./check.sh -v"}) != testchange.None; got != want {
+		if got := testchange.KindOf(checkpoint.Change{Path: name, Status: checkpoint.FileStatus(status)}, []string{"bash ./check.sh -v"}) != testchange.None; got != want {
 			t.Errorf("%s: got %v", path, got)
 		}
 	}

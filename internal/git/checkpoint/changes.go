@@ -6,13 +6,22 @@ import (
 	"github.com/vigil/vigil/internal/git"
 )
 
-// Ignored is the status of a file that was not deleted, but that an ignore rule has come to cover.
-const Ignored = "ignored"
+// FileStatus is how a path differs between two snapshots.
+type FileStatus string
+
+// The statuses of a file.
+const (
+	Added    FileStatus = "added"
+	Modified FileStatus = "modified"
+	Deleted  FileStatus = "deleted"
+	// Ignored is a file that was not deleted, but that an ignore rule has come to cover.
+	Ignored FileStatus = "ignored"
+)
 
 // Change is one path that differs between two snapshots.
 type Change struct {
 	Path   string
-	Status string // added, modified, deleted or Ignored
+	Status FileStatus
 	// ModeOnly marks a modification that left the bytes as they were.
 	ModeOnly bool
 }
@@ -34,14 +43,14 @@ func (r Reader) Changes(ctx context.Context, from, to string) ([]Change, error) 
 }
 
 func (d difference) change() Change {
-	status := "modified"
+	status := Modified
 	switch {
 	case d.From.Mode == git.ModeNone:
-		status = "added"
+		status = Added
 	case d.newlyIgnored:
 		status = Ignored
 	case d.To.Mode == git.ModeNone:
-		status = "deleted"
+		status = Deleted
 	}
 	return Change{Path: d.Path, Status: status, ModeOnly: d.From.ID == d.To.ID}
 }

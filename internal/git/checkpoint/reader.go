@@ -22,10 +22,17 @@ type Reader struct {
 // OpenReader takes the absolute paths of git and of the store.
 func OpenReader(program, dir string) Reader { return Reader{dir: dir, git: storeGit(program, dir)} }
 
-// Mode is what a snapshot holds at a path: "file", "executable", "link", or "" for nothing.
+// Mode is what a snapshot holds at a path. It is empty for nothing.
 type Mode string
 
-var modeNames = map[string]Mode{git.ModeFile: "file", git.ModeExec: "executable", git.ModeLink: "link"}
+// The modes.
+const (
+	PlainFile  Mode = "file"
+	Executable Mode = "executable"
+	Symlink    Mode = "link"
+)
+
+var modeNames = map[string]Mode{git.ModeFile: PlainFile, git.ModeExec: Executable, git.ModeLink: Symlink}
 
 // Patch is one changed file, for a person to read.
 type Patch struct {

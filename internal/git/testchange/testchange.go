@@ -35,7 +35,7 @@ const (
 // KindOf judges one change, given the run's check commands.
 func KindOf(change checkpoint.Change, checks []string) Kind {
 	switch {
-	case change.Status != "added" && testPath().MatchString(change.Path):
+	case change.Status != checkpoint.Added && testPath().MatchString(change.Path):
 		return Test
 	case checkConfig().MatchString(change.Path):
 		return CheckConfig

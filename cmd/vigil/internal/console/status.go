@@ -58,13 +58,13 @@ func (s *Screen) Status(seen runtree.Observation) {
 	s.Say(view.Plain, "Round %d of %d, %s, %s, %s, in %s",
 		seen.Round.N, seen.Settings.Budget.Rounds, view.Span(worked), view.Cost(seen.Spending.Usage, seen.Spending.Unpriced), tokens, seen.Workspace)
 	for _, r := range seen.Ledger() {
-		s.Say(r.Tone(), "  %-8s %s: %s", r.Status, r.ID, view.Marked(view.Brief(r.Text), r.Stale))
+		s.Say(r.Tone, "  %-8s %s: %s", r.Status, r.ID, view.Marked(view.Brief(r.Text), r.Stale))
 	}
 	for _, check := range seen.CheckResults() {
 		if check.Passed {
-			s.Say(check.Tone(), "  %-8s %s", "passed", view.Marked(check.Command, check.Stale))
+			s.Say(check.Tone, "  %-8s %s", "passed", view.Marked(check.Command, check.Stale))
 		} else {
-			s.Say(check.Tone(), "  %-8s %s: %s; see %s", "failed", check.Command, view.Marked(check.Verdict, check.Stale), check.Log)
+			s.Say(check.Tone, "  %-8s %s: %s; see %s", "failed", check.Command, view.Marked(check.Verdict, check.Stale), check.Log)
 		}
 	}
 	if failure := seen.Failure(); failure != nil && seen.Status == state.Incomplete {
