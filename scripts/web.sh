@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Checks the dashboard's page: types, lint, that web/dist is what the source
-# builds, and the browser tests. It installs what it needs on Debian or Ubuntu.
+# Checks the dashboard's page: types, lint, that the generated types and web/dist
+# are current, and the browser tests. It installs what it needs on Debian or Ubuntu.
 #
 # Usage: scripts/web.sh [TEST FILE]...    such as test/gates.test.ts
 set -euo pipefail
@@ -22,6 +22,11 @@ if ! cmp -s package-lock.json node_modules/.installed-lock; then
 	cp package-lock.json node_modules/.installed-lock
 fi
 
+# TestThePageHasTheCurrentSchema, in dashboard/, compares the schema itself with the Go types.
+if ! npm run --silent schema-to-ts | diff src/api/generated.ts -; then
+	echo "web/src/api/generated.ts is stale: run 'npm run generate' in web/ and commit the result" >&2
+	exit 1
+fi
 npm run --silent types
 npm run --silent lint
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Run } from "../src/api/types";
+import type { Run } from "../src/api/generated";
 import { assertUsable, button, card, group, reaches, scene, shows } from "./support/browser";
 import { manager, success } from "./support/script";
 
@@ -93,7 +93,7 @@ test("the whole new-run form outlasts a reload, and starts the run that it shows
   await button(page, "Queue run").click();
   const { workspace, mode, budget, roles } = (await (await answered).json()) as Run;
   assert.deepEqual(
-    [workspace, mode, budget.cost_usd, budget.duration_seconds, roles.executor.model, roles.manager.effort],
+    [workspace, mode, budget.cost_usd, budget.duration_seconds, roles.executor?.model, roles.manager?.effort],
     [stage.path("src/kept"), "read-only", 3, 8 * 3600, "big", "high"],
   );
   await page.getByRole("heading", { name: "Greet" }).waitFor();

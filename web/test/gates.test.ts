@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
+import type { AnswerRequest } from "../src/api/generated";
 import { assertUsable, button, card, group, inSight, reaches, scene, shows } from "./support/browser";
 import { auditor, executor, greet, manager, success } from "./support/script";
 
@@ -96,7 +97,7 @@ test("words in a gate's box go with whichever button is pressed", async (t) => {
   await visit("/runs/words");
   for (const [label, words] of [
     ["Welsh", "as in the north"],
-    ["It is seen to, go on", "see the shelf"],
+    ["Continue", "see the shelf"],
     ["Keep going", "try harder"],
   ] as const) {
     await button(page, label).waitFor();
@@ -107,6 +108,29 @@ test("words in a gate's box go with whichever button is pressed", async (t) => {
   const sent = await card(page, "Your instructions").locator("li .plain").allTextContents();
   assert.deepEqual(sent, ["Welsh\n\nas in the north", "see the shelf", "try harder"]);
   assert.equal(await page.getByLabel("Follow-up").inputValue(), "");
+});
+
+test("what is typed at a gate means what it does on the command line", async (t) => {
+  const { stage, page, visit } = await scene(t, "confirm_completion = true");
+  async function type(title: string, text: string) {
+    await card(page, title).getByRole("textbox", { name: "Answer" }).fill(text);
+    const [request] = await Promise.all([page.waitForRequest("**/answer"), button(page, "Answer").click()]);
+    const { gate, ...sent } = request.postDataJSON() as AnswerRequest;
+    assert.ok(gate);
+    assert.deepEqual(sent, { text, typed: true });
+  }
+  await stage.start("typed", "Greet", [manager({ next: "blocked", reason: "No dictionary." }, { times: 1 }), ...success]);
+  await visit("/runs/typed");
+  await type("The run is blocked", "no");
+  await reaches(page, "Stopped");
+  await button(page, "Resume").click();
+
+  await type("Proven. Complete the run?", "sign it too");
+  await shows(card(page, "Your instructions").getByRole("listitem"), "sign it too");
+  await shows(group(page, "Round"), /[3-9] of/);
+  await type("Proven. Complete the run?", "yes");
+  await reaches(page, "Completed");
+  assert.deepEqual(await card(page, "Your instructions").locator("li .plain").allTextContents(), ["sign it too"]);
 });
 
 test("a retry shows the provider's words, counts down, is no work, and can be cut short", async (t) => {

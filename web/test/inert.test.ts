@@ -97,7 +97,7 @@ test("whatever a model writes stays text", async (t) => {
   await assertInert(page, ["task", "question", "choice", "requirement"]);
   await button(page, /^choice/).click();
   for (const [title, field, answer] of [
-    ["The run is blocked", "blocked", "It is seen to, go on"],
+    ["The run is blocked", "blocked", "Continue"],
     ["The agent is unavailable", "provider", "Try again now"],
     ["Approve this tool call?", "command", "Deny"],
   ] as const) {

@@ -14,7 +14,7 @@ test("the list puts what needs the operator first, and survives a damaged run", 
   const list = (name: string) => page.getByRole("list", { name });
   await shows(list("Needs you"), "Pick a database");
   await shows(list("Finished"), /Completed.*2\/2 met/);
-  await shows(list("Ended early"), "Damaged");
+  await shows(list("Needs attention"), "Damaged");
   assert.deepEqual(await page.locator(".run-row-task").allTextContents(), [
     "Pick a database",
     "broken",
@@ -35,7 +35,7 @@ test("the list puts what needs the operator first, and survives a damaged run", 
   await list("Needs you").waitFor({ state: "detached" });
   for (const key of ["Escape", "j", "Enter"]) await page.keyboard.press(key);
   await page.getByRole("heading", { name: "Port the parser" }).waitFor();
-  await button(page, "Show all runs (1 more waiting for you)").click();
+  await button(page, "Show all runs (2 more needing attention)").click();
   await list("Needs you").waitFor();
   await page.getByRole("searchbox").fill("greeting");
   await list("Needs you").waitFor({ state: "detached" });

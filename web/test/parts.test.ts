@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Span } from "../src/api/types";
+import type { Span } from "../src/api/generated";
 import { parsePatch } from "../src/lib/diff";
 import { tokenize } from "../src/lib/syntax";
 import { cost } from "../src/lib/format";

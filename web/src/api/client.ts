@@ -1,7 +1,7 @@
-import { remembered, Store } from "../lib/store";
-import type { ErrorBody } from "./types";
+import { storedString, Store } from "../lib/store";
+import type { ErrorBody } from "./generated";
 
-export const token = remembered("vigil.token");
+export const token = storedString("vigil.token");
 
 /** Whether the server turned down the last token. */
 export const tokenRefused = new Store(false);
@@ -28,7 +28,7 @@ function refuseToken(sent: string): Refusal {
   return new Refusal("The token was refused.");
 }
 
-/** Takes a token from a link. One that is already stored gives way only to one that the server accepts. */
+/** Takes a token from a link. It replaces a stored token only if the server accepts it. */
 export async function offerToken(offered: string): Promise<void> {
   if (token.value && token.value !== offered && !(await accepts(offered))) return;
   tokenRefused.set(false);
@@ -69,7 +69,7 @@ export async function request(path: string, init: Request = {}): Promise<Respons
   const response = await fetchWith(sent, path, init);
   if (response.ok) return response;
   if (response.status === 401) throw refuseToken(sent);
-  const body = (await response.json().catch(() => ({}))) as ErrorBody;
+  const body = (await response.json().catch(() => ({}))) as Partial<ErrorBody>;
   if (body.error) throw new Refusal(body.error.message);
   // A proxy answers like this while the server is away.
   if (response.status >= 500) throw new Error(response.statusText);

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { runPath } from "./client";
 import { follow } from "./stream";
-import type { ErrorBody, Run, Step } from "./types";
+import type { ErrorBody, Run, Step } from "./generated";
 import { useResource } from "./useResource";
 
 /** A run, and the steps so far of its episode under way. */
@@ -28,7 +28,7 @@ export function useRun(id: string): LiveRun {
         const step = data as Step;
         setSteps((earlier) => (earlier[0]?.episode === step.episode ? [...earlier, step] : [step]));
       } else if (name === "problem") {
-        setError((data as ErrorBody).error?.message);
+        setError((data as ErrorBody).error.message);
       }
     }
     return follow({ path: `${runPath(id)}/stream`, lastId: String(from), onEvent, onRefused: setError });

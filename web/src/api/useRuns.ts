@@ -1,17 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
 import { connected } from "./client";
 import { follow } from "./stream";
-import type { Summary } from "./types";
+import type { Removed, Summary } from "./generated";
 
 /** Every run, kept up to date. */
 export function useRuns(): Summary[] | undefined {
   const [runs, setRuns] = useState<Summary[]>();
   useEffect(() => {
     function onEvent(name: string, data: unknown) {
-      const changed = data as Summary;
-      const others = (all: Summary[] = []) => all.filter((run) => run.id !== changed.id);
+      const others = (all: Summary[] = []) => all.filter((run) => run.id !== (data as Summary | Removed).id);
       if (name === "runs") setRuns(data as Summary[]);
-      else if (name === "summary") setRuns((all) => [changed, ...others(all)]);
+      else if (name === "summary") setRuns((all) => [data as Summary, ...others(all)]);
       else if (name === "removed") setRuns(others);
     }
     connected.set(true);

@@ -9,11 +9,11 @@ export interface Writer<T> {
 }
 
 /** Posts commands. Sending one again after its answer was lost reuses its key, so it takes effect once. */
-export function useWrite<T = object>(): Writer<T> {
+export function useWrite<T>(): Writer<T> {
   const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
   const unanswered = useRef<{ content: string; key: string }>(undefined);
 
-  // That the server cannot be reached is untrue once it is back.
+  // Clear the "cannot be reached" error once the server is back.
   useEffect(() => connected.subscribe((back) => back && unanswered.current && setState(({ busy }) => ({ busy }))), []);
 
   async function send(path: string, fields: object) {

@@ -1,6 +1,7 @@
-import { type Budget, roles } from "../api/types";
+import type { Budget } from "../api/generated";
 import type { DraftForm } from "../lib/drafts";
 import { span } from "../lib/format";
+import { roles } from "../lib/roles";
 import { Field } from "../ui/Field";
 
 /** The server would take a bare number for seconds. */

@@ -13,7 +13,7 @@ const labels: Partial<Record<string, string>> = {
   workspace: "Workspace",
 };
 
-/** Why a long form was refused, in the form's own words, and in sight from whichever field it was sent. */
+/** Why a form was refused, with field names replaced by their labels. It scrolls itself into view. */
 export function FormProblem({ message }: { message: string | undefined }) {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {

@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
-import type { Created, Options } from "../api/types";
+import type { Created, CreateRequest, Mode, Options } from "../api/generated";
 import { useResource } from "../api/useResource";
 import { useWrite } from "../api/useWrite";
 import { useDraftForm } from "../lib/drafts";
 import { submitOnCtrlEnter, submitted } from "../lib/forms";
 import { justCreated } from "../run/StartNotes";
 import { runLink } from "../shell/route";
-import { Choose } from "../ui/Choose";
+import { Select } from "../ui/Select";
 import { Field } from "../ui/Field";
 import { Problem } from "../ui/Problem";
 import { BudgetFields } from "./BudgetFields";
@@ -15,7 +15,7 @@ import { RoleFields } from "./RoleFields";
 import { lines, readSettings } from "./settings";
 import { readStart, StartFields } from "./StartFields";
 
-const modes = ["read-only", "workspace-write", "full-access"].map((value) => ({ value }));
+const modes = (["read-only", "workspace-write", "full-access"] satisfies Mode[]).map((value) => ({ value }));
 
 function checksHint(configured: string[] = []): string {
   const always = configured.length
@@ -35,7 +35,7 @@ export function NewRun() {
   const { send, busy, error } = useWrite<Created>();
 
   const onSubmit = submitted(async (field) => {
-    const body = {
+    const body: CreateRequest = {
       task: field("task"),
       workspace: field("workspace"),
       checks: lines(field("checks")),
@@ -82,11 +82,11 @@ export function NewRun() {
         <BudgetFields form={form} budget={defaults?.budget} />
         <RoleFields form={form} agents={options?.agents ?? []} present={defaults?.roles} />
         <Field label="Access">
-          <Choose {...form.field("mode")} unset={defaults?.mode ?? "default"} options={modes} />
+          <Select {...form.field("mode")} unset={defaults?.mode ?? "default"} options={modes} />
         </Field>
       </div>
       {options?.warnings?.map((warning) => (
-        <p key={warning} class="toned" data-tone="warn">
+        <p key={warning} class="toned" data-tone="warning">
           {warning}
         </p>
       ))}

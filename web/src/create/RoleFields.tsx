@@ -1,12 +1,13 @@
-import { type Agent, type Choice, type Role, roles } from "../api/types";
+import type { Agent, Role, Run } from "../api/generated";
 import type { DraftForm } from "../lib/drafts";
-import { capital } from "../lib/format";
-import { Choose } from "../ui/Choose";
+import { capitalize } from "../lib/format";
+import { roles } from "../lib/roles";
+import { Select } from "../ui/Select";
 
 interface Props {
   form: DraftForm;
   agents: Agent[];
-  present: Record<Role, Choice> | undefined;
+  present: Run["roles"] | undefined;
 }
 
 export function RoleFields({ form, agents, present }: Props) {
@@ -33,15 +34,15 @@ function RoleRow({ role, form: { field }, agents, present }: Props & { role: Rol
   // A model is never inherited across agents.
   const inherited = agent.value ? undefined : present?.[role];
   const efforts = agents.find(({ name }) => name === (inherited?.agent ?? agent.value))?.efforts;
-  const title = capital(role);
+  const title = capitalize(role);
   const effort = { ...field(`${role}.effort`), "aria-label": `${title} effort` };
   return (
     <div class="role-row">
       <span>{title}</span>
-      <Choose
+      <Select
         {...agent}
         aria-label={`${title} agent`}
-        unset={present?.[role].agent ?? "default"}
+        unset={present?.[role]?.agent ?? "default"}
         options={agents.map(({ name, installed }) => ({
           value: name,
           label: installed ? name : `${name} (not installed)`,
@@ -55,7 +56,7 @@ function RoleRow({ role, form: { field }, agents, present }: Props & { role: Rol
         autocapitalize="off"
       />
       {efforts ? (
-        <Choose {...effort} unset={inherited?.effort ?? "default"} options={efforts.map((value) => ({ value }))} />
+        <Select {...effort} unset={inherited?.effort ?? "default"} options={efforts.map((value) => ({ value }))} />
       ) : (
         <input {...effort} placeholder={inherited?.effort ?? "default"} autocapitalize="off" />
       )}

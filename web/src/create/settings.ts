@@ -1,5 +1,6 @@
-import { roles, type Settings } from "../api/types";
+import type { Settings } from "../api/generated";
 import type { Fields } from "../lib/forms";
+import { roles } from "../lib/roles";
 
 /** Reads the budget and role fields. An empty one is left out, and so keeps its present value. */
 export function readSettings(field: Fields): Settings {

@@ -1,9 +1,9 @@
-import { remembered, useStore } from "./store";
+import { storedString, useStore } from "./store";
 
 /** Unsent text by the name of its field. It outlasts a move to another page and a reload, but not the tab. */
 export type Drafts = Partial<Record<string, string>>;
 
-const stored = remembered("vigil.drafts", "sessionStorage");
+const stored = storedString("vigil.drafts", "sessionStorage");
 
 const parse = (text: string) => JSON.parse(text || "{}") as Drafts;
 
@@ -28,7 +28,7 @@ export function drafted(drafts: Drafts, name: string) {
   };
 }
 
-/** Text on its way is no draft, as its gate may close before the answer comes. It is one again if it is not taken. */
+/** Clears the draft before sending, as its gate may close before the response comes, and restores it if sending fails. */
 export async function sendDraft(name: string, send: (text: string) => Promise<object | undefined>): Promise<void> {
   const text = parse(stored.value)[name] ?? "";
   setDrafts({ [name]: "" });

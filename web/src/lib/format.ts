@@ -1,4 +1,4 @@
-import type { Choice, Usage } from "../api/types";
+import type { Choice, TotalUsage, Usage } from "../api/generated";
 
 export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
@@ -50,7 +50,7 @@ export function moment(at: string | number): string {
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
-export function roughly(n: number): string {
+export function compactNumber(n: number): string {
   return compact.format(n);
 }
 
@@ -58,7 +58,7 @@ export function count(n: number, noun: string): string {
   return `${n} ${noun}${n === 1 ? "" : "s"}`;
 }
 
-export function capital(word: string): string {
+export function capitalize(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1);
 }
 
@@ -66,11 +66,11 @@ export function baseName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
 
-export function player({ agent, model, effort }: Choice): string {
+export function choiceLabel({ agent, model, effort }: Partial<Choice> = {}): string {
   return [agent, model, effort].filter(Boolean).join(" · ");
 }
 
 /** What counts against a token budget, which leaves out cache reads. */
-export function tokensOf(usage: Usage = {}): number {
+export function tokensOf(usage: Usage | TotalUsage = {}): number {
   return (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0) + (usage.cache_write_tokens ?? 0);
 }

@@ -28,7 +28,7 @@ export function useStore<T>(store: Store<T>): T {
 }
 
 /** A string that lasts across visits, where the browser allows that. Local storage shares it between tabs. */
-export function remembered(key: string, storage: "localStorage" | "sessionStorage" = "localStorage"): Store<string> {
+export function storedString(key: string, storage: "localStorage" | "sessionStorage" = "localStorage"): Store<string> {
   const store = new Store("");
   try {
     store.value = window[storage].getItem(key) ?? "";

@@ -3,7 +3,7 @@ import { lang, languages } from "sugar-high/lang";
 import type { DiffLine } from "./diff";
 import { baseName } from "./format";
 
-// Colour is not worth a frozen tab. Some text takes time by the square of its length, so it is read in pieces.
+// Tokenizing takes quadratic time on some text and could freeze the tab, so it is done in pieces.
 const longestLine = 1000;
 const longestPiece = 8000;
 const patienceMs = 500;

@@ -1,5 +1,5 @@
-import type { Run } from "../api/types";
-import { passLook, verdicts } from "../runs/status";
+import type { Run } from "../api/generated";
+import { checkLook, findingLooks, outOfDate, requirementLook } from "../ui/looks";
 import { Card } from "../ui/Card";
 import { Icon } from "../ui/Icon";
 import { Line } from "../ui/Line";
@@ -10,12 +10,13 @@ export function Proof({ run }: { run: Run }) {
     <Card title="Requirements">
       {run.requirements.length === 0 && <p class="muted">The manager states them in the first round.</p>}
       <ul class="checklist">
-        {run.requirements.map(({ id, text, status, evidence }) => (
+        {run.requirements.map(({ id, text, evidence, ...verdict }) => (
           <li key={id}>
-            <Icon {...verdicts[status]} />
+            <Icon {...requirementLook(verdict)} />
             <div>
               <p>
                 <span class="tag">{id}</span> <Line text={text} />
+                {verdict.stale && <span class="muted"> ({outOfDate})</span>}
               </p>
               {evidence && (
                 <p class="evidence">
@@ -27,7 +28,7 @@ export function Proof({ run }: { run: Run }) {
         ))}
       </ul>
       {run.amended && (
-        <p class="toned" data-tone="warn">
+        <p class="toned" data-tone="warning">
           The task has changed since the last audit, so it needs new proof.
         </p>
       )}
@@ -36,10 +37,13 @@ export function Proof({ run }: { run: Run }) {
       <ul class="checklist">
         {run.check_commands.map((command) => {
           const result = run.checks.find((check) => check.command === command);
+          const look = result && checkLook(result);
           return (
             <li key={command}>
-              <Icon {...(result ? passLook(result.passed) : verdicts.unknown)} />
-              <span class="mono">{command}</span>
+              <Icon {...(look ?? findingLooks.unknown)} />
+              <p>
+                <span class="mono">{command}</span> <span class="muted">{look?.label}</span>
+              </p>
             </li>
           );
         })}

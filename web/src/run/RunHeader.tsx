@@ -1,6 +1,6 @@
-import type { Run } from "../api/types";
+import type { Run } from "../api/generated";
 import { baseName } from "../lib/format";
-import { statuses } from "../runs/status";
+import { runLook } from "../ui/looks";
 import { Fold } from "../ui/Fold";
 import { Icon } from "../ui/Icon";
 import { Markdown } from "../ui/Markdown";
@@ -10,7 +10,7 @@ import { Controls } from "./control/Controls";
 const longestTitle = 160;
 
 export function RunHeader({ run }: { run: Run }) {
-  const { name, tone, label } = statuses[run.status];
+  const { name, tone, label } = runLook(run);
   const task = run.task.trim();
   const [firstLine = ""] = task.split("\n");
   const title = firstLine.length > longestTitle ? `${firstLine.slice(0, longestTitle).replace(/\s\S*$/, "")}…` : firstLine;

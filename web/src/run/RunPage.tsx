@@ -4,12 +4,12 @@ import { Icon } from "../ui/Icon";
 import { Pending } from "../ui/Pending";
 import { GateCard } from "./control/GateCard";
 import { Instructions } from "./control/Instructions";
-import { Glance } from "./Glance";
+import { Overview } from "./Overview";
 import { Proof } from "./Proof";
 import { RunHeader } from "./RunHeader";
 import { Services } from "./Services";
 import { Setup } from "./Setup";
-import { Caveats, Ending, Escalation, Reply, Retry } from "./Standing";
+import { Caveats, Ending, Escalation, Reply, Retry } from "./Notices";
 import { StartNotes } from "./StartNotes";
 import { TimelineCard } from "./timeline/TimelineCard";
 import { Views } from "./Views";
@@ -48,7 +48,7 @@ export function RunPage({ id, tab, round, readOnly }: Props) {
       <Escalation run={run} />
       <Ending run={run} />
       <StartNotes id={id} />
-      <Glance run={run} steps={steps} />
+      <Overview run={run} steps={steps} />
       <div class="columns">
         <div class="column-lead stack">
           <Reply run={run} />

@@ -1,6 +1,6 @@
 import { runPath } from "../api/client";
-import type { Run } from "../api/types";
-import { capital } from "../lib/format";
+import type { Run } from "../api/generated";
+import { capitalize } from "../lib/format";
 import { Card } from "../ui/Card";
 import { Fold } from "../ui/Fold";
 import { FileView } from "./files/FileView";
@@ -16,7 +16,7 @@ export function Services({ run }: { run: Run }) {
             <>
               <span class="mono grow clipped">{name}</span>
               {problem && (
-                <span class="toned" data-tone="warn">
+                <span class="toned" data-tone="warning">
                   Down
                 </span>
               )}
@@ -25,7 +25,7 @@ export function Services({ run }: { run: Run }) {
         >
           <div class="stack">
             <p>
-              <code>{command}</code>, ready when <code>{ready}</code> passes. {problem && `${capital(problem)}.`}
+              <code>{command}</code>, ready when <code>{ready}</code> passes. {problem && `${capitalize(problem)}.`}
             </p>
             <FileView name={`${name}.log`} url={`${runPath(run.id)}/services/${name}`} version={run.seq} />
           </div>

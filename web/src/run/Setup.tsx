@@ -1,14 +1,15 @@
-import { roles, type Run } from "../api/types";
-import { capital, moment, player, roughly, span } from "../lib/format";
+import type { Run } from "../api/generated";
+import { capitalize, moment, choiceLabel, compactNumber, span } from "../lib/format";
+import { roles } from "../lib/roles";
 import { Fold } from "../ui/Fold";
 
 export function Setup({ run }: { run: Run }) {
   const { tokens, duration_seconds: seconds, until } = run.budget;
   const facts = [
     ["Workspace", run.workspace],
-    ...roles.map((role) => [capital(role), player(run.roles[role])]),
+    ...roles.map((role) => [capitalize(role), choiceLabel(run.roles[role])]),
     ["Access", run.mode],
-    ["Token limit", tokens ? roughly(tokens) : ""],
+    ["Token limit", tokens ? compactNumber(tokens) : ""],
     ["Time limit", seconds ? span(seconds * 1000) : ""],
     ["Stops at", until ? moment(until) : ""],
   ].filter(([, value]) => value);

@@ -1,4 +1,4 @@
-import type { Created } from "../api/types";
+import type { Created } from "../api/generated";
 import { Store, useStore } from "../lib/store";
 import { Card } from "../ui/Card";
 

@@ -1,6 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
-import type { Run, Step } from "../api/types";
-import { capital } from "../lib/format";
+import type { Run, Step } from "../api/generated";
+import { capitalize } from "../lib/format";
 import { runLink, type Tab } from "../shell/route";
 import { RunChanges } from "./files/Changes";
 import { WorkspaceFiles } from "./files/WorkspaceFiles";
@@ -21,7 +21,7 @@ export function Views({ run, steps, tab, round }: { run: Run; steps: Step[]; tab
       <nav class="tabs" aria-label="Views of this run">
         {tabs.map((name) => (
           <a key={name} href={runLink(run.id, name)} aria-current={name === tab ? "page" : undefined}>
-            {capital(name)}
+            {capitalize(name)}
           </a>
         ))}
       </nav>

@@ -1,19 +1,18 @@
-import type { Night, Report, ReportCost } from "../api/report";
-import type { Summary } from "../api/types";
+import type { Night, Report, ReportCost, Summary } from "../api/generated";
 import { useResource } from "../api/useResource";
 import { count } from "../lib/format";
-import { ReportBody, toneOf } from "../run/report/ReportView";
+import { ReportBody } from "../run/report/ReportView";
 import { spent } from "../run/report/Spending";
 import { runLink } from "../shell/route";
 import { Fold } from "../ui/Fold";
 import { Icon } from "../ui/Icon";
 import { Pending } from "../ui/Pending";
-import { statuses } from "./status";
+import { runLook } from "../ui/looks";
 
 /** What vigil report prints with no id. */
 export function NightPage({ runs }: { runs: Summary[] | undefined }) {
-  // A report reads every journal, so it follows only the runs' statuses.
-  const { data: night, error } = useResource<Night>("report", runs?.map(({ id, status }) => `${id} ${status}`).join());
+  // A report reads every journal, so it is loaded again only when a run's label changes.
+  const { data: night, error } = useResource<Night>("report", runs?.map(({ id, label }) => `${id} ${label}`).join());
   return (
     <div class="page stack">
       <h1>Last night</h1>
@@ -30,8 +29,8 @@ function Reports({ night: { runs, latest } }: { night: Night }) {
       </p>
     );
   }
-  const tally = [...new Set(runs.map(({ status }) => status))].map(
-    (status) => `${runs.filter((run) => run.status === status).length} ${status}`,
+  const tally = [...new Set(runs.map(({ label }) => label))].map(
+    (label) => `${runs.filter((run) => run.label === label).length} ${label}`,
   );
   return (
     <>
@@ -55,15 +54,15 @@ function Reports({ night: { runs, latest } }: { night: Night }) {
 }
 
 function Outcome({ report }: { report: Report }) {
-  const { name, label } = statuses[report.status];
+  const { name, tone, label } = runLook(report);
   return (
     <>
-      <Icon name={name} tone={toneOf(report)} />
+      <Icon name={name} tone={tone} />
       <span class="grow clipped">
         <strong>{report.id}</strong> {report.task}
       </span>
-      <span class="toned" data-tone={toneOf(report)}>
-        {report.status === "completed" && !report.proven ? "No longer proven" : label}
+      <span class="toned" data-tone={tone}>
+        {label}
       </span>
     </>
   );

@@ -1,12 +1,20 @@
 import { useState } from "preact/hooks";
-import type { Summary } from "../api/types";
+import type { Group, Summary } from "../api/generated";
 import { Store, useStore } from "../lib/store";
 import { Icon } from "../ui/Icon";
 import { Pending } from "../ui/Pending";
 import { RunRow } from "./RunRow";
-import { groups, statuses } from "./status";
 
 const pageSize = 30;
+
+// In the order that they are listed.
+const groupTitles: Record<Group, string> = {
+  waiting: "Needs you",
+  attention: "Needs attention",
+  working: "At work",
+  queued: "In the queue",
+  finished: "Finished",
+};
 
 // The search outlasts the move from the full list to the sidebar.
 const search = new Store("");
@@ -22,7 +30,7 @@ function matching(runs: Summary[], query: string): Summary[] {
   const started = (run: Summary) => Date.parse(run.created_at ?? "") || 0;
   return runs
     .filter((run) => {
-      const text = [run.id, run.task, run.project, run.status].join(" ").toLowerCase();
+      const text = [run.id, run.task, run.project, run.label].join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
     })
     .sort((a, b) => started(b) - started(a) || a.id.localeCompare(b.id));
@@ -33,8 +41,8 @@ export function RunList({ runs, selected, canCreate }: Props) {
   if (!runs) return <Pending />;
   if (runs.length === 0) return <NoRuns canCreate={canCreate} />;
   const found = matching(runs, query);
-  const waiting = (some: Summary[]) => some.filter(({ status }) => status === "waiting").length;
-  const unseen = waiting(runs) - waiting(found);
+  const urgent = (some: Summary[]) => some.filter((run) => run.needs_attention).length;
+  const hidden = urgent(runs) - urgent(found);
   return (
     <div class="run-list">
       <label class="search">
@@ -51,22 +59,20 @@ export function RunList({ runs, selected, canCreate }: Props) {
         />
       </label>
       {found.length === 0 && <p class="empty">No run matches “{query}”.</p>}
-      {groups.map((title) => {
-        const members = found.filter((run) => statuses[run.status].group === title);
-        return (
-          <Group key={title} title={title} runs={title === "In the queue" ? members.reverse() : members} selected={selected} />
-        );
+      {Object.entries(groupTitles).map(([group, title]) => {
+        const members = found.filter((run) => run.group === group);
+        return <RunGroup key={title} title={title} runs={group === "queued" ? members.reverse() : members} selected={selected} />;
       })}
       {found.length < runs.length && (
         <button type="button" class="more" onClick={() => search.set("")}>
-          Show all runs{unseen > 0 && ` (${unseen} more waiting for you)`}
+          Show all runs{hidden > 0 && ` (${hidden} more needing attention)`}
         </button>
       )}
     </div>
   );
 }
 
-function Group({ title, runs, selected }: { title: string; runs: Summary[]; selected?: string }) {
+function RunGroup({ title, runs, selected }: { title: string; runs: Summary[]; selected?: string }) {
   const [shown, setShown] = useState(pageSize);
   if (runs.length === 0) return null;
   return (

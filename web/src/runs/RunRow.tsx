@@ -1,16 +1,16 @@
-import type { Summary } from "../api/types";
+import type { Summary } from "../api/generated";
 import { baseName } from "../lib/format";
 import { runLink } from "../shell/route";
 import { Icon } from "../ui/Icon";
 import { Meter } from "../ui/Meter";
 import { Price } from "../ui/Price";
 import { Ago } from "../ui/Time";
-import { noLongerProven, statuses } from "./status";
+import { outOfDate, runLook } from "../ui/looks";
 
 export function RunRow({ run, selected }: { run: Summary; selected: boolean }) {
-  const { name, tone, label } = run.no_longer_proven ? noLongerProven : statuses[run.status];
-  const { requirements_met: met, requirements_total: total } = run;
-  const reason = run.status === "completed" ? undefined : run.reason;
+  const { name, tone, label } = runLook(run);
+  const { requirements_met: met, requirements_proven: proven, requirements_stale: stale, requirements_total: total } = run;
+  const reason = run.proven ? undefined : run.reason;
   const names = run.task ? new Set([baseName(run.project ?? ""), run.id]) : [];
   return (
     <a class="run-row" href={runLink(run.id)} aria-current={selected ? "page" : undefined}>
@@ -19,13 +19,13 @@ export function RunRow({ run, selected }: { run: Summary; selected: boolean }) {
       <span class="run-row-where">{[...names, reason].filter(Boolean).join(" · ")}</span>
       <span class="run-row-facts">
         <span class="toned" data-tone={tone}>
-          {run.status === "waiting" ? "Waiting" : label}
+          {label}
         </span>
         {run.status !== "damaged" && (
           <>
             <span class="run-row-proof">
-              <Meter parts={Array.from({ length: total }, (_, i) => (i < met ? "good" : "quiet"))} />
-              {total > 0 && `${met}/${total} met`}
+              <Meter parts={Array.from({ length: total }, (_, i) => (i < proven ? "good" : "faint"))} />
+              {total > 0 && (stale ? `${stale}/${total} ${outOfDate}` : `${met}/${total} met`)}
             </span>
             {run.unspent ? <span /> : <Price usd={run.cost_usd} />}
             <span>{run.created_at && <Ago at={run.created_at} />}</span>

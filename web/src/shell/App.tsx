@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { connected, get, token } from "../api/client";
-import type { Server } from "../api/types";
+import type { Server } from "../api/generated";
 import { useResource } from "../api/useResource";
 import { useRuns } from "../api/useRuns";
 import { NewRun } from "../create/NewRun";

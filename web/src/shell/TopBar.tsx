@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { token } from "../api/client";
-import type { Server } from "../api/types";
+import type { Server } from "../api/generated";
 import logo from "../icon.svg";
 import { forgetDrafts } from "../lib/drafts";
 import { useStore } from "../lib/store";

@@ -1,11 +1,10 @@
 import { useEffect, useRef } from "preact/hooks";
-import type { Summary } from "../api/types";
+import type { Summary } from "../api/generated";
 import logo from "../icon.svg";
-import { remembered } from "../lib/store";
-import { gateTitles } from "../runs/status";
+import { storedString } from "../lib/store";
 import { runLink } from "./route";
 
-export const notifying = remembered("vigil.notify");
+export const notifying = storedString("vigil.notify");
 export const canNotify = isSecureContext && "Notification" in window;
 
 /** Reports whether the browser allowed it. */
@@ -20,7 +19,7 @@ const gateKey = (run: Summary) => `${run.id}/${run.gate?.id ?? ""}`;
 function notify(run: Summary): void {
   if (!canNotify || !notifying.value || !run.gate) return;
   try {
-    const notice = new Notification(gateTitles[run.gate.kind], { body: run.task, tag: gateKey(run), icon: logo });
+    const notice = new Notification(run.gate.title, { body: run.task, tag: gateKey(run), icon: logo });
     notice.onclick = () => {
       focus();
       location.hash = runLink(run.id);
@@ -31,12 +30,13 @@ function notify(run: Summary): void {
   }
 }
 
-/** Counts open gates in the tab's title, and announces each new one. */
+/** Counts the runs that need attention in the tab's title, and announces each new gate. */
 export function useAttention(runs: Summary[] | undefined, selected: string | undefined): void {
   const seen = useRef<Set<string>>(undefined);
   useEffect(() => {
-    const waiting = runs?.filter((run) => run.status === "waiting") ?? [];
-    document.title = `${waiting.length ? `(${waiting.length}) ` : ""}${selected ? `${selected} · ` : ""}vigil`;
+    const count = runs?.filter((run) => run.needs_attention).length;
+    const waiting = runs?.filter((run) => run.gate) ?? [];
+    document.title = `${count ? `(${count}) ` : ""}${selected ? `${selected} · ` : ""}vigil`;
     for (const run of waiting) {
       if (seen.current && !seen.current.has(gateKey(run))) notify(run);
     }

@@ -1,7 +1,7 @@
-import { remembered } from "../lib/store";
+import { storedString } from "../lib/store";
 
 // Empty follows the system.
-const theme = remembered("vigil.theme");
+const theme = storedString("vigil.theme");
 
 function apply(): void {
   document.documentElement.dataset.theme = theme.value;

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { Icon, type IconName, type Tone } from "./Icon";
+import type { Tone } from "../api/generated";
+import { Icon, type IconName } from "./Icon";
 
 interface Props {
   title: string;

@@ -14,7 +14,7 @@ interface Props {
 export function Fold({ summary, open = false, class: extra = "", children }: Props) {
   const [chosen, setChosen] = useState<boolean>();
   const shown = chosen ?? open;
-  // What the reader has touched does not close under them.
+  // Once the reader has clicked or focused inside, it stays open even if the open prop changes.
   const keepOpen = () => setChosen(true);
   return (
     <div class={`fold ${extra}`}>

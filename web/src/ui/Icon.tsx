@@ -1,3 +1,5 @@
+import type { Tone } from "../api/generated";
+
 const ring = "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5Z";
 
 const paths = {
@@ -21,9 +23,8 @@ const paths = {
 };
 
 export type IconName = keyof typeof paths;
-export type Tone = "good" | "bad" | "warn" | "live" | "quiet";
 
-/** With a label, the icon speaks for itself; without one, it is decoration. */
+/** Screen readers announce an icon only if it has a label. */
 export function Icon({ name, tone, label }: { name: IconName; tone?: Tone; label?: string }) {
   return (
     <svg class="icon" data-icon={name} data-tone={tone} viewBox="0 0 16 16" role="img" aria-label={label} aria-hidden={!label}>

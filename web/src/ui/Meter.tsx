@@ -1,4 +1,4 @@
-import type { Tone } from "./Icon";
+import type { Tone } from "../api/generated";
 
 const mostParts = 24;
 

@@ -1,14 +1,13 @@
 import { useState } from "preact/hooks";
-import { runPath } from "../../api/client";
-import type { Run } from "../../api/types";
-import { useWrite } from "../../api/useWrite";
+import type { Run } from "../../api/generated";
+import { useCommand } from "../../api/useCommand";
 import { Dialog } from "../../ui/Dialog";
 import { Problem } from "../../ui/Problem";
 
 export function Controls({ run }: { run: Run }) {
   // Each has its own request, so that a slow stop can still be turned into an abort.
-  const stop = useWrite();
-  const abort = useWrite();
+  const stop = useCommand(run.id);
+  const abort = useCommand(run.id);
   const [confirming, setConfirming] = useState(false);
   if (!run.actions.includes("stop") && !run.actions.includes("abort")) return null;
 
@@ -16,7 +15,7 @@ export function Controls({ run }: { run: Run }) {
   const close = () => setConfirming(false);
   const onAbort = () => {
     close();
-    void abort.send(`${runPath(run.id)}/abort`, {});
+    void abort.send("abort", {});
   };
   return (
     <>
@@ -26,7 +25,7 @@ export function Controls({ run }: { run: Run }) {
           class="button"
           title="Let the agent wind down, and keep the work"
           disabled={stopping}
-          onClick={() => void stop.send(`${runPath(run.id)}/stop`, {})}
+          onClick={() => void stop.send("stop", {})}
         >
           {stopping ? "Stopping…" : "Stop"}
         </button>

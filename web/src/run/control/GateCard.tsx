@@ -1,78 +1,75 @@
-import { runPath } from "../../api/client";
-import type { Gate, Run } from "../../api/types";
-import { useWrite } from "../../api/useWrite";
+import type { Gate, Run } from "../../api/generated";
+import { useCommand } from "../../api/useCommand";
 import { sendDraft, useDrafts } from "../../lib/drafts";
-import { gateTitles } from "../../runs/status";
 import { Card } from "../../ui/Card";
 import { Markdown } from "../../ui/Markdown";
 import { Problem } from "../../ui/Problem";
 import { Countdown } from "../../ui/Time";
-import { choicesFor, gateForms } from "./gates";
+import { type GateButton, gateButtons } from "./gateButtons";
 import { ResumeWithChanges } from "./ResumeWithChanges";
 import { TextForm } from "./TextForm";
 import { answerDraft } from "./useInstructionDraft";
 
 export function GateCard({ run, gate }: { run: Run; gate: Gate }) {
-  const { send, busy, error } = useWrite();
-  const { prompt, correct, lapse = "Goes on by itself in" } = gateForms[gate.kind];
-  const choices = choicesFor(run, gate);
-  const answer = (body: object) => send(`${runPath(run.id)}/answer`, { gate: gate.id, ...body });
-  const tell = (text: string) => send(`${runPath(run.id)}/tell`, { text });
+  const { send, busy, error } = useCommand(run.id);
+  const { form } = gate;
   const draft = answerDraft(run, gate.id);
-  const typed = Boolean(useDrafts()[draft]?.trim());
-  // Words in the box go with any button: in its answer if that can carry them, or else just ahead of it.
-  const press = (act: () => ReturnType<typeof send>, worded?: (text: string) => string) =>
+  const hasText = Boolean(useDrafts()[draft]?.trim());
+  // The server decides what typed text means at this gate, as it does for the command line.
+  const sendTyped = (text: string) => send("answer", { gate: gate.id, text, typed: true });
+  // Text in the box goes with any button: in its answer if that can carry it, or else as an instruction just before.
+  const press = (act: () => Promise<Run | undefined>, withText?: GateButton["withText"]) =>
     sendDraft(draft, async (text) => {
       if (!text) return act();
-      if (worded) return answer({ text: worded(text) });
-      const told = await tell(text);
+      if (withText) return sendTyped(withText(text));
+      const told = await send("tell", { text });
       if (told) await act();
       return told;
     });
-  // Completing would pass the words over, and sending them withdraws the proof.
-  const torn = gate.kind === "confirm" && typed;
-  // Any answer accepts a proof, so asking for more is an instruction.
-  const onSend = (text: string) => (gate.kind === "confirm" ? tell(text) : answer({ text }));
+  // Here text takes the place of an answer, so a button could only discard it.
+  const textConflicts = hasText && form.words === "instruct";
   const deadline = gate.deadline && (
     <>
-      {lapse} <Countdown to={gate.deadline} />
+      {form.countdown ?? "Goes on by itself in"} <Countdown to={gate.deadline} />
     </>
   );
   return (
-    <Card title={gateTitles[gate.kind]} icon="attention" tone="warn" aside={deadline} class="gate">
+    <Card title={form.title} icon="attention" tone="warning" aside={deadline} class="gate">
       <Message gate={gate} />
       {gate.why && <Why why={gate.why} command={gate.message} />}
       <div class="gate-answers">
-        {choices.map((choice, i) => (
+        {gateButtons(run, gate).map(({ label, title, primary, answer, withText }, i) => (
           <button
             key={i}
             type="button"
-            class={choice.primary ? "button primary" : "button"}
-            title={choice.title}
-            disabled={busy || torn}
+            class={primary ? "button primary" : "button"}
+            title={title}
+            disabled={busy || textConflicts}
             onClick={(event) => {
               // The second half of a double click could land on the next gate.
-              if (event.detail < 2) void press(() => answer(choice.answer), choice.worded);
+              if (event.detail < 2) void press(() => send("answer", { gate: gate.id, ...answer }), withText);
             }}
           >
-            {choice.label}
+            {label}
           </button>
         ))}
-        {gate.kind === "service" && (
+        {form.reread && (
           <button
             type="button"
             class="button"
             title="Once you have corrected the config file"
             disabled={busy}
-            onClick={() => void press(() => send(`${runPath(run.id)}/resume`, { reread_services: true }))}
+            onClick={() => void press(() => send("resume", { reread_services: true }))}
           >
-            Read the services again
+            {form.reread}
           </button>
         )}
-        {correct && <ResumeWithChanges run={run} label={correct} />}
-        {prompt && <TextForm draft={draft} label="Answer" placeholder={prompt} action="Answer" busy={busy} onSend={onSend} />}
+        {form.correct && <ResumeWithChanges run={run} label={form.correct} />}
+        {form.prompt && (
+          <TextForm draft={draft} label="Answer" placeholder={form.prompt} action="Answer" busy={busy} onSend={sendTyped} />
+        )}
       </div>
-      {torn && <small>Send what you wrote, or clear it to complete the run as it is.</small>}
+      {textConflicts && <small>Send what you wrote, or clear it to complete the run as it is.</small>}
       <Problem message={error} />
     </Card>
   );

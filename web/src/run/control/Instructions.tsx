@@ -1,6 +1,5 @@
-import { runPath } from "../../api/client";
-import type { Run } from "../../api/types";
-import { useWrite } from "../../api/useWrite";
+import type { Run } from "../../api/generated";
+import { useCommand } from "../../api/useCommand";
 import { FormProblem } from "../../create/FormProblem";
 import { useNow } from "../../lib/useNow";
 import { Card } from "../../ui/Card";
@@ -10,17 +9,15 @@ import { MoreBudget, readMoreBudget } from "./MoreBudget";
 import { TextForm } from "./TextForm";
 import { useInstructionDraft } from "./useInstructionDraft";
 
-const tell = { verb: "tell", label: "Instruction", placeholder: "Steer the run…", action: "Send" };
-const followUp = { verb: "resume", label: "Follow-up", placeholder: "Ask for more…", action: "Follow up" };
-const carryOut = { ...followUp, placeholder: "Add to it, if you like…", action: "Carry out the last instruction" };
+const tell = { verb: "tell", label: "Instruction", placeholder: "Steer the run…", action: "Send" } as const;
+const followUp = { verb: "resume", label: "Follow-up", placeholder: "Ask for more…", action: "Follow up" } as const;
 
 export function Instructions({ run }: { run: Run }) {
-  const { send, busy, error } = useWrite();
+  const { send, busy, error } = useCommand(run.id);
   const draft = useInstructionDraft(run);
   const completed = run.status === "completed";
   const now = useNow(30_000);
-  const pending = completed && run.amended === true;
-  const { verb, ...form } = pending ? carryOut : completed ? followUp : tell;
+  const { verb, ...form } = completed ? followUp : tell;
   const open = run.actions.includes("tell");
   if (!open && run.instructions.length === 0) return null;
   return (
@@ -39,13 +36,7 @@ export function Instructions({ run }: { run: Run }) {
         </ul>
       )}
       {open && (
-        <TextForm
-          {...form}
-          draft={draft}
-          busy={busy}
-          optional={pending}
-          onSend={(text, field) => send(`${runPath(run.id)}/${verb}`, { text, ...readMoreBudget(field) })}
-        >
+        <TextForm {...form} draft={draft} busy={busy} onSend={(text, field) => send(verb, { text, ...readMoreBudget(field) })}>
           {completed && <MoreBudget run={run} spent={spentLimits(run, now)} />}
         </TextForm>
       )}

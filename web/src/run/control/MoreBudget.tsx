@@ -1,4 +1,4 @@
-import type { Limit, Resumption, Run } from "../../api/types";
+import type { Limit, ResumeRequest, Run } from "../../api/generated";
 import { withUnit } from "../../create/BudgetFields";
 import { readSettings } from "../../create/settings";
 import type { Fields } from "../../lib/forms";
@@ -13,7 +13,7 @@ const inputs = {
   until: { label: "Stop at", name: "until", type: "time" },
 } as const;
 
-export function readMoreBudget(field: Fields): Resumption {
+export function readMoreBudget(field: Fields): ResumeRequest {
   return { ...readSettings(field), rounds: Number(field("rounds")) || undefined };
 }
 

@@ -1,37 +1,31 @@
-import { runPath } from "../../api/client";
-import type { Resumption, Run } from "../../api/types";
-import { useWrite } from "../../api/useWrite";
+import type { ResumeRequest, Run } from "../../api/generated";
+import { useCommand } from "../../api/useCommand";
 import { useNow } from "../../lib/useNow";
 import { Problem } from "../../ui/Problem";
 import { raise, spentLimits } from "./limits";
 import { ResumeWithChanges } from "./ResumeWithChanges";
 
-/** The obvious way on, which says on its face any limit that it raises. */
-function quickResume(run: Run, now: number): { label: string; body: Resumption } | undefined {
+/** The one-click way to resume. Its label names every limit that it raises. */
+function quickResume(run: Run, now: number): { label: string; body: ResumeRequest } | undefined {
   if (run.status === "queued") return { label: "Start now", body: {} };
   if (run.status === "retrying") return { label: "Try now", body: {} };
-  if (run.status !== "incomplete") return { label: "Resume", body: {} };
+  if (run.status !== "incomplete" && run.status !== "completed") return { label: "Resume", body: {} };
   const raises = spentLimits(run, now).map((limit) => raise(run, limit));
   if (!raises.every((more) => more !== undefined)) return undefined;
   return {
-    label: `Resume ${raises.map(({ words }) => words).join(", ")}`,
+    label: `Resume ${raises.map(({ words }) => words).join(", ")}`.trim(),
     body: raises.reduce((all, { body }) => ({ ...all, ...body }), {}),
   };
 }
 
 export function ResumeChoices({ run }: { run: Run }) {
-  const { send, busy, error } = useWrite();
+  const { send, busy, error } = useCommand(run.id);
   const quick = quickResume(run, useNow(30_000));
   return (
     <>
       <div class="actions">
         {quick && (
-          <button
-            type="button"
-            class="button primary"
-            disabled={busy}
-            onClick={() => void send(`${runPath(run.id)}/resume`, quick.body)}
-          >
+          <button type="button" class="button primary" disabled={busy} onClick={() => void send("resume", quick.body)}>
             {quick.label}
           </button>
         )}

@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { runPath } from "../../api/client";
-import type { Options, Run } from "../../api/types";
+import type { Options, Run } from "../../api/generated";
 import { useResource } from "../../api/useResource";
-import { useWrite } from "../../api/useWrite";
+import { useCommand } from "../../api/useCommand";
 import { BudgetFields } from "../../create/BudgetFields";
 import { FormProblem } from "../../create/FormProblem";
 import { RoleFields } from "../../create/RoleFields";
@@ -25,8 +24,8 @@ export function ResumeWithChanges({ run, label }: { run: Run; label: string }) {
   );
 }
 
-/** What most likely needs changing. It comes first, and so has the focus. */
-function likeliest({ status, gate }: Run): "agents" | "checks" | "budget" | "followUp" {
+/** The section that most likely needs changing. It comes first, and so has the focus. */
+function firstSection({ status, gate }: Run): "agents" | "checks" | "budget" | "followUp" {
   if (status === "retrying" || gate?.kind === "provider") return "agents";
   if (gate?.kind === "check") return "checks";
   return status === "incomplete" ? "budget" : "followUp";
@@ -34,9 +33,9 @@ function likeliest({ status, gate }: Run): "agents" | "checks" | "budget" | "fol
 
 function ResumeDialog({ run, onClose }: { run: Run; onClose: () => void }) {
   const options = useResource<Options>("options");
-  const { send, busy, error } = useWrite();
+  const { send, busy, error } = useCommand(run.id);
   const form = useDraftForm(`${run.id}/resume`);
-  const [first] = useState(likeliest(run));
+  const [first] = useState(firstSection(run));
   const present = run.check_commands.join("\n");
   const finish = () => {
     form.clear();
@@ -44,7 +43,7 @@ function ResumeDialog({ run, onClose }: { run: Run; onClose: () => void }) {
   };
   const onSubmit = submitted(async (field) => {
     const checks = field("checks") === present.trim() ? undefined : lines(field("checks"));
-    if (await send(`${runPath(run.id)}/resume`, { text: field("text"), checks, ...readSettings(field) })) finish();
+    if (await send("resume", { text: field("text"), checks, ...readSettings(field) })) finish();
   });
   const { [first]: lead, ...others } = {
     followUp: (

@@ -12,17 +12,15 @@ interface Props {
   busy: boolean;
   /** The text is cleared only if this gives an answer, so a failure loses nothing. */
   onSend: (text: string, field: Fields) => Promise<object | undefined>;
-  /** Whether there is something to send even with no text. */
-  optional?: boolean;
   /** More fields, which go with the text. */
   children?: ComponentChildren;
 }
 
-export function TextForm({ draft, label, placeholder, action, busy, onSend, optional = false, children }: Props) {
+export function TextForm({ draft, label, placeholder, action, busy, onSend, children }: Props) {
   const { value, onInput } = drafted(useDrafts(), draft);
   const [sending, setSending] = useState<string>();
   const onSubmit = submitted(async (field) => {
-    if (!field("text") && !optional) return;
+    if (!field("text")) return;
     setSending(value);
     await sendDraft(draft, (text) => onSend(text, field));
     setSending(undefined);
@@ -38,7 +36,7 @@ export function TextForm({ draft, label, placeholder, action, busy, onSend, opti
         value={sending ?? value}
         onInput={onInput}
         readOnly={busy}
-        required={!optional}
+        required
       />
       {children}
       <button type="submit" class="button" disabled={busy}>

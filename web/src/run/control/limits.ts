@@ -1,5 +1,5 @@
-import type { Limit, Resumption, Run } from "../../api/types";
-import { dollars, roughly, span, tokensOf } from "../../lib/format";
+import type { Limit, ResumeRequest, Run } from "../../api/generated";
+import { dollars, compactNumber, span, tokensOf } from "../../lib/format";
 
 /** The limits that leave an ended run no room for work. */
 export function spentLimits({ spent = [], limit, budget }: Run, now: number): Limit[] {
@@ -7,11 +7,11 @@ export function spentLimits({ spent = [], limit, budget }: Run, now: number): Li
   return [...new Set([...(limit ? [limit] : []), ...spent, ...late])];
 }
 
-/** A fair amount more of a limit, and how a button says it. Only the operator can name a new time to stop at. */
+/** A suggested higher limit, and its words on a button. There is none for the time to stop at. */
 export function raise(
   { budget, usage, worked_seconds: worked }: Run,
   limit: Limit,
-): { words: string; body: Resumption } | undefined {
+): { words: string; body: ResumeRequest } | undefined {
   switch (limit) {
     case "rounds":
       return { words: "for 10 more rounds", body: { rounds: 10 } };
@@ -21,7 +21,7 @@ export function raise(
     }
     case "tokens": {
       const cap = Math.max(budget.tokens ?? 0, tokensOf(usage)) * 2;
-      return { words: `up to ${roughly(cap)} tokens`, body: { max_tokens: cap } };
+      return { words: `up to ${compactNumber(cap)} tokens`, body: { max_tokens: cap } };
     }
     case "duration": {
       const minutes = Math.max(1, Math.round(Math.max(budget.duration_seconds ?? 0, worked) / 30));

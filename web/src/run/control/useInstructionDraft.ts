@@ -1,12 +1,12 @@
 import { useLayoutEffect } from "preact/hooks";
-import type { Run } from "../../api/types";
+import type { Run } from "../../api/generated";
 import { setDrafts, useDrafts } from "../../lib/drafts";
 
 export function answerDraft(run: Run, gate = ""): string {
   return `${run.id}/answer/${gate}`;
 }
 
-/** Names the draft of a run's next instruction, which takes in any answer whose gate closed before it was sent. */
+/** The name of the draft of a run's next instruction. An unsent answer moves into it when its gate closes. */
 export function useInstructionDraft(run: Run): string {
   const drafts = useDrafts();
   const name = `${run.id}/instruction`;

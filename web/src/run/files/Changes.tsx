@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { runPath } from "../../api/client";
-import type { Change, Diff, FileMode, Run } from "../../api/types";
+import type { Change, Diff, FileMode, Run } from "../../api/generated";
 import { useResource } from "../../api/useResource";
 import { count } from "../../lib/format";
 import { Fold } from "../../ui/Fold";
@@ -47,7 +47,7 @@ export function Changes({ id, from, to, empty = "No file has changed." }: Props)
         </button>
       )}
       {files.map((file) => (
-        // A new key forgets what was chosen file by file.
+        // The key changes with "Expand all", which resets the files that were opened or closed one by one.
         <Fold key={`${String(all)} ${file.path}`} class="change" open={open} summary={<Heading file={file} />}>
           <Content file={file} path={path} />
         </Fold>

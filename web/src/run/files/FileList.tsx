@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { getAll } from "../../api/client";
-import type { StoredFile } from "../../api/types";
+import type { StoredFile } from "../../api/generated";
 import { useResource } from "../../api/useResource";
 import { bytes, count } from "../../lib/format";
 import { Fold } from "../../ui/Fold";

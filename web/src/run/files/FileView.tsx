@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { explain, request } from "../../api/client";
-import type { FileText } from "../../api/types";
+import type { FileText } from "../../api/generated";
 import { useResource } from "../../api/useResource";
 import { baseName } from "../../lib/format";
 import { Icon } from "../../ui/Icon";

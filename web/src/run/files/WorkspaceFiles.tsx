@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { runPath } from "../../api/client";
-import type { Run } from "../../api/types";
+import type { Run } from "../../api/generated";
 import { FileList } from "./FileList";
 
 export function WorkspaceFiles({ run }: { run: Run }) {

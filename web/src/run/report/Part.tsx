@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
-import { Icon, type IconName, type Tone } from "../../ui/Icon";
+import type { Tone } from "../../api/generated";
+import { Icon, type IconName } from "../../ui/Icon";
 
-const room = 8;
+const shownAtFirst = 8;
 
 export function Part({ title, children }: { title: string; children?: ComponentChildren }) {
   const heading = useId();
@@ -26,14 +27,14 @@ export interface Entry {
 interface Props {
   title: string;
   entries: Entry[];
-  /** What stands for an empty list. */
+  /** The text for an empty list. */
   none?: string;
 }
 
-/** A part of the report that is a list, of which a long one shows its start. */
+/** A part of the report that is a list. A long one shows its first entries until it is expanded. */
 export function ListPart({ title, entries, none = "None." }: Props) {
   const [whole, setWhole] = useState(false);
-  const shown = whole ? entries : entries.slice(0, room);
+  const shown = whole ? entries : entries.slice(0, shownAtFirst);
   return (
     <Part title={title}>
       {entries.length === 0 && <p class="evidence">{none}</p>}

@@ -1,16 +1,14 @@
 import { runPath } from "../../api/client";
-import type { Report, ReportFile } from "../../api/report";
-import type { Run } from "../../api/types";
+import type { Publication, Report, ReportCheck, ReportFile, Run } from "../../api/generated";
 import { useResource } from "../../api/useResource";
-import { capital, count, player } from "../../lib/format";
-import { passLook, statuses, verdicts } from "../../runs/status";
+import { capitalize, count, choiceLabel } from "../../lib/format";
+import { checkLook, outOfDate, requirementLook, runLook } from "../../ui/looks";
 import { Line } from "../../ui/Line";
 import { Pending } from "../../ui/Pending";
 import { ListPart, Part, type Entry } from "./Part";
 import { Spending } from "./Spending";
 
-const stale = "files have changed since";
-const caution = { name: "warning", tone: "warn" } as const;
+const caution = { name: "warning", tone: "warning" } as const;
 const whySensitive = { test: "", check_config: "It can change what a check does.", named_by_check: "A check names it." };
 
 function fileEntry({ path, status, added, removed, binary, mode_only: modeOnly }: ReportFile): Entry {
@@ -18,11 +16,11 @@ function fileEntry({ path, status, added, removed, binary, mode_only: modeOnly }
   return { text: <span class="mono">{path}</span>, note: status === "ignored" ? status : `${status}, ${size}` };
 }
 
-function Publication({ commit, remote, pull_request: request, behind }: NonNullable<Report["publication"]>) {
+function Published({ commit, remote, pull_request: request, behind }: Publication) {
   return (
     <p>
       Commit <code>{commit.slice(0, 12)}</code> is published to {remote}
-      {behind && `; ${stale}`}.{" "}
+      {behind && "; files have changed since"}.{" "}
       {request?.startsWith("https://") && (
         <a href={request} title={request} target="_blank" rel="noopener noreferrer">
           Pull request
@@ -32,17 +30,11 @@ function Publication({ commit, remote, pull_request: request, behind }: NonNulla
   );
 }
 
-function checkEntry({ command, passed, passed_before: before, verdict, stale: old }: Report["checks"][number]): Entry {
-  const history = before === null ? "" : `; ${before ? "passed" : "failed"} before the run`;
-  return {
-    look: passed === null ? verdicts.unknown : passLook(passed),
-    text: <span class="mono">{command}</span>,
-    note: verdict + (old ? `; ${stale}` : history),
-  };
-}
-
-export function toneOf({ status, proven }: Report) {
-  return status === "completed" && !proven ? "warn" : statuses[status].tone;
+function checkEntry(check: ReportCheck): Entry {
+  const look = checkLook(check);
+  const history =
+    check.passed_before === null || check.stale ? "" : `; ${check.passed_before ? "passed" : "failed"} before the run`;
+  return { look, text: <span class="mono">{check.command}</span>, note: look.label + history };
 }
 
 /** What vigil report prints. */
@@ -57,10 +49,10 @@ export function ReportBody({ report }: { report: Report }) {
   const largestFirst = report.files.toSorted((a, b) => b.added + b.removed - a.added - a.removed);
   return (
     <div class="report">
-      <h2 class="toned" data-tone={toneOf(report)}>
-        {statuses[report.status].label}
+      <h2 class="toned" data-tone={report.tone}>
+        {runLook(report).label}
       </h2>
-      <p class="plain">{capital(report.why)}</p>
+      <p class="plain">{capitalize(report.why)}</p>
       {report.failure && !report.why.includes(report.failure.message) && (
         <blockquote class="plain">{report.failure.message}</blockquote>
       )}
@@ -69,7 +61,7 @@ export function ReportBody({ report }: { report: Report }) {
           The work is on the branch <code>{report.branch}</code> in {report.repository}.
         </p>
       )}
-      {report.publication && <Publication {...report.publication} />}
+      {report.publication && <Published {...report.publication} />}
       {report.next.length > 0 && (
         <ListPart
           title="Next"
@@ -80,9 +72,9 @@ export function ReportBody({ report }: { report: Report }) {
         title="Proof"
         none="No requirements were stated."
         entries={metLast.map((r) => ({
-          look: verdicts[r.status],
+          look: requirementLook(r),
           text: <Line text={`${r.id}: ${r.text}`} />,
-          note: r.stale ? stale : "",
+          note: r.stale ? `(${outOfDate})` : "",
           detail: r.evidence && <Line text={r.evidence} />,
         }))}
       />
@@ -141,7 +133,7 @@ export function ReportBody({ report }: { report: Report }) {
         <Part title="Escalated after two failed steps">
           {report.escalations.map((e) => (
             <p key={e.from_round}>
-              {player(e)} took over in round {e.from_round}
+              {choiceLabel(e)} took over in round {e.from_round}
               {e.back_in_round !== undefined && `, and handed back in round ${e.back_in_round}`}.
             </p>
           ))}

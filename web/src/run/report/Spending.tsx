@@ -1,5 +1,5 @@
-import type { Report, ReportCost } from "../../api/report";
-import { capital, cost, count, player, roughly, span } from "../../lib/format";
+import type { Report, ReportCost } from "../../api/generated";
+import { capitalize, cost, count, choiceLabel, compactNumber, span } from "../../lib/format";
 import { Part } from "./Part";
 
 export function spent({ usd, estimated, unpriced_episodes: unpriced }: ReportCost): string {
@@ -21,16 +21,17 @@ export function Spending({ report }: { report: Report }) {
       <p>
         {span(time.working_seconds * 1000)} working in {count(report.rounds, "round")}, {waits.join(", ") || "no waiting"}. Cost:{" "}
         {spent(report.cost)}
-        {report.cost.tokens > 0 && `, ${roughly(report.cost.tokens)} tokens`}.
+        {report.cost.tokens > 0 && `, ${compactNumber(report.cost.tokens)} tokens`}.
       </p>
       <dl class="facts">
         {roles.map((role) => (
           <div key={role.role}>
-            <dt>{capital(role.role)}</dt>
+            <dt>{capitalize(role.role)}</dt>
             <dd>
               {role.cost.usd === null ? `Cost ${spent(role.cost)}` : spent(role.cost)},{" "}
               <span class="muted">
-                {span(role.seconds * 1000)} in {count(role.episodes, "episode")}, on {role.played_by.map(player).join(" and ")}
+                {span(role.seconds * 1000)} in {count(role.episodes, "episode")}, on{" "}
+                {role.played_by.map(choiceLabel).join(" and ")}
               </span>
             </dd>
           </div>

@@ -1,5 +1,5 @@
-import type { Audit } from "../../api/types";
-import { verdicts } from "../../runs/status";
+import type { Audit } from "../../api/generated";
+import { findingLooks } from "../../ui/looks";
 import { Icon } from "../../ui/Icon";
 import { Line } from "../../ui/Line";
 import { Markdown } from "../../ui/Markdown";
@@ -9,11 +9,11 @@ export function AuditView({ audit }: { audit: Audit }) {
   return (
     <>
       <p class="actions">
-        <span class="pill" data-tone={audit.void ? "quiet" : verdict}>
+        <span class="pill" data-tone={audit.void ? "faint" : verdict}>
           {audit.passed ? "Passed" : "Failed"}
         </span>
         {audit.void && (
-          <span class="pill" data-tone="warn">
+          <span class="pill" data-tone="warning">
             Void: it does not count
           </span>
         )}
@@ -23,7 +23,7 @@ export function AuditView({ audit }: { audit: Audit }) {
           </span>
         )}
         {!audit.aligned && (
-          <span class="pill" data-tone="warn">
+          <span class="pill" data-tone="warning">
             The requirements need revision
           </span>
         )}
@@ -32,7 +32,7 @@ export function AuditView({ audit }: { audit: Audit }) {
       <ul class="checklist tight">
         {audit.findings?.map(({ id, status, evidence }, i) => (
           <li key={i}>
-            <Icon {...verdicts[status]} />
+            <Icon {...findingLooks[status]} />
             <p class="muted">
               <span class="tag">{id}</span> <Line text={evidence ?? "No evidence was given."} />
             </p>

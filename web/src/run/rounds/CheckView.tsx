@@ -1,6 +1,6 @@
-import type { Check } from "../../api/types";
+import type { Check } from "../../api/generated";
 import { span } from "../../lib/format";
-import { passLook } from "../../runs/status";
+import { outcomeLooks } from "../../ui/looks";
 import { Fold } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
 import { Output } from "../../ui/Output";
@@ -9,7 +9,7 @@ import { FileView } from "../files/FileView";
 export function CheckView({ check }: { check: Check }) {
   const summary = (
     <>
-      <Icon {...passLook(check.passed)} />
+      <Icon {...outcomeLooks[check.passed ? "ok" : "failed"]} />
       <span class="mono grow">{check.command}</span>
       <span class="figures">{check.passed ? span(check.seconds * 1000) : check.verdict}</span>
     </>

@@ -1,8 +1,8 @@
 import { getAll, runPath } from "../../api/client";
-import type { Episode, Run, Step } from "../../api/types";
+import type { Episode, Run, Step } from "../../api/generated";
 import { useResource } from "../../api/useResource";
-import { between, capital, player } from "../../lib/format";
-import { outcomeLook } from "../../runs/status";
+import { between, capitalize, choiceLabel } from "../../lib/format";
+import { outcomeLook } from "../../ui/looks";
 import { Fold } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
 import { Pending } from "../../ui/Pending";
@@ -20,11 +20,11 @@ interface Props {
 export function EpisodeView({ run, episode, live }: Props) {
   const path = `${runPath(run.id)}/episodes/${episode.n}`;
   const underWay = episode.n === run.episode?.n && (run.status === "running" || run.status === "waiting");
-  const trouble = episode.failure?.message ?? episode.flaw;
+  const problem = episode.failure?.message ?? episode.flaw;
   const summary = (
     <>
       <span class="grow">
-        {capital(episode.role)}'s steps{episode.closing && ", closing audit"} · {player(episode)}
+        {capitalize(episode.role)}'s steps{episode.closing && ", closing audit"} · {choiceLabel(episode)}
       </span>
       {underWay && <Icon {...outcomeLook("open", run.status)} />}
       {episode.end && (
@@ -46,9 +46,9 @@ export function EpisodeView({ run, episode, live }: Props) {
           </Fold>
         )}
       </Fold>
-      {trouble && (
+      {problem && (
         <p class="toned plain" data-tone="bad">
-          {episode.failure ? "Failed" : "Its reply could not be read"}: {trouble}
+          {episode.failure ? "Failed" : "Its reply could not be read"}: {problem}
         </p>
       )}
     </>

@@ -1,13 +1,4 @@
-import type { RunEvent } from "../../api/types";
-import type { Tone } from "../../ui/Icon";
-
-const tones: Record<RunEvent["tone"], Tone | undefined> = {
-  faint: "quiet",
-  plain: undefined,
-  good: "good",
-  warning: "warn",
-  bad: "bad",
-};
+import type { RunEvent } from "../../api/generated";
 
 export function EventLog({ events }: { events: RunEvent[] }) {
   return (
@@ -15,7 +6,7 @@ export function EventLog({ events }: { events: RunEvent[] }) {
       {events.map(({ seq, at, tone, text }) => (
         <li key={seq} value={seq}>
           <time dateTime={at}>{new Date(at).toLocaleTimeString()}</time>
-          <span class={tones[tone] && "toned"} data-tone={tones[tone]}>
+          <span class={tone === "plain" ? undefined : "toned"} data-tone={tone}>
             {text}
           </span>
         </li>

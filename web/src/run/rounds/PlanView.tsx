@@ -1,4 +1,4 @@
-import type { Plan } from "../../api/types";
+import type { Plan } from "../../api/generated";
 import { Fold } from "../../ui/Fold";
 import { Line } from "../../ui/Line";
 import { Markdown } from "../../ui/Markdown";
@@ -23,7 +23,7 @@ export function PlanView({ plan }: { plan: Plan }) {
         </ul>
       )}
       {plan.assumption && (
-        <p class="toned" data-tone="warn">
+        <p class="toned" data-tone="warning">
           Assumed: {plan.assumption}
         </p>
       )}

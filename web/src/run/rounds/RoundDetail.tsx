@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { runPath } from "../../api/client";
-import type { Episode, Role, Round, Run, Step } from "../../api/types";
+import type { Episode, Role, Round, Run, Step } from "../../api/generated";
 import { useResource } from "../../api/useResource";
 import { count } from "../../lib/format";
 import { runLink } from "../../shell/route";

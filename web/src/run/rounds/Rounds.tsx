@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { runPath } from "../../api/client";
-import type { RoundHead, Run, Step } from "../../api/types";
+import type { RoundHead, Run, Step } from "../../api/generated";
 import { useResource } from "../../api/useResource";
 import { between } from "../../lib/format";
-import { outcomeLook } from "../../runs/status";
+import { outcomeLook } from "../../ui/looks";
 import { Fold } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
 import { Line } from "../../ui/Line";
@@ -77,7 +77,7 @@ function RoundRow({ head, run, steps, linked }: Props & { head: RoundHead }) {
   }, [isLinked]);
   const summary = (
     <>
-      {head.n === 0 && head.end ? <Icon name="open" tone="quiet" /> : <Icon {...outcomeLook(head.outcome, run.status)} />}
+      {head.n === 0 && head.end ? <Icon name="open" tone="faint" /> : <Icon {...outcomeLook(head.outcome, run.status)} />}
       <span class="round-number">{head.n === 0 ? "Baseline" : `Round ${head.n}`}</span>
       <span class="round-title clipped grow">{head.n === 0 ? "The checks before any work" : <Line text={head.title} />}</span>
       <span class="figures">

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Role, Step } from "../../api/types";
+import type { Role, Step } from "../../api/generated";
 import { count } from "../../lib/format";
 import { Fold } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
@@ -44,7 +44,7 @@ export function Steps({ path, steps, role, live }: Props) {
             )}
             {step.kind === "text" && <Markdown text={prose(step)} />}
             {step.kind === "notice" && (
-              <p class="toned plain" data-tone="warn">
+              <p class="toned plain" data-tone="warning">
                 {step.text}
               </p>
             )}

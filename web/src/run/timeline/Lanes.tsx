@@ -1,6 +1,6 @@
 import { Fragment } from "preact";
-import type { Span } from "../../api/types";
-import { between, briefSpan, capital, moment } from "../../lib/format";
+import type { Span } from "../../api/generated";
+import { between, briefSpan, capitalize, moment } from "../../lib/format";
 import { runLink } from "../../shell/route";
 import { isWait, percent, type Placed, roundBands } from "./layout";
 
@@ -24,7 +24,7 @@ function describe(span: Span): string {
     .join(" · ");
 }
 
-/** The rounds list says all of this in words, so the chart is for the eye and the pointer alone. */
+/** The chart is hidden from screen readers, as the list of rounds says the same in words. */
 export function Lanes({ id, placed }: { id: string; placed: Placed[] }) {
   const open = (round: number) => () => (location.hash = runLink(id, "rounds", round));
   let labelled = -closestLabels;
@@ -58,7 +58,7 @@ export function Lanes({ id, placed }: { id: string; placed: Placed[] }) {
         if (bars.length === 0 && !alwaysShown.includes(lane)) return null;
         return (
           <Fragment key={lane}>
-            <span>{capital(lane)}</span>
+            <span>{capitalize(lane)}</span>
             <svg class="lane" data-lane={lane} aria-hidden="true">
               {rules}
               {bars.map(({ span, left, right }) => (

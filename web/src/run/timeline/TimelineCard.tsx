@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { get, runPath } from "../../api/client";
-import type { Run, Timeline } from "../../api/types";
+import type { Run, Timeline } from "../../api/generated";
 import { useResource } from "../../api/useResource";
 import { moment } from "../../lib/format";
 import { useNow } from "../../lib/useNow";
@@ -21,7 +21,7 @@ async function getChanges(path: string, signal: AbortSignal, previous?: Timeline
 export function TimelineCard({ run }: { run: Run }) {
   const { data, error } = useResource(`${runPath(run.id)}/timeline`, run.seq, getChanges);
   const clock = useNow(redrawMs);
-  const alive = ["running", "retrying", "waiting"].includes(run.status);
+  const alive = run.group === "working" || run.group === "waiting";
   const now = alive ? Math.ceil(clock / redrawMs) * redrawMs : Date.parse(run.updated_at);
   const chart = useMemo(() => {
     if (!data) return undefined;

@@ -1,4 +1,4 @@
-import type { Span } from "../../api/types";
+import type { Span } from "../../api/generated";
 
 /** A span with its place, in percent of the chart's width. */
 export interface Placed {

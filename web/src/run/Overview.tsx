@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import type { Run, Step } from "../api/types";
-import { capital, cost, count, dollars, moment, roughly, span, tokensOf } from "../lib/format";
-import { statuses, verdicts } from "../runs/status";
+import type { Run, Step } from "../api/generated";
+import { capitalize, cost, count, dollars, moment, compactNumber, span, tokensOf } from "../lib/format";
+import { outOfDate, runLook } from "../ui/looks";
 import { Meter } from "../ui/Meter";
 import { Elapsed } from "../ui/Time";
 
@@ -33,20 +33,10 @@ function Tile({
 }
 
 /** What is proven, what is happening, how far along it is and what it has cost. */
-export function Glance({ run, steps }: Props) {
-  const met = run.requirements.filter(({ status }) => status === "met").length;
-  const total = run.requirements.length;
-  const failing = run.checks.filter(({ passed }) => !passed).length;
+export function Overview({ run, steps }: Props) {
   return (
-    <div class="glance card flush">
-      <Tile label="Proven" value={total ? met : "Nothing yet"} aside={total > 0 && `of ${count(total, "requirement")}`}>
-        {total ? <Meter parts={run.requirements.map(({ status }) => verdicts[status].tone)} /> : "No requirements so far"}
-        {total > 0 && met === total && failing > 0 && (
-          <span class="toned" data-tone="bad">
-            but {count(failing, "check")} failed
-          </span>
-        )}
-      </Tile>
+    <div class="overview card flush">
+      <Proven run={run} />
       <Now run={run} steps={steps} />
       <Tile label="Round" value={run.round} aside={`of ${run.max_rounds}`}>
         <TimeSpent run={run} />
@@ -56,7 +46,25 @@ export function Glance({ run, steps }: Props) {
   );
 }
 
-/** In the report's words, and by its reckoning. */
+function Proven({ run: { requirements, checks } }: { run: Run }) {
+  const total = requirements.length;
+  const proven = requirements.filter(({ tone }) => tone === "good").length;
+  const stale = requirements.filter(({ stale }) => stale).length;
+  const failing = checks.filter(({ passed }) => !passed).length;
+  return (
+    <Tile label="Proven" value={total ? proven : "Nothing yet"} aside={total > 0 && `of ${count(total, "requirement")}`}>
+      {total ? <Meter parts={requirements.map(({ tone }) => tone)} /> : "No requirements so far"}
+      {stale > 0 && `${stale} ${outOfDate}`}
+      {total > 0 && proven === total && failing > 0 && (
+        <span class="toned" data-tone="bad">
+          but {count(failing, "check")} failed
+        </span>
+      )}
+    </Tile>
+  );
+}
+
+/** Counts and words time as the report does. */
 function TimeSpent({ run }: { run: Run }) {
   const clock = (seconds: number, moving: boolean) =>
     moving ? <Elapsed since={Date.parse(run.updated_at) - seconds * 1000} /> : span(seconds * 1000);
@@ -74,7 +82,7 @@ function TimeSpent({ run }: { run: Run }) {
 function Now({ run, steps }: Props) {
   if (run.status !== "running") {
     return (
-      <Tile label="Now" value={statuses[run.status].label}>
+      <Tile label="Now" value={runLook(run).label}>
         since {moment(run.updated_at)}
       </Tile>
     );
@@ -82,7 +90,7 @@ function Now({ run, steps }: Props) {
   const call = steps.findLast(({ kind }) => kind === "tool_call");
   const since = Date.parse(run.episode?.start ?? run.updated_at);
   return (
-    <Tile label="Now" value={capital(run.activity ?? "starting")} aside={<Elapsed since={since} />}>
+    <Tile label="Now" value={capitalize(run.activity ?? "starting")} aside={<Elapsed since={since} />}>
       {call ? <span class="mono">{[call.tool, call.text].join(" ")}</span> : (run.episode?.agent ?? "vigil")}
     </Tile>
   );
@@ -102,7 +110,7 @@ function Cost({ run, steps }: Props) {
   const value = unspent ? (run.episode ? "Not yet known" : "Nothing yet") : qualifier + cost(spent);
   return (
     <Tile label="Cost" value={value} aside={budget.cost_usd ? `of ${dollars(budget.cost_usd)}` : undefined}>
-      {pending ? `and ${dollars(pending)} under way` : tokens ? `${roughly(tokens)} tokens` : "no tokens reported"}
+      {pending ? `and ${dollars(pending)} under way` : tokens ? `${compactNumber(tokens)} tokens` : "no tokens reported"}
       {partial && `, ${count(usage.unpriced_episodes ?? 0, "episode")} unpriced`}
     </Tile>
   );

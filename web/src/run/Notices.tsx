@@ -1,6 +1,6 @@
-import type { Run } from "../api/types";
-import { capital, moment, player } from "../lib/format";
-import { statuses } from "../runs/status";
+import type { Run } from "../api/generated";
+import { capitalize, moment, choiceLabel } from "../lib/format";
+import { runLook } from "../ui/looks";
 import { Card } from "../ui/Card";
 import { Markdown } from "../ui/Markdown";
 import { Countdown } from "../ui/Time";
@@ -14,7 +14,7 @@ export function Retry({ run }: { run: Run }) {
     <Card
       title={`Waiting for ${retry.agent}`}
       icon="clock"
-      tone="live"
+      tone="strong"
       aside={
         <>
           Tries again in <Countdown to={retry.wake_at} />
@@ -23,7 +23,7 @@ export function Retry({ run }: { run: Run }) {
     >
       {failure && <blockquote class="plain">{failure.message}</blockquote>}
       <p class="muted">
-        {failure && `${capital(failure.kind.replace("_", " "))}. `}
+        {failure && `${capitalize(failure.kind.replace("_", " "))}. `}
         The run goes on by itself at {moment(retry.wake_at)}
         {attempt}. Waiting spends no round.
       </p>
@@ -36,18 +36,18 @@ export function Escalation({ run }: { run: Run }) {
   if (!run.escalated_to) return null;
   return (
     <Card title="Escalated" icon="warning">
-      <p class="muted">Steps kept failing, so {player(run.escalated_to)} is the executor until one passes.</p>
+      <p class="muted">Steps kept failing, so {choiceLabel(run.escalated_to)} is the executor until one passes.</p>
     </Card>
   );
 }
 
-/** Why a run is queued or ended short of its proof, and how to go on. */
+/** Why a run is queued, or has ended and is not proven, and how to go on. */
 export function Ending({ run }: { run: Run }) {
-  if (["completed", "running", "waiting", "retrying"].includes(run.status)) return null;
-  const { name, tone, label } = statuses[run.status];
+  if (run.proven || run.group === "working" || run.group === "waiting") return null;
+  const { name, tone, label } = runLook(run);
   return (
     <Card title={label} icon={name} tone={tone}>
-      <p class="plain">{capital(run.reason)}</p>
+      <p class="plain">{capitalize(run.reason)}</p>
       {run.failure && <blockquote class="plain">{run.failure.message}</blockquote>}
       {run.actions.includes("resume") ? (
         <ResumeChoices run={run} />

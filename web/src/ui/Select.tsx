@@ -1,14 +1,14 @@
 import type { DraftForm } from "../lib/drafts";
 
 interface Props extends ReturnType<DraftForm["field"]> {
-  /** What choosing nothing comes to. */
+  /** The value that applies when nothing is chosen. */
   unset: string;
   options: { value: string; label?: string; disabled?: boolean }[];
   "aria-label"?: string;
 }
 
 /** A select that keeps its value even while that is not on offer, so a draft is never quietly changed. */
-export function Choose({ unset, options, ...select }: Props) {
+export function Select({ unset, options, ...select }: Props) {
   const offered = options.filter(({ value }) => value !== unset);
   if (select.value && !offered.some(({ value }) => value === select.value)) offered.push({ value: select.value });
   return (
