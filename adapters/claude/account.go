@@ -11,6 +11,7 @@ import (
 
 	"github.com/vigil/vigil/adapters/internal/reach"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 const loginFile = ".credentials.json"
@@ -51,12 +52,7 @@ func findAccount(env map[string]string) account {
 }
 
 // path is empty, and so names no file, when there is no account directory.
-func (a account) path(elem ...string) string {
-	if a.dir == "" {
-		return ""
-	}
-	return filepath.Join(a.dir, filepath.Join(elem...))
-}
+func (a account) path(elem ...string) string { return paths.Below(a.dir, elem...) }
 
 func (a account) usesCloud() bool {
 	return slices.ContainsFunc(cloudSwitches, func(name string) bool {

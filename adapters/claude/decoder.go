@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/vigil/vigil/adapters/internal/decode"
 	"github.com/vigil/vigil/adapters/internal/diagnose"
 	"github.com/vigil/vigil/internal/model/episode"
 )
@@ -31,7 +32,7 @@ func (d *decoder) HookShouldBeLoaded() bool { return d.modelReplied }
 
 func (d *decoder) Line(line []byte) []episode.Step {
 	var r record
-	if !decode(line, &r) {
+	if !decode.JSON(line, &r) {
 		return nil
 	}
 	switch r.Type {
@@ -46,7 +47,7 @@ func (d *decoder) Line(line []byte) []episode.Step {
 	case "result":
 		d.last, d.interim = &r, len(d.tasks) > 0
 		d.meter.settle(r.result)
-		return []episode.Step{d.usageStep()}
+		return []episode.Step{decode.UsageStep(d.meter.total())}
 	}
 	return nil
 }
@@ -67,11 +68,11 @@ func (d *decoder) assistant(r *record) (steps []episode.Step) {
 		case b.Type == "text" && b.Text != "":
 			steps = append(steps, episode.Step{Kind: episode.Text, Text: b.Text})
 		case b.Type == "tool_use":
-			steps = append(steps, episode.Step{Kind: episode.ToolCall, CallID: b.ID, Tool: b.Name, Text: b.subject(), Input: b.Input})
+			steps = append(steps, episode.Step{Kind: episode.ToolCall, CallID: b.ID, Tool: b.Name, Text: decode.Subject(b.Input), Input: b.Input})
 		}
 	}
 	if d.meter.count(r.Message) {
-		steps = append(steps, d.usageStep())
+		steps = append(steps, decode.UsageStep(d.meter.total()))
 	}
 	return steps
 }
@@ -150,8 +151,4 @@ func (d *decoder) rateLimit(window *usageWindow) []episode.Step {
 		return diagnose.Notice("the usage window is spent; calls are being served at extra cost")
 	}
 	return nil
-}
-
-func (d *decoder) usageStep() episode.Step {
-	return episode.Step{Kind: episode.UsageStep, Usage: new(d.meter.total())}
 }

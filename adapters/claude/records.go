@@ -1,11 +1,11 @@
 package claude
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
 	"strings"
 	"time"
+
+	"github.com/vigil/vigil/adapters/internal/decode"
 )
 
 // record is one line of stream-json. Which fields are set depends on its type.
@@ -102,13 +102,6 @@ func (w usageWindow) resetAt() time.Time {
 	return time.Unix(int64(w.ResetsAt), 0).UTC()
 }
 
-// decode keeps what fits: one name has different shapes in different records.
-func decode(data []byte, into any) bool {
-	err := json.Unmarshal(data, into)
-	_, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
-	return err == nil || wrongType
-}
-
 func textOf(blocks []block) string {
 	parts := make([]string, len(blocks))
 	for i, b := range blocks {
@@ -126,29 +119,17 @@ func (b block) output() string {
 		return text
 	}
 	var blocks []block
-	decode(b.Content, &blocks)
+	decode.JSON(b.Content, &blocks)
 	return textOf(blocks)
 }
 
 func (b block) images() (encoded []string) {
 	var blocks []block
-	decode(b.Content, &blocks)
+	decode.JSON(b.Content, &blocks)
 	for _, inner := range blocks {
 		if inner.Type == "image" && inner.Source.Data != "" {
 			encoded = append(encoded, inner.Source.Data)
 		}
 	}
 	return encoded
-}
-
-// subject is what a person wants to see of a tool call.
-func (b block) subject() string {
-	var input struct {
-		Command, Pattern, Skill, Path, Query, URL string
-
-		File     string `json:"file_path"`
-		Notebook string `json:"notebook_path"`
-	}
-	decode(b.Input, &input)
-	return cmp.Or(input.Command, input.File, input.Notebook, input.Pattern, input.Skill, input.Path, input.Query, input.URL)
 }

@@ -1,13 +1,11 @@
 package codex
 
 import (
-	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/adapters/internal/decode"
 	"github.com/vigil/vigil/adapters/internal/diagnose"
-	"github.com/vigil/vigil/adapters/internal/estimate"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/text/match"
 )
@@ -41,7 +39,7 @@ type decoder struct {
 	commandRan   bool
 
 	open     map[string]bool
-	meter    estimate.Meter
+	meter    decode.Meter
 	reported episode.Usage
 }
 
@@ -59,8 +57,7 @@ var (
 
 func (d *decoder) Line(line []byte) []episode.Step {
 	var r record
-	// A field of an unexpected shape does not spoil the rest of its record.
-	if err := json.Unmarshal(line, &r); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
+	if !decode.JSON(line, &r) {
 		return nil
 	}
 	switch r.Type {
@@ -72,7 +69,7 @@ func (d *decoder) Line(line []byte) []episode.Step {
 		return d.finished(r.Item)
 	case "error":
 		d.noteError(r.Message)
-		return notice(r.Message)
+		return diagnose.Notice(r.Message)
 	case "turn.failed":
 		d.phase, d.lastError = failed, r.Error.Message
 	case "turn.completed":
@@ -80,7 +77,7 @@ func (d *decoder) Line(line []byte) []episode.Step {
 		if r.Usage != nil {
 			d.reported = d.reported.Plus(r.Usage.usage())
 		}
-		return []episode.Step{d.usageStep()}
+		return []episode.Step{decode.UsageStep(d.usage())}
 	}
 	return nil
 }
@@ -116,13 +113,13 @@ func (d *decoder) started(i item) []episode.Step {
 	if len(d.open) < maxOpenCalls {
 		d.open[i.ID] = true
 	}
-	return []episode.Step{call, d.usageStep()}
+	return []episode.Step{call, decode.UsageStep(d.usage())}
 }
 
 func (d *decoder) finished(i item) []episode.Step {
 	switch i.Type {
 	case "error":
-		return notice(i.Message)
+		return diagnose.Notice(i.Message)
 	case "reasoning":
 		d.countReply(len(i.Text))
 		return nil
@@ -157,19 +154,11 @@ func (d *decoder) watchSandbox(result episode.Step) {
 	}
 }
 
-func notice(message string) []episode.Step {
-	return []episode.Step{{Kind: episode.Notice, Text: diagnose.Message(message)}}
-}
-
 func (d *decoder) usage() episode.Usage {
 	if d.reported != (episode.Usage{}) {
 		return d.reported
 	}
 	return d.meter.Usage()
-}
-
-func (d *decoder) usageStep() episode.Step {
-	return episode.Step{Kind: episode.UsageStep, Usage: new(d.usage())}
 }
 
 func (d *decoder) Done() bool { return d.phase != working }

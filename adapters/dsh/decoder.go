@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/vigil/vigil/adapters/internal/decode"
 	"github.com/vigil/vigil/adapters/internal/diagnose"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/text/match"
@@ -63,5 +64,5 @@ func (d *decoder) count(used *tokens) []episode.Step {
 		InputTokens: used.InputTokens, OutputTokens: used.OutputTokens,
 		CacheReadTokens: used.CacheReadTokens, CacheWriteTokens: used.CacheWriteTokens,
 	})
-	return []episode.Step{{Kind: episode.UsageStep, Usage: new(d.usage)}}
+	return []episode.Step{decode.UsageStep(d.usage)}
 }

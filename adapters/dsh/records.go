@@ -1,10 +1,10 @@
 package dsh
 
 import (
-	"cmp"
 	"encoding/json"
 	"strings"
 
+	"github.com/vigil/vigil/adapters/internal/decode"
 	"github.com/vigil/vigil/internal/model/episode"
 )
 
@@ -58,17 +58,9 @@ func textOf(blocks []block) string {
 }
 
 func (r record) toolCall() episode.Step {
-	step := episode.Step{Kind: episode.ToolCall, CallID: r.Data.CallID, Tool: r.Data.Name}
-	var input struct {
-		Command, Pattern, Path, Name string
-		FilePath                     string `json:"file_path"`
+	step := episode.Step{Kind: episode.ToolCall, CallID: r.Data.CallID, Tool: r.Data.Name, Text: r.Data.Arguments}
+	if input := []byte(r.Data.Arguments); json.Valid(input) {
+		step.Input, step.Text = input, decode.Subject(input)
 	}
-	arguments := []byte(r.Data.Arguments)
-	if !json.Valid(arguments) {
-		step.Text = r.Data.Arguments
-		return step
-	}
-	_ = json.Unmarshal(arguments, &input) // an MCP tool may give these names other types
-	step.Input, step.Text = arguments, cmp.Or(input.Command, input.FilePath, input.Pattern, input.Path, input.Name)
 	return step
 }

@@ -2,13 +2,11 @@ package gemini
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/adapters/internal/decode"
 	"github.com/vigil/vigil/adapters/internal/diagnose"
-	"github.com/vigil/vigil/adapters/internal/estimate"
 	"github.com/vigil/vigil/internal/model/episode"
 )
 
@@ -29,14 +27,13 @@ type decoder struct {
 	// lastError is the CLI's last error, which a failed result does not repeat.
 	lastError          string
 	result             *record
-	meter              estimate.Meter
+	meter              decode.Meter
 	hookShouldBeLoaded bool
 }
 
 func (d *decoder) Line(line []byte) []episode.Step {
 	var r record
-	// A field of an unexpected shape does not spoil the rest of its record.
-	if err := json.Unmarshal(line, &r); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
+	if !decode.JSON(line, &r) {
 		return nil
 	}
 	switch r.Type {
@@ -46,8 +43,8 @@ func (d *decoder) Line(line []byte) []episode.Step {
 		return d.message(r)
 	case "tool_use":
 		d.meter.Said(len(r.ToolName) + len(r.Parameters))
-		call := episode.Step{Kind: episode.ToolCall, CallID: r.ToolID, Tool: r.ToolName, Text: r.subject(), Input: r.Parameters}
-		return append(d.endCommentary(), call, d.usageStep())
+		call := episode.Step{Kind: episode.ToolCall, CallID: r.ToolID, Tool: r.ToolName, Text: decode.Subject(r.Parameters), Input: r.Parameters}
+		return append(d.endCommentary(), call, decode.UsageStep(d.usage()))
 	case "tool_result":
 		output := cmp.Or(r.Output, r.Error.Message)
 		d.meter.Sent(len(output))
@@ -60,7 +57,7 @@ func (d *decoder) Line(line []byte) []episode.Step {
 		return append(d.show(), episode.Step{Kind: episode.Notice, Text: message})
 	case "result":
 		d.result = &r
-		return append(d.show(), d.usageStep())
+		return append(d.show(), decode.UsageStep(d.usage()))
 	}
 	return nil
 }
@@ -102,10 +99,6 @@ func (d *decoder) usage() episode.Usage {
 		return d.result.Stats.usage()
 	}
 	return d.meter.Usage()
-}
-
-func (d *decoder) usageStep() episode.Step {
-	return episode.Step{Kind: episode.UsageStep, Usage: new(d.usage())}
 }
 
 // HookShouldBeLoaded holds from the first record, which comes after the SessionStart hook and before any request.

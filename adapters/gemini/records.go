@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"cmp"
 	"encoding/json"
 
 	"github.com/vigil/vigil/internal/model/episode"
@@ -26,17 +25,6 @@ type record struct {
 		Message string `json:"message"`
 	} `json:"error"`
 	Stats *stats `json:"stats"`
-}
-
-// subject is what a person would want to see of a tool call.
-func (r record) subject() string {
-	var p struct {
-		Command, Pattern, Name, Query, Prompt string
-		File                                  string `json:"file_path"`
-		Dir                                   string `json:"dir_path"`
-	}
-	_ = json.Unmarshal(r.Parameters, &p) // an MCP tool's may have any shape
-	return cmp.Or(p.Command, p.File, p.Pattern, p.Dir, p.Name, p.Query, p.Prompt)
 }
 
 // stats covers every model that the episode used. Input includes Cached.

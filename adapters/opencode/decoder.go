@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/vigil/vigil/adapters/internal/decode"
 	"github.com/vigil/vigil/adapters/internal/diagnose"
 	"github.com/vigil/vigil/internal/model/episode"
 )
@@ -110,7 +111,7 @@ func (d *decoder) finishReply(p part) []episode.Step {
 		d.stalls = 0
 	}
 	d.usage = d.usage.Plus(used)
-	return []episode.Step{{Kind: episode.UsageStep, Usage: new(d.usage)}}
+	return []episode.Step{decode.UsageStep(d.usage)}
 }
 
 func (d *decoder) countStall(cause fault) {

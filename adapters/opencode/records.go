@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/vigil/vigil/adapters/internal/decode"
 	"github.com/vigil/vigil/internal/model/episode"
 )
 
@@ -51,13 +52,10 @@ type fault struct {
 
 // toolSteps gives the call and its result together, as the CLI reports them.
 func (p part) toolSteps() []episode.Step {
-	var input struct{ Command, FilePath, Pattern, Path, Name string }
-	_ = json.Unmarshal(p.State.Input, &input) // an MCP tool may give these names other types
-	subject := cmp.Or(input.Command, input.FilePath, input.Pattern, input.Path, input.Name)
 	exit := string(p.State.Metadata.Exit)
 	failed := p.State.Status == "error" || (exit != "" && exit != "0")
 	return []episode.Step{
-		{Kind: episode.ToolCall, CallID: p.CallID, Tool: p.Tool, Text: subject, Input: p.State.Input},
+		{Kind: episode.ToolCall, CallID: p.CallID, Tool: p.Tool, Text: decode.Subject(p.State.Input), Input: p.State.Input},
 		{Kind: episode.ToolResult, CallID: p.CallID, Tool: p.Tool, Text: cmp.Or(p.State.Output, p.State.Error), IsError: failed, Attached: p.images()},
 	}
 }

@@ -20,7 +20,7 @@ type toolCaches struct {
 }
 
 // caches lists those that exist, and those to make for the tools that are installed.
-func (t resolver) caches(env, goEnv map[string]string) []candidate {
+func caches(env, goEnv map[string]string) []candidate {
 	var candidates []candidate
 	for _, family := range cachesByFamily(env, goEnv) {
 		installed := slices.ContainsFunc(strings.Fields(family.programs), func(program string) bool {
@@ -29,7 +29,7 @@ func (t resolver) caches(env, goEnv map[string]string) []candidate {
 		})
 		for i, path := range slices.Concat(family.dirs, family.files) {
 			if filepath.IsAbs(path) && (installed || paths.Exists(path)) {
-				w := candidate{resolvedPath: t.resolve(path), kind: cache, make: makeDirectory}
+				w := candidate{resolvedPath: resolve(path), kind: cache, make: makeDirectory}
 				if i >= len(family.dirs) {
 					w.make = makeFile
 				}

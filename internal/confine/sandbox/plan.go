@@ -41,7 +41,6 @@ const (
 type planner struct {
 	Grant
 	Ruleset
-	resolver
 	// These are resolved. Programs is the directories on PATH.
 	homes    []string
 	programs []string
@@ -59,8 +58,8 @@ func Plan(g Grant) (Ruleset, error) {
 	if !s.Available {
 		return Ruleset{}, errors.New("there is no sandbox: " + s.Why)
 	}
-	p := &planner{Grant: g, Ruleset: Ruleset{rules: rules{ABI: s.ABI, AbstractSockets: g.AbstractSockets}}, resolver: resolver{}}
-	p.workspace, p.state = p.resolve(g.Workspace).path, p.resolve(g.State).path
+	p := &planner{Grant: g, Ruleset: Ruleset{rules: rules{ABI: s.ABI, AbstractSockets: g.AbstractSockets}}}
+	p.workspace, p.state = resolve(g.Workspace).path, resolve(g.State).path
 	if err := p.checkPaths(); err != nil {
 		return Ruleset{}, err
 	}
@@ -97,11 +96,11 @@ func (p *planner) isWork(path string) bool {
 
 // findCandidates finds all that might be written, before anything is granted.
 func (p *planner) findCandidates() {
-	p.homes = []string{p.resolve(p.Env["HOME"]).path, p.resolve(p.Operator["HOME"]).path}
+	p.homes = []string{resolve(p.Env["HOME"]).path, resolve(p.Operator["HOME"]).path}
 	for _, dir := range filepath.SplitList(p.Env["PATH"]) {
-		p.programs = append(p.programs, p.resolve(dir).path)
+		p.programs = append(p.programs, resolve(dir).path)
 	}
-	if root := inspect.Root(p.workspace); p.Repository == "" || root == p.resolve(p.Repository).path {
+	if root := inspect.Root(p.workspace); p.Repository == "" || root == resolve(p.Repository).path {
 		p.store = inspect.Verified(root).CommonDir
 	}
 	p.readOnly = []string{p.state}
@@ -112,16 +111,16 @@ func (p *planner) findCandidates() {
 		p.addCandidate(candidate{resolvedPath: resolvedPath{path: p.store}, kind: repository})
 	}
 	for _, path := range slices.Concat(p.User.Writable, p.CLI) {
-		p.addCandidate(candidate{resolvedPath: p.resolve(path), kind: named, make: createAsFor(path)})
+		p.addCandidate(candidate{resolvedPath: resolve(path), kind: named, make: createAsFor(path)})
 	}
 	for _, path := range systemTemp {
-		p.addCandidate(candidate{resolvedPath: p.resolve(path), kind: temp})
+		p.addCandidate(candidate{resolvedPath: resolve(path), kind: temp})
 	}
 	var goEnv map[string]string
-	if file := p.resolve(goEnvFile(p.Env)); p.trusts(file) && !withinAny(file.path, p.agentWritable) {
+	if file := resolve(goEnvFile(p.Env)); p.trusts(file) && !withinAny(file.path, p.agentWritable) {
 		goEnv = readGoEnv(file.path)
 	}
-	for _, w := range p.caches(p.Env, goEnv) {
+	for _, w := range caches(p.Env, goEnv) {
 		p.addCandidate(w)
 	}
 }
@@ -159,7 +158,7 @@ func (p *planner) trusts(r resolvedPath) bool {
 // trusted resolves the paths that no agent can have redirected.
 func (p *planner) trusted(paths []string) (resolved []string) {
 	for _, path := range paths {
-		if r := p.resolve(path); p.trusts(r) {
+		if r := resolve(path); p.trusts(r) {
 			resolved = append(resolved, r.path)
 		}
 	}
@@ -182,11 +181,11 @@ func (p *planner) hide() error {
 
 func (p *planner) hideAll(secrets, allowed []string) {
 	for _, secret := range slices.Compact(slices.Sorted(slices.Values(secrets))) {
-		if withinAny(p.resolve(secret).path, allowed) {
+		if withinAny(resolve(secret).path, allowed) {
 			continue
 		}
 		for _, path := range withLinks(secret, linkDepth) {
-			target := p.resolve(path).path
+			target := resolve(path).path
 			if target == "" || withinAny(target, allowed) || withinAny(target, public) || holdsAny(target, p.homes) {
 				continue
 			}
@@ -214,7 +213,7 @@ func (p *planner) allow(path string, a area, holes ...[]string) {
 
 func (p *planner) allowOwn() error {
 	for _, path := range p.Own {
-		r := p.resolve(path)
+		r := resolve(path)
 		if !p.isWork(r.path) || holdsAny(p.state, r.links) {
 			return fmt.Errorf("%s is not a plain directory under %s, so the sandbox will not open it; remove any link there", path, filepath.Join(p.state, "work"))
 		}
@@ -239,7 +238,7 @@ func (p *planner) allowWriting() {
 		p.allow("/", area{Write: true}, p.readOnly, []string{rawMemory})
 	}
 	for _, path := range devices {
-		p.allow(p.resolve(path).path, area{Read: true, Write: true})
+		p.allow(resolve(path).path, area{Read: true, Write: true})
 	}
 	byUser := p.trusted(p.User.Writable)
 	for _, w := range p.candidates {

@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,57 +16,30 @@ type resolvedPath struct {
 	links []string
 }
 
-// resolver remembers what it has found at each name in each directory. A plan
-// resolves hundreds of paths, most of them missing, through the same few directories.
-type resolver map[[2]string]pathInfo
-
-// pathInfo is what is at a path: a link if it has a target.
-type pathInfo struct {
-	path, target string
-	missing      bool
-}
-
-func (t resolver) stat(dir pathInfo, name string) pathInfo {
-	key := [2]string{dir.path, name}
-	seen, known := t[key]
-	if known {
-		return seen
-	}
-	seen = pathInfo{path: filepath.Join(dir.path, name), missing: dir.missing && name != ".."}
-	if !seen.missing {
-		target, err := os.Readlink(seen.path)
-		seen.target, seen.missing = target, errors.Is(err, fs.ErrNotExist)
-	}
-	t[key] = seen
-	return seen
-}
-
-func resolve(path string) resolvedPath { return resolver{}.resolve(path) }
-
-func (t resolver) resolve(path string) resolvedPath {
+func resolve(path string) resolvedPath {
 	if !filepath.IsAbs(path) {
 		return resolvedPath{}
 	}
 	var links []string
-	at := pathInfo{path: "/"}
+	at := "/"
 	for rest := path; rest != ""; {
 		var name string
 		name, rest, _ = strings.Cut(rest, "/")
-		next := t.stat(at, name)
-		if next.target == "" {
+		next := filepath.Join(at, name)
+		target, err := os.Readlink(next)
+		if err != nil {
 			at = next
 			continue
 		}
-		links = append(links, next.path)
+		links, rest = append(links, next), target+"/"+rest
 		if len(links) > maxLinks {
 			return resolvedPath{}
 		}
-		rest = next.target + "/" + rest
-		if filepath.IsAbs(next.target) {
-			at = pathInfo{path: "/"}
+		if filepath.IsAbs(target) {
+			at = "/"
 		}
 	}
-	return resolvedPath{path: at.path, links: links}
+	return resolvedPath{path: at, links: links}
 }
 
 // within compares clean absolute paths. Nothing is within an empty one.

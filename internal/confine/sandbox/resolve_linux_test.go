@@ -11,9 +11,8 @@ func TestLinksBeyondWhatIsMissingAreResolved(t *testing.T) {
 	if err := os.Symlink("real/inner", base+"/link"); err != nil {
 		t.Fatal(err)
 	}
-	shared := resolver{}
 	for _, path := range []string{"/gone/deeper/../../link/x", "/link/x", "/gone/.././link//x", "/link/../../link/x"} {
-		if got := shared.resolve(base + path); got.path != base+"/real/inner/x" || !slices.Contains(got.links, base+"/link") {
+		if got := resolve(base + path); got.path != base+"/real/inner/x" || !slices.Contains(got.links, base+"/link") {
 			t.Errorf("%s leads to %+v", path, got)
 		}
 	}

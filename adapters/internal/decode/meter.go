@@ -1,14 +1,12 @@
-// Package estimate works out tokens from the text that passes through a stream,
-// for CLIs that report usage only at the end. An episode in which the model never
-// replied is estimated at nothing, and no estimate has a cost.
-package estimate
+package decode
 
 import "github.com/vigil/vigil/internal/model/episode"
 
 const bytesPerToken = 4
 
-// Meter follows one conversation. It takes each reply to have read what is new
-// since the last one at the full price, and the rest from the provider's cache.
+// Meter estimates tokens from the text of one conversation, for CLIs that report
+// usage only at the end. It takes each reply to have read what is new since the
+// last one at the full price, and the rest from the provider's cache.
 type Meter struct {
 	// Sizes are in bytes. The model has yet to read pending.
 	pending, input, cached, output int64
@@ -31,7 +29,7 @@ func (m *Meter) Said(bytes int) {
 	m.output += int64(bytes)
 }
 
-// Usage is the total so far.
+// Usage is the total so far, with no cost. It is zero if the model never replied.
 func (m *Meter) Usage() episode.Usage {
 	if m.output == 0 {
 		return episode.Usage{}
