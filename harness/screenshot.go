@@ -84,7 +84,7 @@ func (w *worker) lendScreenshot(call *job.Episode) string {
 	if call.Role != episode.Auditor || shot == nil || shot.Error != "" {
 		return ""
 	}
-	path, err := w.run.LendScreenshot(shot.Episode)
+	path, err := w.run.ShareScreenshot(shot.Episode)
 	if err != nil {
 		return ""
 	}

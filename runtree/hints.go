@@ -26,8 +26,8 @@ type Hints struct {
 	users map[string]int
 }
 
-// WatchRuns calls changed, which must not block, when a run comes or goes and when a watched one changes.
-func (h *Home) WatchRuns(changed func(Change)) *Hints {
+// watchRuns calls changed, which must not block, when a run comes or goes and when a watched one changes.
+func (h *Home) watchRuns(changed func(Change)) *Hints {
 	hints := &Hints{runs: filepath.Join(h.Path(), runsDir), users: map[string]int{}}
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
@@ -42,12 +42,12 @@ func (h *Home) WatchRuns(changed func(Change)) *Hints {
 	return hints
 }
 
-// Blind reports that the system gives no hints at all.
-func (h *Hints) Blind() bool { return h.watcher == nil }
+// unavailable reports that the system gives no hints at all.
+func (h *Hints) unavailable() bool { return h.watcher == nil }
 
 // Close ends all watching.
 func (h *Hints) Close() {
-	if !h.Blind() {
+	if !h.unavailable() {
 		_ = h.watcher.Close()
 	}
 }
@@ -85,7 +85,7 @@ func (h *Hints) WatchSteps(id string, episode int) (release func()) {
 }
 
 func (h *Hints) watch(dir string) (release func()) {
-	if h.Blind() {
+	if h.unavailable() {
 		return func() {}
 	}
 	h.mu.Lock()
@@ -95,7 +95,8 @@ func (h *Hints) watch(dir string) (release func()) {
 	return func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if h.users[dir]--; h.users[dir] == 0 {
+		h.users[dir]--
+		if h.users[dir] == 0 {
 			delete(h.users, dir)
 			_ = h.watcher.Remove(dir)
 		}

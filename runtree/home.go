@@ -55,7 +55,7 @@ func OpenHome(path string) (*Home, error) {
 			return nil, errors.Join(err, dir.Close())
 		}
 	}
-	// A directory that holds other things too is not vigil's to close off.
+	// Make the directory private only if it holds nothing but these four.
 	if names, err := dir.List("."); err == nil && len(names) == 4 {
 		_ = dir.MakePrivate()
 	}
@@ -116,11 +116,12 @@ func (h *Home) Open(id string) (*Run, error) {
 	run, err := h.openDir(id)
 	if err == nil {
 		err = run.decodeSpec()
-		// Some file systems ignore case. The run's own word spares a look at all the others.
+		// Some file systems ignore case. If run.json has this very id, there is no need to list the other runs.
 		if run.spec.ID != id && h.otherCase(id) != "" {
 			err = fs.ErrNotExist
 		}
-		if run.spec.ID = id; err == nil {
+		run.spec.ID = id
+		if err == nil {
 			return run, nil
 		}
 		_ = run.Close()

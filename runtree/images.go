@@ -40,9 +40,9 @@ func (r *Run) TempScreenshot() ([]byte, error) {
 	return r.home.dir.ReadFile(r.workName("tmp/"+ScreenshotName), maxScreenshot)
 }
 
-// LendScreenshot copies episode n's screenshot to a directory of its own in the
+// ShareScreenshot copies episode n's screenshot to a directory of its own in the
 // temporary one, where an agent can read it, and returns the copy's path.
-func (r *Run) LendScreenshot(n int) (string, error) {
+func (r *Run) ShareScreenshot(n int) (string, error) {
 	const shown = "tmp/shown"
 	data, readErr := r.dir.ReadFile(episodeDir(n)+"/images/"+ScreenshotName, maxScreenshot)
 	dir, err := r.makeWork(shown)

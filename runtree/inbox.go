@@ -47,7 +47,7 @@ func (w *Writer) ApplyInbox() (int, error) {
 		}
 		name = inboxDir + "/" + name
 		var command state.Command
-		if readErr := run.readJSON(name, &command); readErr != nil || command.ID == "" {
+		if readErr := readJSON(run.dir, name, &command); readErr != nil || command.ID == "" {
 			err = w.Append(state.Noted{Text: "ignored " + name + ", which is not a command"})
 		} else if _, done := w.State().Commands.Receipts[command.ID]; !done {
 			err = w.Append(w.State().Consider(command))

@@ -1,7 +1,6 @@
 package runtree
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"sync"
@@ -10,12 +9,12 @@ import (
 	"github.com/vigil/vigil/runtree/view"
 )
 
-const scanners, leastShare = 8, 32
+const scanners, minBatch = 8, 32
 
-// Index keeps every run's summary current at little cost. Of a live run it reads
+// summaryIndex keeps every run's summary current at little cost. Of a live run it reads
 // only the new records, and of one that is down and unchanged nothing at all.
 // It is not safe for concurrent use.
-type Index struct {
+type summaryIndex struct {
 	home    *Home
 	runs    *nofollow.Dir
 	entries map[string]*indexed
@@ -25,20 +24,20 @@ type indexed struct {
 	id      string
 	stamp   Stamp
 	summary *view.Summary
-	// settled is set when the summary holds for as long as the stamp does.
-	settled bool
+	// final is set when the summary holds for as long as the stamp does.
+	final bool
 	// reader is kept only while the run is alive, which bounds memory and open files.
 	reader *Reader
 }
 
-// NewIndex starts with nothing read.
-func (h *Home) NewIndex() (*Index, error) {
+// newIndex starts with nothing read.
+func (h *Home) newIndex() (*summaryIndex, error) {
 	runs, err := h.dir.Sub(runsDir)
-	return &Index{home: h, runs: runs, entries: map[string]*indexed{}}, err
+	return &summaryIndex{home: h, runs: runs, entries: map[string]*indexed{}}, err
 }
 
 // Close releases the runs that are being followed.
-func (x *Index) Close() {
+func (x *summaryIndex) Close() {
 	for id := range x.entries {
 		x.forget(id)
 	}
@@ -46,7 +45,7 @@ func (x *Index) Close() {
 }
 
 // Scan brings every run up to date, and returns them in the order of their ids.
-func (x *Index) Scan() ([]*view.Summary, error) {
+func (x *summaryIndex) Scan() ([]*view.Summary, error) {
 	ids, err := x.home.dir.List(runsDir)
 	if err != nil {
 		return nil, err
@@ -72,12 +71,12 @@ func (x *Index) Scan() ([]*view.Summary, error) {
 	return summaries, nil
 }
 
-// updateAll shares the work out, as nearly all of it is waiting for the system.
-func (x *Index) updateAll(entries []*indexed) {
+// updateAll works in parallel, as nearly all of the time goes on system calls.
+func (x *summaryIndex) updateAll(entries []*indexed) {
 	var all sync.WaitGroup
-	for share := range slices.Chunk(entries, max(len(entries)/scanners+1, leastShare)) {
+	for batch := range slices.Chunk(entries, max(len(entries)/scanners+1, minBatch)) {
 		all.Go(func() {
-			for _, entry := range share {
+			for _, entry := range batch {
 				x.update(entry)
 			}
 		})
@@ -85,31 +84,32 @@ func (x *Index) updateAll(entries []*indexed) {
 	all.Wait()
 }
 
-// Refresh brings one run up to date, and gives nil if there is no such run.
+// refresh brings one run up to date, and gives nil if there is no such run.
 // The pointer stays the same for as long as the summary does.
-func (x *Index) Refresh(id string) *view.Summary {
+func (x *summaryIndex) refresh(id string) *view.Summary {
 	entry := x.entry(id)
-	if x.update(entry); entry.summary == nil {
+	x.update(entry)
+	if entry.summary == nil {
 		x.forget(id)
 	}
 	return entry.summary
 }
 
-func (x *Index) entry(id string) *indexed {
+func (x *summaryIndex) entry(id string) *indexed {
 	if x.entries[id] == nil {
 		x.entries[id] = &indexed{id: id}
 	}
 	return x.entries[id]
 }
 
-func (x *Index) update(entry *indexed) {
+func (x *summaryIndex) update(entry *indexed) {
 	id := entry.id
 	if entry.summary == nil && CheckID(id) != nil {
 		return
 	}
 	// Whoever starts a run that is down writes to its journal, so its locks need no watching.
 	now := x.home.Stamp(id)
-	if entry.settled && entry.stamp == now {
+	if entry.final && entry.stamp == now {
 		return
 	}
 	if !now.Continues(entry.stamp) {
@@ -118,7 +118,8 @@ func (x *Index) update(entry *indexed) {
 	entry.stamp = now
 	summary, err := x.read(id, entry)
 	// Other errors, such as a refused permission, can pass with no change of stamp.
-	entry.settled = err == nil && !summary.Alive || errors.Is(err, ErrDamaged) || errors.Is(err, ErrNewerFormat)
+	unreadable := errors.Is(err, ErrDamaged) || errors.Is(err, ErrNewerFormat)
+	entry.final = unreadable || (err == nil && !summary.Alive)
 	if errors.Is(err, ErrNotFound) {
 		entry.summary = nil
 		return
@@ -133,7 +134,7 @@ func (x *Index) update(entry *indexed) {
 	}
 }
 
-func (x *Index) read(id string, entry *indexed) (view.Summary, error) {
+func (x *summaryIndex) read(id string, entry *indexed) (view.Summary, error) {
 	followed := entry.reader != nil
 	if !followed {
 		cached, current := x.cached(id, entry.stamp)
@@ -156,7 +157,7 @@ func (x *Index) read(id string, entry *indexed) (view.Summary, error) {
 	switch {
 	case seen.Alive():
 	case followed:
-		// The last word on a run is not taken from a reader that cannot see damage behind it.
+		// Read a run that has just gone down once more from the start, to find damage to records already read.
 		entry.release()
 		entry.stamp = x.home.Stamp(id)
 		return x.read(id, entry)
@@ -166,14 +167,13 @@ func (x *Index) read(id string, entry *indexed) (view.Summary, error) {
 	return seen.Summary(), nil
 }
 
-func (x *Index) cached(id string, now Stamp) (cached cachedSummary, current bool) {
-	data, err := x.runs.ReadFile(id+"/"+summaryFile, maxFileSize)
-	current = err == nil && json.Unmarshal(data, &cached) == nil &&
+func (x *summaryIndex) cached(id string, now Stamp) (cached cachedSummary, current bool) {
+	current = readJSON(x.runs, id+"/"+summaryFile, &cached) == nil &&
 		cached.Version == summaryVersion && cached.Journal == now.stamp && cached.Spec == now.spec && cached.Summary.ID == id
 	return cached, current
 }
 
-func (x *Index) forget(id string) {
+func (x *summaryIndex) forget(id string) {
 	x.entries[id].release()
 	delete(x.entries, id)
 }

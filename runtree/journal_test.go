@@ -46,7 +46,7 @@ func TestDamageAndNewerFormatsAreRefusedAndLeftAlone(t *testing.T) {
 	}
 	fromTheFuture := func(data []byte) []byte {
 		body := []byte(`{"seq":5,"at":"2030-01-01T00:00:00Z","type":"teleported","data":{}`)
-		return slices.Concat(data, body, seal(body))
+		return slices.Concat(data, body, checksum(body))
 	}
 	for name, c := range map[string]struct {
 		file   string
@@ -205,7 +205,7 @@ func TestARecordsHeadIsReadAsItWasWrittenOrRefused(t *testing.T) {
 		`1,"at":"2030-01-31T22:00:01Z","type":"round_ended"`,
 	} {
 		body := []byte(head + `,"data":{}`)
-		if got, err := decodeRecord(slices.Concat(body, seal(body))); err == nil {
+		if got, err := decodeRecord(slices.Concat(body, checksum(body))); err == nil {
 			t.Errorf("%s gave %+v", head, got)
 		}
 	}

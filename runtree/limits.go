@@ -1,7 +1,6 @@
 package runtree
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
@@ -11,14 +10,10 @@ const limitsDir = serveDir + "/limits"
 
 // ShareLimit replaces what was known of that account and model.
 func (h *Home) ShareLimit(limit state.SharedLimit) error {
-	data, err := json.Marshal(limit)
-	if err != nil {
-		return err
-	}
 	if err := h.dir.MkdirAll(limitsDir); err != nil {
 		return err
 	}
-	return h.dir.WriteCache(limitFile(limit), data)
+	return writeJSONCache(h.dir, limitFile(limit), limit)
 }
 
 // LiftLimit forgets a limit.
@@ -30,8 +25,7 @@ func (h *Home) SharedLimits() []state.SharedLimit {
 	var limits []state.SharedLimit
 	for _, name := range names {
 		var limit state.SharedLimit
-		data, err := h.dir.ReadFile(limitsDir+"/"+name, maxFileSize)
-		if err == nil && json.Unmarshal(data, &limit) == nil && limitFile(limit) == limitsDir+"/"+name {
+		if readJSON(h.dir, limitsDir+"/"+name, &limit) == nil && limitFile(limit) == limitsDir+"/"+name {
 			limits = append(limits, limit)
 		}
 	}

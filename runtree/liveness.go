@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree/view"
@@ -24,15 +26,15 @@ func (l *Lock) Release() error { return l.file.Release() }
 
 // LockStart waits for the right to start the run or to act on it while it is down.
 func (r *Run) LockStart(ctx context.Context) (*Lock, error) {
-	return signed(r.dir.Lock(ctx, startLock))
+	return withHolder(r.dir.Lock(ctx, startLock))
 }
 
 // LockSupervisor makes this process the run's supervisor, unless there is one.
 func (r *Run) LockSupervisor() (*Lock, error) {
-	return signed(r.dir.TryLock(supervisorLock))
+	return withHolder(r.dir.TryLock(supervisorLock))
 }
 
-func signed(lock *nofollow.Lock, err error) (*Lock, error) {
+func withHolder(lock *nofollow.Lock, err error) (*Lock, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -84,5 +86,19 @@ func (l Liveness) processes() view.Processes {
 	return view.Processes{
 		Alive: l.Alive(), Supervised: l.Starter.Held || l.Supervisor.Held,
 		SupervisorPID: l.Supervisor.Process.PID, WorkerPID: l.Worker.Process.PID,
+	}
+}
+
+// awaitExit waits until alive is false, but only for a run that has no more work, as its processes are about to exit.
+func (r *Run) awaitExit(alive func(Liveness) bool) (_ state.Status, exited bool, _ error) {
+	const timeout = 5 * time.Second
+	reader := r.NewReader()
+	for began := time.Now(); ; time.Sleep(5 * time.Millisecond) {
+		if live, err := r.Liveness(); err != nil || !alive(live) {
+			return "", err == nil, err
+		}
+		if reader.catchUp(nil) != nil || reader.state.NeedsWorker() || time.Since(began) > timeout {
+			return reader.state.Status, false, nil
+		}
 	}
 }

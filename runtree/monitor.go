@@ -40,13 +40,13 @@ type Monitor struct {
 	Poll time.Duration
 
 	mu      sync.Mutex
-	index   *Index
+	index   *summaryIndex
 	rows    map[string]*Row
 	version int64
 	scanned bool
 	// sorted is nil after a change. It is never changed in place.
 	sorted []*Row
-	// unfinished holds the runs that are alive, or that a keeper might bring back.
+	// unfinished holds the runs that are alive, or that a server might revive.
 	unfinished map[string]*Row
 	watches    map[string]func()
 
@@ -63,7 +63,7 @@ type Row struct {
 
 // NewMonitor has read nothing yet. Follow keeps it current.
 func (h *Home) NewMonitor(options MonitorOptions) (*Monitor, error) {
-	index, err := h.NewIndex()
+	index, err := h.newIndex()
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +71,9 @@ func (h *Home) NewMonitor(options MonitorOptions) (*Monitor, error) {
 		MonitorOptions: options, Poll: livePoll, index: index, asked: make(chan struct{}, 1),
 		rows: map[string]*Row{}, unfinished: map[string]*Row{}, watches: map[string]func(){},
 	}
-	if m.Hints = h.WatchRuns(m.changed); m.Hints.Blind() {
-		m.Poll = blindPoll
+	m.Hints = h.watchRuns(m.changed)
+	if m.Hints.unavailable() {
+		m.Poll = fallbackPoll
 	}
 	return m, nil
 }
@@ -94,11 +95,11 @@ func (m *Monitor) changed(change Change) {
 	}
 }
 
-// Recheck asks for a look at a run, or with no id at all of them.
+// Recheck schedules a refresh of one run, or of all if id is empty.
 func (m *Monitor) Recheck(id string) {
 	if m.OnlyRun == "" || id == "" || id == m.OnlyRun {
 		m.toCheck.Store(id, nil)
-		nudge(m.asked)
+		trySignal(m.asked)
 	}
 }
 
@@ -107,11 +108,12 @@ func (m *Monitor) Follow(ctx context.Context) {
 	poll, scan := time.NewTicker(m.Poll), time.NewTicker(ScanEvery)
 	defer poll.Stop()
 	defer scan.Stop()
-	if m.Hints.Blind() {
+	if m.Hints.unavailable() {
 		scan.Reset(2 * livePoll)
 	}
 	_, _, _ = m.Rows(false)
-	for m.rewatch(); ; {
+	m.rewatch()
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -137,14 +139,13 @@ func (m *Monitor) examine(id string) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	// A new run's directory comes before its files, so the watch comes before the look.
-	// A watch from before the directory was made again is dead.
+	// Watch before reading, as a new run's directory appears before its files. A watch on a deleted directory is dead, so drop it.
 	if release := m.watches[id]; release != nil && m.rows[id] == nil {
 		release()
 		delete(m.watches, id)
 	}
 	m.watch(id)
-	m.put(id, m.index.Refresh(id))
+	m.put(id, m.index.refresh(id))
 }
 
 func (m *Monitor) refreshLive() {
@@ -152,7 +153,7 @@ func (m *Monitor) refreshLive() {
 	defer m.mu.Unlock()
 	for id, row := range m.unfinished {
 		if row.Alive {
-			m.put(id, m.index.Refresh(id))
+			m.put(id, m.index.refresh(id))
 		}
 	}
 }
@@ -176,7 +177,7 @@ func (m *Monitor) rewatch() {
 	for _, id := range wanted {
 		if m.watches[id] == nil {
 			m.watch(id)
-			m.put(id, m.index.Refresh(id))
+			m.put(id, m.index.refresh(id))
 		}
 	}
 }
@@ -198,7 +199,7 @@ func (m *Monitor) Rows(fresh bool) (_ []*Row, version int64, _ error) {
 
 func (m *Monitor) scan() error {
 	if m.OnlyRun != "" {
-		m.put(m.OnlyRun, m.index.Refresh(m.OnlyRun))
+		m.put(m.OnlyRun, m.index.refresh(m.OnlyRun))
 		return nil
 	}
 	summaries, err := m.index.Scan()
@@ -211,7 +212,7 @@ func (m *Monitor) scan() error {
 	}
 	if len(m.rows) > len(summaries) {
 		for id := range m.rows {
-			m.put(id, m.index.Refresh(id))
+			m.put(id, m.index.refresh(id))
 		}
 	}
 	return nil
@@ -220,14 +221,15 @@ func (m *Monitor) scan() error {
 // put takes a nil summary for a run that is gone.
 func (m *Monitor) put(id string, summary *view.Summary) {
 	old := m.rows[id]
-	if old == nil && summary == nil || old != nil && old.Summary == summary {
+	unchanged := (old == nil && summary == nil) || (old != nil && old.Summary == summary)
+	if unchanged {
 		return
 	}
 	var data []byte
 	if summary != nil {
 		data = m.Encode(summary)
 	}
-	// A process that comes or goes is news to the keeper, and mostly not to a client.
+	// A process that starts or exits wakes the subscribers, but makes a new version only if clients would see a change.
 	version := m.version + 1
 	if old != nil && bytes.Equal(old.Encoded, data) {
 		version = old.Version

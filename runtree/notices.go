@@ -9,7 +9,7 @@ func notifyLock(target int) string { return "notify-" + strconv.Itoa(target+1) +
 
 // LockNotices waits until this process is the one that sends the run's notifications to a target.
 func (r *Run) LockNotices(ctx context.Context, target int) (*Lock, error) {
-	return signed(r.dir.Lock(ctx, notifyLock(target)))
+	return withHolder(r.dir.Lock(ctx, notifyLock(target)))
 }
 
 // Notifiers has the process that sends the run's notifications, for each target that has one.
@@ -24,9 +24,9 @@ func (r *Run) Notifiers() (holders []Holder) {
 
 func notifiedFile(target int) string { return "notified-" + strconv.Itoa(target+1) }
 
-// Notified is the last record that a target has been told of, or 0.
+// Notified is the last record that was sent to a target, or 0.
 func (r *Run) Notified(target int) (seq int64) {
-	_ = r.readJSON(notifiedFile(target), &seq) // At worst, the latest notice is sent again.
+	_ = readJSON(r.dir, notifiedFile(target), &seq) // At worst, the latest notice is sent again.
 	return seq
 }
 

@@ -1,9 +1,5 @@
 package runtree
 
-import (
-	"encoding/json"
-)
-
 const (
 	queueLock     = serveDir + "/queue.lock"
 	variablesFile = serveDir + "/variables.json"
@@ -16,10 +12,8 @@ func (h *Home) LockQueue(address string, variables []string) (*Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Only warnings and links need these.
-	if names, err := json.Marshal(variables); err == nil {
-		_ = h.dir.WriteCache(variablesFile, names)
-	}
+	// Only warnings and links need the names and the address, so a failure is ignored.
+	_ = writeJSONCache(h.dir, variablesFile, variables)
 	_ = lock.Note([]byte(address))
 	return &Lock{file: lock}, nil
 }
@@ -35,7 +29,6 @@ func (h *Home) Server() (address string, up bool) {
 
 // ServerVariables names the variables of the server that last had the queue, if that is known.
 func (h *Home) ServerVariables() (names []string, known bool) {
-	data, err := h.dir.ReadFile(variablesFile, maxFileSize)
-	known = err == nil && json.Unmarshal(data, &names) == nil
+	known = readJSON(h.dir, variablesFile, &names) == nil
 	return names, known
 }

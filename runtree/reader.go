@@ -100,18 +100,18 @@ func (r *Reader) Observe(each func(state.Record)) (Observation, error) {
 
 func (r *Reader) catchUp(each func(state.Record)) error {
 	fromStart := r.offset == 0
-	err := r.readOn(each)
+	err := r.readNew(each)
 	if errors.Is(err, ErrDamaged) {
 		// A writer may have replaced a torn record in the middle of the read.
-		err = r.readOn(each)
+		err = r.readNew(each)
 	}
 	if err == nil && fromStart {
-		return r.requireWhole(each)
+		return r.checkTruncation(each)
 	}
 	return err
 }
 
-func (r *Reader) readOn(each func(state.Record)) error {
+func (r *Reader) readNew(each func(state.Record)) error {
 	file, err := r.run.dir.Open(journalFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -127,7 +127,7 @@ func (r *Reader) readOn(each func(state.Record)) error {
 		} else if err != nil {
 			return err
 		}
-		record, err := r.admit(line)
+		record, err := r.decodeNext(line)
 		if err != nil {
 			// A power cut can keep a write's last block and leave zeros before it.
 			if _, atEnd := lines.Peek(1); atEnd != nil && bytes.IndexByte(line, 0) >= 0 {
@@ -143,11 +143,11 @@ func (r *Reader) readOn(each func(state.Record)) error {
 	}
 }
 
-// admit decodes a line, unless it cannot be the journal's next record.
-func (r *Reader) admit(line []byte) (state.Record, error) {
+// decodeNext decodes a line, unless it cannot be the journal's next record.
+func (r *Reader) decodeNext(line []byte) (state.Record, error) {
 	want := r.state.Seq + 1
 	if want == 1 {
-		// A newer format may seal its records differently.
+		// A newer format may checksum its records differently.
 		var first struct{ Data state.Opened }
 		if json.Unmarshal(line, &first) == nil {
 			if err := r.run.checkFormat(first.Data.Format); err != nil {

@@ -19,13 +19,12 @@ type envelope struct {
 	Data     json.RawMessage `json:"data"`
 }
 
-// seal is a line's last member: a checksum of all that precedes it, which
-// catches damage that is still valid JSON.
-func seal(body []byte) []byte {
+// checksum is a line's last JSON member. It covers all that precedes it, to catch damage that is still valid JSON.
+func checksum(body []byte) []byte {
 	return fmt.Appendf(nil, `,"sum":"%08x"}`+"\n", crc32.ChecksumIEEE(body))
 }
 
-const sealSize = len(`,"sum":"01234567"}` + "\n")
+const checksumSize = len(`,"sum":"01234567"}` + "\n")
 
 func encodeRecord(record state.Record, mask func([]byte) []byte) ([]byte, error) {
 	data, err := json.Marshal(record.Event)
@@ -40,12 +39,12 @@ func encodeRecord(record state.Record, mask func([]byte) []byte) ([]byte, error)
 		return nil, err
 	}
 	body := line[:len(line)-1]
-	return append(body, seal(body)...), nil
+	return append(body, checksum(body)...), nil
 }
 
 func decodeRecord(line []byte) (state.Record, error) {
-	cut := len(line) - sealSize
-	if cut < 0 || !bytes.Equal(line[cut:], seal(line[:cut])) {
+	cut := len(line) - checksumSize
+	if cut < 0 || !bytes.Equal(line[cut:], checksum(line[:cut])) {
 		return state.Record{}, errors.New("the record does not match its checksum")
 	}
 	var env envelope

@@ -22,9 +22,9 @@ const trashDir = workDir + "/.trash"
 const shrinkFile = "shrink"
 
 // Remove deletes a run that is down, with its work directory, its checkpoints and
-// any store that no other run uses. It first asks vet, with the run's state or why
+// any store that no other run uses. It first asks allow, with the run's state or why
 // that cannot be read. The run goes last, so a removal that was cut off can be repeated.
-func (h *Home) Remove(ctx context.Context, id string, vet func(*Run, *state.State, error) error) error {
+func (h *Home) Remove(ctx context.Context, id string, allow func(*Run, *state.State, error) error) error {
 	if CheckID(id) != nil || h.otherCase(id) != "" {
 		return fmt.Errorf("%w: %q", ErrNotFound, id)
 	}
@@ -34,7 +34,7 @@ func (h *Home) Remove(ctx context.Context, id string, vet func(*Run, *state.Stat
 	}
 	defer func() { _ = run.Close() }()
 	unreadable := run.readSpec()
-	start, err := run.hold(ctx)
+	start, err := run.lockWhileDown(ctx)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (h *Home) Remove(ctx context.Context, id string, vet func(*Run, *state.Stat
 	if unreadable == nil {
 		unreadable = reader.catchUp(nil)
 	}
-	if err := vet(run, reader.state, unreadable); err != nil {
+	if err := allow(run, reader.state, unreadable); err != nil {
 		return err
 	}
 	if err := run.Sweep(); err != nil {
@@ -119,7 +119,7 @@ func (h *Home) has(id string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// discard needs the claim lock.
+// discard moves a directory to the trash and deletes it there. The caller holds the claim lock.
 func (h *Home) discard(name string) error {
 	// On Windows a deleted directory may keep its name for as long as someone has it open.
 	defer func() { _ = h.dir.RemoveAll(trashDir) }()

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"time"
 
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
@@ -16,8 +15,6 @@ import (
 const (
 	claimLock = workspacesDir + "/claim.lock"
 	ownerFile = "owner.json"
-
-	exitPatience = 5 * time.Second
 )
 
 // owner is the run that last claimed a workspace. It holds the workspace for
@@ -94,8 +91,7 @@ func (r *Run) ClaimWorkspace(ctx context.Context) error {
 }
 
 func (h *Home) ownerOf(dir string) (last owner, owned bool) {
-	data, err := h.dir.ReadFile(dir+"/"+ownerFile, maxFileSize)
-	owned = err == nil && json.Unmarshal(data, &last) == nil
+	owned = readJSON(h.dir, dir+"/"+ownerFile, &last) == nil
 	return last, owned
 }
 
@@ -107,10 +103,7 @@ func (h *Home) takeWorkspace(next owner) error {
 	for _, key := range keys {
 		dir := workspacesDir + "/" + key
 		last, owned := h.ownerOf(dir)
-		if !owned {
-			continue
-		}
-		if last.Run == next.Run || !h.overlaps(last, next.Workspace) {
+		if !owned || last.Run == next.Run || !h.overlaps(last, next.Workspace) {
 			continue
 		}
 		if err := h.evict(last); err != nil {
@@ -124,11 +117,7 @@ func (h *Home) takeWorkspace(next owner) error {
 	if err := h.dir.MkdirAll(dir); err != nil {
 		return err
 	}
-	data, err := json.Marshal(next)
-	if err != nil {
-		return err
-	}
-	return h.dir.WriteCache(dir+"/"+ownerFile, data)
+	return writeJSONCache(h.dir, dir+"/"+ownerFile, next)
 }
 
 func (h *Home) overlaps(last owner, workspace string) bool {
@@ -145,8 +134,7 @@ func (h *Home) overlaps(last owner, workspace string) bool {
 	return err == nil && live.Alive() && (paths.Inside(last.Workspace, workspace) || paths.Inside(workspace, last.Workspace))
 }
 
-// evict refuses if the last owner is alive, and otherwise ends any agent of
-// its that a crash left at work in the workspace.
+// evict refuses if the last owner is alive, and otherwise ends any process that it left in the workspace.
 func (h *Home) evict(last owner) error {
 	run, err := h.openDir(last.Run)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, nofollow.ErrUnsafe) {
@@ -159,18 +147,10 @@ func (h *Home) evict(last owner) error {
 	if run.readSpec() == nil && run.spec.Workspace != last.Workspace {
 		return nil
 	}
-	reader := run.NewReader()
-	for began := time.Now(); ; time.Sleep(5 * time.Millisecond) {
-		live, err := run.Liveness()
-		if err != nil {
-			return err
-		}
-		if !live.Alive() {
-			return run.Sweep()
-		}
-		// A run that has come to rest is only a moment from letting go.
-		if reader.catchUp(nil) != nil || reader.state.NeedsWorker() || time.Since(began) > exitPatience {
-			return &BusyError{Run: last.Run, Workspace: last.Workspace}
-		}
+	if _, exited, err := run.awaitExit(Liveness.Alive); err != nil {
+		return err
+	} else if !exited {
+		return &BusyError{Run: last.Run, Workspace: last.Workspace}
 	}
+	return run.Sweep()
 }

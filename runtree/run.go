@@ -53,7 +53,7 @@ func (r *Run) Home() *Home { return r.home }
 // Path is the run's directory.
 func (r *Run) Path() string { return r.dir.Path() }
 
-// ErrGone is why the processes of a run that is Gone end.
+// ErrGone ends the processes of a run whose directory has disappeared.
 var ErrGone = errors.New("the run's directory was deleted or moved")
 
 // Gone reports a run whose directory was deleted, emptied or moved since it was opened. No command can reach it.
@@ -80,11 +80,7 @@ func (r *Run) Marker() string { return "VIGIL_RUN_MARKER=" + pathKey(r.Path()) }
 
 // NoteProcess remembers the agent or check now running, for Sweep.
 func (r *Run) NoteProcess(root proc.Identity) error {
-	data, err := json.Marshal(root)
-	if err != nil {
-		return err
-	}
-	return r.dir.WriteCache(processFile, data)
+	return writeJSONCache(r.dir, processFile, root)
 }
 
 // Sweep ends every process that an earlier worker of this run left behind.
@@ -94,7 +90,7 @@ func (r *Run) Sweep() error {
 		return nil // The marker is now that of a new run with the same id.
 	}
 	var root proc.Identity
-	if r.readJSON(processFile, &root) != nil {
+	if readJSON(r.dir, processFile, &root) != nil {
 		return proc.Sweep(r.Marker())
 	}
 	return proc.Sweep(r.Marker(), root)
@@ -144,12 +140,21 @@ func (r *Run) damaged(where, what string) error {
 		r.id, ErrDamaged, r.pathOf(where), what)
 }
 
-func (r *Run) readJSON(name string, into any) error {
-	data, err := r.dir.ReadFile(name, maxFileSize)
+func readJSON(dir *nofollow.Dir, name string, into any) error {
+	data, err := dir.ReadFile(name, maxFileSize)
 	if err != nil {
 		return err
 	}
 	return json.Unmarshal(data, into)
+}
+
+// writeJSONCache does not sync, so it is only for what a power cut may lose.
+func writeJSONCache(dir *nofollow.Dir, name string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return dir.WriteCache(name, data)
 }
 
 func (r *Run) pathOf(name string) string { return filepath.Join(r.Path(), filepath.FromSlash(name)) }

@@ -33,12 +33,12 @@ func (w *subscribers) wake(topic string) {
 	defer w.mu.Unlock()
 	for c, wanted := range w.waiting {
 		if wanted == topic {
-			nudge(c)
+			trySignal(c)
 		}
 	}
 }
 
-func nudge(c chan<- struct{}) {
+func trySignal(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:

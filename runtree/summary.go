@@ -1,7 +1,6 @@
 package runtree
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,7 +27,7 @@ type stamp struct {
 	Modified int64 `json:"modified"`
 }
 
-// Stamp looks at a run. It trusts nothing that it sees: a change is only a reason to read.
+// Stamp takes the size and time of a run's files. A change in them is only a reason to read the files.
 func (h *Home) Stamp(id string) Stamp {
 	dir := filepath.Join(h.Path(), runsDir, id) + string(filepath.Separator)
 	return Stamp{stamp: stampOf(dir + journalFile), spec: stampOf(dir + specFile)}
@@ -63,7 +62,7 @@ type cachedSummary struct {
 
 // List summarises every run, newest first. One that cannot be read is listed as Damaged.
 func (h *Home) List() ([]view.Summary, error) {
-	index, err := h.NewIndex()
+	index, err := h.newIndex()
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +79,5 @@ func (h *Home) List() ([]view.Summary, error) {
 // cacheSummary ignores failure: a missing summary is rebuilt.
 func (r *Run) cacheSummary(s *state.State, at Stamp) {
 	cached := cachedSummary{Version: summaryVersion, Spec: at.spec, Journal: at.stamp, Summary: view.Of(s, view.Processes{}).Summary(), Ended: s.Status.Ended()}
-	if data, err := json.Marshal(cached); err == nil {
-		_ = r.dir.WriteCache(summaryFile, data)
-	}
+	_ = writeJSONCache(r.dir, summaryFile, cached)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Without file notification, which has per-user limits, polling does the whole job.
-const blindPoll = 100 * time.Millisecond
+const fallbackPoll = 100 * time.Millisecond
 
 // Watch wakes its user when a directory may have changed.
 type Watch struct {
@@ -26,7 +26,7 @@ func (r *Run) WatchInbox(poll time.Duration) *Watch { return watch(r.pathOf(inbo
 // Close ends the watch.
 func (w *Watch) Close() { close(w.stop) }
 
-// watch heeds the file with this name, or with none all that are in dir.
+// watch wakes on changes to the named file in dir, or to any if name is empty.
 func watch(dir, name string, poll time.Duration) *Watch {
 	wake, stop := make(chan struct{}, 1), make(chan struct{})
 	var events <-chan fsnotify.Event
@@ -35,7 +35,7 @@ func watch(dir, name string, poll time.Duration) *Watch {
 	if err == nil && watcher.Add(dir) == nil {
 		events, failures = watcher.Events, watcher.Errors
 	} else {
-		poll = min(poll, blindPoll)
+		poll = min(poll, fallbackPoll)
 	}
 	go func() {
 		if watcher != nil {
@@ -54,10 +54,7 @@ func watch(dir, name string, poll time.Duration) *Watch {
 			case <-failures: //nolint:errcheck // Events may have been lost, which is a reason to look.
 			case <-ticker.C:
 			}
-			select {
-			case wake <- struct{}{}:
-			default:
-			}
+			trySignal(wake)
 		}
 	}()
 	return &Watch{C: wake, stop: stop}

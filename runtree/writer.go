@@ -30,8 +30,8 @@ type Writer struct {
 	// opened and stamp are the file and its state as this writer left them.
 	opened os.FileInfo
 	stamp  Stamp
-	// tidy is set once nothing follows the last record.
-	wrote, tidy bool
+	// cleanTail is set once nothing follows the last record.
+	wrote, cleanTail bool
 }
 
 // OpenWriter waits for the worker lock and folds the journal.
@@ -39,12 +39,13 @@ func (r *Run) OpenWriter(ctx context.Context) (*Writer, error) { return r.NewRea
 
 // OpenWriter folds only what the reader has yet to read. The two then share one state.
 func (r *Reader) OpenWriter(ctx context.Context) (*Writer, error) {
-	lock, err := signed(r.run.dir.Lock(ctx, workerLock))
+	lock, err := withHolder(r.run.dir.Lock(ctx, workerLock))
 	if err != nil {
 		return nil, err
 	}
 	w := &Writer{reader: r, lock: lock}
-	if err = r.catchUp(nil); err == nil {
+	err = r.catchUp(nil)
+	if err == nil {
 		err = w.openFile()
 	}
 	if err != nil {
@@ -85,14 +86,14 @@ func (w *Writer) append(event state.Event) error {
 	if err := w.write(line); err != nil {
 		return fmt.Errorf("append to the journal: %w", errors.Join(err, w.cutTail()))
 	}
-	w.wrote, w.tidy = true, true
+	w.wrote, w.cleanTail = true, true
 	w.reader.offset += int64(len(line))
 	w.State().Apply(record)
 	return nil
 }
 
 func (w *Writer) write(line []byte) error {
-	if !w.tidy {
+	if !w.cleanTail {
 		if err := w.cutTail(); err != nil {
 			return err
 		}

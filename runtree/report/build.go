@@ -34,7 +34,7 @@ func (p Reporter) Run(ctx context.Context, run *runtree.Run) (Report, error) {
 	}
 	r.Time.Working, r.Time.Provider = (worked - retried).Seconds(), retried.Seconds()
 	r.Why, r.Next = seen.Why(p.Now), append(r.Next, seen.Advice()...)
-	r.takeOutcome(seen)
+	r.takeStatus(seen)
 	r.takeCaveats(*seen.State)
 	r.takeChecks(seen.Run)
 	if err := p.takeFiles(ctx, &r, run, seen.State); err != nil {
@@ -43,7 +43,7 @@ func (p Reporter) Run(ctx context.Context, run *runtree.Run) (Report, error) {
 	return r, nil
 }
 
-func (r *Report) takeOutcome(seen runtree.Observation) {
+func (r *Report) takeStatus(seen runtree.Observation) {
 	detail := seen.Detail()
 	r.Status, r.Failure, r.Task, r.Workspace, r.Reply = seen.Status, detail.Failure, seen.Task, seen.Workspace, seen.Reply
 	r.Rounds, r.CreatedAt, r.UpdatedAt = seen.Round.N, seen.CreatedAt, seen.UpdatedAt
@@ -82,7 +82,7 @@ func (r *Report) takeChecks(run view.Run) {
 }
 
 func (p Reporter) takeFiles(ctx context.Context, r *Report, run *runtree.Run, s *state.State) error {
-	if s.Checkpoints.Origin.Tree == s.Checkpoints.Current.Tree {
+	if !s.Checkpoints.Changed() {
 		return nil
 	}
 	git, err := p.Git()
@@ -102,7 +102,8 @@ func (p Reporter) takeFiles(ctx context.Context, r *Report, run *runtree.Run, s 
 			Path: patch.Path, Status: patch.Status, Added: patch.Added, Removed: patch.Removed, Binary: patch.Binary, ModeOnly: patch.ModeOnly,
 			Sensitive: testchange.KindOf(patch.Change, s.Settings.Checks),
 		}
-		if r.Files = append(r.Files, file); file.Sensitive != testchange.None {
+		r.Files = append(r.Files, file)
+		if file.Sensitive != testchange.None {
 			r.TestsChanged = append(r.TestsChanged, file)
 		}
 	}

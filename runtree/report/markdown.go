@@ -66,7 +66,8 @@ func bullets(lines []line) string {
 }
 
 func code(text string) string {
-	if text = inert.Text(clip.Line(text, markdownSize)); text == "" {
+	text = inert.Text(clip.Line(text, markdownSize))
+	if text == "" {
 		return ""
 	}
 	text, marks := fence(text, "`")

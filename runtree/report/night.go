@@ -88,7 +88,8 @@ func (n Night) overview() section {
 			labels = append(labels, r.Label)
 		}
 		counts[r.Label]++
-		if total.add(r.Cost.usage(), r.Cost.Unpriced); r.Status == state.Damaged {
+		total.add(r.Cost.usage(), r.Cost.Unpriced)
+		if r.Status == state.Damaged {
 			total.Unpriced++
 		}
 		lines = append(lines, line{tone: r.Tone, lead: fmt.Sprintf("%-11s", r.Label), text: strings.TrimSuffix(r.ID+": "+r.Task, ": ")})

@@ -44,7 +44,7 @@ func (r Report) sections() []section {
 		sections = append(sections, list("Warnings", r.Warnings, func(text string) line { return line{tone: view.Bad, detail: text} }))
 	}
 	var none []string
-	for _, s := range r.reservations() {
+	for _, s := range r.concerns() {
 		if len(s.lines) > 0 {
 			sections = append(sections, s)
 		} else {
@@ -106,8 +106,8 @@ func (r Report) checks() section {
 	return s
 }
 
-// reservations are the lists whose emptiness is worth saying.
-func (r Report) reservations() []section {
+// concerns are the lists whose emptiness is worth saying.
+func (r Report) concerns() []section {
 	tests := list("Tests changed or deleted", r.TestsChanged, func(f File) line {
 		l := f.line()
 		l.tone = view.Warning

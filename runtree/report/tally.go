@@ -16,7 +16,7 @@ type tally struct {
 	status   state.Status
 	at       time.Time
 	unpriced int
-	playing  settings.Choice
+	choice   settings.Choice
 
 	denials map[Denial]int
 }
@@ -29,7 +29,7 @@ func (t *tally) add(record state.Record) {
 	t.waitUntil(record.At)
 	switch e := record.Event.(type) {
 	case state.EpisodeStarted:
-		t.playing = e.Choice
+		t.choice = e.Choice
 	case state.EpisodeEnded:
 		t.episodeEnded(e)
 	case state.ToolDecided:
@@ -62,8 +62,8 @@ func (t *tally) episodeEnded(e state.EpisodeEnded) {
 		i, t.Roles = len(t.Roles), append(t.Roles, Role{Role: e.Role})
 	}
 	role := &t.Roles[i]
-	if !slices.Contains(role.PlayedBy, t.playing) {
-		role.PlayedBy = append(role.PlayedBy, t.playing)
+	if !slices.Contains(role.PlayedBy, t.choice) {
+		role.PlayedBy = append(role.PlayedBy, t.choice)
 	}
 	role.Episodes++
 	role.Seconds += e.Took.Seconds()

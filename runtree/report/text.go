@@ -39,7 +39,7 @@ func (r Report) Show(screen Screen) {
 	}
 }
 
-// facts are the lines under the outcome.
+// facts are the lines under the run's status.
 func (r Report) facts() (facts []line) {
 	if r.Failure != nil && !strings.Contains(r.Why, r.Failure.Message) {
 		facts = append(facts, line{tone: view.Bad, lead: "Last failure:", text: string(r.Failure.Kind) + ": " + r.Failure.Message})
@@ -64,9 +64,9 @@ func (s section) show(screen Screen) {
 	screen.Say(view.Strong, "%s", s.title)
 	for _, l := range s.shown(textLines) {
 		detail := clip.Line(l.detail, detailSize)
-		if first := join(l.lead, clip.Line(l.text, textSize), l.tail); first == "" {
-			screen.Say(l.tone, "  %s", detail)
-		} else if screen.Say(l.tone, "  %s", first); detail != "" {
+		first := join(l.lead, clip.Line(l.text, textSize), l.tail)
+		screen.Say(l.tone, "  %s", cmp.Or(first, detail))
+		if first != "" && detail != "" {
 			screen.Say(view.Faint, "           %s", detail)
 		}
 	}

@@ -129,7 +129,7 @@ func gateNotes(gate *state.Gate, workerStays bool, now time.Time) (notes []strin
 	if gate.Why != "" {
 		notes = append(notes, "Why it is asked: "+gate.Why)
 	}
-	switch deadline := moment(gate.Deadline, now); {
+	switch deadline := clockTime(gate.Deadline, now); {
 	case gate.Deadline.IsZero():
 	case gate.Kind == state.ToolGate:
 		notes = append(notes, "Unanswered at "+deadline+", it is denied and the run goes on.")

@@ -39,9 +39,9 @@ func Propose(s *state.State, status state.Status) state.Proposal {
 	ended := *s
 	ended.Status = status
 	run := Of(&ended, Processes{Alive: true})
-	outcome := fmt.Sprintf("**Not proven.** vigil run `%s` is %s.", s.ID, run.Standing.Label)
+	headline := fmt.Sprintf("**Not proven.** vigil run `%s` is %s.", s.ID, run.Standing.Label)
 	if run.Standing.Proven {
-		outcome = fmt.Sprintf("Proven by vigil run `%s`.", s.ID)
+		headline = fmt.Sprintf("Proven by vigil run `%s`.", s.ID)
 	}
 	var requirements, results []string
 	for _, r := range run.Ledger() {
@@ -53,7 +53,7 @@ func Propose(s *state.State, status state.Status) state.Proposal {
 	for _, check := range run.CheckResults() {
 		results = append(results, Marked(check.Verdict+": "+check.Command, check.Stale))
 	}
-	body := outcome + "\n" + section("Task", s.Task) + section("Requirements", requirements...) + section("Checks", results...) + section("Notes", Caveats(s)...)
+	body := headline + "\n" + section("Task", s.Task) + section("Requirements", requirements...) + section("Checks", results...) + section("Notes", Caveats(s)...)
 	return state.Proposal{Title: subject(s.Task), Body: body}
 }
 

@@ -26,12 +26,12 @@ type Entry struct {
 	Heading bool
 }
 
-func says(tone Tone, format string, args ...any) Entry {
+func newEntry(tone Tone, format string, args ...any) Entry {
 	return Entry{Line: Line{tone, fmt.Sprintf(format, args...)}}
 }
 
 func routine(format string, args ...any) Entry {
-	entry := says(Faint, format, args...)
+	entry := newEntry(Faint, format, args...)
 	entry.Routine = true
 	return entry
 }
@@ -48,33 +48,33 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 	case state.WorkerStarted:
 		entry = routine("a worker started")
 		if s.Workers > 1 {
-			entry = says(Warning, "a new worker took over")
+			entry = newEntry(Warning, "a new worker took over")
 		}
 	case state.Dequeued:
-		entry = says(Plain, "left the queue")
+		entry = newEntry(Plain, "left the queue")
 	case state.Noted:
-		entry = says(Warning, "%s", e.Text)
+		entry = newEntry(Warning, "%s", e.Text)
 	case state.Ended:
-		entry = says(endingTone(e.Status), "%s", strings.TrimSuffix(string(e.Status)+": "+e.Reason, ": "))
+		entry = newEntry(endingTone(e.Status), "%s", strings.TrimSuffix(string(e.Status)+": "+e.Reason, ": "))
 	case state.Commanded:
 		entry = commanded(e)
 	case state.GateOpened:
 		entry = gateOpened(&e.Gate, s, record.At)
 	case state.GateLapsed:
-		entry = says(Warning, "%s", cmp.Or(gateForms[e.Kind].lapsed, "the gate closed with no answer"))
+		entry = newEntry(Warning, "%s", cmp.Or(gateForms[e.Kind].lapsed, "the gate closed with no answer"))
 
 	case state.RoundStarted:
-		entry = says(Plain, "round %d of %d", e.Round, s.Settings.Budget.Rounds)
+		entry = newEntry(Plain, "round %d of %d", e.Round, s.Settings.Budget.Rounds)
 		entry.Heading = true
 	case state.RoundEnded:
 		entry = routine("round %d ended", s.Round.N)
 		if e.Problem != "" {
-			entry = says(Bad, "round %d failed: %s", s.Round.N, e.Problem)
+			entry = newEntry(Bad, "round %d failed: %s", s.Round.N, e.Problem)
 		}
 	case state.Escalated:
-		entry = says(Warning, "escalated to %s, as %d steps in a row failed", e.Label(), e.FailedSteps)
+		entry = newEntry(Warning, "escalated to %s, as %d steps in a row failed", e.Label(), e.FailedSteps)
 	case state.Deescalated:
-		entry = says(Plain, "the executor is %s again", e.Label())
+		entry = newEntry(Plain, "the executor is %s again", e.Label())
 	case state.EpisodeStarted:
 		entry = episodeStarted(e, s)
 	case state.EpisodeEnded:
@@ -89,27 +89,27 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 	case state.Held:
 		entry = routine("%s is out of use for now (%s)", e.Who(), e.Failure.Kind)
 	case state.WaitStarted:
-		entry = says(Warning, "%s", waitText(&e.Hold, s, record.At))
+		entry = newEntry(Warning, "%s", waitText(&e.Hold, s, record.At))
 	case state.WaitEnded:
 		entry = routine("the wait is over")
 	case state.LimitHeeded:
-		entry = says(Warning, "%s is left alone until %s, as run %s met its limit", e.Agent, moment(e.Until, record.At), e.From)
+		entry = newEntry(Warning, "%s is left alone until %s, as run %s met its limit", e.Agent, clockTime(e.Until, record.At), e.From)
 	case state.LimitLifted:
-		entry = says(Plain, "the limit on %s has lifted", e.Agent)
+		entry = newEntry(Plain, "the limit on %s has lifted", e.Agent)
 
 	case state.Checkpointed:
 		entry = checkpointed(e, s)
 	case state.ScanFailed:
-		entry = says(Warning, "the workspace could not be compared, so the audit is repeated: %s", e.Error)
+		entry = newEntry(Warning, "the workspace could not be compared, so the audit is repeated: %s", e.Error)
 	case state.PutBack:
 		entry = routine("the workspace was put back")
 		if e.Error != "" {
-			entry = says(Bad, "the workspace could not be put back, so the change needs its own proof: %s", e.Error)
+			entry = newEntry(Bad, "the workspace could not be put back, so the change needs its own proof: %s", e.Error)
 		}
 	case state.SetAside:
 		entry = setAside(e)
 	case state.Restored:
-		entry = says(Warning, "the operator restored checkpoint %d; what was there is checkpoint %d", e.To.N, e.Kept.N)
+		entry = newEntry(Warning, "the operator restored checkpoint %d; what was there is checkpoint %d", e.To.N, e.Kept.N)
 	case state.ChecksStarted:
 		entry = routine("the checks started")
 	case state.Checked:
@@ -117,24 +117,24 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 	case state.ServicesTended:
 		entry = servicesTended(e)
 	case state.Screenshot:
-		entry = says(Faint, "captured the screen with %s", e.Tool)
+		entry = newEntry(Faint, "captured the screen with %s", e.Tool)
 		if e.Error != "" {
-			entry = says(Warning, "the screen was not captured: %s", e.Error)
+			entry = newEntry(Warning, "the screen was not captured: %s", e.Error)
 		}
 
 	case state.Cloned:
-		entry = says(Faint, "the run has its own clone")
+		entry = newEntry(Faint, "the run has its own clone")
 	case state.SetUp:
-		entry = says(Faint, "setup done: %s", e.Command)
+		entry = newEntry(Faint, "setup done: %s", e.Command)
 		if e.Changed > 0 {
-			entry = says(Warning, "%s", setupWarning(e))
+			entry = newEntry(Warning, "%s", setupWarning(e))
 		}
 	case state.Committed:
-		entry = says(Faint, "checkpoint %d is commit %.12s", e.Checkpoint.N, e.Commit)
+		entry = newEntry(Faint, "checkpoint %d is commit %.12s", e.Checkpoint.N, e.Commit)
 	case state.Fetched:
-		entry = says(Faint, "the branch in your repository is at %.12s", e.Commit)
+		entry = newEntry(Faint, "the branch in your repository is at %.12s", e.Commit)
 		if e.Error != "" {
-			entry = says(Warning, "the branch in your repository was left as it is: %s", e.Error)
+			entry = newEntry(Warning, "the branch in your repository was left as it is: %s", e.Error)
 		}
 	case state.Published:
 		entry = published(e)
@@ -154,15 +154,15 @@ func commanded(e state.Commanded) Entry {
 	}
 	switch {
 	case e.Refused != "":
-		return says(Faint, "operator: %s, refused: %s", what, e.Refused)
+		return newEntry(Faint, "operator: %s, refused: %s", what, e.Refused)
 	case e.Text != "":
-		return says(Plain, "operator: %s: %s", what, Brief(e.Text))
+		return newEntry(Plain, "operator: %s: %s", what, Brief(e.Text))
 	}
-	return says(Plain, "operator: %s", what)
+	return newEntry(Plain, "operator: %s", what)
 }
 
 func gateOpened(gate *state.Gate, s *state.State, at time.Time) Entry {
-	entry := says(Warning, "%s gate %s\n%s", gate.Kind, gate.ID, Indent(gate.Text()))
+	entry := newEntry(Warning, "%s gate %s\n%s", gate.Kind, gate.ID, Indent(gate.Text()))
 	for _, note := range gateNotes(gate, !s.NoWait, at) {
 		entry.add(Warning, "%s", note)
 	}
@@ -178,5 +178,5 @@ func waitText(wait *state.Hold, s *state.State, now time.Time) string {
 		attempt = fmt.Sprintf(" for attempt %d of %d", wait.Attempt, s.Settings.Retry.MaxAttempts)
 	}
 	return fmt.Sprintf("waiting until %s (%s)%s; %s said: %s",
-		moment(wait.Until, now), Span(wait.Until.Sub(now)), attempt, wait.Who(), Brief(wait.Failure.Message))
+		clockTime(wait.Until, now), Span(wait.Until.Sub(now)), attempt, wait.Who(), Brief(wait.Failure.Message))
 }

@@ -22,28 +22,28 @@ func episodeStarted(e state.EpisodeStarted, s *state.State) Entry {
 	case e.Closing:
 		why = ", for a closing audit"
 	}
-	return says(Plain, "%s started (%s)%s", e.Role, e.Label(), why)
+	return newEntry(Plain, "%s started (%s)%s", e.Role, e.Label(), why)
 }
 
 func episodeEnded(e state.EpisodeEnded, s *state.State) (entry Entry) {
 	switch {
 	case e.Cut:
-		entry = says(Warning, "%s was cut off", e.Role)
+		entry = newEntry(Warning, "%s was cut off", e.Role)
 	case e.Failure != nil:
-		entry = says(Bad, "%s failed (%s): %s", e.Role, e.Failure.Kind, Brief(e.Failure.Message))
+		entry = newEntry(Bad, "%s failed (%s): %s", e.Role, e.Failure.Kind, Brief(e.Failure.Message))
 	case e.Flaw != "":
-		entry = says(Warning, "the %s's reply could not be read: %s", e.Role, e.Flaw)
+		entry = newEntry(Warning, "the %s's reply could not be read: %s", e.Role, e.Flaw)
 	case e.Plan != nil:
-		entry = says(Plain, "next, %s: %s", e.Plan.Next, Brief(Intent(e.Plan)))
+		entry = newEntry(Plain, "next, %s: %s", e.Plan.Next, Brief(Intent(e.Plan)))
 		for _, requirement := range e.Plan.Requirements {
 			entry.add(Plain, "%s: %s", requirement.ID, Brief(requirement.Text))
 		}
 	case e.Audit != nil:
 		entry = audited(e.Audit, s)
 	case e.Role == episode.Executor:
-		entry = says(Plain, "the executor claims: %s", Brief(e.Text))
+		entry = newEntry(Plain, "the executor claims: %s", Brief(e.Text))
 	default:
-		entry = says(Faint, "%s finished", e.Role)
+		entry = newEntry(Faint, "%s finished", e.Role)
 	}
 	spent := s.Spending
 	entry.add(Faint, "the %s took %s (run so far: %s, %s)", e.Role, Span(e.Took), Span(spent.Worked), Cost(spent.Usage, spent.Unpriced))
@@ -66,7 +66,7 @@ func audited(audit *state.Audit, s *state.State) Entry {
 	if !audit.Aligned {
 		verdict += ", and the requirements need revision"
 	}
-	entry := says(tone, "the audit %s: %s", verdict, Brief(audit.Summary))
+	entry := newEntry(tone, "the audit %s: %s", verdict, Brief(audit.Summary))
 	for _, requirement := range s.Contract.Requirements {
 		if finding := audit.Finding(requirement.ID); finding.Status != state.Met {
 			entry.add(Plain, "%s is %s: %s", requirement.ID, finding.Status, Brief(cmp.Or(finding.Evidence, "no evidence was given")))
@@ -76,7 +76,7 @@ func audited(audit *state.Audit, s *state.State) Entry {
 }
 
 func gaveUp(e state.GaveUp) Entry {
-	entry := says(Bad, "the %s gave no usable answer: %s", e.Role, Brief(e.Reason))
+	entry := newEntry(Bad, "the %s gave no usable answer: %s", e.Role, Brief(e.Reason))
 	switch e.Role {
 	case episode.Executor:
 		entry.add(Warning, "whatever the executor did is kept, and is audited as it stands")
@@ -92,7 +92,7 @@ func toolDecided(e state.ToolDecided) Entry {
 	if e.Decision != settings.Deny {
 		return routine("%s (%s): %s", e.Decision, e.Reason, Brief(e.Call))
 	}
-	entry := says(Warning, "denied (%s): %s", e.Reason, Brief(e.Call))
+	entry := newEntry(Warning, "denied (%s): %s", e.Reason, Brief(e.Call))
 	entry.add(Warning, "%s", e.Detail)
 	return entry
 }

@@ -12,7 +12,7 @@ func checkpointed(e state.Checkpointed, s *state.State) Entry {
 	paths := Brief(strings.Join(e.Paths, ", "))
 	switch {
 	case e.Void && s.Guard.Due != nil:
-		entry := says(Bad, "guard: the workspace changed while the %s ran (%s). That is undone, and any audit is void.\n"+
+		entry := newEntry(Bad, "guard: the workspace changed while the %s ran (%s). That is undone, and any audit is void.\n"+
 			"The changed tree is kept as checkpoint %d.", s.Guard.Due.Role, paths, e.N)
 		entry.add(Bad, "To see it: vigil diff %s --checkpoint %d", s.ID, e.N)
 		if e.HeadMoved != nil {
@@ -20,9 +20,9 @@ func checkpointed(e state.Checkpointed, s *state.State) Entry {
 		}
 		return entry
 	case e.Refs != nil:
-		return says(Faint, "checkpoint 0 holds the workspace as it was")
+		return newEntry(Faint, "checkpoint 0 holds the workspace as it was")
 	case e.Changed > 0:
-		return says(Faint, "checkpoint %d: %s changed (%s)", e.N, Count(e.Changed, "file"), paths)
+		return newEntry(Faint, "checkpoint %d: %s changed (%s)", e.N, Count(e.Changed, "file"), paths)
 	}
 	return routine("the workspace is at checkpoint %d", e.N)
 }
@@ -84,14 +84,14 @@ func servicesTended(e state.ServicesTended) Entry {
 	if said == nil {
 		return routine("every service is still up")
 	}
-	return says(tone, "%s", strings.Join(said, "; "))
+	return newEntry(tone, "%s", strings.Join(said, "; "))
 }
 
 func setAside(e state.SetAside) Entry {
 	if e.Count == 0 {
-		return says(Faint, "nothing is set aside any more")
+		return newEntry(Faint, "nothing is set aside any more")
 	}
-	return says(Warning, "%s", strings.Join(setAsideLines(e), "\n"))
+	return newEntry(Warning, "%s", strings.Join(setAsideLines(e), "\n"))
 }
 
 // setAsideLines has one line for each place, which it names first, as a long line is cut.
@@ -119,9 +119,9 @@ func setupWarning(e state.SetUp) string {
 func published(e state.Published) Entry {
 	switch {
 	case e.Opening:
-		return says(Faint, "asking for a pull request")
+		return newEntry(Faint, "asking for a pull request")
 	case e.Opened:
-		return says(Plain, "%.12s is in the pull request %s", e.Commit, e.PullRequest)
+		return newEntry(Plain, "%.12s is in the pull request %s", e.Commit, e.PullRequest)
 	}
-	return says(Plain, "pushed %.12s to %s", e.Commit, e.Remote)
+	return newEntry(Plain, "pushed %.12s to %s", e.Commit, e.Remote)
 }

@@ -46,7 +46,8 @@ func Dollars(amount float64) string {
 
 // Span is a duration at the precision that a person wants.
 func Span(d time.Duration) string {
-	switch d = max(d, 0); {
+	d = max(d, 0)
+	switch {
 	case d < 10*time.Second:
 		return fmt.Sprintf("%.1fs", d.Seconds())
 	case d < time.Hour:
@@ -55,9 +56,10 @@ func Span(d time.Duration) string {
 	return strings.TrimSuffix(d.Round(time.Minute).String(), "0s")
 }
 
-// moment gives the date only when it is not the same day as from.
-func moment(at, from time.Time) string {
-	if at = at.Local(); at.Format(time.DateOnly) == from.Local().Format(time.DateOnly) {
+// clockTime gives the date only when it is not the same day as from.
+func clockTime(at, from time.Time) string {
+	at = at.Local()
+	if at.Format(time.DateOnly) == from.Local().Format(time.DateOnly) {
 		return at.Format(time.TimeOnly)
 	}
 	return at.Format("Jan 2 15:04")

@@ -17,7 +17,7 @@ type Point struct{ Round, Checkpoint *int }
 
 // span is the checkpoints before and after the point. With no point it is the whole run.
 func (p Point) span(run *runtree.Run) (from, to state.Checkpoint, _ error) {
-	marks, seen, err := run.ReadMarks()
+	history, seen, err := run.ReadHistory()
 	switch {
 	case err != nil:
 		return from, to, err
@@ -25,16 +25,16 @@ func (p Point) span(run *runtree.Run) (from, to state.Checkpoint, _ error) {
 		return from, to, invalidf("give --round or --checkpoint, not both")
 	case seen.Checkpoints.Count == 0:
 		return from, to, invalidf("run %s has taken no checkpoint yet", run.ID())
-	case p.Round != nil && (*p.Round < 0 || *p.Round >= len(marks.Rounds)):
-		return from, to, invalidf("run %s has no round %d; it has 0 (the start) to %d", run.ID(), *p.Round, len(marks.Rounds)-1)
+	case p.Round != nil && (*p.Round < 0 || *p.Round >= len(history.Rounds)):
+		return from, to, invalidf("run %s has no round %d; it has 0 (the start) to %d", run.ID(), *p.Round, len(history.Rounds)-1)
 	case p.Round != nil:
-		from, to = marks.Starts[*p.Round], marks.Rounds[*p.Round]
+		from, to = history.Starts[*p.Round], history.Rounds[*p.Round]
 	case p.Checkpoint == nil:
 		from, to = seen.Checkpoints.Origin, seen.Checkpoints.Current
-	case marks.Trees[*p.Checkpoint] == "":
+	case history.Trees[*p.Checkpoint] == "":
 		return from, to, invalidf("run %s has no checkpoint %d; it has 0 to %d", run.ID(), *p.Checkpoint, seen.Checkpoints.Count-1)
 	default:
-		from, to = seen.Checkpoints.Origin, state.Checkpoint{N: *p.Checkpoint, Tree: marks.Trees[*p.Checkpoint]}
+		from, to = seen.Checkpoints.Origin, state.Checkpoint{N: *p.Checkpoint, Tree: history.Trees[*p.Checkpoint]}
 	}
 	return from, to, run.CheckStore()
 }

@@ -8,20 +8,22 @@ import (
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
-// requireWhole finds a journal that has lost its end. Taken at its word, the run
-// would forget what it has spent, and write over its episodes and checkpoints.
-func (r *Reader) requireWhole(each func(state.Record)) error {
+// checkTruncation finds a journal that has lost its end. Going on with it, the run would forget what it has spent, and
+// overwrite its episodes and checkpoints.
+func (r *Reader) checkTruncation(each func(state.Record)) error {
 	seq, next := r.state.Seq, r.state.Episodes.Count+1
 	// An episode's files are made just before its first record, and its stream fills only after it.
 	if !r.run.hasEpisode(next) {
 		return nil
 	}
-	ran := r.run.hasPrinted(next) || r.run.hasEpisode(next+1)
+	ran := r.run.hasOutput(next) || r.run.hasEpisode(next+1)
 	if !ran && seq > 0 {
 		return nil
 	}
 	// A live run may have got there since the journal was read.
-	if err := r.readOn(each); err != nil || r.state.Episodes.Count >= next || !ran && r.state.Seq > 0 {
+	err := r.readNew(each)
+	caughtUp := r.state.Episodes.Count >= next || (!ran && r.state.Seq > 0)
+	if err != nil || caughtUp {
 		return err
 	}
 	return r.run.damaged(journalFile, "it is missing or cut short, as it has no record of episode "+strconv.Itoa(next))
@@ -29,7 +31,7 @@ func (r *Reader) requireWhole(each func(state.Record)) error {
 
 func (r *Run) hasEpisode(n int) bool { return paths.Exists(r.pathOf(episodeDir(n))) }
 
-func (r *Run) hasPrinted(n int) bool {
+func (r *Run) hasOutput(n int) bool {
 	stream, err := r.OpenEpisodeFile(n, StreamFile)
 	if err != nil {
 		return false
@@ -65,7 +67,7 @@ func (w *Writer) Intact() error {
 		return run.damaged(journalFile, "another program changed its length")
 	}
 	// An editor or a backup tool may have put an equal file in its place, or left bytes after it.
-	w.tidy = false
+	w.cleanTail = false
 	if !sameFile {
 		return w.openFile()
 	}
