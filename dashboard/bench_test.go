@@ -160,7 +160,7 @@ func BenchmarkIdleViewer(b *testing.B) {
 	s.check(must(run.CreateEpisodeFile(1, runtree.StepsFile)).Close())
 	defer must(run.OpenWriter(b.Context())).Close()
 	defer func(lock *runtree.Lock) { _ = lock.Release() }(must(run.LockSupervisor()))
-	scheduler := s.Operator.Launcher.NewScheduler(s.Home, "", nil, 1)
+	scheduler := s.Operator.Spawner.NewScheduler(s.Home, "", nil, 1)
 	defer scheduler.Close()
 	s.beside = append(s.beside, func(ctx context.Context, runs *runtree.Monitor) { scheduler.Keep(ctx, runs, s.Say) })
 	s.serve().fetch("runs")

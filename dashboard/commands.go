@@ -86,8 +86,8 @@ func (s *server) resume(ctx context.Context, o order, body resumeRequest) (err e
 		return err
 	}
 	request.Overrides.RereadServices = body.RereadServices
-	launch, err := s.Operator.Resume(ctx, o.run, request)
-	if err == nil && launch.Outcome == operator.Found {
+	started, err := s.Operator.Resume(ctx, o.run, request)
+	if err == nil && started.Action == operator.Found {
 		return &supervisor.RefusedError{Reason: "the run is completed; to give it more to do, send a follow-up as text"}
 	}
 	return err

@@ -106,7 +106,7 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 	}
 	ctx, cancel := lasting(r)
 	defer cancel()
-	run, launch, err := s.Operator.Begin(ctx, s.Home, request)
+	run, started, err := s.Operator.Begin(ctx, s.Home, request)
 	if errors.Is(err, operator.ErrDifferent) && body.ID == "" {
 		return errKeyReused
 	} else if err != nil {
@@ -118,9 +118,9 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 		return err
 	}
 	status := http.StatusOK
-	if launch.Outcome == operator.Created {
+	if started.Action == operator.Created {
 		status = http.StatusCreated
 	}
 	w.Header().Set("Location", apiRoot+"/runs/"+run.ID())
-	return send(w, status, encode(createdJSON{runJSON: describeRun(seen), Notes: launch.Notes, Warnings: launch.Warnings}))
+	return send(w, status, encode(createdJSON{runJSON: describeRun(seen), Notes: started.Notes, Warnings: started.Warnings}))
 }

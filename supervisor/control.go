@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	ackPatience = 30 * time.Second
+	ackTimeout  = 30 * time.Second
 	controlPoll = 20 * time.Millisecond
 )
 
@@ -22,7 +22,7 @@ func (e *RefusedError) Error() string { return e.Reason }
 
 // Start gives a run a supervisor, and returns once that has taken over. The
 // caller holds the run's start lock.
-func (l Launcher) Start(run *runtree.Run) error {
+func (l Spawner) Start(run *runtree.Run) error {
 	l.notify(run)
 	child, err := spawn(l.Supervisor, run)
 	if err != nil {
@@ -46,7 +46,7 @@ func (l Launcher) Start(run *runtree.Run) error {
 // Continue delivers an answer or a resume, and starts the run if it is down.
 // With freshEnvironment, a worker that is only waiting is replaced by one that
 // has this process's environment, such as a corrected key.
-func (l Launcher) Continue(ctx context.Context, reader *runtree.Reader, command state.Command, freshEnvironment bool) error {
+func (l Spawner) Continue(ctx context.Context, reader *runtree.Reader, command state.Command, freshEnvironment bool) error {
 	run := reader.Run()
 	start, err := run.LockStart(ctx)
 	if err != nil {
@@ -68,7 +68,7 @@ func (l Launcher) Continue(ctx context.Context, reader *runtree.Reader, command 
 			return err
 		}
 	}
-	seen, err = deliver(ctx, run, reader, command, func() error { return settle(reader) })
+	seen, err = deliver(ctx, run, reader, command, func() error { return cleanUp(reader) })
 	if err != nil || seen.Supervisor.Held || !seen.NeedsWorker() {
 		return err
 	}
@@ -78,21 +78,20 @@ func (l Launcher) Continue(ctx context.Context, reader *runtree.Reader, command 
 // Send delivers a command that needs no worker, and waits until it is in the
 // journal. For one that ends the run it also waits for the end, by force if need be.
 func Send(ctx context.Context, run *runtree.Run, command state.Command) error {
-	_, err := deliver(ctx, run, run.NewReader(), command, func() error { return Settle(ctx, run) })
+	_, err := deliver(ctx, run, run.NewReader(), command, func() error { return CleanUp(ctx, run) })
 	return err
 }
 
-// Settle tidies up after a run that is down, without starting it: it ends what
-// its processes left running, and applies the waiting commands.
-func Settle(ctx context.Context, run *runtree.Run) error {
+// CleanUp ends what the processes of a run that is down left running, and applies its pending commands. It starts nothing.
+func CleanUp(ctx context.Context, run *runtree.Run) error {
 	start, err := run.LockStart(ctx)
 	if err != nil {
 		return err
 	}
-	return errors.Join(settle(run.NewReader()), start.Release())
+	return errors.Join(cleanUp(run.NewReader()), start.Release())
 }
 
-func settle(reader *runtree.Reader) error {
+func cleanUp(reader *runtree.Reader) error {
 	run := reader.Run()
 	if live, err := run.Liveness(); err != nil || live.Attended() {
 		return err
@@ -104,24 +103,24 @@ func settle(reader *runtree.Reader) error {
 			}
 		}
 		// A stop that a crash kept from taking effect comes before any later command.
-		if err := honourHalt(journal); err != nil {
+		if err := applyHalt(journal); err != nil {
 			return err
 		}
 		if _, err := journal.ApplyInbox(); err != nil {
 			return err
 		}
-		return honourHalt(journal)
+		return applyHalt(journal)
 	})
 }
 
-func honourHalt(journal *runtree.Writer) error {
+func applyHalt(journal *runtree.Writer) error {
 	if halt := journal.State().Commands.Halt; halt != nil {
 		return journal.Append(state.Ended{Status: halt.Status, Reason: halt.Reason})
 	}
 	return nil
 }
 
-// deliver waits for a command's effect, and calls whenDown if there is nobody to bring it about.
+// deliver sends a command and waits for its effect. It calls whenDown if the run has no process to apply it.
 func deliver(ctx context.Context, run *runtree.Run, reader *runtree.Reader, command state.Command, whenDown func() error) (runtree.Observation, error) {
 	// A run that cannot be read gets no command, or one reported as failed would apply after a repair.
 	before, err := reader.Observe(nil)
@@ -141,7 +140,8 @@ func deliver(ctx context.Context, run *runtree.Run, reader *runtree.Reader, comm
 			return seen, err
 		}
 		refusal, acknowledged := seen.Commands.Receipts[id]
-		ending := force != nil && (seen.Commands.Halt != nil || seen.Attended() && !seen.NeedsWorker())
+		exiting := seen.Attended() && !seen.NeedsWorker()
+		ending := force != nil && (seen.Commands.Halt != nil || exiting)
 		switch {
 		case refusal != "":
 			return seen, &RefusedError{Reason: refusal}
@@ -149,9 +149,9 @@ func deliver(ctx context.Context, run *runtree.Run, reader *runtree.Reader, comm
 			return seen, nil
 		case !seen.Attended():
 			err = whenDown()
-		case force != nil && !tidying(seen.Liveness):
+		case force != nil && !cleaningUp(seen.Liveness):
 			err = force.apply(seen, acknowledged, time.Since(began))
-		case time.Since(began) > ackPatience:
+		case time.Since(began) > ackTimeout:
 			err = fmt.Errorf("the worker has not answered; the command is saved, and applies when it does (vigil abort %s ends it)", run.ID())
 		}
 		if err != nil {

@@ -50,10 +50,10 @@ func play(role, dir, id string) error {
 	if err != nil {
 		return err
 	}
-	launcher := Launcher{Supervisor: fake("supervisor"), Worker: fake("worker")}
+	spawner := Spawner{Supervisor: fake("supervisor"), Worker: fake("worker")}
 	switch role {
 	case "starter":
-		return launcher.Start(run)
+		return spawner.Start(run)
 	case "quitter":
 		return withJournal(run.NewReader(), func(journal *runtree.Writer) error {
 			if journal.State().Round.N == 1 {
@@ -62,7 +62,7 @@ func play(role, dir, id string) error {
 			return journal.Append(state.Ended{Status: state.Completed})
 		})
 	case "supervisor":
-		return launcher.Supervise(ctx, run)
+		return spawner.Supervise(ctx, run)
 	}
 	return withJournal(run.NewReader(), func(journal *runtree.Writer) error { return work(ctx, journal) })
 }
@@ -76,7 +76,7 @@ func work(ctx context.Context, journal *runtree.Writer) error {
 			return journal.Append(state.Ended{Status: state.Interrupted, Reason: "asked to end"})
 		case <-time.After(controlPoll):
 			_, err = journal.ApplyInbox()
-			err = errors.Join(err, honourHalt(journal))
+			err = errors.Join(err, applyHalt(journal))
 		}
 	}
 	return err

@@ -8,14 +8,13 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-// force deals with vigil's own processes ignoring a request to end the
-// run. An agent that ignores it is the worker's business.
+// force kills vigil's own processes if they ignore a request to end the run. The worker does that for agents.
 type force struct {
-	// After toAcknowledge the worker is replaced, and its successor checkpoints the work.
-	// After toEnd the supervisor goes too.
-	toAcknowledge, toEnd time.Duration
-	replaced             bool
-	// spent is the wait that went on processes which are now gone.
+	// After ackTimeout the worker is replaced, and its successor checkpoints the work. After endTimeout the supervisor is killed
+	// too.
+	ackTimeout, endTimeout time.Duration
+	replaced               bool
+	// spent is the time spent waiting for processes that have since been killed.
 	spent time.Duration
 }
 
@@ -24,29 +23,29 @@ func forceFor(command state.Command, gate *state.Gate) *force {
 	deniesTheRun := command.Deny && gate != nil && gate.ID == command.Gate && gate.Kind != state.ToolGate
 	switch {
 	case command.Verb == state.Abort:
-		return &force{toAcknowledge: 2 * time.Second, toEnd: 10 * time.Second}
+		return &force{ackTimeout: 2 * time.Second, endTimeout: 10 * time.Second}
 	case command.Verb == state.Stop || command.Verb == state.Interrupt || deniesTheRun:
-		return &force{toAcknowledge: 5 * time.Second, toEnd: time.Minute}
+		return &force{ackTimeout: 5 * time.Second, endTimeout: time.Minute}
 	}
 	return nil
 }
 
 func (f *force) apply(seen runtree.Observation, acknowledged bool, waited time.Duration) error {
-	switch waited -= f.spent; {
-	case waited > f.toEnd || !acknowledged && waited > 2*f.toAcknowledge:
-		// Whoever takes the locks next has ignored nothing yet.
+	waited -= f.spent
+	switch {
+	case waited > f.endTimeout, !acknowledged && waited > 2*f.ackTimeout:
+		// The next holders of the locks get the full timeouts.
 		f.spent, f.replaced = f.spent+waited, false
 		return kill(seen.Supervisor, seen.Worker)
-	case !acknowledged && !f.replaced && waited > f.toAcknowledge:
+	case !acknowledged && !f.replaced && waited > f.ackTimeout:
 		f.replaced = true
 		return kill(seen.Worker)
 	}
 	return nil
 }
 
-// tidying reports that the journal is held by a command or a server that is
-// settling the run. That is the operator's own process, and no worker.
-func tidying(live runtree.Liveness) bool {
+// cleaningUp reports that the worker lock is held by a command or a server in CleanUp, which must not be killed.
+func cleaningUp(live runtree.Liveness) bool {
 	return live.Starter.Held && live.Starter.Process == live.Worker.Process
 }
 
@@ -61,7 +60,7 @@ func kill(holders ...runtree.Holder) error {
 			return err
 		}
 		for began := time.Now(); holder.Process.Alive(); time.Sleep(time.Millisecond) {
-			if time.Since(began) > ackPatience {
+			if time.Since(began) > ackTimeout {
 				return errors.New("one of the run's processes cannot be ended; it may be stuck on a disk or network mount")
 			}
 		}

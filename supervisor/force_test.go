@@ -66,7 +66,7 @@ func TestForceSparesWhoeverTidiesUp(t *testing.T) {
 	if livesAfter(frozen, 5*time.Second) || !livesAfter(next, 6*time.Second) {
 		t.Error("the wait that one holder caused was not charged to it alone")
 	}
-	if !tidying(runtree.Liveness{Starter: next, Worker: next}) || tidying(runtree.Liveness{Starter: next, Worker: frozen}) || tidying(runtree.Liveness{}) {
+	if !cleaningUp(runtree.Liveness{Starter: next, Worker: next}) || cleaningUp(runtree.Liveness{Starter: next, Worker: frozen}) || cleaningUp(runtree.Liveness{}) {
 		t.Error("only the holder of both the start lock and the journal is tidying")
 	}
 	if livesAfter(next, 8*time.Second) {

@@ -8,14 +8,14 @@ import (
 )
 
 const (
-	noticePatience = 5 * time.Second
-	notifierPoll   = time.Second
+	noticeTimeout = 5 * time.Second
+	notifierPoll  = time.Second
 )
 
 // notify gives a run that has targets a notifier. That process is not one of
 // the run's: it holds neither the workspace nor a slot, and outlasts the others.
 // One that finds another at work waits its turn.
-func (l Launcher) notify(run *runtree.Run) {
+func (l Spawner) notify(run *runtree.Run) {
 	if len(run.Spec().Settings.Notify.Targets) == 0 || run.Gone() {
 		return
 	}
@@ -23,7 +23,7 @@ func (l Launcher) notify(run *runtree.Run) {
 	if err != nil {
 		return // A run does not fail for this, and its supervisor tries again.
 	}
-	for began := time.Now(); !notifying(run) && time.Since(began) < noticePatience; {
+	for began := time.Now(); !notifying(run) && time.Since(began) < noticeTimeout; {
 		select {
 		case <-child.Exited():
 			return
@@ -36,8 +36,8 @@ func notifying(run *runtree.Run) bool {
 	return len(run.Notifiers()) == len(run.Spec().Settings.Notify.Targets)
 }
 
-// keepNotifier replaces a notifier that is killed, until stop is called and once more then.
-func (l Launcher) keepNotifier(run *runtree.Run) (stop func()) {
+// keepNotifier restarts the notifier whenever it dies, and checks one last time when stop is called.
+func (l Spawner) keepNotifier(run *runtree.Run) (stop func()) {
 	if len(run.Spec().Settings.Notify.Targets) == 0 {
 		return func() {}
 	}
@@ -54,7 +54,7 @@ func (l Launcher) keepNotifier(run *runtree.Run) (stop func()) {
 				pause = notifierPoll
 			} else {
 				l.notify(run)
-				pause *= 2 // One that cannot live must not fill the log.
+				pause *= 2 // A notifier that keeps crashing must not fill the log.
 			}
 		}
 	}()
@@ -64,9 +64,9 @@ func (l Launcher) keepNotifier(run *runtree.Run) (stop func()) {
 	}
 }
 
-// sendOwedNotices gives a notifier to each run that has lately gone down, in
-// case the machine went before its last word did. One with nothing to send just exits.
-func (l Launcher) sendOwedNotices(home *runtree.Home) {
+// sendPendingNotices starts a notifier for each run that went down recently, in case a shutdown lost its last notice. One with
+// nothing to send just exits.
+func (l Spawner) sendPendingNotices(home *runtree.Home) {
 	runs, _ := home.List()
 	for _, summary := range runs {
 		if summary.Alive || summary.Status == state.Queued || time.Since(summary.UpdatedAt) > reviveWithin {
@@ -82,7 +82,7 @@ func (l Launcher) sendOwedNotices(home *runtree.Home) {
 // AwaitNotices gives the last notification of a run that is down a moment to go
 // out, for a command whose exit may take its container with it.
 func AwaitNotices(run *runtree.Run) {
-	for began := time.Now(); len(run.Notifiers()) > 0 && time.Since(began) < noticePatience; {
+	for began := time.Now(); len(run.Notifiers()) > 0 && time.Since(began) < noticeTimeout; {
 		time.Sleep(controlPoll)
 	}
 }

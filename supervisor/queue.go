@@ -38,16 +38,17 @@ func due(runs []view.Summary, slots int, now time.Time) []string {
 	var ids []string
 	for _, run := range queue {
 		busy := slices.ContainsFunc(taken, func(dir string) bool { return paths.Within(dir, run.Workspace) || paths.Within(run.Workspace, dir) })
-		if len(ids) < slots && !busy && !now.Before(run.Ticket.At) && (run.Ticket.After == "" || proven[run.Ticket.After]) {
+		ready := !now.Before(run.Ticket.At) && (run.Ticket.After == "" || proven[run.Ticket.After])
+		if ready && !busy && len(ids) < slots {
 			ids, taken = append(ids, run.ID), append(taken, run.Workspace)
 		}
 	}
 	return ids
 }
 
-// awaited names the queued runs that the machine should stay up for: those
+// upcoming names the queued runs that the machine should stay up for: those
 // whose time is near, and which wait for nothing that only the operator can bring about.
-func awaited(runs []view.Summary, now time.Time) []string {
+func upcoming(runs []view.Summary, now time.Time) []string {
 	byID := map[string]view.Summary{}
 	for _, run := range runs {
 		byID[run.ID] = run

@@ -72,7 +72,7 @@ func TestTheMachineStaysUpOnlyForRunsThatWillStart(t *testing.T) {
 	queued := func(id string, ticket state.Ticket) view.Summary {
 		return view.Summary{ID: id, Status: state.Queued, Ticket: ticket}
 	}
-	got := awaited([]view.Summary{
+	got := upcoming([]view.Summary{
 		{ID: "working", Status: state.Running, Alive: true}, {ID: "failed", Status: state.Failed},
 		queued("next", state.Ticket{}),
 		queued("tonight", state.Ticket{At: now.Add(3 * time.Hour)}),

@@ -34,7 +34,7 @@ func isProgress(event state.Event) bool {
 		return !event.Cut
 	case state.Checked:
 		return true
-	default: // No other kind matters here.
+	default:
+		return false
 	}
-	return false
 }

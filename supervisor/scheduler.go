@@ -12,27 +12,32 @@ import (
 	"github.com/vigil/vigil/runtree/view"
 )
 
-// A run that could not be started steps aside for this long, so that it keeps no other from its slot.
-const asideFor = 30 * time.Second
+// A run that could not be started is skipped for this long, so that it keeps no other from its slot.
+const retryDelay = 30 * time.Second
 
 // Scheduler starts queued runs. Only one to a state directory does so at a
 // time, and any other takes over when it goes. It is not safe for concurrent use.
 type Scheduler struct {
-	launcher  Launcher
+	spawner   Spawner
 	home      *runtree.Home
 	address   string
 	variables []string
 	slots     int
 	lock      *runtree.Lock
-	aside     map[string]time.Time
-	// letSleep is set while the machine is wanted awake.
-	letSleep func()
-	warned   bool
+	retryAt   map[string]time.Time
+	// releaseAwake is set while the machine is wanted awake.
+	releaseAwake func()
+	warned       bool
+
+	// Run sets these.
+	reviver *reviver
+	runs    *runtree.Monitor
+	say     func(line string)
 }
 
 // NewScheduler keeps up to slots runs at work. The address and the environment are its server's.
-func (l Launcher) NewScheduler(home *runtree.Home, address string, env map[string]string, slots int) *Scheduler {
-	s := &Scheduler{launcher: l, home: home, address: address, slots: slots, aside: map[string]time.Time{}}
+func (l Spawner) NewScheduler(home *runtree.Home, address string, env map[string]string, slots int) *Scheduler {
+	s := &Scheduler{spawner: l, home: home, address: address, slots: slots, retryAt: map[string]time.Time{}}
 	for name, value := range env {
 		if value != "" {
 			s.variables = append(s.variables, name)
@@ -54,22 +59,23 @@ func (s *Scheduler) Close() {
 	if s.lock != nil {
 		_ = s.lock.Release()
 	}
-	_ = s.StayAwake(nil)
+	_ = s.stayAwake(nil)
 }
 
-// StayAwake keeps the machine from sleeping for as long as a queued run calls
+// stayAwake keeps the machine from sleeping for as long as a queued run calls
 // for it, given every run. Only the first failure is reported.
-func (s *Scheduler) StayAwake(runs []view.Summary) error {
-	switch wanted := slices.ContainsFunc(awaited(runs, time.Now()), s.keepsAwake); {
-	case wanted && s.letSleep == nil:
+func (s *Scheduler) stayAwake(runs []view.Summary) error {
+	switch wanted := slices.ContainsFunc(upcoming(runs, time.Now()), s.keepsAwake); {
+	case wanted && s.releaseAwake == nil:
 		var err error
-		if s.letSleep, err = awake.Hold("vigil serve has queued runs"); err != nil && !s.warned {
+		s.releaseAwake, err = awake.Hold("vigil serve has queued runs")
+		if err != nil && !s.warned {
 			s.warned = true
 			return err
 		}
-	case !wanted && s.letSleep != nil:
-		s.letSleep()
-		s.letSleep = nil
+	case !wanted && s.releaseAwake != nil:
+		s.releaseAwake()
+		s.releaseAwake = nil
 	}
 	return nil
 }
@@ -83,30 +89,31 @@ func (s *Scheduler) keepsAwake(id string) bool {
 	return run.Spec().Settings.KeepAwake
 }
 
-// Due names the runs to start now, given every run.
-func (s *Scheduler) Due(runs []view.Summary) []string {
+// dueNow names the runs to start now, given every run.
+func (s *Scheduler) dueNow(runs []view.Summary) []string {
 	now := time.Now()
 	return due(slices.DeleteFunc(slices.Clone(runs), func(run view.Summary) bool {
-		return run.Status == state.Queued && now.Before(s.aside[run.ID])
+		return run.Status == state.Queued && now.Before(s.retryAt[run.ID])
 	}), s.slots, now)
 }
 
-// Start takes a run off the queue, if it is still there. One record does that,
-// so a crash leaves the run either queued or interrupted, which a keeper resumes.
-func (s *Scheduler) Start(ctx context.Context, id string) (started bool, err error) {
+// dequeue takes a run off the queue, if it is still there. One record does that,
+// so a crash leaves the run either queued or interrupted, which a reviver resumes.
+func (s *Scheduler) dequeue(ctx context.Context, id string) (started bool, err error) {
 	run, err := s.home.Open(id)
 	if err == nil {
 		started, err = s.start(ctx, run)
 		err = errors.Join(err, run.Close())
 	}
-	if delete(s.aside, id); err != nil {
-		s.aside[id] = time.Now().Add(asideFor)
+	delete(s.retryAt, id)
+	if err != nil {
+		s.retryAt[id] = time.Now().Add(retryDelay)
 	}
 	return started, err
 }
 
 func (s *Scheduler) start(ctx context.Context, run *runtree.Run) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, ackPatience)
+	ctx, cancel := context.WithTimeout(ctx, ackTimeout)
 	defer cancel()
 	start, err := run.LockStart(ctx)
 	if err != nil {
@@ -115,7 +122,7 @@ func (s *Scheduler) start(ctx context.Context, run *runtree.Run) (bool, error) {
 	defer func() { _ = start.Release() }()
 	reader := run.NewReader()
 	// A stop that is still in the inbox comes first.
-	if err := settle(reader); err != nil {
+	if err := cleanUp(reader); err != nil {
 		return false, err
 	}
 	if seen, err := reader.Observe(nil); err != nil || seen.Status != state.Queued {
@@ -127,5 +134,5 @@ func (s *Scheduler) start(ctx context.Context, run *runtree.Run) (bool, error) {
 	if err := withJournal(reader, func(journal *runtree.Writer) error { return journal.Append(state.Dequeued{Slots: s.slots}) }); err != nil {
 		return false, err
 	}
-	return true, s.launcher.Start(run)
+	return true, s.spawner.Start(run)
 }

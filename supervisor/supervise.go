@@ -16,21 +16,21 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-// Launcher knows how to start vigil's own processes. Each argv gets the state
+// Spawner knows how to start vigil's own processes. Each argv gets the state
 // directory and the run's id appended.
-type Launcher struct {
+type Spawner struct {
 	Supervisor, Worker, Notifier []string
 }
 
-// ExitUnreadable is the exit code of a worker whose run is damaged or gone, which another could not mend.
+// ExitUnreadable is the exit code of a worker whose run is damaged or gone, so that a restart would not help.
 const ExitUnreadable = 65
 
 // adoptedPoll is how often the lock of a worker that is not our child is looked at.
 const adoptedPoll = 200 * time.Millisecond
 
-// Supervise is the supervisor process. It returns when the run has come to
-// rest or is gone, or at once if the run has a supervisor. Cancelling ctx interrupts the run.
-func (l Launcher) Supervise(ctx context.Context, run *runtree.Run) error {
+// Supervise is the supervisor process. It returns when the run has no more
+// work or is gone, or at once if the run has a supervisor. Cancelling ctx interrupts the run.
+func (l Spawner) Supervise(ctx context.Context, run *runtree.Run) error {
 	lock, err := run.LockSupervisor()
 	if errors.Is(err, nofollow.ErrLocked) {
 		return nil
@@ -39,7 +39,7 @@ func (l Launcher) Supervise(ctx context.Context, run *runtree.Run) error {
 	}
 	defer func() { _ = lock.Release() }()
 	defer l.keepNotifier(run)()
-	if err := outlastWorker(ctx, run); err != nil {
+	if err := adoptWorker(ctx, run); err != nil {
 		return err
 	}
 
@@ -77,8 +77,8 @@ func (l Launcher) Supervise(ctx context.Context, run *runtree.Run) error {
 	return run.Sweep()
 }
 
-// outlastWorker adopts a worker that lost its supervisor, by waiting for it to end.
-func outlastWorker(ctx context.Context, run *runtree.Run) error {
+// adoptWorker adopts a worker that lost its supervisor, by waiting for it to end.
+func adoptWorker(ctx context.Context, run *runtree.Run) error {
 	terminate := ctx.Done()
 	for {
 		live, err := run.Liveness()
@@ -94,7 +94,7 @@ func outlastWorker(ctx context.Context, run *runtree.Run) error {
 	}
 }
 
-func (l Launcher) runWorker(ctx context.Context, run *runtree.Run) (proc.Exit, error) {
+func (l Spawner) runWorker(ctx context.Context, run *runtree.Run) (proc.Exit, error) {
 	worker, err := spawn(l.Worker, run)
 	if err != nil {
 		return proc.Exit{}, err
@@ -123,7 +123,7 @@ func fail(run *runtree.Run, reason string) error {
 }
 
 func withJournal(reader *runtree.Reader, use func(*runtree.Writer) error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), ackPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), ackTimeout)
 	defer cancel()
 	journal, err := reader.OpenWriter(ctx)
 	if err != nil {

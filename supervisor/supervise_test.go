@@ -10,7 +10,7 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-func (k kept) await(what string, holds func(runtree.Observation) bool) runtree.Observation {
+func (k downRun) await(what string, holds func(runtree.Observation) bool) runtree.Observation {
 	k.Helper()
 	for began := time.Now(); ; time.Sleep(controlPoll) {
 		seen, err := k.run.Observe()
@@ -25,7 +25,7 @@ func (k kept) await(what string, holds func(runtree.Observation) bool) runtree.O
 	}
 }
 
-func (k kept) awaitRound(round int) runtree.Observation {
+func (k downRun) awaitRound(round int) runtree.Observation {
 	k.Helper()
 	seen := k.await("a worker's round", func(seen runtree.Observation) bool { return seen.Round.N == round && seen.Worker.Process.PID != 0 })
 	k.Cleanup(func() { k.must(kill(seen.Supervisor, seen.Worker)) })
@@ -33,7 +33,7 @@ func (k kept) awaitRound(round int) runtree.Observation {
 }
 
 func TestADetachedRunLivesAndObeys(t *testing.T) {
-	k, launcher := newKept(t, false), Launcher{Supervisor: fake("supervisor")}
+	k, spawner := newDownRun(t, false), Spawner{Supervisor: fake("supervisor")}
 	k.must(exec.Command(self, "fake", "starter", k.home.Path(), k.run.ID()).Run())
 	k.must(kill(k.awaitRound(1).Worker))
 	seen := k.awaitRound(2)
@@ -46,15 +46,15 @@ func TestADetachedRunLivesAndObeys(t *testing.T) {
 	k.must(Send(t.Context(), k.run, state.Command{Verb: state.Stop}))
 	k.await("the stop", func(seen runtree.Observation) bool { return seen.Status == state.Stopped && !seen.Alive() })
 
-	k.must(launcher.Continue(t.Context(), k.run.NewReader(), state.Command{Verb: state.Resume}, false))
+	k.must(spawner.Continue(t.Context(), k.run.NewReader(), state.Command{Verb: state.Resume}, false))
 	k.must(k.awaitRound(3).Supervisor.Process.Terminate())
 	k.await("the request to reach the worker", func(seen runtree.Observation) bool { return seen.Reason == "asked to end" && !seen.Alive() })
 }
 
 // Windows reports exit 0 for a process that went with its job.
 func TestAWorkerThatExitsWellWithWorkLeftHasCrashed(t *testing.T) {
-	k := newKept(t, false, working)
-	k.must(Launcher{Worker: fake("quitter")}.Supervise(t.Context(), k.run))
+	k := newDownRun(t, false, working)
+	k.must(Spawner{Worker: fake("quitter")}.Supervise(t.Context(), k.run))
 	if seen, err := k.run.Observe(); err != nil || seen.Status != state.Completed {
 		t.Errorf("the run is %s (%v)", seen.Status, err)
 	}

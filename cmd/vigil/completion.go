@@ -59,7 +59,7 @@ func (a *app) completeValue(placeholder, typed string) (words []string, _ cobra.
 	case placeholder == "ID":
 		words = a.runOffers()
 	case strings.HasPrefix(placeholder, "AGENT"):
-		words = config.AgentNames(a.configInput(launchOptions{}, ""))
+		words = config.AgentNames(a.configInput(startOptions{}, ""))
 	case placeholder == "MODE":
 		words = []string{string(settings.ReadOnly), string(settings.WorkspaceWrite), string(settings.FullAccess)}
 	case placeholder != "" && placeholder == strings.ToLower(placeholder) && placeholder[0] != '-':

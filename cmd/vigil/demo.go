@@ -44,7 +44,7 @@ func demoCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 			"The processes, file edits, checks and checkpoints are real. Watch round 1: the executor's claim is false.\n")
 		a.log.Say(view.Plain, "Task: %s\n", demo.Task)
 		id := "demo-" + runtree.NewID(time.Now())
-		options := runOptions{id: id, workspace: stage.Workspace, launchOptions: launchOptions{configFile: stage.Config, noWait: true}}
+		options := runOptions{id: id, workspace: stage.Workspace, startOptions: startOptions{configFile: stage.Config, noWait: true}}
 		if err := a.startRun(options, demo.Task); err != nil {
 			return asUsage(err)
 		}

@@ -46,7 +46,7 @@ type follower struct {
 }
 
 // follow shows the run from its launch until it comes to rest, and turns how it ended into an exit code.
-func (a *app) follow(run *runtree.Run, launch operator.Launch, o launchOptions, signals <-chan os.Signal) error {
+func (a *app) follow(run *runtree.Run, started operator.Started, o startOptions, signals <-chan os.Signal) error {
 	if o.detach {
 		a.out.Say(view.Plain, "%s", run.ID())
 		a.log.Say(view.Plain, "To watch: vigil logs -f %s", run.ID())
@@ -58,8 +58,8 @@ func (a *app) follow(run *runtree.Run, launch operator.Launch, o launchOptions, 
 	}
 	f := &follower{app: a, operator: op, run: run, problems: make(chan error, 8)}
 	narrator := console.NewNarrator(a.log, run)
-	if narrator.After = launch.After; launch.Reader != nil {
-		narrator.TakeOver(launch.Reader, launch.Offset)
+	if narrator.After = started.After; started.Reader != nil {
+		narrator.TakeOver(started.Reader, started.Offset)
 	}
 	seen, err := f.untilRest(narrator, o.noWait, signals)
 	narrator.Close()
@@ -67,7 +67,7 @@ func (a *app) follow(run *runtree.Run, launch operator.Launch, o launchOptions, 
 		return err
 	}
 	if seen.Status == state.Interrupted {
-		if err := supervisor.Settle(context.Background(), run); err != nil {
+		if err := supervisor.CleanUp(context.Background(), run); err != nil {
 			return err
 		}
 	}

@@ -16,8 +16,8 @@ import (
 func (a *app) newOperator(configFile string) (operator.Operator, error) {
 	env := maps.Clone(a.env)
 	delete(env, dashboard.TokenVariable)
-	launcher, err := newLauncher()
-	return operator.Operator{Registry: registry, Env: env, Launcher: launcher, ConfigFile: configFile}, errors.Join(err, os.Unsetenv(dashboard.TokenVariable))
+	spawner, err := newSpawner()
+	return operator.Operator{Registry: registry, Env: env, Spawner: spawner, ConfigFile: configFile}, errors.Join(err, os.Unsetenv(dashboard.TokenVariable))
 }
 
 func (a *app) openHome() (*runtree.Home, error) {

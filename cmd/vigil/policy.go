@@ -16,7 +16,7 @@ import (
 )
 
 func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {
-	var o launchOptions
+	var o startOptions
 	language := flags.String("dialect", string(usualDialect(runtime.GOOS)), "the shell's `LANGUAGE`: posix, powershell or cmd")
 	mode := flags.String("mode", "", "decide for `MODE`: read-only, workspace-write or full-access (default: as configured)")
 	workspace := flags.String("workspace", "", "decide for the workspace `DIR` (default: the current directory)")
@@ -59,7 +59,7 @@ func usualDialect(system string) policy.Dialect {
 	return policy.Posix
 }
 
-func (a *app) policyContext(o launchOptions, dir string) (policy.Context, error) {
+func (a *app) policyContext(o startOptions, dir string) (policy.Context, error) {
 	workspace, err := paths.Resolve(dir)
 	if info, statErr := os.Stat(workspace); err != nil || statErr != nil || !info.IsDir() {
 		return policy.Context{}, usagef("the workspace %s is not a directory; name one with --workspace", cmp.Or(workspace, dir))

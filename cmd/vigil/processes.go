@@ -21,9 +21,9 @@ const (
 	agentName     = "_scripted-agent"
 )
 
-func newLauncher() (supervisor.Launcher, error) {
+func newSpawner() (supervisor.Spawner, error) {
 	self, err := os.Executable()
-	return supervisor.Launcher{
+	return supervisor.Spawner{
 		Supervisor: []string{self, superviseName}, Worker: []string{self, workName}, Notifier: []string{self, notifyName},
 	}, err
 }
@@ -65,9 +65,9 @@ func (a *app) runOwnProcess(name string, args []string) error {
 		}
 		return err
 	}
-	launcher, err := newLauncher()
+	spawner, err := newSpawner()
 	if err != nil {
 		return err
 	}
-	return launcher.Supervise(ctx, run)
+	return spawner.Supervise(ctx, run)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
-	var o launchOptions
+	var o startOptions
 	rounds := flags.Int("rounds", 0, "allow at most `N` more rounds, whatever the limit was")
 	flags.BoolVar(&o.overrides.RereadServices, "reread-services", false, "replace the run's services by those that the config files now declare")
 	o.register(flags, false)
@@ -29,11 +29,11 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			request.Rounds = rounds
 		}
 		signals := catchSignals()
-		launch, err := op.Resume(context.Background(), run, request)
+		started, err := op.Resume(context.Background(), run, request)
 		if err != nil {
 			return err
 		}
-		a.announce(run, launch)
-		return a.follow(run, launch, o, signals)
+		a.announce(run, started)
+		return a.follow(run, started, o, signals)
 	})
 }

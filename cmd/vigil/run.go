@@ -13,26 +13,26 @@ import (
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
-// launchOptions are the flags that run and resume share.
-type launchOptions struct {
+// startOptions are the flags that run and resume share.
+type startOptions struct {
 	overrides      config.Overrides
 	configFile     string
 	noWait, detach bool
 }
 
-func (o *launchOptions) register(flags *pflag.FlagSet, isNew bool) {
+func (o *startOptions) register(flags *pflag.FlagSet, isNew bool) {
 	flags.BoolVar(&o.noWait, "no-wait", false, "exit with 3 at a gate instead of waiting for an answer")
 	flags.BoolVar(&o.detach, "detach", false, "print the run's id and return, leaving it to work")
 	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of the user's config file")
 	o.overrides.Register(flags, config.RunOptions(), isNew)
 }
 
-func (a *app) configInput(o launchOptions, workspace string) config.Input {
+func (a *app) configInput(o startOptions, workspace string) config.Input {
 	return operator.Operator{Registry: registry, Env: a.env, ConfigFile: o.configFile}.ConfigInput(o.overrides, workspace)
 }
 
 type runOptions struct {
-	launchOptions
+	startOptions
 	workspace, id string
 	worktree      bool
 	dashboard     bool
@@ -81,7 +81,7 @@ func (a *app) startRun(o runOptions, task string) error {
 	request.Worktree = o.worktree
 	request.Queueing = o.queueing
 	// Opening the state directory makes it, perhaps inside a workspace that is then refused.
-	if err := op.Vet(request); err != nil {
+	if err := op.Validate(request); err != nil {
 		return err
 	}
 	home, err := a.openHome()
@@ -98,17 +98,17 @@ func (a *app) startRun(o runOptions, task string) error {
 	}
 
 	signals := catchSignals()
-	run, launch, err := op.Begin(context.Background(), home, request)
+	run, started, err := op.Begin(context.Background(), home, request)
 	if err != nil {
 		return err
 	}
 	defer run.Close()
-	a.announce(run, launch)
+	a.announce(run, started)
 	if page == nil {
-		return a.follow(run, launch, o.launchOptions, signals)
+		return a.follow(run, started, o.startOptions, signals)
 	}
 	defer a.serveOneRun(page, run.ID())()
-	ending := a.follow(run, launch, o.launchOptions, signals)
+	ending := a.follow(run, started, o.startOptions, signals)
 	// Only a person can have the page open and end this; a script needs its exit code.
 	if seen, err := run.Observe(); err == nil && seen.Status != state.Interrupted && a.attended() && !o.noWait {
 		signals = catchSignals()
@@ -123,16 +123,16 @@ func (a *app) attended() bool {
 	return isTerminal(a.stdin) && isTerminal(a.stdout)
 }
 
-func (a *app) announce(run *runtree.Run, launch operator.Launch) {
-	for _, warning := range launch.Warnings {
+func (a *app) announce(run *runtree.Run, started operator.Started) {
+	for _, warning := range started.Warnings {
 		a.log.Say(view.Warning, "warning: %s", warning)
 	}
-	switch launch.Outcome {
+	switch started.Action {
 	case operator.Created:
-		a.log.Opening(run.Spec(), launch.Notes)
+		a.log.Opening(run.Spec(), started.Notes)
 	case operator.Resumed:
 		a.log.Say(view.Strong, "Resuming run %s in %s", run.ID(), run.Spec().Workspace)
-		for _, note := range launch.Notes {
+		for _, note := range started.Notes {
 			a.log.Say(view.Plain, "%s", note)
 		}
 	}

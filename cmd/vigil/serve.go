@@ -59,7 +59,7 @@ func (a *app) serveAll(op operator.Operator, serve config.Serve) (err error) {
 		return err
 	}
 	defer site.Close()
-	scheduler := op.Launcher.NewScheduler(home, site.URL, a.env, serve.MaxParallel)
+	scheduler := op.Spawner.NewScheduler(home, site.URL, a.env, serve.MaxParallel)
 	defer scheduler.Close()
 	leads := scheduler.Lead()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -78,7 +78,7 @@ func (a *app) serveAll(op operator.Operator, serve config.Serve) (err error) {
 		a.log.Say(view.Warning, "Another server starts the queued runs. This one takes over if that one ends.")
 	}
 	a.log.Say(view.Plain, "Ctrl-C ends the server, and every run goes on.")
-	return site.Serve(ctx, func(ctx context.Context, runs *runtree.Monitor) { scheduler.Keep(ctx, runs, site.Say) })
+	return site.Serve(ctx, func(ctx context.Context, runs *runtree.Monitor) { scheduler.Run(ctx, runs, site.Say) })
 }
 
 func (a *app) workspaceRoots(dirs []string) ([]string, error) {

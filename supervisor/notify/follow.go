@@ -18,12 +18,12 @@ import (
 )
 
 const (
-	// Only the death of the run's processes waits for the poll.
+	// Records arrive by file notification. Only the death of the run's processes is found by polling.
 	livePoll, endingPoll = time.Second, 10 * time.Millisecond
-	// Old news of a run that has since moved on is not sent.
+	// A notice older than staleAfter is dropped if the run has moved on since.
 	staleAfter = time.Minute
-	// lastWords lets the record of a run that is being terminated too go out.
-	lastWords = 10 * time.Second
+	// shutdownGrace is how long the notifier outlives a SIGTERM, to send the record of the run's own termination.
+	shutdownGrace = 10 * time.Second
 	// revivalGrace is how long a server has to resume a run before its crash is told.
 	revivalGrace = 10 * time.Second
 )
@@ -33,7 +33,7 @@ const (
 func Follow(ctx context.Context, run *runtree.Run, env map[string]string, log io.Writer) error {
 	sending, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, cancel) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, cancel) })()
 	env = agentenv.WithPath(run.Spec().Settings.Env, env)
 	// Each target locks and reads for itself, so that a dead one delays no other.
 	errs := make([]error, len(run.Spec().Settings.Notify.Targets))
@@ -66,21 +66,22 @@ func (s sender) follow(ctx context.Context, run *runtree.Run, log io.Writer) err
 			return err
 		}
 		for i, n := range due {
-			if overtaken := i < len(due)-1 || n.Status != seen.State.Status; overtaken && time.Since(n.At) > staleAfter {
+			if superseded := i < len(due)-1 || n.Status != seen.State.Status; superseded && time.Since(n.At) > staleAfter {
 				continue
 			}
-			if s.tell(ctx, run, n, log); ctx.Err() != nil {
+			s.tell(ctx, run, n, log)
+			if ctx.Err() != nil {
 				return ctx.Err() // The next notifier sends it.
 			}
-			_ = run.SetNotified(s.n, n.seq) // A full disk is itself worth telling.
+			_ = run.SetNotified(s.n, n.seq) // A full disk must not stop the notices, one of which may report it.
 		}
 		// No record tells of a crash, so only the notifier that saw it does.
 		crashed := !supervised.IsZero() && seen.Status == state.Interrupted && !seen.State.Status.Ended()
 		switch {
-		case seen.Supervisor.Held || seen.Worker.Held && !supervised.IsZero():
+		case seen.Supervisor.Held, seen.Worker.Held && !supervised.IsZero():
 			supervised = time.Now()
-		case seen.Alive(), crashed && served(run) && time.Since(supervised) < revivalGrace:
-		case len(due) > 0: // The view is as old as the sending was slow.
+		case seen.Alive(), crashed && serverIsUp(run) && time.Since(supervised) < revivalGrace:
+		case len(due) > 0: // Sending took time, so look at the run again.
 			continue
 		default:
 			if crashed && slices.Contains(s.target().On, settings.OnEnd) {
@@ -102,7 +103,7 @@ func (s sender) follow(ctx context.Context, run *runtree.Run, log io.Writer) err
 	return nil
 }
 
-func served(run *runtree.Run) bool {
+func serverIsUp(run *runtree.Run) bool {
 	_, up := run.Home().Server()
 	return up
 }

@@ -56,7 +56,7 @@ func (f *filter) take(record state.Record, s *state.State) (notice, bool) {
 			*f = filter{longWait: f.longWait}
 		}
 	case state.Commanded:
-		if e.Refused == "" && (e.Verb == state.Answer || e.Verb == state.Resume && !e.IsRevival()) {
+		if e.Continues() && !e.IsRevival() {
 			*f = filter{longWait: f.longWait}
 		}
 	case state.WaitStarted:
@@ -101,8 +101,8 @@ func crashNotice(seen runtree.Observation) notice {
 	}
 }
 
-// tidied masks before it shortens, so that no part of a secret is left.
-func (n notice) tidied(mask func(string) string) notice {
+// sanitized masks before it shortens, so that no part of a secret is left.
+func (n notice) sanitized(mask func(string) string) notice {
 	n.Task = clip.Line(inert.Text(mask(n.Task)), taskSize)
 	n.Message = clip.Middle(inert.Text(mask(n.Message)), messageSize)
 	return n

@@ -27,7 +27,7 @@ import (
 const (
 	retries        = 3
 	attemptTimeout = 10 * time.Second
-	complaintSize  = 16 << 10
+	maxStderr      = 16 << 10
 )
 
 // sender speaks to one target.
@@ -57,7 +57,7 @@ func (s sender) send(ctx context.Context, retries uint64, n notice) error {
 		return err
 	}
 	masker := mask.New(s.secrets())
-	n = n.tidied(masker.String)
+	n = n.sanitized(masker.String)
 	pauses := backoff.NewExponentialBackOff(backoff.WithInitialInterval(time.Second), backoff.WithMultiplier(4), backoff.WithRandomizationFactor(0))
 	err = backoff.Retry(func() error {
 		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
@@ -123,17 +123,17 @@ func (s sender) run(ctx context.Context, n notice) error {
 	if err != nil {
 		return backoff.Permanent(err)
 	}
-	complaint := clip.Buffer{Head: complaintSize}
+	stderr := clip.Buffer{Head: maxStderr}
 	ran, err := process.Job{
 		Command: s.target().Command, Name: "vigil-notify", Shell: s.settings.Shell, Dir: string(os.PathSeparator), Env: s.env,
-		Marker: "VIGIL_NOTICE_MARKER=" + rand.Text(), Stdin: string(input) + "\n", Stderr: &complaint, Stop: ctx.Done(), Grace: time.Second,
+		Marker: "VIGIL_NOTICE_MARKER=" + rand.Text(), Stdin: string(input) + "\n", Stderr: &stderr, Stop: ctx.Done(), Grace: time.Second,
 	}.Run()
 	switch {
 	case ran.Stopped:
 		return fmt.Errorf("the command did not end within %s", attemptTimeout)
 	case ran.Code != 0:
 		how := cmp.Or(ran.Signal, fmt.Sprint("exit ", ran.Code))
-		return errors.New(strings.TrimSuffix("the command ended with "+how+": "+strings.TrimSpace(complaint.String()), ": "))
+		return errors.New(strings.TrimSuffix("the command ended with "+how+": "+strings.TrimSpace(stderr.String()), ": "))
 	}
 	return cmp.Or(ran.StartErr, err)
 }

@@ -50,7 +50,7 @@ func (o Operator) Answer(ctx context.Context, run *runtree.Run, answer Answer) (
 	}
 	command, err := answer.read(seen.State)
 	if err == nil {
-		command, err = o.sendable(run, seen.Settings, command)
+		command, err = o.prepare(run, seen.Settings, command)
 	}
 	// An approval is for the agent that asked, so like a denial it never starts a run that is down.
 	switch {

@@ -30,20 +30,20 @@ type NewRun struct {
 	Queueing
 }
 
-// Outcome is what came of asking for a run to go.
-type Outcome int
+// Action is what a request to start or resume a run did.
+type Action int
 
-// The outcomes.
+// The actions.
 const (
 	// Found means that the run was left as it is.
-	Found Outcome = iota
+	Found Action = iota
 	Created
 	Resumed
 )
 
-// Launch is a run that has been asked to go.
-type Launch struct {
-	Outcome Outcome
+// Started is the result of a request to start or resume a run.
+type Started struct {
+	Action Action
 	// After is the last record from before the request.
 	After int64
 	// Reader, if set, has read the run to some way past that record, which ends at Offset.
@@ -55,11 +55,11 @@ type Launch struct {
 
 // notes is everything that is said when a run starts or resumes, on a terminal and through the API.
 func (o Operator) notes(spec state.Spec, home *runtree.Home) []string {
-	return slices.Concat(machine.Notes(spec.Settings, o.Registry), []string{spec.Settings.Budget.Note()}, o.protection(spec, home))
+	return slices.Concat(machine.Notes(spec.Settings, o.Registry), []string{spec.Settings.Budget.Note()}, o.sandboxNotes(spec, home))
 }
 
-// Vet refuses a request that is wrong whatever the state directory holds.
-func (o Operator) Vet(request NewRun) error {
+// Validate refuses a request that is wrong whatever the state directory holds.
+func (o Operator) Validate(request NewRun) error {
 	_, err := o.draft(request)
 	return err
 }
@@ -78,63 +78,63 @@ func (o Operator) draft(request NewRun) (spec state.Spec, err error) {
 
 // Begin starts a run, which the caller closes. A request with an id is safe to
 // repeat: it resumes that run if it is interrupted, and otherwise only finds it.
-func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun) (*runtree.Run, Launch, error) {
+func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun) (*runtree.Run, Started, error) {
 	spec, err := o.draft(request)
 	if err != nil {
-		return nil, Launch{}, err
+		return nil, Started{}, err
 	}
-	if run, launch, err := o.repeat(ctx, home, spec, request); !errors.Is(err, runtree.ErrNotFound) {
-		return run, launch, err
+	if run, started, err := o.repeat(ctx, home, spec, request); !errors.Is(err, runtree.ErrNotFound) {
+		return run, started, err
 	}
 	if spec.Queue, err = request.ticket(home); err != nil {
-		return nil, Launch{}, err
+		return nil, Started{}, err
 	}
-	launch := Launch{Outcome: Created}
-	if spec.Settings, launch.Warnings, err = o.newSettings(request.Overrides, spec.Workspace, home, earliestStart(spec)); err != nil {
-		return nil, Launch{}, invalid(err)
+	started := Started{Action: Created}
+	if spec.Settings, started.Warnings, err = o.newSettings(request.Overrides, spec.Workspace, home, earliestStart(spec)); err != nil {
+		return nil, Started{}, invalid(err)
 	}
 	leftBehind, err := o.locate(ctx, &spec, request, home)
 	if err != nil {
-		return nil, Launch{}, err
+		return nil, Started{}, err
 	}
-	uncovered, err := o.vetSize(ctx, spec, home)
+	uncovered, err := o.checkSize(ctx, spec, home)
 	if err != nil {
-		return nil, Launch{}, err
+		return nil, Started{}, err
 	}
-	launch.Warnings = slices.Concat(launch.Warnings, leftBehind, uncovered)
+	started.Warnings = slices.Concat(started.Warnings, leftBehind, uncovered)
 	spec.Task = o.masked(spec.Settings, spec.Task)
-	launch.Warnings = append(launch.Warnings, o.hazards(spec, home)...)
+	started.Warnings = append(started.Warnings, o.safetyWarnings(spec, home)...)
 	run, start, err := home.Reserve(ctx, spec)
 	switch {
 	case errors.Is(err, runtree.ErrExists):
 		return o.repeat(ctx, home, spec, request)
 	case errors.Is(err, runtree.ErrOtherCase):
-		return nil, Launch{}, invalid(err)
+		return nil, Started{}, invalid(err)
 	case err != nil:
-		return nil, Launch{}, err
+		return nil, Started{}, err
 	}
 	if spec.Queue == nil {
-		err = o.Launcher.Start(run)
+		err = o.Spawner.Start(run)
 	} else {
-		launch.Warnings = slices.Concat(launch.Warnings, justMissed(*spec.Queue, spec.CreatedAt), o.obstacles(run))
+		started.Warnings = slices.Concat(started.Warnings, justMissed(*spec.Queue, spec.CreatedAt), o.queueObstacles(run))
 	}
 	if err := errors.Join(err, start.Release()); err != nil {
-		return nil, Launch{}, errors.Join(err, run.Close())
+		return nil, Started{}, errors.Join(err, run.Close())
 	}
-	launch.Notes = o.notes(spec, home)
-	return run, launch, nil
+	started.Notes = o.notes(spec, home)
+	return run, started, nil
 }
 
 // ErrDifferent is wrapped when the id of a request belongs to a run with another task or workspace.
 var ErrDifferent = errors.New("exists")
 
-func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spec, request NewRun) (*runtree.Run, Launch, error) {
+func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spec, request NewRun) (*runtree.Run, Started, error) {
 	run, err := home.Open(spec.ID)
 	if err != nil {
-		return nil, Launch{}, err
+		return nil, Started{}, err
 	}
 	seen, err := run.Observe()
-	var launch Launch
+	var started Started
 	switch stored := run.Spec(); {
 	case stored.Task != spec.Task && stored.Task != o.masked(stored.Settings, spec.Task):
 		err = invalidf("run %s %w with a different task; choose another %s, or follow it up with: vigil resume %[1]s TEXT", spec.ID, ErrDifferent, option("id"))
@@ -144,24 +144,24 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spe
 		err = invalidf("run %s %w without %s; choose another %s", spec.ID, ErrDifferent, option("worktree"), option("id"))
 	case err != nil:
 	case seen.Status == state.Interrupted:
-		launch, err = o.resume(ctx, run, seen, state.Command{Verb: state.Resume, NoWait: request.NoWait})
+		started, err = o.resume(ctx, run, seen, state.Command{Verb: state.Resume, NoWait: request.NoWait})
 	case seen.Status == state.Queued:
-		launch.After, launch.Warnings = seen.Seq, o.obstacles(run)
+		started.After, started.Warnings = seen.Seq, o.queueObstacles(run)
 	default:
-		launch.After = seen.Seq
+		started.After = seen.Seq
 	}
 	if err != nil {
 		_ = run.Close()
-		return nil, Launch{}, err
+		return nil, Started{}, err
 	}
 	// Otherwise the exit code would seem to vouch for a check that never ran.
 	for _, check := range request.Overrides.Checks() {
 		if !slices.Contains(seen.Settings.Checks, check) {
-			launch.Warnings = append(launch.Warnings, fmt.Sprintf("run %s keeps its own settings, and `%s` is not among its checks; to replace them: vigil resume %[1]s --check COMMAND",
+			started.Warnings = append(started.Warnings, fmt.Sprintf("run %s keeps its own settings, and `%s` is not among its checks; to replace them: vigil resume %[1]s --check COMMAND",
 				spec.ID, o.masked(seen.Settings, check)))
 		}
 	}
-	return run, launch, nil
+	return run, started, nil
 }
 
 func (o Operator) newSettings(given config.Overrides, workspace string, home *runtree.Home, start time.Time) (_ settings.Settings, warnings []string, _ error) {
@@ -178,7 +178,7 @@ func (o Operator) newSettings(given config.Overrides, workspace string, home *ru
 	if _, err := o.Git(); err != nil {
 		return bound, nil, err
 	}
-	return bound, loaded.Warnings, o.vetSettings(bound, workspace, home)
+	return bound, loaded.Warnings, o.validateSettings(bound, workspace, home)
 }
 
 // Git finds the program that checkpoints need.

@@ -21,7 +21,7 @@ import (
 type Operator struct {
 	Registry adapters.Registry
 	Env      map[string]string
-	Launcher supervisor.Launcher
+	Spawner  supervisor.Spawner
 	// ConfigFile, if set, replaces the user's config file.
 	ConfigFile string
 }

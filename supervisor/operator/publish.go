@@ -39,7 +39,7 @@ type Publication struct {
 // PlanPublication records nothing, and reaches no remote.
 func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request Publishing) (plan Publication, _ error) {
 	seen, err := run.Observe()
-	if err := errors.Join(err, o.outside(run)); err != nil {
+	if err := errors.Join(err, o.refuseFromInside(run)); err != nil {
 		return plan, err
 	}
 	s := seen.State
@@ -85,7 +85,8 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, p
 	if plan.repo, err = run.OpenBranch(git); err != nil {
 		return err
 	}
-	if plan.Commit = s.Branch.Tip; plan.Commit.Checkpoint.Tree != s.Checkpoints.Current.Tree {
+	plan.Commit = s.Branch.Tip
+	if plan.Commit.Checkpoint.Tree != s.Checkpoints.Current.Tree {
 		tree, err := plan.repo.Tree(ctx, s.Checkpoints.Origin.Tree, s.Checkpoints.Current.Tree)
 		if err != nil {
 			return err
@@ -143,7 +144,7 @@ func push(ctx context.Context, journal *runtree.Writer, plan Publication) error 
 		}
 	}
 	if err := plan.repo.Push(ctx, commit); err != nil {
-		return fmt.Errorf("%w\nNothing was pushed, and vigil never forces a push; see to that and publish again", err)
+		return fmt.Errorf("%w\nNothing was pushed, and vigil never forces a push; fix that and publish again", err)
 	}
 	pushed := s.Branch.Published
 	pushed.Commit, pushed.Remote = commit, plan.Remote
@@ -163,7 +164,7 @@ func openPullRequest(ctx context.Context, journal *runtree.Writer, plan Publicat
 		created, err = plan.repo.OpenPullRequest(ctx, plan.gh, plan.Title, plan.Body)
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nThe branch is pushed, but has no pull request; see to that and publish again", err)
+		return fmt.Errorf("%w\nThe branch is pushed, but has no pull request; fix that and publish again", err)
 	}
 	record.Opening, record.Opened, record.PullRequest = false, true, cmp.Or(found, created)
 	return journal.Append(record)

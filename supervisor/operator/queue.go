@@ -68,7 +68,7 @@ func (o Operator) QueueWarnings(home *runtree.Home, runs []view.Summary) (warnin
 			continue
 		}
 		if run, err := home.Open(summary.ID); err == nil {
-			warnings = append(warnings, o.obstacles(run)...)
+			warnings = append(warnings, o.queueObstacles(run)...)
 			_ = run.Close()
 		}
 	}
@@ -76,8 +76,8 @@ func (o Operator) QueueWarnings(home *runtree.Home, runs []view.Summary) (warnin
 	return slices.Compact(warnings)
 }
 
-func (o Operator) obstacles(run *runtree.Run) []string {
-	warnings := stranded(run)
+func (o Operator) queueObstacles(run *runtree.Run) []string {
+	warnings := blockedByEarlier(run)
 	if _, up := run.Home().Server(); !up {
 		return append(warnings, "no server is up, so queued runs wait until you start one: vigil serve")
 	}
@@ -105,8 +105,8 @@ func (o Operator) obstacles(run *runtree.Run) []string {
 	return warnings
 }
 
-// stranded says if the run waits for one that will not complete by itself.
-func stranded(run *runtree.Run) []string {
+// blockedByEarlier says if the run waits for one that will not complete by itself.
+func blockedByEarlier(run *runtree.Run) []string {
 	after := run.Spec().Queue.After
 	if after == "" {
 		return nil
@@ -126,8 +126,8 @@ func stranded(run *runtree.Run) []string {
 	return nil
 }
 
-// awaitedBy refuses to part with a run that a queued one waits for.
-func awaitedBy(runs []view.Summary, id string) error {
+// refuseAwaited refuses to part with a run that a queued one waits for.
+func refuseAwaited(runs []view.Summary, id string) error {
 	for _, run := range runs {
 		if run.Ticket.After == id {
 			return invalidf("run %s is queued after run %s; start it with vigil resume %[1]s, or drop it with vigil stop %[1]s", run.ID, id)

@@ -38,7 +38,7 @@ type Remover struct {
 	request Removal
 }
 
-// NewRemover readies some removals, which Finish follows.
+// NewRemover lists the runs. The caller calls Finish after the last removal.
 func (o Operator) NewRemover(home *runtree.Home, request Removal) (Remover, error) {
 	runs, err := home.List()
 	return Remover{Runs: runs, o: o, home: home, request: request}, err
@@ -48,23 +48,23 @@ var errDryRun = errors.New("dry run")
 
 // Remove removes the run with exactly this id.
 func (r Remover) Remove(ctx context.Context, id string) error {
-	if err := awaitedBy(r.Runs, id); err != nil {
+	if err := refuseAwaited(r.Runs, id); err != nil {
 		return err
 	}
 	err := r.home.Remove(ctx, id, func(run *runtree.Run, s *state.State, unreadable error) error {
-		err := r.o.outside(run)
+		err := r.o.refuseFromInside(run)
 		switch {
 		case err != nil:
 		case unreadable != nil && !r.request.Force:
 			err = invalidf("run %s cannot be read, so it may hold unpublished work; --force removes it anyway", id)
 		case unreadable != nil:
-		case !s.Status.Ended() && s.Status != state.Running && s.Status != state.Retrying && !s.AtToolGate():
-			// These need no process to be alive. Any other run without one is interrupted.
+		case !view.Of(s, view.Processes{}).Status.Ended():
+			// A run that is queued or at a gate is live even with no process.
 			err = &runtree.LiveError{Run: id, Status: s.Status}
 		case !r.request.Before.IsZero() && s.UpdatedAt.After(r.request.Before):
 			err = invalidf("run %s has just been used", id)
 		case s.InWorktree() && !r.request.Force:
-			err = r.o.vetGivingUp(ctx, run, s)
+			err = r.o.refuseDataLoss(ctx, run, s)
 		}
 		if err == nil && r.request.DryRun {
 			return errDryRun
@@ -77,8 +77,8 @@ func (r Remover) Remove(ctx context.Context, id string) error {
 	return err
 }
 
-// vetGivingUp refuses a worktree run that holds work which the user has not taken.
-func (o Operator) vetGivingUp(ctx context.Context, run *runtree.Run, s *state.State) error {
+// refuseDataLoss refuses a worktree run that holds work which the user has not taken.
+func (o Operator) refuseDataLoss(ctx context.Context, run *runtree.Run, s *state.State) error {
 	git, err := o.branchGit()
 	switch id := s.ID; {
 	case err != nil:

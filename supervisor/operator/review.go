@@ -84,7 +84,7 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (d
 		return done, invalidf("say what to restore: --round N (0 is the start), or --checkpoint N")
 	}
 	git, err := o.Git()
-	if err := errors.Join(err, o.outside(run)); err != nil {
+	if err := errors.Join(err, o.refuseFromInside(run)); err != nil {
 		return done, err
 	}
 	err = run.WhileDown(ctx, func(journal *runtree.Writer) error {

@@ -17,7 +17,7 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-func (o Operator) vetSettings(s settings.Settings, workspace string, home *runtree.Home) error {
+func (o Operator) validateSettings(s settings.Settings, workspace string, home *runtree.Home) error {
 	site := o.site(s, workspace, home)
 	if secrets := site.WrittenSecrets(); len(secrets) > 0 {
 		return secrets[0]
@@ -29,15 +29,15 @@ func (o Operator) site(s settings.Settings, workspace string, home *runtree.Home
 	return job.Site{Settings: s, Registry: o.Registry, Env: o.Env, Workspace: workspace, State: home.Path(), Private: home.Private()}
 }
 
-// hazards are the things on this machine that weaken a new run's protection.
-func (o Operator) hazards(spec state.Spec, home *runtree.Home) []string {
+// safetyWarnings are the things on this machine that weaken a new run's protection.
+func (o Operator) safetyWarnings(spec state.Spec, home *runtree.Home) []string {
 	return slices.Concat(config.Overlooked(spec.Project()), inspect.Warnings(spec.Project()), o.Exposed(o.site(spec.Settings, spec.Workspace, home)))
 }
 
 // Exposed warns of the files through which an agent could act outside the sandbox later.
 func (o Operator) Exposed(site job.Site) (warnings []string) {
 	if site.Settings.Mode == settings.FullAccess {
-		return nil // The start says that anything can be written.
+		return nil // The sandbox notes already say that anything can be written.
 	}
 	if self, err := os.Executable(); err == nil && site.GrantsWriting(self) {
 		warnings = append(warnings, "agents can replace vigil's own file, "+self+"; install it outside the workspace, temp and tool caches")
@@ -54,24 +54,24 @@ func (o Operator) masked(s settings.Settings, text string) string {
 	return job.Site{Settings: s, Env: o.Env}.Masker().String(text)
 }
 
-// sendable readies a command.
-func (o Operator) sendable(run *runtree.Run, s settings.Settings, command state.Command) (state.Command, error) {
+// prepare masks the secrets in a command, and refuses one from the run's own processes.
+func (o Operator) prepare(run *runtree.Run, s settings.Settings, command state.Command) (state.Command, error) {
 	command.Text = o.masked(s, command.Text)
-	return command, o.outside(run)
+	return command, o.refuseFromInside(run)
 }
 
-// outside refuses a request from inside the run, which matters where there is no sandbox.
-func (o Operator) outside(run *runtree.Run) error {
+// refuseFromInside refuses a request from inside the run, which matters where there is no sandbox.
+func (o Operator) refuseFromInside(run *runtree.Run) error {
 	if name, value, _ := strings.Cut(run.Marker(), "="); o.Env[name] == value {
 		return invalid(errors.New("a run's own processes cannot steer it; use a terminal of your own"))
 	}
 	return nil
 }
 
-// protection says what holds the agents in, where that is less than usual.
-func (o Operator) protection(spec state.Spec, home *runtree.Home) []string {
+// sandboxNotes says what holds the agents in, where that is less than usual.
+func (o Operator) sandboxNotes(spec state.Spec, home *runtree.Home) []string {
 	support, s := sandbox.Probe(), spec.Settings
-	notes := o.surroundings(s)
+	notes := o.serviceNotes(s)
 	switch {
 	case s.Sandbox.Off || !support.Available:
 		why := support.Why
@@ -89,7 +89,7 @@ func (o Operator) protection(spec state.Spec, home *runtree.Home) []string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Agents)) {
 		adapter, _ := o.Registry.Find(s.Agents[name].Kind)
-		if _, gated := adapter.(adapters.Hooked); !gated {
+		if _, hooked := adapter.(adapters.Hooked); !hooked {
 			notes = append(notes, "Agent "+name+" has no tool-call hook, so the command policy does not see what it runs.")
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-// vetSize refuses a workspace that checkpoints cannot hold, and warns of the files that they will skip.
+// checkSize refuses a workspace that checkpoints cannot hold, and warns of the files that they will skip.
 // Any other trouble in reading it is left to the worker, as is a clone that has yet to be made.
-func (o Operator) vetSize(ctx context.Context, spec state.Spec, home *runtree.Home) (warnings []string, _ error) {
+func (o Operator) checkSize(ctx context.Context, spec state.Spec, home *runtree.Home) (warnings []string, _ error) {
 	git, err := o.Git()
 	if err != nil || spec.InWorktree() {
 		return nil, err

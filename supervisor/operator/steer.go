@@ -26,30 +26,31 @@ type Resumption struct {
 }
 
 // Resume goes on with a run. A completed run with nothing new to do is only Found.
-func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumption) (Launch, error) {
+func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumption) (Started, error) {
 	seen, err := run.Observe()
 	if err != nil {
-		return Launch{}, err
+		return Started{}, err
 	}
 	if request.Rounds != nil {
 		if *request.Rounds < 1 || *request.Rounds > 1_000_000 || request.Overrides.Has(config.RoundsKey) {
-			return Launch{}, invalidf("%s takes a number from 1 to a million, and does not go with %s", option("rounds"), option("max-rounds"))
+			return Started{}, invalidf("%s takes a number from 1 to a million, and does not go with %s", option("rounds"), option("max-rounds"))
 		}
 		request.Overrides = request.Overrides.With(config.RoundsKey, seen.Round.N+*request.Rounds)
 	}
 	command := state.Command{ID: request.ID, Verb: state.Resume, Text: request.FollowUp, NoWait: request.NoWait}
 	if command.Settings, err = o.amendedSettings(run, seen, request.Overrides); err != nil {
-		return Launch{}, invalid(err)
+		return Started{}, invalid(err)
 	}
-	// A resume that brings something else may be meant only to bring that.
+	// Only a bare resume cuts a wait short. One with text or settings may be meant just to deliver them.
 	command.TryNow = seen.Status == state.Retrying && command.Text == "" && command.Settings == nil
 	newChecks := command.Settings != nil && !command.Settings.ChecksAlike(seen.Settings)
 	if seen.Standing.Proven && request.FollowUp == "" && !newChecks {
-		return Launch{After: seen.Seq}, nil
+		return Started{After: seen.Seq}, nil
 	}
-	if seen.Status == state.Completed || seen.Status.Ended() && request.FollowUp != "" {
+	reopens := seen.Status == state.Completed || (seen.Status.Ended() && request.FollowUp != "")
+	if reopens {
 		if err := refuseSpent(*seen.State, command.Settings); err != nil {
-			return Launch{}, err
+			return Started{}, err
 		}
 	}
 	return o.resume(ctx, run, seen, command)
@@ -86,33 +87,33 @@ func (o Operator) amendedSettings(run *runtree.Run, seen runtree.Observation, gi
 	if err != nil || reflect.DeepEqual(amended, seen.Settings) {
 		return nil, err
 	}
-	return &amended, o.vetSettings(amended, seen.Workspace, run.Home())
+	return &amended, o.validateSettings(amended, seen.Workspace, run.Home())
 }
 
-func (o Operator) resume(ctx context.Context, run *runtree.Run, seen runtree.Observation, command state.Command) (Launch, error) {
-	spec, launch := seen.Spec, Launch{Outcome: Resumed, After: seen.Seq, Reader: seen.Reader, Offset: seen.Reader.Offset()}
-	command, err := o.sendable(run, seen.Settings, command)
+func (o Operator) resume(ctx context.Context, run *runtree.Run, seen runtree.Observation, command state.Command) (Started, error) {
+	spec, started := seen.Spec, Started{Action: Resumed, After: seen.Seq, Reader: seen.Reader, Offset: seen.Reader.Offset()}
+	command, err := o.prepare(run, seen.Settings, command)
 	if err == nil {
 		err = o.proceed(ctx, seen, command)
 	}
 	if err != nil {
-		return Launch{}, err
+		return Started{}, err
 	}
 	if command.Settings != nil {
 		spec.Settings = *command.Settings
 	}
-	launch.Notes = o.notes(spec, run.Home())
-	return launch, nil
+	started.Notes = o.notes(spec, run.Home())
+	return started, nil
 }
 
-// proceed delivers a resume or an answer. Where the run's own environment
-// may be what holds it and this one is fit, the run goes on in this one.
+// proceed delivers a resume or an answer. If the worker's environment may be what blocks the run, and ours matches the
+// settings, the worker is replaced by one with ours.
 func (o Operator) proceed(ctx context.Context, seen runtree.Observation, command state.Command) error {
-	next, suspect := seen.Settings, seen.Gates.Open != nil && (seen.Gates.Open.Kind == state.ProviderGate || seen.Gates.Open.Kind == state.EnvironmentGate)
+	next, envMayMatter := seen.Settings, seen.AtGate(state.ProviderGate) || seen.AtGate(state.EnvironmentGate)
 	if command.Settings != nil {
-		next, suspect = *command.Settings, true
+		next, envMayMatter = *command.Settings, true
 	}
-	return o.Launcher.Continue(ctx, seen.Reader, command, suspect && len(machine.Drift(next, o.Registry, o.Env)) == 0)
+	return o.Spawner.Continue(ctx, seen.Reader, command, envMayMatter && len(machine.Drift(next, o.Registry, o.Env)) == 0)
 }
 
 // Tell gives a run a standing instruction. The command's id is made up if it is empty.
@@ -120,7 +121,7 @@ func (o Operator) Tell(ctx context.Context, run *runtree.Run, instruction, id st
 	if instruction == "" {
 		return invalidf(`the instruction is empty; give it as in: vigil tell %s "keep the old API too"`, run.ID())
 	}
-	command, err := o.sendable(run, run.Spec().Settings, state.Command{ID: id, Verb: state.Tell, Text: instruction})
+	command, err := o.prepare(run, run.Spec().Settings, state.Command{ID: id, Verb: state.Tell, Text: instruction})
 	if err != nil {
 		return err
 	}

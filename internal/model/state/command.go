@@ -61,6 +61,9 @@ type Commanded struct {
 	Waived []string `json:"waived,omitempty"`
 }
 
+// Continues reports an accepted answer or resume.
+func (e Commanded) Continues() bool { return e.Refused == "" && (e.Verb == Answer || e.Verb == Resume) }
+
 // Consider says what a command would come to, without applying it.
 func (s *State) Consider(command Command) Commanded {
 	event := Commanded{Command: command}
@@ -120,7 +123,7 @@ func (e Commanded) apply(s *State, at time.Time) {
 	if e.Settings != nil {
 		s.resettle(*e.Settings)
 	}
-	if e.Verb == Answer || e.Verb == Resume {
+	if e.Continues() {
 		s.Workers = 0
 	}
 	switch e.Verb {

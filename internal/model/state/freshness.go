@@ -70,7 +70,7 @@ func (s *State) mark(event Event, before activity) {
 			last.markEpisode(seq, before.episode, e)
 		}
 	case Commanded:
-		if e.Refused == "" && (e.Verb == Answer || e.Verb == Resume) {
+		if e.Continues() {
 			last.goOn = seq
 		}
 	case Ended:

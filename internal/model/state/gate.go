@@ -75,7 +75,7 @@ type GateLapsed struct {
 
 func (GateLapsed) name() string { return "gate_lapsed" }
 func (GateLapsed) apply(s *State, _ time.Time) {
-	if s.Gates.Open != nil && s.Gates.Open.Kind == QuestionGate {
+	if s.AtGate(QuestionGate) {
 		s.Contract.Unanswered = s.Gates.Open.Message
 	}
 	s.Gates.Open = nil
@@ -103,7 +103,7 @@ func (s *State) passGate(e Commanded) {
 
 // withdrawConfirmation closes a gate that asks about a proof which no longer holds.
 func (s *State) withdrawConfirmation() {
-	if s.Gates.Open != nil && s.Gates.Open.Kind == ConfirmGate {
+	if s.AtGate(ConfirmGate) {
 		s.Gates.Open = nil
 	}
 }
@@ -158,8 +158,11 @@ type Approval struct {
 	Text    string
 }
 
+// AtGate reports whether a gate of this kind is open.
+func (s *State) AtGate(kind GateKind) bool { return s.Gates.Open != nil && s.Gates.Open.Kind == kind }
+
 // AtToolGate reports whether a running agent is waiting for an approval.
-func (s *State) AtToolGate() bool { return s.Gates.Open != nil && s.Gates.Open.Kind == ToolGate }
+func (s *State) AtToolGate() bool { return s.AtGate(ToolGate) }
 
 // dropToolGate is for when the agent that asked is gone. If it asks again, that is a new gate.
 func (s *State) dropToolGate() {

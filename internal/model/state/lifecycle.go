@@ -59,7 +59,7 @@ func (s *State) Failure() *episode.Failure {
 		return s.Gates.Open.Failure
 	case s.Providers.Wait != nil:
 		return &s.Providers.Wait.Failure
-	case s.Status == Incomplete || s.Gates.Open != nil && s.Gates.Open.Kind == StallGate:
+	case s.Status == Incomplete || s.AtGate(StallGate):
 		return s.Round.Failure
 	}
 	return nil

@@ -53,7 +53,7 @@ func (LimitLifted) name() string { return "limit_lifted" }
 func (e LimitLifted) apply(s *State, at time.Time) {
 	s.Providers.Holds = slices.DeleteFunc(s.Providers.Holds, func(h Hold) bool { return h.Liftable() && h.Agent == e.Agent && h.Model == e.Model })
 	// The gate's time is up, rather than the gate gone, because the run may have to wait for a slot.
-	if s.Gates.Open != nil && s.Gates.Open.Kind == ProviderGate {
+	if s.AtGate(ProviderGate) {
 		s.Gates.Open.Deadline = at
 	}
 }

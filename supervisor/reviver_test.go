@@ -12,22 +12,22 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-// kept is a run that is down. Its supervisor ends at once, as if it had crashed.
-type kept struct {
+// downRun is a run that is down. Its supervisor ends at once, as if it had crashed.
+type downRun struct {
 	*testing.T
 	home *runtree.Home
 	run  *runtree.Run
 }
 
-func (k kept) must(err error) {
+func (k downRun) must(err error) {
 	k.Helper()
 	if err != nil {
 		k.Fatal(err)
 	}
 }
 
-func newKept(t *testing.T, noWait bool, events ...state.Event) kept {
-	k := kept{T: t}
+func newDownRun(t *testing.T, noWait bool, events ...state.Event) downRun {
+	k := downRun{T: t}
 	var err error
 	k.home, err = runtree.OpenHome(ostest.TempDir(t))
 	k.must(err)
@@ -40,30 +40,30 @@ func newKept(t *testing.T, noWait bool, events ...state.Event) kept {
 	return k
 }
 
-func (k kept) write(events ...state.Event) {
+func (k downRun) write(events ...state.Event) {
 	k.Helper()
 	for _, event := range events {
 		k.must(withJournal(k.run.NewReader(), func(journal *runtree.Writer) error { return journal.Append(event) }))
 	}
 }
 
-func newKeeper() *keeper { return Launcher{Supervisor: fake("succeed")}.newKeeper() }
+func newReviver() *reviver { return Spawner{Supervisor: fake("succeed")}.newReviver() }
 
-// tend wants the keeper to say these words, or with none to say nothing.
-func (k kept) tend(keeper *keeper, words string) runtree.Observation {
+// check wants the reviver to say these words, or with none to say nothing.
+func (k downRun) check(reviver *reviver, words string) runtree.Observation {
 	k.Helper()
 	runs, err := k.home.List()
 	k.must(err)
 	var said string
 	for _, run := range runs {
 		if run.ID == k.run.ID() {
-			if said, err = keeper.Tend(k.Context(), k.home, run); err != nil {
+			if said, err = reviver.check(k.Context(), k.home, run); err != nil {
 				said = err.Error()
 			}
 		}
 	}
 	if !strings.Contains(said, words) || words == "" && said != "" {
-		k.Fatalf("the keeper said %q, want %q", said, words)
+		k.Fatalf("the reviver said %q, want %q", said, words)
 	}
 	seen, err := k.run.Observe()
 	k.must(err)
@@ -77,7 +77,7 @@ var (
 	blocked    = state.GateOpened{Gate: state.Gate{ID: "g1", Kind: state.BlockedGate}}
 )
 
-func TestKeeperResumesOnlyWhatWasCutOff(t *testing.T) {
+func TestReviverResumesOnlyWhatWasCutOff(t *testing.T) {
 	for name, c := range map[string]struct {
 		noWait bool
 		events []state.Event
@@ -95,52 +95,52 @@ func TestKeeperResumesOnlyWhatWasCutOff(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if seen := newKept(t, c.noWait, c.events...).tend(newKeeper(), c.says); seen.State.Status != c.status || seen.NoWait != c.noWait {
+			if seen := newDownRun(t, c.noWait, c.events...).check(newReviver(), c.says); seen.State.Status != c.status || seen.NoWait != c.noWait {
 				t.Errorf("the run is %s, and no-wait is %t", seen.State.Status, seen.NoWait)
 			}
 		})
 	}
 }
 
-func TestKeeperRespectsTheOperator(t *testing.T) {
-	keeper := newKeeper()
-	newKept(t, false, working, terminate, terminated).tend(keeper, "")
+func TestReviverRespectsTheOperator(t *testing.T) {
+	reviver := newReviver()
+	newDownRun(t, false, working, terminate, terminated).check(reviver, "")
 
-	k := newKept(t, false, working)
+	k := newDownRun(t, false, working)
 	_, err := k.run.Send(state.Command{Verb: state.Stop})
 	k.must(err)
-	if seen := k.tend(newKeeper(), ""); seen.Status != state.Stopped {
+	if seen := k.check(newReviver(), ""); seen.Status != state.Stopped {
 		t.Errorf("with a stop in its inbox, the run is %s", seen.Status)
 	}
 }
 
-func TestKeeperLeavesARunThatHasBeenDownForADay(t *testing.T) {
+func TestReviverLeavesARunThatHasBeenDownForADay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		k := newKept(t, false, working)
+		k := newDownRun(t, false, working)
 		time.Sleep(reviveWithin + time.Second)
-		k.tend(newKeeper(), "")
+		k.check(newReviver(), "")
 		k.write(state.Commanded{Command: state.Command{ID: "1", Verb: state.Tell, Text: "for later"}})
-		k.tend(newKeeper(), "")
+		k.check(newReviver(), "")
 	})
 }
 
-func TestKeeperNeverLoops(t *testing.T) {
-	k := newKept(t, false, working)
+func TestReviverNeverLoops(t *testing.T) {
+	k := newDownRun(t, false, working)
 	for range maxRevivals {
-		k.tend(newKeeper(), "resumed")
+		k.check(newReviver(), "resumed")
 	}
-	keeper := newKeeper()
-	k.tend(keeper, "without progress")
-	k.tend(keeper, "")
+	reviver := newReviver()
+	k.check(reviver, "without progress")
+	k.check(reviver, "")
 	k.write(state.Checked{})
-	k.tend(keeper, "resumed")
+	k.check(reviver, "resumed")
 }
 
-func TestKeeperDoesNotWaitForABusyWorkspace(t *testing.T) {
-	k, keeper := newKept(t, false, working), newKeeper()
+func TestReviverDoesNotWaitForABusyWorkspace(t *testing.T) {
+	k, reviver := newDownRun(t, false, working), newReviver()
 	other, start, err := k.home.Reserve(t.Context(), state.Spec{ID: "other", Task: "Do it.", Workspace: k.run.Spec().Workspace})
 	k.must(err)
-	k.tend(keeper, "run other is working")
+	k.check(reviver, "run other is working")
 	k.must(errors.Join(start.Release(), other.Close()))
-	k.tend(keeper, "")
+	k.check(reviver, "")
 }

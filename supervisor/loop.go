@@ -10,33 +10,22 @@ import (
 	"github.com/vigil/vigil/runtree/view"
 )
 
-// keepPoll is how soon a queued run's time is noticed.
-const keepPoll = time.Second
+// schedulePoll is how soon a queued run's time is noticed.
+const schedulePoll = time.Second
 
-// loop is one server's care of all runs.
-type loop struct {
-	*Scheduler
-	keeper *keeper
-	runs   *runtree.Monitor
-	say    func(line string)
-}
-
-// Keep adopts, revives and schedules runs until ctx ends, and says what it does.
-func (s *Scheduler) Keep(ctx context.Context, runs *runtree.Monitor, say func(line string)) {
-	loop{Scheduler: s, keeper: s.launcher.newKeeper(), runs: runs, say: say}.run(ctx)
-}
-
-func (s loop) run(ctx context.Context) {
+// Run adopts, revives and schedules runs until ctx ends, and says what it does.
+func (s *Scheduler) Run(ctx context.Context, runs *runtree.Monitor, say func(line string)) {
+	s.reviver, s.runs, s.say = s.spawner.newReviver(), runs, say
 	wake, leave := s.runs.Subscribe(runtree.AllRuns)
 	defer leave()
-	ticker := time.NewTicker(keepPoll)
+	ticker := time.NewTicker(schedulePoll)
 	defer ticker.Stop()
-	// A run that is about to be resumed has no end to tell of.
+	// Revive first, so that no notification announces the end of a run that is about to resume.
 	_, _, _ = s.runs.Rows(true)
-	s.tend(ctx)
-	s.launcher.sendOwedNotices(s.home)
+	s.reviveAll(ctx)
+	s.spawner.sendPendingNotices(s.home)
 	for {
-		s.tend(ctx)
+		s.reviveAll(ctx)
 		s.schedule(ctx)
 		select {
 		case <-ctx.Done():
@@ -47,13 +36,13 @@ func (s loop) run(ctx context.Context) {
 	}
 }
 
-func (s loop) tend(ctx context.Context) {
+func (s *Scheduler) reviveAll(ctx context.Context) {
 	// Of two runs in one workspace, the one that was last at work gets it.
 	for _, summary := range s.runs.Unsupervised() {
 		if ctx.Err() != nil {
 			return
 		}
-		switch done, err := s.keeper.Tend(ctx, s.home, summary); {
+		switch done, err := s.reviver.check(ctx, s.home, summary); {
 		case err != nil:
 			s.say("Run " + summary.ID + " is left as it is: " + err.Error())
 		case done != "":
@@ -63,26 +52,26 @@ func (s loop) tend(ctx context.Context) {
 }
 
 // schedule starts the queued runs whose turn has come.
-func (s loop) schedule(ctx context.Context) {
+func (s *Scheduler) schedule(ctx context.Context) {
 	if !s.Lead() {
 		return
 	}
 	runs := s.runsIfQueued(false)
-	if err := s.StayAwake(runs); err != nil {
+	if err := s.stayAwake(runs); err != nil {
 		s.say("This machine cannot be kept awake (" + err.Error() + "); the queue pauses if it sleeps.")
 	}
 	// The monitor may lag, so it only says when a look at the disk is worth it.
-	if len(s.Due(runs)) == 0 {
+	if len(s.dueNow(runs)) == 0 {
 		return
 	}
-	// What a crash has just cut off gets its slot and its workspace back first.
+	// A run that has just crashed gets its slot and its workspace back before a queued one can take them.
 	_, _, _ = s.runs.Rows(true)
-	s.tend(ctx)
-	for _, id := range s.Due(s.runsIfQueued(true)) {
+	s.reviveAll(ctx)
+	for _, id := range s.dueNow(s.runsIfQueued(true)) {
 		if ctx.Err() != nil {
 			return
 		}
-		switch started, err := s.Start(ctx, id); {
+		switch started, err := s.dequeue(ctx, id); {
 		case err != nil:
 			s.say("Run " + id + " could not be started, and will be tried again: " + err.Error())
 		case started:
@@ -93,7 +82,7 @@ func (s loop) schedule(ctx context.Context) {
 }
 
 // runsIfQueued is every run, or none while the queue is empty.
-func (s loop) runsIfQueued(fresh bool) []view.Summary {
+func (s *Scheduler) runsIfQueued(fresh bool) []view.Summary {
 	rows, _, _ := s.runs.Rows(fresh) // A request for the list reports the error.
 	if !slices.ContainsFunc(rows, func(r *runtree.Row) bool { return r.Status == state.Queued }) {
 		return nil

@@ -7,8 +7,8 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// surroundings says what runs beside the agents, and whether the screen can be captured.
-func (o Operator) surroundings(s settings.Settings) []string {
+// serviceNotes says what runs beside the agents, and whether the screen can be captured.
+func (o Operator) serviceNotes(s settings.Settings) []string {
 	var notes []string
 	for _, service := range s.Services {
 		notes = append(notes, fmt.Sprintf("Service %s: `%s`, ready when `%s` passes.", service.Name, service.Command, service.Ready))
