@@ -17,7 +17,7 @@ func TestARunLeadsToItsServicesOutput(t *testing.T) {
 	declared.Services = []settings.Service{{Name: "web", Command: "serve", Ready: "curl"}, {Name: "db", Command: "db", Ready: "ping"}}
 	s.write(run,
 		state.Commanded{Command: state.Command{ID: "1", Verb: state.Resume, Settings: &declared}},
-		state.ServicesTended{Services: []state.ServiceStatus{{Name: "web", Problem: "it ended"}}})
+		state.ServicesEnsured{Services: []state.ServiceStatus{{Name: "web", Problem: "it ended"}}})
 	log := must(run.OpenServiceLog("web"))
 	must(log.WriteString("<b>listening</b>"))
 	s.check(log.Close())

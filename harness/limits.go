@@ -17,7 +17,7 @@ func (w *worker) record(event state.Event) error {
 	held.Failure.Message = w.masker.String(held.Failure.Message)
 	// Sharing comes first, as a hold with no shared limit reads as lifted. If it fails, the others find out for themselves.
 	err := w.run.Home().ShareLimit(state.SharedLimit{
-		Account: w.state.Account(held.Agent), Mark: w.mark(held.Agent), Model: held.Model, Run: w.state.ID,
+		Account: w.state.Account(held.Agent), Fingerprint: w.mark(held.Agent), Model: held.Model, Run: w.state.ID,
 		Found: wallClock().UTC(), Until: held.Until, Failure: held.Failure, Overage: w.state.Providers.Overage != nil,
 	})
 	w.unshared = w.unshared || err != nil
@@ -45,10 +45,10 @@ func (w *worker) limits(now time.Time) []state.SharedLimit {
 			_ = home.LiftLimit(limit) // The next look tries again.
 			return true
 		}
-		return limit.Mark != w.mark(limit.Agent)
+		return limit.Fingerprint != w.mark(limit.Agent)
 	})
 }
 
 func (w *worker) mark(agent string) string {
-	return agentenv.Mark(w.Env, w.state.Settings.Env, w.state.Settings.Agents[agent])
+	return agentenv.Fingerprint(w.Env, w.state.Settings.Env, w.state.Settings.Agents[agent])
 }

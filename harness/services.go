@@ -30,7 +30,7 @@ func (w *worker) tendServices(purpose state.Purpose) error {
 	if err := errors.Join(err, tendErr); err != nil {
 		return err
 	}
-	return w.journal.Append(state.ServicesTended{For: purpose, Services: statuses})
+	return w.journal.Append(state.ServicesEnsured{For: purpose, Services: statuses})
 }
 
 func (w *worker) prepareServices() error {

@@ -66,7 +66,7 @@ func (c *toolCall) consult(site hooks.Site) {
 	c.firings = site.PreToolUse(c.use)
 	reason := "hook:" + string(settings.PreToolUseHook)
 	for _, firing := range c.firings {
-		if firing.Outcome == state.HookAsked {
+		if firing.Status == state.HookAsked {
 			c.verdict = policy.Verdict{Decision: settings.Ask, Reason: reason, Detail: firing.Reason}
 		}
 	}

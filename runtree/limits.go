@@ -33,5 +33,5 @@ func (h *Home) SharedLimits() []state.SharedLimit {
 }
 
 func limitFile(l state.SharedLimit) string {
-	return limitsDir + "/" + pathKey(strings.Join([]string{l.Agent, string(l.Payer), l.BaseURL, l.Mark, l.Model}, "\x00")) + ".json"
+	return limitsDir + "/" + pathKey(strings.Join([]string{l.Agent, string(l.Payer), l.BaseURL, l.Fingerprint, l.Model}, "\x00")) + ".json"
 }

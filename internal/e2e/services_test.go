@@ -60,7 +60,7 @@ func TestAServiceLastsAsLongAsItsRun(t *testing.T) {
 	equal(t, "voided changes", len(r.observe(nil).Guard.Tampering), 0)
 	equal(t, "the service wrote outside the workspace", r.exists(escaped), !sandbox.Probe().Available)
 	contains(t, r.read(r.runFile("services/web.log")), "key s3cr", "told to crash")
-	contains(t, toJSON(events[state.ServicesTended](r)), "told to crash")
+	contains(t, toJSON(events[state.ServicesEnsured](r)), "told to crash")
 	lacks(t, said+toJSON(r.files(filepath.Join(r.state, "runs"))), secret)
 }
 

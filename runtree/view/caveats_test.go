@@ -9,14 +9,14 @@ import (
 )
 
 func TestCompletingOverAStopHookIsACaveat(t *testing.T) {
-	blocked := state.HookResult{Outcome: state.HookBlocked, Reason: "lint fails"}
+	blocked := state.HookResult{Status: state.HookBlocked, Reason: "lint fails"}
 	for name, c := range map[string]struct {
 		firings []state.HookResult
 		status  state.Status
 		want    []string
 	}{
 		"overruled":          {[]state.HookResult{blocked}, state.Completed, []string{"The run completed although a Stop hook still objects: lint fails"}},
-		"another hook halts": {[]state.HookResult{blocked, {Outcome: state.HookHalted}}, state.Completed, nil},
+		"another hook halts": {[]state.HookResult{blocked, {Status: state.HookHalted}}, state.Completed, nil},
 		"stopped":            {[]state.HookResult{blocked}, state.Stopped, nil},
 	} {
 		s := state.New(state.Spec{})

@@ -92,7 +92,7 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		entry = newEntry(Warning, "%s", waitText(&e.Hold, s, record.At))
 	case state.WaitEnded:
 		entry = routine("the wait is over")
-	case state.LimitHeeded:
+	case state.LimitAdopted:
 		entry = newEntry(Warning, "%s is left alone until %s, as run %s met its limit", e.Agent, clockTime(e.Until, record.At), e.From)
 	case state.LimitLifted:
 		entry = newEntry(Plain, "the limit on %s has lifted", e.Agent)
@@ -114,8 +114,8 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		entry = routine("the checks started")
 	case state.Checked:
 		entry = checked(e, s)
-	case state.ServicesTended:
-		entry = servicesTended(e)
+	case state.ServicesEnsured:
+		entry = servicesEnsured(e)
 	case state.Screenshot:
 		entry = newEntry(Faint, "captured the screen with %s", e.Tool)
 		if e.Error != "" {

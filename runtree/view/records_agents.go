@@ -101,8 +101,8 @@ func hooksFired(e state.HooksFired) Entry {
 	entry := routine("the %s hooks passed", e.Event)
 	var said []string
 	for _, hook := range e.Firings {
-		if hook.Outcome != state.HookPassed {
-			said = append(said, fmt.Sprintf("%s hook %s: %s", e.Event, hook.Outcome, Brief(hook.Reason)))
+		if hook.Status != state.HookPassed {
+			said = append(said, fmt.Sprintf("%s hook %s: %s", e.Event, hook.Status, Brief(hook.Reason)))
 		}
 		if hook.Message != "" {
 			said = append(said, fmt.Sprintf("%s hook: %s", e.Event, hook.Message))

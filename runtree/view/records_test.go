@@ -29,8 +29,8 @@ func TestRoutineWorkBesideTheAgentsIsFaint(t *testing.T) {
 		event state.Event
 		want  Tone
 	}{
-		{state.ServicesTended{Services: []state.ServiceStatus{{Name: "web"}}}, Faint},
-		{state.ServicesTended{Services: []state.ServiceStatus{{Name: "web", Problem: "it ended"}}}, Warning},
+		{state.ServicesEnsured{Services: []state.ServiceStatus{{Name: "web"}}}, Faint},
+		{state.ServicesEnsured{Services: []state.ServiceStatus{{Name: "web", Problem: "it ended"}}}, Warning},
 		{state.Screenshot{Tool: "grim"}, Faint},
 		{state.Cloned{}, Faint},
 	} {

@@ -67,7 +67,7 @@ func checked(e state.Checked, s *state.State) Entry {
 	return entry
 }
 
-func servicesTended(e state.ServicesTended) Entry {
+func servicesEnsured(e state.ServicesEnsured) Entry {
 	var said []string
 	tone := Faint
 	for _, service := range e.Services {

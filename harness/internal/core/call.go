@@ -36,7 +36,7 @@ func call(s *state.State, w World, launch Launch) Action {
 		return waitOut(s, w, role, holds)
 	}
 	if hold, limited := heed(s, w, role, choice); limited {
-		return Record{state.LimitHeeded{Hold: hold}}
+		return Record{state.LimitAdopted{Hold: hold}}
 	}
 	if s.Providers.Wait != nil {
 		return Record{state.WaitEnded{}}
@@ -80,7 +80,7 @@ func afterFailure(s *state.State, w World, role episode.Role) state.Event {
 		hold.Until = w.Now.Add(s.Settings.Retry.Cap)
 	case failure.Kind == episode.ContextOverflow && role != episode.Executor:
 		// The next round's prompt would be no smaller.
-	case s.Providers.FailedCalls[role]+1 < maxStrikes:
+	case s.Providers.GiveUps[role]+1 < maxStrikes:
 		return gaveUp
 	}
 	return state.Held{Hold: hold}

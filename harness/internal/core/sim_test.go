@@ -146,7 +146,7 @@ func (m *sim) tend(occasion state.Purpose) {
 	if m.serviceWrites {
 		m.edit()
 	}
-	m.record(state.ServicesTended{For: occasion, Services: []state.ServiceStatus{status}})
+	m.record(state.ServicesEnsured{For: occasion, Services: []state.ServiceStatus{status}})
 }
 
 func (m *sim) fireStop(action core.FireStop) {

@@ -184,7 +184,7 @@ func TestServicesAndTheScreenAreDescribed(t *testing.T) {
 	n := newNight(t, "the task")
 	n.Settings.Services = []settings.Service{{Name: "web", Command: "./serve"}, {Name: "db"}, {Name: "queue"}}
 	n.work(state.Plan{Task: "a step"}, "a claim")
-	n.apply(state.Screenshot{Error: "no display"}, state.ServicesTended{Services: []state.ServiceStatus{
+	n.apply(state.Screenshot{Error: "no display"}, state.ServicesEnsured{Services: []state.ServiceStatus{
 		{Name: "web"}, {Name: "db", Problem: "it ended", Output: "bad schema"}, {Name: "queue", Started: state.AfterFailure, Output: "panic"},
 	}}, state.Checkpointed{Checkpoint: state.Checkpoint{N: 1, Tree: "littered"}, Paths: []string{"access.log"}})
 	for _, role := range []episode.Role{episode.Manager, episode.Executor} {

@@ -33,11 +33,11 @@ func resultOf(event settings.HookEvent, exit proc.Exit, stdout, stderr string) s
 	firing := read(event, stdout)
 	switch {
 	case exit.Code == exitBlock && blocks(firing):
-		firing = state.HookResult{Outcome: state.HookBlocked, Reason: cmp.Or(stderr, firing.Reason)}
+		firing = state.HookResult{Status: state.HookBlocked, Reason: cmp.Or(stderr, firing.Reason)}
 	case exit.Code == exitBlock:
-		firing = state.HookResult{Outcome: state.HookBlocked, Reason: stderr, Output: firing.Output}
+		firing = state.HookResult{Status: state.HookBlocked, Reason: stderr, Output: firing.Output}
 	case exit.Code != 0:
-		firing = state.HookResult{Outcome: state.HookFailed, Reason: describeExit(exit, stderr), Output: firing.Output}
+		firing = state.HookResult{Status: state.HookFailed, Reason: describeExit(exit, stderr), Output: firing.Output}
 	}
 	if !blocks(firing) {
 		return firing
@@ -45,20 +45,20 @@ func resultOf(event settings.HookEvent, exit proc.Exit, stdout, stderr string) s
 	firing.Reason = cmp.Or(strings.TrimSpace(firing.Reason), "the hook gave no reason")
 	switch {
 	case event == settings.PreCompactHook:
-		firing.Outcome, firing.Reason = state.HookFailed, "a PreCompact hook cannot hold anything back: "+firing.Reason
-	case event == settings.PreToolUseHook && firing.Outcome == state.HookHalted:
-		firing.Outcome = state.HookBlocked
+		firing.Status, firing.Reason = state.HookFailed, "a PreCompact hook cannot hold anything back: "+firing.Reason
+	case event == settings.PreToolUseHook && firing.Status == state.HookHalted:
+		firing.Status = state.HookBlocked
 	}
 	return firing
 }
 
 func blocks(f state.HookResult) bool {
-	return f.Outcome == state.HookBlocked || f.Outcome == state.HookHalted || f.Outcome == state.HookAsked
+	return f.Status == state.HookBlocked || f.Status == state.HookHalted || f.Status == state.HookAsked
 }
 
 func read(event settings.HookEvent, stdout string) state.HookResult {
 	if !strings.HasPrefix(stdout, "{") {
-		return state.HookResult{Outcome: state.HookPassed, Output: stdout}
+		return state.HookResult{Status: state.HookPassed, Output: stdout}
 	}
 	// A field of the wrong type is skipped, and does not undo a block beside it.
 	var a answer
@@ -66,20 +66,20 @@ func read(event settings.HookEvent, stdout string) state.HookResult {
 	if event != settings.PreToolUseHook {
 		a.Specific.Permission = ""
 	}
-	firing := state.HookResult{Outcome: state.HookPassed, Message: a.Message, Context: a.Specific.Context}
+	firing := state.HookResult{Status: state.HookPassed, Message: a.Message, Context: a.Specific.Context}
 	switch permission := a.Specific.Permission; {
 	case a.Continue != nil && !*a.Continue:
-		firing.Outcome, firing.Reason = state.HookHalted, cmp.Or(a.StopReason, a.Specific.PermissionReason)
+		firing.Status, firing.Reason = state.HookHalted, cmp.Or(a.StopReason, a.Specific.PermissionReason)
 	case permission == "deny" || a.Decision == "block":
-		firing.Outcome, firing.Reason = state.HookBlocked, cmp.Or(a.Specific.PermissionReason, a.Reason)
+		firing.Status, firing.Reason = state.HookBlocked, cmp.Or(a.Specific.PermissionReason, a.Reason)
 	case permission == "ask":
-		firing.Outcome, firing.Reason = state.HookAsked, cmp.Or(a.Specific.PermissionReason, a.Reason)
+		firing.Status, firing.Reason = state.HookAsked, cmp.Or(a.Specific.PermissionReason, a.Reason)
 	case err != nil:
-		firing.Outcome, firing.Reason, firing.Output = state.HookFailed, "its JSON answer cannot be read: "+err.Error(), stdout
+		firing.Status, firing.Reason, firing.Output = state.HookFailed, "its JSON answer cannot be read: "+err.Error(), stdout
 	case permission != "" && permission != "allow":
-		firing.Outcome, firing.Reason = state.HookFailed, fmt.Sprintf(`its permissionDecision is %q; use "allow", "ask" or "deny"`, permission)
+		firing.Status, firing.Reason = state.HookFailed, fmt.Sprintf(`its permissionDecision is %q; use "allow", "ask" or "deny"`, permission)
 	case a.Decision != "" && a.Decision != "approve" && a.Decision != "allow":
-		firing.Outcome, firing.Reason = state.HookFailed, fmt.Sprintf(`its decision is %q; use "block", or leave it out`, a.Decision)
+		firing.Status, firing.Reason = state.HookFailed, fmt.Sprintf(`its decision is %q; use "block", or leave it out`, a.Decision)
 	}
 	return firing
 }

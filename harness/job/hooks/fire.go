@@ -51,7 +51,7 @@ func (s Site) fire(event settings.HookEvent, subject string, input any) []state.
 		}
 	}
 	running.Wait()
-	return slices.DeleteFunc(firings, func(firing state.HookResult) bool { return firing.Outcome == "" })
+	return slices.DeleteFunc(firings, func(firing state.HookResult) bool { return firing.Status == "" })
 }
 
 // run has no sandbox, as a hook is the operator's own.
@@ -75,7 +75,7 @@ func (s Site) run(hook settings.Hook, stdin string, ending *sync.Mutex) state.Ho
 	var firing state.HookResult
 	switch {
 	case ran.TimedOut:
-		firing = state.HookResult{Outcome: state.HookTimedOut, Reason: "gave no answer within " + timeout.String()}
+		firing = state.HookResult{Status: state.HookTimedOut, Reason: "gave no answer within " + timeout.String()}
 	case ran.Stopped:
 		firing = failure("was ended with the run")
 	default:
@@ -88,7 +88,7 @@ func (s Site) run(hook settings.Hook, stdin string, ending *sync.Mutex) state.Ho
 }
 
 func failure(format string, args ...any) state.HookResult {
-	return state.HookResult{Outcome: state.HookFailed, Reason: fmt.Sprintf(format, args...)}
+	return state.HookResult{Status: state.HookFailed, Reason: fmt.Sprintf(format, args...)}
 }
 
 // forJournal names the hook and makes the firing small enough to keep.

@@ -73,30 +73,30 @@ func TestAnswers(t *testing.T) {
 		command string
 		want    state.HookResult
 	}{
-		{stop, "echo fine; echo noise >&2", state.HookResult{Outcome: state.HookPassed, Output: "fine"}},
-		{stop, "echo why >&2; exit 2", state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
-		{stop, "exit 2", state.HookResult{Outcome: state.HookBlocked, Reason: "the hook gave no reason"}},
-		{stop, say(`{"decision":"block","reason":"why"}`) + "; exit 2", state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
-		{stop, say(`{"continue":false}`) + "; echo why >&2; exit 2", state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
-		{stop, say(`{"decision":"block"}`) + "; echo oops >&2; exit 1", state.HookResult{Outcome: state.HookFailed, Reason: "exit 1: oops"}},
-		{stop, "kill -KILL $$", state.HookResult{Outcome: state.HookFailed, Reason: "killed by SIGKILL"}},
+		{stop, "echo fine; echo noise >&2", state.HookResult{Status: state.HookPassed, Output: "fine"}},
+		{stop, "echo why >&2; exit 2", state.HookResult{Status: state.HookBlocked, Reason: "why"}},
+		{stop, "exit 2", state.HookResult{Status: state.HookBlocked, Reason: "the hook gave no reason"}},
+		{stop, say(`{"decision":"block","reason":"why"}`) + "; exit 2", state.HookResult{Status: state.HookBlocked, Reason: "why"}},
+		{stop, say(`{"continue":false}`) + "; echo why >&2; exit 2", state.HookResult{Status: state.HookBlocked, Reason: "why"}},
+		{stop, say(`{"decision":"block"}`) + "; echo oops >&2; exit 1", state.HookResult{Status: state.HookFailed, Reason: "exit 1: oops"}},
+		{stop, "kill -KILL $$", state.HookResult{Status: state.HookFailed, Reason: "killed by SIGKILL"}},
 		{stop, say(`{"decision":"block","reason":"why","systemMessage":"note","hookSpecificOutput":{"additionalContext":"more"}}`),
-			state.HookResult{Outcome: state.HookBlocked, Reason: "why", Message: "note", Context: "more"}},
-		{stop, say(`{"continue":false,"stopReason":"enough","decision":"block","reason":"why"}`), state.HookResult{Outcome: state.HookHalted, Reason: "enough"}},
-		{stop, say(`{"continue":true,"suppressOutput":true,"decision":"approve","reason":"fine"}`), state.HookResult{Outcome: state.HookPassed}},
-		{stop, say(`{"systemMessage":7,"decision":"block","reason":"why"}`), state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
-		{stop, say(`{"decision":`), state.HookResult{Outcome: state.HookFailed, Reason: "its JSON answer cannot be read: unexpected end of JSON input", Output: `{"decision":`}},
-		{stop, say(`{"decision":"deny"}`), state.HookResult{Outcome: state.HookFailed, Reason: `its decision is "deny"; use "block", or leave it out`}},
-		{stop, permit("ask"), state.HookResult{Outcome: state.HookPassed}},
-		{tool, permit("allow"), state.HookResult{Outcome: state.HookPassed}},
-		{tool, permit("ask"), state.HookResult{Outcome: state.HookAsked, Reason: "why"}},
-		{tool, permit("deny"), state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
-		{tool, permit("no"), state.HookResult{Outcome: state.HookFailed, Reason: `its permissionDecision is "no"; use "allow", "ask" or "deny"`}},
-		{tool, permit("allow") + "; echo no >&2; exit 2", state.HookResult{Outcome: state.HookBlocked, Reason: "no"}},
-		{tool, say(`{"decision":"block","reason":"why"}`), state.HookResult{Outcome: state.HookBlocked, Reason: "why"}},
-		{tool, say(`{"continue":false,"stopReason":"enough"}`), state.HookResult{Outcome: state.HookBlocked, Reason: "enough"}},
-		{compact, "echo why >&2; exit 2", state.HookResult{Outcome: state.HookFailed, Reason: observes + "why"}},
-		{compact, say(`{"continue":false,"stopReason":"why","systemMessage":"note"}`), state.HookResult{Outcome: state.HookFailed, Reason: observes + "why", Message: "note"}},
+			state.HookResult{Status: state.HookBlocked, Reason: "why", Message: "note", Context: "more"}},
+		{stop, say(`{"continue":false,"stopReason":"enough","decision":"block","reason":"why"}`), state.HookResult{Status: state.HookHalted, Reason: "enough"}},
+		{stop, say(`{"continue":true,"suppressOutput":true,"decision":"approve","reason":"fine"}`), state.HookResult{Status: state.HookPassed}},
+		{stop, say(`{"systemMessage":7,"decision":"block","reason":"why"}`), state.HookResult{Status: state.HookBlocked, Reason: "why"}},
+		{stop, say(`{"decision":`), state.HookResult{Status: state.HookFailed, Reason: "its JSON answer cannot be read: unexpected end of JSON input", Output: `{"decision":`}},
+		{stop, say(`{"decision":"deny"}`), state.HookResult{Status: state.HookFailed, Reason: `its decision is "deny"; use "block", or leave it out`}},
+		{stop, permit("ask"), state.HookResult{Status: state.HookPassed}},
+		{tool, permit("allow"), state.HookResult{Status: state.HookPassed}},
+		{tool, permit("ask"), state.HookResult{Status: state.HookAsked, Reason: "why"}},
+		{tool, permit("deny"), state.HookResult{Status: state.HookBlocked, Reason: "why"}},
+		{tool, permit("no"), state.HookResult{Status: state.HookFailed, Reason: `its permissionDecision is "no"; use "allow", "ask" or "deny"`}},
+		{tool, permit("allow") + "; echo no >&2; exit 2", state.HookResult{Status: state.HookBlocked, Reason: "no"}},
+		{tool, say(`{"decision":"block","reason":"why"}`), state.HookResult{Status: state.HookBlocked, Reason: "why"}},
+		{tool, say(`{"continue":false,"stopReason":"enough"}`), state.HookResult{Status: state.HookBlocked, Reason: "enough"}},
+		{compact, "echo why >&2; exit 2", state.HookResult{Status: state.HookFailed, Reason: observes + "why"}},
+		{compact, say(`{"continue":false,"stopReason":"why","systemMessage":"note"}`), state.HookResult{Status: state.HookFailed, Reason: observes + "why", Message: "note"}},
 	} {
 		got := only(t, fireAll(newSite(t, c.event, c.command)))
 		c.want.Event, c.want.Command, c.want.Took = c.event, c.command, got.Took
@@ -165,7 +165,7 @@ func TestMatchers(t *testing.T) {
 		{Event: tool, Matcher: "(", Command: "echo tool"},
 	}
 	got := fireAll(site)
-	if len(got) != 3 || got[0].Output != "stop" || got[1].Output != "compact" || got[2].Outcome != state.HookFailed || !strings.Contains(got[2].Reason, "matcher") {
+	if len(got) != 3 || got[0].Output != "stop" || got[1].Output != "compact" || got[2].Status != state.HookFailed || !strings.Contains(got[2].Reason, "matcher") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -176,10 +176,10 @@ func TestHooksRunSideBySideAndReportInOrder(t *testing.T) {
 	if reason, blocked := state.Blocking(firings); !blocked || reason != "one\ntwo" {
 		t.Errorf("got %q, %v from %+v", reason, blocked, firings)
 	}
-	if _, blocked := state.Blocking(append(firings, state.HookResult{Outcome: state.HookHalted})); blocked {
+	if _, blocked := state.Blocking(append(firings, state.HookResult{Status: state.HookHalted})); blocked {
 		t.Error("a block won over a halt")
 	}
-	if _, blocked := state.Blocking([]state.HookResult{{Outcome: state.HookFailed}, {Outcome: state.HookTimedOut}, {Outcome: state.HookAsked}, {Outcome: state.HookPassed}}); blocked {
+	if _, blocked := state.Blocking([]state.HookResult{{Status: state.HookFailed}, {Status: state.HookTimedOut}, {Status: state.HookAsked}, {Status: state.HookPassed}}); blocked {
 		t.Error("blocked with no block")
 	}
 }
@@ -202,19 +202,19 @@ func TestFloodsAreBounded(t *testing.T) {
 	site := newSite(t, stop, `yes é | head -c 3000000; yes é | head -c 3000000 >&2; exit 2`)
 	got := only(t, site.Stop(Ending{Reply: strings.Repeat("never read ", 100_000)}))
 	for _, text := range []string{got.Reason, got.Output} {
-		if got.Outcome != state.HookBlocked || len(text) < textLimit/2 || len(text) > textLimit || !utf8.ValidString(text) {
-			t.Errorf("got %s with a text of %d bytes", got.Outcome, len(text))
+		if got.Status != state.HookBlocked || len(text) < textLimit/2 || len(text) > textLimit || !utf8.ValidString(text) {
+			t.Errorf("got %s with a text of %d bytes", got.Status, len(text))
 		}
 	}
 }
 
 func TestHookThatCannotStart(t *testing.T) {
 	site := newSite(t, stop, "./missing.sh")
-	if got := only(t, fireAll(site)); got.Outcome != state.HookFailed || !strings.Contains(got.Reason, "missing.sh") {
+	if got := only(t, fireAll(site)); got.Status != state.HookFailed || !strings.Contains(got.Reason, "missing.sh") {
 		t.Errorf("got %+v", got)
 	}
 	site.Workspace = filepath.Join(site.Workspace, "gone")
-	if got := only(t, fireAll(site)); got.Outcome != state.HookFailed || !strings.Contains(got.Reason, "could not start") {
+	if got := only(t, fireAll(site)); got.Status != state.HookFailed || !strings.Contains(got.Reason, "could not start") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -222,14 +222,14 @@ func TestHookThatCannotStart(t *testing.T) {
 func TestTimeoutDoesNotDeny(t *testing.T) {
 	site := newSite(t, tool, "trap 'exit 2' TERM; sleep 600 & wait")
 	site.Hooks[0].Timeout = 100 * time.Millisecond
-	if got := only(t, fireAll(site)); got.Outcome != state.HookTimedOut {
+	if got := only(t, fireAll(site)); got.Status != state.HookTimedOut {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestNoProcessIsLeft(t *testing.T) {
 	const background = "sleep 600 & echo $! > pid; touch started"
-	for command, want := range map[string]state.HookOutcome{background: state.HookPassed, background + "; wait": state.HookFailed} {
+	for command, want := range map[string]state.HookStatus{background: state.HookPassed, background + "; wait": state.HookFailed} {
 		site := newSite(t, stop, command)
 		abort := make(chan struct{})
 		site.Abort = abort
@@ -241,7 +241,7 @@ func TestNoProcessIsLeft(t *testing.T) {
 			}
 			close(abort)
 		}
-		if got := only(t, <-fired); got.Outcome != want {
+		if got := only(t, <-fired); got.Status != want {
 			t.Errorf("got %+v, want %s", got, want)
 		}
 		pid, err := strconv.ParseInt(strings.TrimSpace(written(t, site, "pid")), 10, 32)

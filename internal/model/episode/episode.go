@@ -1,4 +1,4 @@
-// Package episode is the vocabulary for one role call, shared by the adapters
+// Package episode is the vocabulary for one run of an agent CLI, shared by the adapters
 // that produce it and the run tree that stores it. Its JSON form is part of the
 // on-disk format.
 package episode
@@ -58,7 +58,7 @@ type Outcome struct {
 	Answer  string   `json:"answer,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
 	Usage   Usage    `json:"usage,omitzero"`
-	// Overage is set when the usage window is spent and the call was served at extra cost.
+	// Overage is set when the usage window is spent and the episode was served at extra cost.
 	Overage *Overage `json:"overage,omitempty"`
 }
 

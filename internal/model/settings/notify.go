@@ -9,7 +9,7 @@ type Notify struct {
 	PublicURL string `json:"public_url,omitempty"`
 }
 
-// TargetKind is how a target is spoken to.
+// TargetKind is the protocol of a target.
 type TargetKind string
 
 // The kinds of target.
@@ -40,7 +40,7 @@ type Target struct {
 	TokenEnv string        `json:"token_env,omitempty"`
 	// File is the config file that has the URL or the token written in it.
 	File string `json:"file,omitempty"`
-	// Host is a digest of that URL's host, so that a change to the file cannot send a run's word elsewhere.
+	// Host is a digest of that URL's host, so that a change to the file cannot send notices elsewhere.
 	Host string `json:"host,omitempty"`
 }
 

@@ -7,7 +7,7 @@ import (
 
 // Policy is what decides on tool calls, beyond the mode.
 type Policy struct {
-	// NoHardline removes the floor under every mode.
+	// NoHardline turns off the refusals that hold in every mode.
 	NoHardline bool   `json:"no_hardline,omitempty"`
 	Rules      []Rule `json:"rules,omitempty"`
 	// Web gives the executor and the auditor their CLI's web tools.

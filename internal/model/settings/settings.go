@@ -84,7 +84,7 @@ func (r Role) Choices() []Choice {
 	return choices
 }
 
-// Lineup lists who is asked for one call, best first and each once.
+// Lineup lists the choices to try for one answer, best first and each once.
 func (r Role) Lineup(escalated bool) []Choice {
 	choices := append([]Choice{r.Choice}, r.Fallback...)
 	if !escalated || r.EscalateTo == nil {

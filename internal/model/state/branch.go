@@ -15,7 +15,7 @@ type Branch struct {
 	// Offered is the last attempt to put the branch in the user's repository, and Delivered the commit that last got there.
 	Offered   Fetched
 	Delivered string
-	// Proposal is from when the run last came to rest, and Restored from since then.
+	// Proposal is from when the run last ended, and Restored from since then.
 	Proposal  *Proposal
 	Restored  *Restored
 	Published Published
@@ -96,7 +96,8 @@ func (s *State) Uncommitted() bool {
 
 // Unpublished reports work in a run's own clone that vigil has not pushed.
 func (s *State) Unpublished() bool {
-	return s.Uncommitted() || s.InWorktree() && s.Head() != s.Source.Base && s.Branch.Published.Commit != s.Head()
+	unpushed := s.InWorktree() && s.Head() != s.Source.Base && s.Branch.Published.Commit != s.Head()
+	return unpushed || s.Uncommitted()
 }
 
 // PublicationBehind reports a run that has gone on, or been restored, since it was published.

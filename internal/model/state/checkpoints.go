@@ -28,7 +28,7 @@ type Checkpoint struct {
 	Tree string `json:"tree"`
 }
 
-// Checkpointed is a look at the workspace. An unchanged tree keeps its number.
+// Checkpointed is a snapshot of the workspace. An unchanged tree keeps its number.
 type Checkpointed struct {
 	Checkpoint
 	// Paths are the first of the Changed paths that differ from the checkpoint before.
@@ -47,7 +47,7 @@ type Checkpointed struct {
 
 func (Checkpointed) name() string { return "checkpointed" }
 func (e Checkpointed) apply(s *State, _ time.Time) {
-	s.attribute(e)
+	s.attributeChanges(e)
 	audit := s.Guard.Audit
 	s.Guard.Audit = nil
 	if e.Void && s.Guard.Due != nil {
@@ -62,7 +62,7 @@ func (e Checkpointed) apply(s *State, _ time.Time) {
 	case changed:
 		s.Round.OutdatedAudits++
 	default:
-		s.admit(audit)
+		s.acceptAudit(audit)
 	}
 }
 

@@ -86,7 +86,7 @@ func (e Checked) apply(s *State, _ time.Time) {
 	if isRepeat || isFirst {
 		checks.tree = checks.left
 	}
-	s.attribute(e.After)
+	s.attributeChanges(e.After)
 	s.Checkpoints.moveTo(e.After)
 	checks.Latest, checks.Running = e.Results, false
 	for _, result := range e.Results {
@@ -99,5 +99,5 @@ func (e Checked) apply(s *State, _ time.Time) {
 	}
 }
 
-// forget drops results that say nothing of the run any more.
+// forget drops results that no longer apply.
 func (c *Checks) forget() { c.Latest, c.tree, c.left = nil, "", "" }

@@ -23,13 +23,13 @@ const (
 
 // Commands is what the operator has sent.
 type Commands struct {
-	// Halt is the operator's wish to end the run, until the worker has done so.
+	// Halt is the operator's request to end the run, until the worker has done so.
 	Halt *Halt
 	// Receipts maps each applied command's id to why it was refused, or to "".
 	Receipts map[string]string
 }
 
-// Command is the operator's word to a run.
+// Command is what the operator sends to a run.
 type Command struct {
 	ID   string `json:"id"`
 	Verb Verb   `json:"verb"`
@@ -49,7 +49,7 @@ type Command struct {
 // RevivalPrefix begins the id of a resume that a server sent by itself.
 const RevivalPrefix = "serve-"
 
-// IsRevival reports a resume that is not the operator's word.
+// IsRevival reports a resume that a server sent, not the operator.
 func (c Command) IsRevival() bool { return c.Verb == Resume && strings.HasPrefix(c.ID, RevivalPrefix) }
 
 // Commanded is a command taken from the inbox. It is the acknowledgement.
@@ -64,7 +64,7 @@ type Commanded struct {
 // Continues reports an accepted answer or resume.
 func (e Commanded) Continues() bool { return e.Refused == "" && (e.Verb == Answer || e.Verb == Resume) }
 
-// Consider says what a command would come to, without applying it.
+// Consider says what effect a command would have, without applying it.
 func (s *State) Consider(command Command) Commanded {
 	event := Commanded{Command: command}
 	switch command.Verb {
@@ -121,7 +121,7 @@ func (e Commanded) apply(s *State, at time.Time) {
 		return
 	}
 	if e.Settings != nil {
-		s.resettle(*e.Settings)
+		s.replaceSettings(*e.Settings)
 	}
 	if e.Continues() {
 		s.Workers = 0
@@ -145,7 +145,7 @@ func (e Commanded) apply(s *State, at time.Time) {
 	}
 }
 
-// halt never softens a wish already made, and leaves a finished run as it is.
+// halt never weakens a pending request to end the run, and leaves a finished run as it is.
 func (s *State) halt(halt Halt) {
 	switch {
 	case (s.Status == Interrupted || s.Status == Queued) && halt.Status == Stopped:
@@ -166,7 +166,7 @@ func (s *State) amend(e Commanded, question string, at time.Time) {
 	if len(e.Waived) == 0 {
 		s.Contract.instruct(Instruction{At: at, Question: question, Text: e.Text})
 	}
-	s.steer()
+	s.resetStall()
 	s.withdrawConfirmation()
 }
 

@@ -9,7 +9,7 @@ import (
 // Contract is what the run must achieve, and the ledger of how much is proven.
 type Contract struct {
 	Requirements []Requirement
-	// Dropped holds earlier wordings and removed requirements, so that neither is quiet.
+	// Dropped holds earlier wordings and removed requirements, so that both get reported.
 	Dropped      []Dropped
 	Instructions []Instruction
 	Assumptions  []Assumption
@@ -59,7 +59,7 @@ type Instruction struct {
 	Text     string
 }
 
-// Assumption is what the manager settled on when the operator did not answer.
+// Assumption is what the manager assumed when the operator did not answer.
 type Assumption struct{ Question, Assumed string }
 
 const maxDropped = 100
@@ -136,9 +136,9 @@ func (c *Contract) waive(id string, round int, at time.Time) {
 	c.instruct(Instruction{At: at, Text: "Requirement " + waived.ID + " is waived and is no longer part of the task: " + waived.Text})
 }
 
-// enter writes a clean audit into the ledger. It reports whether a requirement
+// recordAudit writes a clean audit into the ledger. It reports whether a requirement
 // was newly met, and whether any status changed.
-func (c *Contract) enter(audit *Audited) (gained, changed bool) {
+func (c *Contract) recordAudit(audit *Audited) (gained, changed bool) {
 	for i := range c.Requirements {
 		entry := &c.Requirements[i]
 		finding := audit.Finding(entry.ID)
@@ -146,7 +146,7 @@ func (c *Contract) enter(audit *Audited) (gained, changed bool) {
 		if finding.Status == Unknown && entry.Status != Unknown && !audit.Closing {
 			continue
 		}
-		gained = gained || finding.Status == Met && entry.Status != Met
+		gained = gained || (finding.Status == Met && entry.Status != Met)
 		changed = changed || finding.Status != entry.Status
 		entry.Status, entry.Evidence = finding.Status, finding.Evidence
 		entry.Checkpoint, entry.tree = audit.Checkpoint.N, audit.Checkpoint.Tree

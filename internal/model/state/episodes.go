@@ -47,7 +47,7 @@ type OpenEpisode struct {
 	orphaned     bool
 }
 
-// EpisodeStarted is written before the agent is launched.
+// EpisodeStarted is written before the agent starts.
 type EpisodeStarted struct {
 	N    int          `json:"episode"`
 	Role episode.Role `json:"role"`
@@ -114,7 +114,7 @@ func (e EpisodeEnded) apply(s *State, at time.Time) {
 		s.Episodes.Attempts.failed(e)
 		return
 	}
-	s.Providers.served(started.Choice, started.Role)
+	s.Providers.markAnswered(started.Choice, started.Role)
 	if e.Overage != nil && !s.Settings.Retry.AllowOverage {
 		s.Providers.Overage = &Overage{Choice: started.Choice, ResetAt: e.Overage.ResetAt}
 	}
@@ -136,25 +136,25 @@ func (e EpisodeEnded) apply(s *State, at time.Time) {
 	}
 }
 
-func (c *Attempts) failed(e EpisodeEnded) {
-	c.Failure = e.Failure
-	c.Disturbed = c.Disturbed || e.Disturbed
+func (a *Attempts) failed(e EpisodeEnded) {
+	a.Failure = e.Failure
+	a.Disturbed = a.Disturbed || e.Disturbed
 	for _, action := range e.Actions {
-		c.Actions = appendBounded(c.Actions, action, maxActions)
+		a.Actions = appendBounded(a.Actions, action, maxActions)
 	}
 	switch {
 	case e.Failure == nil:
 	case e.Failure.Kind == episode.ContextOverflow:
-		c.Overflows++
+		a.Overflows++
 	case e.Failure.Cause == episode.Killed:
-		c.Kills++
+		a.Kills++
 	case e.Failure.Cause == episode.EmptyAnswer && (e.Role == episode.Manager || e.Role == episode.Auditor):
-		c.Unreadable++
-		c.Flaw, c.Reply = "the reply was empty", ""
+		a.Unreadable++
+		a.Flaw, a.Reply = "the reply was empty", ""
 	}
 }
 
-// GaveUp ends a call that got no usable answer. An executor's work is still audited.
+// GaveUp ends the attempts at an answer, none of which was usable. An executor's work is still audited.
 type GaveUp struct {
 	Role   episode.Role `json:"role"`
 	Reason string       `json:"reason"`
@@ -163,7 +163,7 @@ type GaveUp struct {
 func (GaveUp) name() string { return "gave_up" }
 func (e GaveUp) apply(s *State, _ time.Time) {
 	if failure := s.Episodes.Attempts.Failure; failure != nil && failure.Kind != episode.Timeout {
-		s.Providers.FailedCalls[e.Role]++
+		s.Providers.GiveUps[e.Role]++
 	}
 	switch e.Role {
 	case episode.Reporter:

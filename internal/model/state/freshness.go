@@ -12,8 +12,8 @@ import (
 // checkpoint, a check result or a service is still current also depends on which
 // record came last. Only mark writes these.
 type marks struct {
-	// look is the last comparison of the workspace with a checkpoint.
-	look int64
+	// scan is the last comparison of the workspace with a checkpoint.
+	scan int64
 	// write is the last of the run's own programs that may have changed files.
 	write int64
 	// pause is the end of the last gate, wait or downtime, in which a person may have changed anything.
@@ -22,10 +22,10 @@ type marks struct {
 	episode, step int64
 	// done is the last plan that called the task finished.
 	done int64
-	// checks and services are the last check results and the last tending of the services.
+	// checks and services are the last check results and the last ServicesEnsured.
 	checks, services int64
-	// goOn is the operator's last answer or resume, and interrupt the last end by a signal.
-	goOn, interrupt int64
+	// continued is the operator's last answer or resume, and interrupt the last end by a signal.
+	continued, interrupt int64
 }
 
 // activity is what was going on before a record.
@@ -34,26 +34,26 @@ type activity struct {
 	paused  bool
 }
 
-func (s *State) underWay() activity {
+func (s *State) currentActivity() activity {
 	return activity{episode: s.Episodes.Open, paused: s.Gates.Open != nil || s.Providers.Wait != nil}
 }
 
 // mark classifies the record that has just been applied.
 func (s *State) mark(event Event, before activity) {
 	last, seq := &s.last, s.Seq
-	if before.paused && !s.underWay().paused {
+	if before.paused && !s.currentActivity().paused {
 		last.pause = seq
 	}
 	switch e := event.(type) {
 	case WorkerStarted:
 		last.pause = seq
 	case Checkpointed, ScanFailed, Restored:
-		last.look = seq
+		last.scan = seq
 	case Checked:
-		last.look, last.checks = seq, seq
+		last.scan, last.checks = seq, seq
 	case ChecksStarted, PutBack:
 		last.write = seq
-	case ServicesTended:
+	case ServicesEnsured:
 		// What a service writes as it starts must not be blamed on the auditor.
 		last.write, last.services = seq, seq
 	case HooksFired:
@@ -71,7 +71,7 @@ func (s *State) mark(event Event, before activity) {
 		}
 	case Commanded:
 		if e.Continues() {
-			last.goOn = seq
+			last.continued = seq
 		}
 	case Ended:
 		if e.Status == Interrupted {
@@ -79,7 +79,7 @@ func (s *State) mark(event Event, before activity) {
 		}
 	case Cloned, SetUp: // Both come before checkpoint 0.
 	case Opened, Noted, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, ToolDecided,
-		SetAside, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitHeeded, LimitLifted, GateOpened, GateLapsed:
+		SetAside, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitAdopted, LimitLifted, GateOpened, GateLapsed:
 	}
 }
 
@@ -91,7 +91,7 @@ func (m *marks) markEpisode(seq int64, started *OpenEpisode, ended EpisodeEnded)
 	if ended.Plan != nil && ended.Plan.Next == Done {
 		m.done = seq
 	}
-	// If a manager writes all the same, the checkpoint after its step catches that. This saves one a round.
+	// A manager should write nothing. If it does, the checkpoint after its step finds that, which saves one checkpoint a round.
 	if started.Guarded || started.Role != episode.Manager || m.done == seq {
 		m.write = seq
 	}
@@ -99,13 +99,13 @@ func (m *marks) markEpisode(seq int64, started *OpenEpisode, ended EpisodeEnded)
 
 // CheckpointDue reports whether the workspace may differ from the current checkpoint.
 func (s *State) CheckpointDue() bool {
-	return s.Checkpoints.Count == 0 || s.last.look < max(s.last.write, s.last.pause)
+	return s.Checkpoints.Count == 0 || s.last.scan < max(s.last.write, s.last.pause)
 }
 
 // UnseenWork reports whether the run itself may have changed files since the current checkpoint.
 func (s *State) UnseenWork() bool {
-	open := s.Episodes.Open
-	return s.last.look < s.last.write || open != nil && open.Role == episode.Executor
+	executing := s.Episodes.Open != nil && s.Episodes.Open.Role == episode.Executor
+	return executing || s.last.scan < s.last.write
 }
 
 // ChecksCurrent reports whether the latest check results speak for the workspace as it is.
@@ -118,7 +118,7 @@ func (s *State) ChecksCurrent() bool {
 	// A shutdown signals every process at once, so a failure may be the signal's doing.
 	// A check that could not start gets another try whenever the operator says to go on.
 	retry := slices.ContainsFunc(results, func(r CheckResult) bool {
-		return !r.Passed() && ranAt < s.last.interrupt || r.NotStarted != "" && ranAt < s.last.goOn
+		return (!r.Passed() && ranAt < s.last.interrupt) || (r.NotStarted != "" && ranAt < s.last.continued)
 	})
 	return sameCommands && sameWork && !retry
 }
@@ -131,10 +131,10 @@ func (s *State) VerdictCurrent(r Requirement) bool {
 	return r.Status == Unknown || r.tree == s.Checkpoints.Current.Tree
 }
 
-// ServicesReady reports whether the services were tended for this purpose, with no
-// episode or pause since. Tending for an episode covers the checks too.
+// ServicesReady reports whether the services were brought up for this purpose, with no episode or pause since. Bringing them up
+// for an episode covers the checks too.
 func (s *State) ServicesReady(purpose Purpose) bool {
-	covered := s.Services.tendedFor == purpose || s.Services.tendedFor == ForEpisode
+	covered := s.Services.ensuredFor == purpose || s.Services.ensuredFor == ForEpisode
 	return covered && s.last.services > max(s.last.episode, s.last.pause)
 }
 

@@ -67,7 +67,7 @@ func (e GateOpened) apply(s *State, _ time.Time) {
 	}
 }
 
-// GateLapsed is a gate closing with no word from the operator.
+// GateLapsed is a gate closing with no answer from the operator.
 type GateLapsed struct {
 	ID   string   `json:"id"`
 	Kind GateKind `json:"kind"`
@@ -81,11 +81,11 @@ func (GateLapsed) apply(s *State, _ time.Time) {
 	s.Gates.Open = nil
 }
 
-// passGate closes the open gate on the operator's word.
+// passGate closes the open gate because the operator said to go on.
 func (s *State) passGate(e Commanded) {
 	switch s.Gates.Open.Kind {
 	case QuestionGate, BlockedGate, StallGate:
-		s.steer()
+		s.resetStall()
 	case ProviderGate:
 		s.Providers.reset()
 		s.overrideLimits()
@@ -134,7 +134,7 @@ func (s *State) answer(e Commanded, at time.Time) {
 	}
 }
 
-// asked is what an answer to the gate needs beside it to be understood.
+// asked is the question that an answer is stored with, if the gate asks one.
 func (g Gate) asked() string {
 	if g.Kind != QuestionGate && g.Kind != BlockedGate {
 		return ""

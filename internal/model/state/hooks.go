@@ -19,7 +19,7 @@ type StopHooks struct {
 	Overruled string
 }
 
-// HooksFired is the outcome of the operator's hooks for one event.
+// HooksFired is the result of the operator's hooks for one event.
 type HooksFired struct {
 	Event   settings.HookEvent `json:"event"`
 	Firings []HookResult       `json:"firings,omitempty"`
@@ -42,27 +42,27 @@ func (e HooksFired) apply(s *State, _ time.Time) {
 	}
 }
 
-// HookOutcome is what a hook made of its event.
-type HookOutcome string
+// HookStatus is what a hook made of its event.
+type HookStatus string
 
-// The outcomes. HookFailed and HookTimedOut hold nothing back.
+// The statuses. HookFailed and HookTimedOut hold nothing back.
 const (
-	HookPassed  HookOutcome = "passed"
-	HookBlocked HookOutcome = "blocked"
+	HookPassed  HookStatus = "passed"
+	HookBlocked HookStatus = "blocked"
 	// HookHalted is a Stop hook that wants the run to end, whatever other hooks say.
-	HookHalted HookOutcome = "halted"
+	HookHalted HookStatus = "halted"
 	// HookAsked is a PreToolUse hook that wants the operator to decide.
-	HookAsked    HookOutcome = "asked"
-	HookFailed   HookOutcome = "failed"
-	HookTimedOut HookOutcome = "timed_out"
+	HookAsked    HookStatus = "asked"
+	HookFailed   HookStatus = "failed"
+	HookTimedOut HookStatus = "timed_out"
 )
 
 // HookResult is one run of one hook.
 type HookResult struct {
 	Event   settings.HookEvent `json:"event"`
 	Command string             `json:"command"`
-	Outcome HookOutcome        `json:"outcome"`
-	// Reason is set exactly when the outcome is not HookPassed.
+	Status  HookStatus         `json:"outcome"`
+	// Reason is set exactly when Status is not HookPassed.
 	Reason string `json:"reason,omitempty"`
 	// Message is for the operator, and Context for the model.
 	Message string `json:"message,omitempty"`
@@ -77,10 +77,10 @@ type HookResult struct {
 func Blocking(firings []HookResult) (reason string, blocked bool) {
 	var reasons []string
 	for _, firing := range firings {
-		if firing.Outcome == HookHalted {
+		if firing.Status == HookHalted {
 			return "", false
 		}
-		if firing.Outcome == HookBlocked {
+		if firing.Status == HookBlocked {
 			reasons = append(reasons, firing.Reason)
 		}
 	}

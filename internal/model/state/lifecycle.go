@@ -52,14 +52,14 @@ func (s *State) NeedsWorker() bool {
 	return !s.Status.Ended() && s.Status != Queued && !leftAtGate
 }
 
-// Failure is the agent failure that holds the run, or that spoilt its last round.
+// Failure is the agent failure that holds the run, or that failed its last round.
 func (s *State) Failure() *episode.Failure {
 	switch {
 	case s.Gates.Open != nil && s.Gates.Open.Failure != nil:
 		return s.Gates.Open.Failure
 	case s.Providers.Wait != nil:
 		return &s.Providers.Wait.Failure
-	case s.Status == Incomplete || s.AtGate(StallGate):
+	case s.Status == Incomplete, s.AtGate(StallGate):
 		return s.Round.Failure
 	}
 	return nil
@@ -95,7 +95,7 @@ type Noted struct {
 func (Noted) name() string            { return "noted" }
 func (Noted) apply(*State, time.Time) {}
 
-// Ended is the run coming to rest.
+// Ended is the end of the run, until it is resumed.
 type Ended struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`

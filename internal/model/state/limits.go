@@ -21,26 +21,26 @@ func (s *State) Account(agent string) Account {
 }
 
 // SharedLimit is a provider's limit that one run has met, kept for the others.
-// It is a hint: losing it costs each of them one refused call.
+// It is a hint: losing it costs each of them one refused episode.
 type SharedLimit struct {
 	Account
-	// Mark tells apart the accounts that only a worker's environment can.
-	Mark    string          `json:"mark"`
-	Model   string          `json:"model,omitempty"`
-	Run     string          `json:"run"`
-	Found   time.Time       `json:"found"`
-	Until   time.Time       `json:"until"`
-	Failure episode.Failure `json:"failure"`
+	// Fingerprint tells apart accounts that differ only in a worker's environment.
+	Fingerprint string          `json:"mark"`
+	Model       string          `json:"model,omitempty"`
+	Run         string          `json:"run"`
+	Found       time.Time       `json:"found"`
+	Until       time.Time       `json:"until"`
+	Failure     episode.Failure `json:"failure"`
 	// Overage means that the provider would answer, at extra cost.
 	Overage bool `json:"overage,omitempty"`
 }
 
-// LimitHeeded is the run taking an agent out of use on another run's word.
-type LimitHeeded struct{ Hold }
+// LimitAdopted is the run taking an agent out of use because another run met its limit.
+type LimitAdopted struct{ Hold }
 
-func (LimitHeeded) name() string { return "limit_heeded" }
+func (LimitAdopted) name() string { return "limit_heeded" }
 
-func (e LimitHeeded) apply(s *State, _ time.Time) { s.Providers.hold(e.Hold) }
+func (e LimitAdopted) apply(s *State, _ time.Time) { s.Providers.hold(e.Hold) }
 
 // LimitLifted is the run taking an agent back, as the shared limit on it is gone.
 type LimitLifted struct {
@@ -52,7 +52,7 @@ func (LimitLifted) name() string { return "limit_lifted" }
 
 func (e LimitLifted) apply(s *State, at time.Time) {
 	s.Providers.Holds = slices.DeleteFunc(s.Providers.Holds, func(h Hold) bool { return h.Liftable() && h.Agent == e.Agent && h.Model == e.Model })
-	// The gate's time is up, rather than the gate gone, because the run may have to wait for a slot.
+	// Expire the gate rather than close it, because the run may have to wait for a slot.
 	if s.AtGate(ProviderGate) {
 		s.Gates.Open.Deadline = at
 	}

@@ -15,9 +15,9 @@ type Providers struct {
 	Wait *Hold
 	// Overage is a spent usage window that nothing has been done about yet.
 	Overage *Overage
-	// FailedCalls counts the calls in a row that each role's agent has failed.
-	FailedCalls map[episode.Role]int
-	// Overridden is when the operator last said to try, whatever limits other runs had met.
+	// GiveUps counts the times in a row that the run gave up on each role's agent.
+	GiveUps map[episode.Role]int
+	// Overridden is when the operator last said to ignore the limits that other runs had met.
 	Overridden time.Time
 }
 
@@ -36,11 +36,11 @@ type Hold struct {
 	Role    episode.Role    `json:"role,omitempty"`
 	Failure episode.Failure `json:"failure"`
 	Attempt int             `json:"attempt,omitempty"`
-	// Since is when the spell of waiting began.
+	// Since is when the waiting began.
 	Since time.Time `json:"since,omitzero"`
 	// Until is when to try again; zero is when the operator says so.
 	Until time.Time `json:"until,omitzero"`
-	// Exhausted means that waiting quietly is over: with no other agent, a gate opens.
+	// Exhausted means that the retries are used up: with no other agent, a gate opens.
 	Exhausted bool `json:"exhausted,omitempty"`
 	// From is the run that met the limit, if it was not this one.
 	From string `json:"from,omitempty"`
@@ -54,7 +54,7 @@ func (h Hold) Shareable() bool {
 // Liftable reports a hold that ends with its shared limit. A run's own backoff
 // does not: it is short, and has to keep count of the attempts.
 func (h Hold) Liftable() bool {
-	return h.From != "" || h.Shareable() && (h.Exhausted || !h.Failure.ResetAt.IsZero())
+	return h.From != "" || (h.Shareable() && (h.Exhausted || !h.Failure.ResetAt.IsZero()))
 }
 
 // Covers reports whether the hold is on this choice in this role.
@@ -70,9 +70,9 @@ func (h Hold) Who() string {
 	return h.Agent + " (in run " + h.From + ")"
 }
 
-func (p *Providers) served(choice settings.Choice, role episode.Role) {
+func (p *Providers) markAnswered(choice settings.Choice, role episode.Role) {
 	p.Holds = slices.DeleteFunc(p.Holds, func(h Hold) bool { return h.Covers(choice, role) })
-	delete(p.FailedCalls, role)
+	delete(p.GiveUps, role)
 }
 
 func (p *Providers) hold(next Hold) {
@@ -93,7 +93,7 @@ func (p *Providers) expireHolds(at time.Time) {
 // reset gives every agent a fresh chance.
 func (p *Providers) reset() {
 	p.Holds, p.Wait = nil, nil
-	clear(p.FailedCalls)
+	clear(p.GiveUps)
 }
 
 // Held is the decision taken on a failure or an overage.
@@ -106,7 +106,7 @@ func (e Held) apply(s *State, _ time.Time) {
 		s.Providers.Overage = nil
 		return
 	}
-	// Whoever takes the call next gets their own chances.
+	// The next agent starts with a fresh count of attempts.
 	s.Episodes.Attempts.Failure, s.Episodes.Attempts.Kills = nil, 0
 	if e.Role != "" {
 		s.Episodes.Attempts.Unreadable = 0

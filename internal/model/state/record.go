@@ -37,8 +37,8 @@ func Kinds() []Event {
 		EpisodeStarted{}, EpisodeEnded{}, GaveUp{}, ToolDecided{}, HooksFired{},
 		Checkpointed{}, ScanFailed{}, PutBack{}, SetAside{}, Restored{},
 		Cloned{}, SetUp{}, Committed{}, Fetched{}, Published{},
-		ChecksStarted{}, Checked{}, ServicesTended{}, Screenshot{},
-		Held{}, WaitStarted{}, WaitEnded{}, LimitHeeded{}, LimitLifted{},
+		ChecksStarted{}, Checked{}, ServicesEnsured{}, Screenshot{},
+		Held{}, WaitStarted{}, WaitEnded{}, LimitAdopted{}, LimitLifted{},
 		GateOpened{}, GateLapsed{}, Commanded{},
 	}
 }

@@ -29,7 +29,7 @@ func (e Restored) apply(s *State, at time.Time) {
 		s.Contract.Requirements[i].Status, s.Contract.Requirements[i].Evidence = Unknown, ""
 	}
 	s.Contract.instruct(Instruction{At: at, Text: fmt.Sprintf("The operator restored the workspace to checkpoint %d, so work reported before this may be gone.", e.To.N)})
-	s.steer()
+	s.resetStall()
 	s.withdrawConfirmation()
 }
 

@@ -64,7 +64,7 @@ func (s *State) reopen() {
 	}
 }
 
-func (s *State) resettle(next settings.Settings) {
+func (s *State) replaceSettings(next settings.Settings) {
 	if !slices.Equal(s.Settings.Services, next.Services) {
 		s.Services = Services{}
 	}

@@ -131,8 +131,8 @@ func (s *State) closeRound() {
 	}
 }
 
-// steer notes that the operator has changed the run's course, which ends any stall.
-func (s *State) steer() {
+// resetStall notes that the operator has changed the run's course, which ends any stall.
+func (s *State) resetStall() {
 	s.Progress.Fruitless, s.Progress.Unchanged, s.Round.steered = 0, 0, true
 }
 
@@ -162,8 +162,8 @@ func (s *State) takePlan(plan *Plan, sawRevision int) {
 	s.Round.Plan = &kept
 }
 
-// admit takes in an audit that the guard has passed.
-func (s *State) admit(audit *Audited) {
+// acceptAudit takes in an audit that the guard has passed.
+func (s *State) acceptAudit(audit *Audited) {
 	round := &s.Round
 	if audit.Closing {
 		round.Closing = audit
@@ -175,13 +175,13 @@ func (s *State) admit(audit *Audited) {
 		s.Progress.Doubts = appendBounded(s.Progress.Doubts, Doubt{Round: round.N, Integrity: audit.Integrity, Summary: clip.Line(audit.Summary, 300)}, maxFindings)
 		return
 	}
-	gained, changed := s.Contract.enter(audit)
+	gained, changed := s.Contract.recordAudit(audit)
 	round.gained, round.changed = round.gained || gained, round.changed || changed
 	if audit.Closing || !audit.Passed || round.Plan == nil {
 		return
 	}
 	round.gained, s.Services.SuspectFiles = true, nil
-	delete(s.Providers.FailedCalls, episode.Executor)
+	delete(s.Providers.GiveUps, episode.Executor)
 	if round.Claim != "" && !slices.ContainsFunc(s.Progress.Passed, func(p PassedStep) bool { return p.Text == round.Claim }) {
 		s.Progress.Passed = appendBounded(s.Progress.Passed, PassedStep{Round: round.N, Task: round.Plan.Task, Text: round.Claim}, maxFindings)
 		round.changed = true

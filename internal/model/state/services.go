@@ -4,7 +4,7 @@ import "time"
 
 // Services is what is known of the run's services.
 type Services struct {
-	// Statuses is how they stood when they were last tended.
+	// Statuses is how they stood at the last ServicesEnsured.
 	Statuses []ServiceStatus
 	// SuspectFiles names the files that last changed while a service may have been their writer.
 	SuspectFiles []string
@@ -12,7 +12,7 @@ type Services struct {
 	// which makes bringing the service up part of the task.
 	LeftToAgents bool
 
-	tendedFor Purpose
+	ensuredFor Purpose
 	// outsideChange is the last record that found changes which no service's start explains.
 	outsideChange int64
 }
@@ -38,7 +38,7 @@ const (
 	AfterFailure StartCause = "restarted after it went down"
 )
 
-// Purpose is what services are tended for.
+// Purpose is what the services are needed for.
 type Purpose string
 
 // The purposes.
@@ -47,29 +47,29 @@ const (
 	ForEpisode Purpose = "episode"
 )
 
-// ServicesTended is every service started, restarted or found well, as far as it could be.
-type ServicesTended struct {
+// ServicesEnsured is every service started, restarted or found well, as far as it could be.
+type ServicesEnsured struct {
 	For      Purpose         `json:"for"`
 	Services []ServiceStatus `json:"services"`
 }
 
-func (ServicesTended) name() string { return "services_tended" }
-func (e ServicesTended) apply(s *State, _ time.Time) {
-	s.Services.Statuses, s.Services.tendedFor = e.Services, e.For
+func (ServicesEnsured) name() string { return "services_tended" }
+func (e ServicesEnsured) apply(s *State, _ time.Time) {
+	s.Services.Statuses, s.Services.ensuredFor = e.Services, e.For
 }
 
-// attribute notes who may have made the changes that a look at the workspace found.
-func (s *State) attribute(look Checkpointed) {
-	if len(s.Services.Statuses) == 0 || len(look.Paths) == 0 {
+// attributeChanges notes whether a service may have made the changes that a checkpoint found.
+func (s *State) attributeChanges(scan Checkpointed) {
+	if len(s.Services.Statuses) == 0 || len(scan.Paths) == 0 {
 		return
 	}
-	justTended := s.last.services > s.last.look
-	if !justTended {
+	justEnsured := s.last.services > s.last.scan
+	if !justEnsured {
 		s.Services.outsideChange = s.Seq
 	}
-	// Ahead of a step, the look also covers the manager's turn, in which a person may have been at work.
-	onlyServicesRan := justTended && (s.Round.N == 0 || s.Round.Executed)
+	// Ahead of a step, the checkpoint also covers the manager's turn, in which a person may have been at work.
+	onlyServicesRan := justEnsured && (s.Round.N == 0 || s.Round.Executed)
 	if s.Guard.Due != nil || onlyServicesRan {
-		s.Services.SuspectFiles = look.Paths
+		s.Services.SuspectFiles = scan.Paths
 	}
 }

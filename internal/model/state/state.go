@@ -47,7 +47,7 @@ func New(spec Spec) *State {
 		Spec: spec, UpdatedAt: spec.CreatedAt, Lifecycle: Lifecycle{Status: Running},
 		Commands:  Commands{Receipts: map[string]string{}},
 		Checks:    Checks{Startable: map[string]bool{}},
-		Providers: Providers{FailedCalls: map[episode.Role]int{}},
+		Providers: Providers{GiveUps: map[episode.Role]int{}},
 	}
 	if spec.Queue != nil {
 		s.Status, s.Reason = Queued, spec.Queue.String()
@@ -59,7 +59,7 @@ func New(spec Spec) *State {
 func (s *State) Apply(record Record) {
 	s.countTime(record)
 	s.Seq, s.UpdatedAt = record.Seq, record.At
-	before := s.underWay()
+	before := s.currentActivity()
 	record.Event.apply(s, record.At)
 	s.mark(record.Event, before)
 	s.deriveStatus()

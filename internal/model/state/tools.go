@@ -15,8 +15,7 @@ type Denials struct {
 	Latest []string
 }
 
-// ToolDecided is the policy's word on one tool call, or the outcome of asking
-// the operator. Calls that the mode simply allows are not journaled.
+// ToolDecided is the policy's or the operator's decision on one tool call. Calls that the mode simply allows are not journaled.
 type ToolDecided struct {
 	Episode int    `json:"episode"`
 	Tool    string `json:"tool"`

@@ -9,7 +9,7 @@ import (
 	"github.com/vigil/vigil/internal/text/match"
 )
 
-var likeAnID = match.Regexp(`^\pL*[-_]?[0-9][0-9.]*\pL?$`)
+var idPattern = match.Regexp(`^\pL*[-_]?[0-9][0-9.]*\pL?$`)
 
 // waiver reads "waive R1, R2". Any other text, such as "waive the late fee", is an instruction and gives nothing.
 func (s *State) waiver(text string) (ids []string, refusal string) {
@@ -24,7 +24,7 @@ func (s *State) waiver(text string) (ids []string, refusal string) {
 			if id := s.Contract.Requirements[i].ID; !slices.Contains(ids, id) {
 				ids = append(ids, id)
 			}
-		case likeAnID().MatchString(word):
+		case idPattern().MatchString(word):
 			unknown = append(unknown, word)
 		case word != "and":
 			return nil, ""

@@ -23,7 +23,7 @@ func TestAMarkTellsAccountsApart(t *testing.T) {
 			m.agent.Env.Secrets = []string{"KEY"}
 		}
 		change(&m)
-		return Mark(m.env, m.shared, m.agent)
+		return Fingerprint(m.env, m.shared, m.agent)
 	}
 	for name, c := range map[string]struct {
 		ownKey, same bool

@@ -8,12 +8,12 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// markSize is too few bytes to find or confirm a key by.
-const markSize = 2
+// fingerprintSize is too few bytes to find or confirm a key by.
+const fingerprintSize = 2
 
-// Mark differs, all but once in 65,536, between agents that may draw on different
+// Fingerprint differs, all but once in 65,536, between agents that may draw on different
 // accounts: by their program, their own variables and keys, or where a login is kept.
-func Mark(current map[string]string, shared settings.Environment, agent settings.Agent) string {
+func Fingerprint(current map[string]string, shared settings.Environment, agent settings.Agent) string {
 	own, _ := Resolve(current, agent.Env)
 	if len(agent.Env.Secrets) == 0 && agent.Payer != settings.Subscription {
 		// Its key, if it has one, comes through the pass list.
@@ -23,5 +23,5 @@ func Mark(current map[string]string, shared settings.Environment, agent settings
 		own[name] = shared.Values[name]
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", agent.Kind, agent.Argv, own))
-	return hex.EncodeToString(sum[:markSize])
+	return hex.EncodeToString(sum[:fingerprintSize])
 }
