@@ -68,7 +68,7 @@ func (d *draft) agentName(v any) (string, error) {
 }
 
 func agentField(place func(*draft, string) *string) reader {
-	return custom[string](maySet, func(d *draft, e entry) error { return free(d.agentName, place).set(d, e) })
+	return custom[string](maySet, func(d *draft, e entry) error { return anySource(d.agentName, place).set(d, e) })
 }
 
 func setFallback(d *draft, e entry) (err error) {
@@ -133,7 +133,7 @@ func (d *draft) price(name string) *episode.Price {
 	return agent.Price
 }
 
-// checkDefinitions vets and completes the agents that the entries defined.
+// checkDefinitions validates and completes the agents that the entries defined.
 func (d *draft) checkDefinitions(entries []entry) error {
 	if d.top().untrusted {
 		return nil

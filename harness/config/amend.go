@@ -64,8 +64,8 @@ func (d *draft) defineFromFiles(base *layer, stored settings.Settings) error {
 			names = append(names, name)
 		}
 	}
-	files.vetAllowLists(names)
-	cast := files.cast()
+	files.checkAllowLists(names)
+	assigned := files.assignRoles()
 	for _, name := range names {
 		agent := files.agent(name)
 		agent.Payer = machine.Unbound
@@ -76,7 +76,7 @@ func (d *draft) defineFromFiles(base *layer, stored settings.Settings) error {
 			}
 		}
 		*d.agents.at(name) = agent
-		*base.models.at(name) = cast.choice(name, "")
+		*base.models.at(name) = assigned.choice(name, "")
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func Load(in Input) (Config, error) {
 	return d.Config, nil
 }
 
-// LoadPolicy is Load without the casting of agents, so none need be installed.
+// LoadPolicy is Load without assigning agents to roles, so none need be installed.
 func LoadPolicy(in Input) (s settings.Settings, warnings []string, err error) {
 	d := newDraft(in, defaults())
 	if err := d.applySources(); err != nil {

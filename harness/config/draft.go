@@ -34,7 +34,7 @@ func (e entry) fail(err error) error {
 	return oneLineError("%s: %s: %v", e.place(), e.label, err)
 }
 
-// layer is what one source says about matters that are settled only once every
+// layer is what one source says about matters that are decided only once every
 // source is in. All other values go straight into the draft's settings.
 type layer struct {
 	file      string
@@ -147,29 +147,29 @@ func (d *draft) ignore(l *layer, label string, why ignoredError) {
 	d.Warnings = append(d.Warnings, oneLine(fmt.Sprintf("%s: %s is ignored: %s", l.file, label, why)))
 }
 
-// finish settles who plays each role, and keeps the agents that do.
+// finish decides who plays each role, and keeps the agents that do.
 func (d *draft) finish() error {
 	s := &d.Settings
 	s.Retry.Base = min(s.Retry.Base, s.Retry.Cap)
-	cast := d.cast()
+	assigned := d.assignRoles()
 	s.Roles = map[episode.Role]settings.Role{}
 	used := map[string]bool{}
 	for _, name := range episode.Roles() {
-		role := cast.role(name, *d.roles.at(string(name)))
+		role := assigned.role(name, *d.roles.at(string(name)))
 		if role.Agent == "" {
 			return d.noAgentError()
 		}
-		role.EscalateTo = d.escalation(cast, role)
+		role.EscalateTo = d.escalation(assigned, role)
 		s.Roles[name] = role
 		for _, choice := range role.Choices() {
 			used[choice.Agent] = true
 		}
 	}
-	if given := d.in.Overrides; (given.Has("run.model") || given.Has("run.effort")) && !used[cast.main] {
+	if given := d.in.Overrides; (given.Has("run.model") || given.Has("run.effort")) && !used[assigned.main] {
 		d.Warnings = append(d.Warnings, "the model and effort apply to the main agent, which plays no role; give them for a role, such as the executor")
 	}
 	names := slices.Sorted(maps.Keys(used))
-	d.vetAllowLists(names)
+	d.checkAllowLists(names)
 	s.Agents = map[string]settings.Agent{}
 	for _, name := range names {
 		s.Agents[name] = d.agent(name)

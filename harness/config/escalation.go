@@ -27,7 +27,8 @@ func setEscalation(d *draft, e entry) error {
 		return errors.New("only the executor escalates; move this under [roles.executor]")
 	}
 	role := d.roles.at(e.name)
-	if role.EscalateTo = nil; e.value == "" || e.value == "none" {
+	role.EscalateTo = nil
+	if e.value == "" || e.value == "none" {
 		return nil
 	}
 	choice, err := d.choice(e.value)
@@ -39,14 +40,14 @@ func setEscalation(d *draft, e entry) error {
 }
 
 // usual fills in what a choice leaves open with its agent's usual model and effort.
-func (c *cast) usual(choice settings.Choice) settings.Choice {
+func (c *assignment) usual(choice settings.Choice) settings.Choice {
 	usual := c.choice(choice.Agent, "")
 	choice.Model, choice.Effort = cmp.Or(choice.Model, usual.Model), cmp.Or(choice.Effort, usual.Effort)
 	return choice
 }
 
 // escalation drops, with a warning, a stronger choice that is the role's own.
-func (d *draft) escalation(c cast, role settings.Role) *settings.Choice {
+func (d *draft) escalation(c assignment, role settings.Role) *settings.Choice {
 	if role.EscalateTo == nil {
 		return nil
 	}

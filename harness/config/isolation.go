@@ -27,7 +27,8 @@ func isolationOf(name string, agent settings.Agent, layers []*layer) settings.Is
 			said.kind, said.plugins, said.skills = nil, nil, nil
 		}
 		if on := cmp.Or(*said.agents.at(name), said.kind, said.all); on != nil {
-			if result.On = *on; !result.On {
+			result.On = *on
+			if !result.On {
 				result = settings.Isolation{}
 			}
 		}
@@ -42,15 +43,15 @@ func isolationOf(name string, agent settings.Agent, layers []*layer) settings.Is
 	return result
 }
 
-// vetAllowLists drops a project's list that would let more into an agent which
+// checkAllowLists drops a project's list that would let more into an agent which
 // the user isolates. For any other agent a list can only keep things out.
-func (d *draft) vetAllowLists(agents []string) {
+func (d *draft) checkAllowLists(agents []string) {
 	at := slices.IndexFunc(d.layers, func(l *layer) bool { return l.untrusted })
 	if at < 0 {
 		return
 	}
 	project, trusted := d.layers[at], slices.Concat(d.layers[:at], d.layers[at+1:])
-	vet := func(key string, list *[]string, allowed []string) {
+	dropIfLooser := func(key string, list *[]string, allowed []string) {
 		if slices.ContainsFunc(*list, func(name string) bool { return !slices.Contains(allowed, name) }) {
 			*list = nil
 			d.ignore(project, key, errLoosens)
@@ -59,8 +60,8 @@ func (d *draft) vetAllowLists(agents []string) {
 	for _, name := range agents {
 		agent := *d.agents[name]
 		if own := isolationOf(name, agent, trusted); own.On && agent.Kind == allowListKind {
-			vet(pluginsKey, &project.isolation.plugins, own.Plugins)
-			vet(skillsKey, &project.isolation.skills, own.Skills)
+			dropIfLooser(pluginsKey, &project.isolation.plugins, own.Plugins)
+			dropIfLooser(skillsKey, &project.isolation.skills, own.Skills)
 		}
 	}
 }

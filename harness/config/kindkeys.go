@@ -19,7 +19,7 @@ var kindKeys = []key{
 		read:  allowList(func(d *draft, _ string) *[]string { return &d.top().isolation.skills })},
 }
 
-// allowList takes a project's list as it is. vetAllowLists judges it once the flags are in.
+// allowList takes a project's list as it is. checkAllowLists judges it once the flags are in.
 func allowList(place func(*draft, string) *[]string) reader {
 	return tighten(listOf(allowedName), anyValue, place)
 }

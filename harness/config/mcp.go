@@ -13,7 +13,7 @@ import (
 	"github.com/vigil/vigil/internal/sys/proc"
 )
 
-// addServers vets the servers that the top layer declared and adds them, in the order written.
+// addServers validates the servers that the top layer declared and adds them, in the order written.
 func (d *draft) addServers(entries []entry) error {
 	l := d.top()
 	done := map[string]bool{}

@@ -32,7 +32,7 @@ func addTargets(d *draft, e entry) error {
 	for i, table := range tables {
 		target, written, err := readTarget(table)
 		if err == nil && written != (Address{}) {
-			target.File, err = lastingFile(d.top().file)
+			target.File, err = rereadableFile(d.top().file)
 		}
 		if err != nil {
 			return fmt.Errorf("entry %d: %w", i+1, err)
@@ -49,7 +49,7 @@ func readTarget(table map[string]any) (settings.Target, Address, error) {
 		"on":        into(&target.On, listOf(func(v any) (settings.Occasion, error) { return oneOf(v, occasions) })),
 		"long_wait": into(&target.LongWait, duration),
 		"command":   into(&target.Command, targetCommand),
-		"url":       into(&written.URL, secretURL),
+		"url":       into(&written.URL, webAddress),
 		"url_env":   into(&target.URLEnv, secretVariable),
 		"token":     into(&written.Token, secretToken),
 		"token_env": into(&target.TokenEnv, secretVariable),
@@ -58,7 +58,7 @@ func readTarget(table map[string]any) (settings.Target, Address, error) {
 	case err != nil:
 	case target.Kind == "":
 		err = errors.New(`has no kind; add kind = "webhook", "ntfy", "slack" or "command"`)
-	case isCommand != (target.Command != "") || isCommand && written.URL+written.Token+target.URLEnv+target.TokenEnv != "":
+	case isCommand != (target.Command != ""), isCommand && written.URL+written.Token+target.URLEnv+target.TokenEnv != "":
 		err = errors.New(`kind = "command" needs a command and takes no url or token, and no other kind takes a command`)
 	case !isCommand && (written.URL == "") == (target.URLEnv == ""):
 		err = errors.New("needs either url or url_env; give one of them")
@@ -71,7 +71,7 @@ func readTarget(table map[string]any) (settings.Target, Address, error) {
 	return target, written, err
 }
 
-func lastingFile(path string) (string, error) {
+func rereadableFile(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if info, statErr := os.Stat(resolved); errors.Join(err, statErr) != nil || !info.Mode().IsRegular() {
 		return "", errors.New("a url or token is read again when it is needed, which takes a regular file; use url_env and token_env")
@@ -84,18 +84,10 @@ func targetCommand(v any) (string, error) {
 	return strings.TrimSpace(command), err
 }
 
-func secretURL(v any) (string, error) {
-	s, _ := v.(string)
-	s = strings.TrimSpace(s)
-	if u, err := url.Parse(s); err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return "", errors.New(`is not a web address; write it like "https://host/path"`)
-	}
-	return s, nil
-}
-
 func secretToken(v any) (string, error) {
 	s, _ := v.(string)
-	if s = strings.TrimSpace(s); s == "" || strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' }) {
+	s = strings.TrimSpace(s)
+	if s == "" || strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return "", errors.New("cannot be sent in a header; use printable ASCII with no spaces")
 	}
 	return s, nil
@@ -126,7 +118,7 @@ func FindAddress(target settings.Target, n int, env map[string]string) (address 
 	}
 	var errs [2]error
 	if target.URLEnv != "" {
-		address.URL, errs[0] = fromVariable(env, target.URLEnv, secretURL)
+		address.URL, errs[0] = fromVariable(env, target.URLEnv, webAddress)
 	}
 	if target.TokenEnv != "" {
 		address.Token, errs[1] = fromVariable(env, target.TokenEnv, secretToken)

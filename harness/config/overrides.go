@@ -65,7 +65,8 @@ type Overrides struct {
 // Set gives an option a value, as a JSON decoder or a flag has it. Empty text and an empty list say nothing.
 func (o *Overrides) Set(option Option, value any) {
 	o.entries = slices.DeleteFunc(slices.Clone(o.entries), func(e entry) bool { return e.option == option.Flag })
-	if list, isList := value.([]any); isList && len(list) == 0 || value == "" && option.Type.Kind() == reflect.String {
+	list, isList := value.([]any)
+	if empty := (isList && len(list) == 0) || (value == "" && option.Type.Kind() == reflect.String); empty {
 		return
 	}
 	o.entries = append(o.entries, entry{key: option.key.name, name: option.role, option: option.Flag, value: value})

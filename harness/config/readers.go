@@ -52,14 +52,14 @@ func tighten[T any](parse func(any) (T, error), allowed rule[T], place func(*dra
 	})
 }
 
-// free is for a key that any source may set.
-func free[T any](parse func(any) (T, error), place func(*draft, string) *T) reader {
+// anySource is for a key that any source may set.
+func anySource[T any](parse func(any) (T, error), place func(*draft, string) *T) reader {
 	return custom[T](maySet, tighten(parse, anyValue, place).set)
 }
 
-// own is for a key that a project's file may not set.
-func own[T any](parse func(any) (T, error), place func(*draft, string) *T) reader {
-	return custom[T](mayNot, free(parse, place).set)
+// userOnly is for a key that a project's file may not set.
+func userOnly[T any](parse func(any) (T, error), place func(*draft, string) *T) reader {
+	return custom[T](mayNot, anySource(parse, place).set)
 }
 
 // add is for a list to which every source adds.
@@ -81,7 +81,7 @@ func setCost(d *draft, e entry) error {
 }
 
 func setUntil(d *draft, e entry) error {
-	parse := func(v any) (time.Time, error) { return deadline(v, d.in.Now) }
+	parse := func(v any) (time.Time, error) { return ParseTime(v, d.in.Now) }
 	return tighten(parse, noLater, func(d *draft, _ string) *time.Time { return &d.Settings.Budget.Until }).set(d, e)
 }
 

@@ -80,7 +80,8 @@ func decision(v any) (settings.Decision, error) {
 func pattern(v any) (string, error) {
 	const most = 500
 	s, err := storable(v)
-	switch s = strings.TrimSpace(s); {
+	s = strings.TrimSpace(s)
+	switch {
 	case err != nil:
 		return "", err
 	case s == "":

@@ -17,7 +17,7 @@ const (
 	errServiceTaken ignoredError = "your own config file has a service of this name"
 )
 
-// addServices vets the services that the top layer declared and adds them, in the order written.
+// addServices validates the services that the top layer declared and adds them, in the order written.
 func (d *draft) addServices(entries []entry) error {
 	l := d.top()
 	done := map[string]bool{}

@@ -7,11 +7,7 @@ import (
 )
 
 func dialect(v any) (settings.Dialect, error) {
-	chosen, err := oneOf(v, []settings.Dialect{"auto", settings.Posix, settings.PowerShell, settings.Cmd})
-	if chosen == "auto" {
-		return "", nil
-	}
-	return chosen, err
+	return autoOr(v, settings.Posix, settings.PowerShell, settings.Cmd)
 }
 
 // setShellPath keeps a bare name, for PATH to find.

@@ -72,7 +72,8 @@ func secondsIn(written string) (float64, error) {
 		// The pattern leaves only overflow, whose infinity the caller refuses.
 		n, _ := strconv.ParseFloat(part[1], 64)
 		seconds += n * units[part[2]].Seconds()
-		if rest = rest[len(part[0]):]; rest == "" {
+		rest = rest[len(part[0]):]
+		if rest == "" {
 			return seconds, nil
 		}
 	}
@@ -86,8 +87,8 @@ func positiveDuration(v any) (time.Duration, error) {
 	return d, err
 }
 
-// deadline reads a time of day, or a date and time, in now's zone unless it has its own.
-func deadline(v any, now time.Time) (time.Time, error) {
+// ParseTime reads a future time of day, or date and time, in now's zone unless it has its own. An empty one is zero.
+func ParseTime(v any, now time.Time) (time.Time, error) {
 	if t, ok := v.(time.Time); ok {
 		v = asWritten(t)
 	}
@@ -118,9 +119,6 @@ func deadline(v any, now time.Time) (time.Time, error) {
 	}
 	return time.Time{}, fmt.Errorf("%s is not a time; write %s", quote(written), wantDeadline)
 }
-
-// Moment reads a time to come, written as for until. An empty one is zero.
-func Moment(written string, now time.Time) (time.Time, error) { return deadline(written, now) }
 
 // asWritten undoes the TOML decoder, which marks a value with no zone by the name of its location.
 func asWritten(t time.Time) string {

@@ -43,12 +43,12 @@ func TestDeadlines(t *testing.T) {
 	} {
 		from, err := time.Parse(time.RFC3339, c[0])
 		equal(t, err, nil)
-		got, err := deadline(c[1], from.In(zone))
+		got, err := ParseTime(c[1], from.In(zone))
 		equal(t, err, nil)
 		equal(t, got.Format(time.RFC3339), c[2])
 	}
 	for v, want := range map[any]string{"7": "not a time", "25:00": "not a time", "01/02/2031 07:00": "not a time", "2030-02-01": "not a time", "2020-01-01 07:00": "has passed", int64(7): "07:00"} {
-		_, err := deadline(v, now)
+		_, err := ParseTime(v, now)
 		fails(t, err, want)
 	}
 }

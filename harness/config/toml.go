@@ -15,9 +15,9 @@ import (
 	"github.com/vigil/vigil/internal/text/match"
 )
 
-// maxMarks bounds the characters that can open a key or a level of nesting: the
+// maxSyntaxChars bounds the characters that can open a key or a level of nesting: the
 // decoder's time and memory grow with the square of their number.
-const maxMarks = 5000
+const maxSyntaxChars = 5000
 
 // Names become directories, tool names and keys in the CLIs' own settings.
 var validServerName = match.Regexp(`^[a-z0-9][a-z0-9_-]{0,63}$`)
@@ -54,8 +54,8 @@ func fileEntries(path, text string) ([]entry, error) {
 			marks += strings.Count(line, mark)
 		}
 	}
-	if marks > maxMarks {
-		return nil, oneLineError("%s: has more than %d of the characters = . [ and {; move long commands into scripts", path, maxMarks)
+	if marks > maxSyntaxChars {
+		return nil, oneLineError("%s: has more than %d of the characters = . [ and {; move long commands into scripts", path, maxSyntaxChars)
 	}
 	var root map[string]toml.Primitive
 	meta, err := toml.Decode(text, &root)

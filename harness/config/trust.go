@@ -32,13 +32,13 @@ func noHigher[T cmp.Ordered](old, next T) bool { return next <= old }
 
 // noLooserLimit is for limits where zero is none.
 func noLooserLimit[T ~int64 | ~float64](old, next T) bool {
-	return old == 0 || next != 0 && next <= old
+	return old == 0 || (next != 0 && next <= old)
 }
 
-// noLongerWait also keeps a wait without end: that user wants the last word.
-func noLongerWait(old, next time.Duration) bool { return next == old || next != 0 && next < old }
+// noLongerWait also keeps an unlimited wait, as that user wants to answer in person.
+func noLongerWait(old, next time.Duration) bool { return next == old || (next != 0 && next < old) }
 
-func noLater(old, next time.Time) bool { return old.IsZero() || !next.IsZero() && !next.After(old) }
+func noLater(old, next time.Time) bool { return old.IsZero() || (!next.IsZero() && !next.After(old)) }
 
 func noLooserMode(old, next settings.Mode) bool {
 	return slices.Index(modes, next) <= slices.Index(modes, old)

@@ -70,7 +70,8 @@ func effort(v any) (string, error) {
 
 func check(v any) (string, error) {
 	s, err := text(v)
-	if s = strings.TrimSpace(s); err == nil && s == "" {
+	s = strings.TrimSpace(s)
+	if err == nil && s == "" {
 		return "", errors.New("an empty check would always pass; give a command, or leave it out")
 	}
 	// A check is one argument of the shell, and Linux allows those 128 KB.
@@ -91,11 +92,17 @@ func storable(v any) (string, error) {
 
 func baseURL(v any) (string, error) {
 	s, err := storable(v)
-	if s = strings.TrimSpace(s); err != nil || s == "" {
+	if err != nil || strings.TrimSpace(s) == "" {
 		return "", err
 	}
-	u, err := url.Parse(s)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	return webAddress(s)
+}
+
+// webAddress does not repeat a bad value, which may be a secret.
+func webAddress(v any) (string, error) {
+	s, _ := v.(string)
+	s = strings.TrimSpace(s)
+	if u, err := url.Parse(s); err != nil || u.Hostname() == "" || !slices.Contains([]string{"http", "https"}, u.Scheme) {
 		return "", errors.New(`is not a web address; write it like "https://host/path"`)
 	}
 	return s, nil
@@ -142,13 +149,16 @@ func oneOf[T ~string](v any, choices []T) (T, error) {
 
 func mode(v any) (settings.Mode, error) { return oneOf(v, modes) }
 
-func billing(v any) (settings.Payer, error) {
-	payer, err := oneOf(v, []settings.Payer{"auto", settings.Subscription, settings.APIKey})
-	if payer == "auto" {
+// autoOr is oneOf with "auto" as a further choice, which reads as empty.
+func autoOr[T ~string](v any, choices ...T) (T, error) {
+	chosen, err := oneOf(v, append([]T{"auto"}, choices...))
+	if chosen == "auto" {
 		return "", nil
 	}
-	return payer, err
+	return chosen, err
 }
+
+func billing(v any) (settings.Payer, error) { return autoOr(v, settings.Subscription, settings.APIKey) }
 
 func boolean(v any) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(fmt.Sprint(v))) {

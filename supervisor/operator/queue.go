@@ -29,7 +29,7 @@ func (q Queueing) ticket(home *runtree.Home) (*state.Ticket, error) {
 	if !q.Wanted() {
 		return nil, nil
 	}
-	at, err := config.Moment(q.At, time.Now())
+	at, err := config.ParseTime(q.At, time.Now())
 	if err != nil {
 		return nil, invalidf("%s: %w", option("at"), err)
 	}

@@ -31,7 +31,7 @@ func (o Operator) site(s settings.Settings, workspace string, home *runtree.Home
 
 // safetyWarnings are the things on this machine that weaken a new run's protection.
 func (o Operator) safetyWarnings(spec state.Spec, home *runtree.Home) []string {
-	return slices.Concat(config.Overlooked(spec.Project()), inspect.Warnings(spec.Project()), o.Exposed(o.site(spec.Settings, spec.Workspace, home)))
+	return slices.Concat(config.MisplacedFiles(spec.Project()), inspect.Warnings(spec.Project()), o.Exposed(o.site(spec.Settings, spec.Workspace, home)))
 }
 
 // Exposed warns of the files through which an agent could act outside the sandbox later.

@@ -20,7 +20,7 @@ func Shared(env map[string]string, pass []string) settings.Environment {
 		switch {
 		case isToolchain(name):
 			add(&picked, name, env[name], false)
-		case admits(pass, name) || name == standIn:
+		case admits(pass, name) || name == agentTokenVariable:
 			// Nothing is known of such a variable, so it may be a secret.
 			add(&picked, name, env[name], true)
 		}

@@ -80,7 +80,8 @@ func admits(patterns []string, name string) bool {
 	if Reserved(name) {
 		return false
 	}
-	return slices.Contains(patterns, name) || Matches(patterns, name) && !Matches(byNameOnly, name) && !marksNesting(name)
+	risky := Matches(byNameOnly, name) || marksNesting(name)
+	return slices.Contains(patterns, name) || (Matches(patterns, name) && !risky)
 }
 
 // Matches reports whether name is among patterns, where a trailing * matches any ending.

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// standIn holds the token that agents get in place of the operator's own.
-const standIn = "VIGIL_AGENT_GH_TOKEN"
+// agentTokenVariable holds the token that agents get in place of the operator's own.
+const agentTokenVariable = "VIGIL_AGENT_GH_TOKEN"
 
 type gitSetting struct{ key, value string }
 
@@ -32,8 +32,8 @@ func Harden(env, current map[string]string) map[string]string {
 	}
 	overrideGit(hard)
 
-	delete(hard, standIn)
-	if token := current[standIn]; token != "" {
+	delete(hard, agentTokenVariable)
+	if token := current[agentTokenVariable]; token != "" {
 		hard["GH_TOKEN"], hard["GITHUB_TOKEN"] = token, token
 	}
 	if hard["GH_TOKEN"]+hard["GITHUB_TOKEN"] != "" && hard["GH_CONFIG_DIR"] == "" {

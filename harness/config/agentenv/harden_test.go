@@ -79,12 +79,12 @@ func TestWhatTheUserPassesToGitStaysInForce(t *testing.T) {
 }
 
 func TestTheStandInReplacesTheOperatorsToken(t *testing.T) {
-	current := map[string]string{standIn: "stand-in", "GH_TOKEN": "own", "GITHUB_TOKEN": "own"}
+	current := map[string]string{agentTokenVariable: "stand-in", "GH_TOKEN": "own", "GITHUB_TOKEN": "own"}
 	env, _ := Resolve(current, Shared(current, []string{"GH_TOKEN"}))
 	env = Harden(env, current)
-	equal(t, []string{env["GH_TOKEN"], env["GITHUB_TOKEN"], env[standIn]}, []string{"stand-in", "stand-in", ""})
+	equal(t, []string{env["GH_TOKEN"], env["GITHUB_TOKEN"], env[agentTokenVariable]}, []string{"stand-in", "stand-in", ""})
 
-	delete(current, standIn)
+	delete(current, agentTokenVariable)
 	env, _ = Resolve(current, Shared(current, nil))
 	env = Harden(env, current)
 	equal(t, env["GH_TOKEN"]+env["GITHUB_TOKEN"]+env["GH_CONFIG_DIR"], "")

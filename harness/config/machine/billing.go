@@ -17,7 +17,7 @@ func (b binding) payer(extra ...settings.Environment) settings.Payer {
 	env, _ := agentenv.Resolve(b.env, append(extra, b.run.Env, b.agent.Env)...)
 	payer := b.adapter.Payer(b.agent, env)
 	if payer == "" && len(b.adapter.Traits().Keys) == 0 {
-		// With no key to look for, the user's word is all there is.
+		// With no key to look for, only the billing setting can say.
 		return b.agent.Billing
 	}
 	return payer

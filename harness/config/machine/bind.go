@@ -24,7 +24,7 @@ func Bind(s settings.Settings, costChosen bool, registry adapters.Registry, env 
 	// Set even while there is no cap, so that a key which turns up later gets one.
 	s.Budget.CostByDefault = !costChosen && (s.Budget.CostUSD == 0 || s.Budget.CostByDefault)
 	s.Env = sharedEnv(env, s.Pass, s.Screenshot)
-	return bindEach(s, registry, env, binding.afresh)
+	return bindEach(s, registry, env, binding.bind)
 }
 
 // BindNew binds the agents that an amendment brought in, and checks the budget
@@ -32,7 +32,7 @@ func Bind(s settings.Settings, costChosen bool, registry adapters.Registry, env 
 func BindNew(s settings.Settings, registry adapters.Registry, env map[string]string) (settings.Settings, error) {
 	return bindEach(s, registry, env, func(b binding) (settings.Agent, error) {
 		if b.agent.Payer == Unbound || len(b.agent.Argv) == 0 || !filepath.IsAbs(b.agent.Argv[0]) {
-			return b.afresh()
+			return b.bind()
 		}
 		// Its roles may have changed, and with them its MCP servers.
 		b.agent.Env.Secrets = b.withServerSecrets(b.agent.Env.Secrets)
@@ -47,7 +47,7 @@ func Rebind(s settings.Settings, registry adapters.Registry, env map[string]stri
 		if argv := b.agent.Argv; len(argv) > 0 && !runnable(argv[0]) {
 			b.agent.Argv = slices.Concat([]string{filepath.Base(argv[0])}, argv[1:])
 		}
-		return b.afresh()
+		return b.bind()
 	})
 }
 
@@ -91,7 +91,7 @@ func bindEach(s settings.Settings, registry adapters.Registry, env map[string]st
 	return s, nil
 }
 
-func (b binding) afresh() (settings.Agent, error) {
+func (b binding) bind() (settings.Agent, error) {
 	var err error
 	if b.agent.Argv, err = b.locate(); err != nil {
 		return settings.Agent{}, err

@@ -40,7 +40,8 @@ func Secrets(s settings.Settings, env map[string]string) []string {
 	for name, value := range env {
 		namedSecret := agentenv.SecretName(name) && !aboutSecret().MatchString(name)
 		suspect := kept[name] || agentenv.SecretName(name)
-		if agentenv.SecretValue(value) || !isPath(value) && (namedSecret || suspect && !isPlain(value)) {
+		likelySecret := namedSecret || (suspect && !isPlain(value))
+		if agentenv.SecretValue(value) || (likelySecret && !isPath(value)) {
 			values = append(values, value)
 			values = append(values, slices.DeleteFunc(agentenv.SecretParts(value), isPath)...)
 		}

@@ -124,7 +124,7 @@ func (e *exam) findWorkspace() []Finding {
 	for _, warning := range inspect.Warnings(e.workspace) {
 		findings = append(findings, quoted(Warning, warning, "take it out, and keep it in a git credential helper"))
 	}
-	for _, warning := range config.Overlooked(e.workspace) {
+	for _, warning := range config.MisplacedFiles(e.workspace) {
 		findings = append(findings, quoted(Warning, warning, ""))
 	}
 	return about("workspace", "", findings...)

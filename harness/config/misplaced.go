@@ -9,8 +9,8 @@ import (
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
-// Overlooked warns of a file that was probably meant as the workspace's config file, if it has none.
-func Overlooked(workspace string) (warnings []string) {
+// MisplacedFiles warns of a file that was probably meant as the workspace's config file, if it has none.
+func MisplacedFiles(workspace string) (warnings []string) {
 	own := ProjectFile(workspace)
 	if paths.Exists(own) {
 		return nil
