@@ -42,14 +42,14 @@ func (a *app) addCompletion(c *cobra.Command) {
 		switch {
 		case strings.HasPrefix(typed, "@"):
 			return completeTextFile(typed[1:])
-		case len(args) > 0 || len(words) == 1 || strings.HasPrefix(words[1], "[") && words[1] != "[ID]":
+		case len(args) > 0 || len(words) == 1, strings.HasPrefix(words[1], "[") && words[1] != "[ID]":
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		return a.completeValue(strings.Trim(words[1], "[]"), typed)
 	}
 }
 
-// completeValue takes a placeholder in lower case for the words themselves.
+// completeValue reads a placeholder in lower case, such as bash|zsh, as the list of values.
 func (a *app) completeValue(placeholder, typed string) (words []string, _ cobra.ShellCompDirective) {
 	switch {
 	case placeholder == "FILE":
@@ -57,7 +57,7 @@ func (a *app) completeValue(placeholder, typed string) (words []string, _ cobra.
 	case placeholder == "DIR":
 		return nil, cobra.ShellCompDirectiveFilterDirs
 	case placeholder == "ID":
-		words = a.runOffers()
+		words = a.runCompletions()
 	case strings.HasPrefix(placeholder, "AGENT"):
 		words = config.AgentNames(a.configInput(startOptions{}, ""))
 	case placeholder == "MODE":
@@ -85,8 +85,8 @@ func completeTextFile(typed string) (words []string, directive cobra.ShellCompDi
 	return words, directive
 }
 
-// runOffers makes no state directory, and gives nothing on any error.
-func (a *app) runOffers() (offers []string) {
+// runCompletions does not create the state directory, and gives nothing on any error.
+func (a *app) runCompletions() (completions []string) {
 	dir, _ := config.StateDir(a.env)
 	if _, err := os.Stat(dir); err != nil {
 		return nil
@@ -98,7 +98,7 @@ func (a *app) runOffers() (offers []string) {
 	defer home.Close()
 	runs, _ := home.List()
 	for _, run := range runs {
-		offers = append(offers, cobra.CompletionWithDesc(run.ID, run.Label))
+		completions = append(completions, cobra.CompletionWithDesc(run.ID, run.Label))
 	}
-	return offers
+	return completions
 }

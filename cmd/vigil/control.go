@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/pflag"
@@ -11,16 +12,12 @@ import (
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
-func stopCommand(a *app, _ *pflag.FlagSet) func([]string) error  { return a.ender(state.Stop) }
-func abortCommand(a *app, _ *pflag.FlagSet) func([]string) error { return a.ender(state.Abort) }
+func stopCommand(a *app, _ *pflag.FlagSet) func([]string) error  { return a.endCommand(state.Stop) }
+func abortCommand(a *app, _ *pflag.FlagSet) func([]string) error { return a.endCommand(state.Abort) }
 
-func (a *app) ender(verb state.Verb) func([]string) error {
-	return a.onRun(false, func(run *runtree.Run, _ []string) error {
-		op, err := a.newOperator("")
-		if err != nil {
-			return err
-		}
-		sent, err := op.End(context.Background(), run, verb, "")
+func (a *app) endCommand(verb state.Verb) func([]string) error {
+	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
+		sent, err := op.End(ctx, run, verb, "")
 		if err != nil {
 			return err
 		}
@@ -37,15 +34,7 @@ func (a *app) ender(verb state.Verb) func([]string) error {
 }
 
 func tellCommand(a *app, _ *pflag.FlagSet) func([]string) error {
-	return a.onRun(true, func(run *runtree.Run, words []string) error {
-		text, err := a.readText("instruction", words)
-		if err != nil {
-			return err
-		}
-		op, err := a.newOperator("")
-		if err != nil {
-			return err
-		}
+	return a.withText("instruction", func(op operator.Operator, run *runtree.Run, text string) error {
 		if err := op.Tell(context.Background(), run, text, ""); err != nil {
 			return err
 		}
@@ -69,15 +58,7 @@ func tellCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 func answerCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	gate := flags.String("gate", "", "answer only if gate `G` is the one that is open; a tool gate needs this")
 	deny := flags.Bool("deny", false, "say no, which refuses a tool call and at any other gate stops the run")
-	return a.onRun(true, func(run *runtree.Run, words []string) error {
-		text, err := a.readText("answer", words)
-		if err != nil {
-			return err
-		}
-		op, err := a.newOperator("")
-		if err != nil {
-			return err
-		}
+	return a.withText("answer", func(op operator.Operator, run *runtree.Run, text string) error {
 		switch effect, err := op.Answer(context.Background(), run, operator.Answer{Gate: *gate, Deny: *deny, Text: text}); {
 		case err != nil:
 			return err
@@ -89,5 +70,17 @@ func answerCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			a.out.Say(view.Plain, "Denied. Run %s is stopped, and its work is kept.", run.ID())
 		}
 		return nil
+	})
+}
+
+// withText makes a command out of one that sends a run some text.
+func (a *app) withText(what string, do func(operator.Operator, *runtree.Run, string) error) func([]string) error {
+	return a.onRun(true, func(run *runtree.Run, words []string) error {
+		text, err := a.readText(what, words)
+		op, opErr := a.newOperator("")
+		if err := cmp.Or(err, opErr); err != nil {
+			return err
+		}
+		return do(op, run, text)
 	})
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -14,7 +13,7 @@ import (
 	"github.com/vigil/vigil/runtree/view"
 )
 
-const offerPatience = 20 * time.Second
+const offerTimeout = 20 * time.Second
 
 func demoCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 	return func([]string) error {
@@ -57,7 +56,7 @@ func demoCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 // offerDashboard takes silence for a no, so that the demo ends even on a terminal that nobody is at.
 func (a *app) offerDashboard(id string) error {
 	a.out.Say(view.Plain, "To see it in the dashboard: vigil serve")
-	if !a.attended() {
+	if !a.interactive() {
 		return nil
 	}
 	// The run's handler is still in place, and would swallow a Ctrl-C.
@@ -65,12 +64,12 @@ func (a *app) offerDashboard(id string) error {
 	a.out.Say(view.Strong, "Serve it now? [y/N]")
 	select {
 	case line := <-a.typedLines():
-		if word := strings.ToLower(strings.TrimSpace(line)); word != "y" && word != "yes" {
+		if !isYes(line) {
 			return nil
 		}
 	case <-signals:
 		return nil
-	case <-time.After(offerPatience):
+	case <-time.After(offerTimeout):
 		return nil
 	}
 	op, home, err := a.openOperatorAndHome()

@@ -18,7 +18,7 @@ func doctorCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	asJSON := flags.Bool("json", false, "print one JSON object")
 	live := flags.Bool("live", false, "also send one tiny prompt per role and fallback, which is paid for, run the checks, and send a test notification")
 	workspace := flags.String("workspace", "", "examine the project in `DIR` (default: the current directory)")
-	configFile := flags.String("config", "", "read `FILE` in place of the user's config file")
+	configFile := flags.String("config", "", configUsage)
 	return func(args []string) error {
 		if len(args) > 0 {
 			return usagef("doctor takes no arguments; name a project with --workspace")

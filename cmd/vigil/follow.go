@@ -26,8 +26,7 @@ const (
 	endingPoll = 5 * time.Millisecond
 )
 
-// catchSignals comes before a run starts, so that no Ctrl-C finds it unwatched.
-// A hang-up is left to end this process alone.
+// catchSignals is called before a run starts, so that no Ctrl-C is missed. SIGHUP still ends this process alone.
 func catchSignals() <-chan os.Signal {
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -45,7 +44,7 @@ type follower struct {
 	problems chan error
 }
 
-// follow shows the run from its launch until it comes to rest, and turns how it ended into an exit code.
+// follow shows the run until it is down, and turns how it ended into an exit code.
 func (a *app) follow(run *runtree.Run, started operator.Started, o startOptions, signals <-chan os.Signal) error {
 	if o.detach {
 		a.out.Say(view.Plain, "%s", run.ID())
@@ -58,10 +57,11 @@ func (a *app) follow(run *runtree.Run, started operator.Started, o startOptions,
 	}
 	f := &follower{app: a, operator: op, run: run, problems: make(chan error, 8)}
 	narrator := console.NewNarrator(a.log, run)
-	if narrator.After = started.After; started.Reader != nil {
+	narrator.After = started.After
+	if started.Reader != nil {
 		narrator.TakeOver(started.Reader, started.Offset)
 	}
-	seen, err := f.untilRest(narrator, o.noWait, signals)
+	seen, err := f.untilDown(narrator, o.noWait, signals)
 	narrator.Close()
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (a *app) follow(run *runtree.Run, started operator.Started, o startOptions,
 	return exitCode(seen.ExitCode)
 }
 
-func (f *follower) untilRest(narrator *console.Narrator, noWait bool, signals <-chan os.Signal) (runtree.Observation, error) {
+func (f *follower) untilDown(narrator *console.Narrator, noWait bool, signals <-chan os.Signal) (runtree.Observation, error) {
 	watch := f.run.WatchJournal(followPoll)
 	defer watch.Close()
 	var typed <-chan string
@@ -91,7 +91,10 @@ func (f *follower) untilRest(narrator *console.Narrator, noWait bool, signals <-
 	}
 	for {
 		seen, err := narrator.CatchUp()
-		if err != nil || !seen.Alive() && seen.Status != state.Queued || noWait && seen.Status == state.Waiting && !seen.NoWait {
+		if err != nil || isDown(seen) {
+			return seen, err
+		}
+		if workerStaysAtGate := seen.Status == state.Waiting && !seen.NoWait; noWait && workerStaysAtGate {
 			return seen, err
 		}
 		if typed != nil && seen.Gates.Open != nil && (f.asked == nil || f.asked.ID != seen.Gates.Open.ID) {
@@ -113,18 +116,22 @@ func (f *follower) untilRest(narrator *console.Narrator, noWait bool, signals <-
 			if seen.Status == state.Queued && received != os.Interrupt {
 				return seen, nil
 			}
-			f.passOn(received)
+			f.forwardSignal(received)
 		case line := <-typed:
 			f.answerTyped(strings.TrimSpace(line))
 		}
 	}
 }
 
-func (f *follower) passOn(received os.Signal) {
+// isDown reports a run that has no process, and is not queued for one.
+func isDown(seen runtree.Observation) bool { return !seen.Alive() && seen.Status != state.Queued }
+
+func (f *follower) forwardSignal(received os.Signal) {
 	verb := state.Interrupt
 	if received == os.Interrupt {
 		verb = state.Abort
-		if f.interrupts++; f.interrupts == 1 {
+		f.interrupts++
+		if f.interrupts == 1 {
 			verb = state.Stop
 			f.log.Say(view.Warning, "Stopping. Ctrl-C again aborts.")
 		}

@@ -57,13 +57,11 @@ func listCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 
 // warnOfQueue says what is in the way of those of the runs that are queued.
 func (a *app) warnOfQueue(home *runtree.Home, runs []view.Summary) {
-	for _, warning := range (operator.Operator{Registry: registry, Env: a.env}).QueueWarnings(home, runs) {
-		a.log.Say(view.Warning, "warning: %s", warning)
-	}
+	a.warn(operator.Operator{Registry: registry, Env: a.env}.QueueWarnings(home, runs))
 }
 
 func logsCommand(a *app, flags *pflag.FlagSet) func([]string) error {
-	follow := flags.BoolP("follow", "f", false, "go on until the run comes to rest; Ctrl-C leaves it running")
+	follow := flags.BoolP("follow", "f", false, "go on until the run ends; Ctrl-C leaves it running")
 	verbose := flags.BoolP("verbose", "v", false, "add what the agents said and what their tools returned")
 	return a.onRun(false, func(run *runtree.Run, _ []string) error {
 		narrator := console.NewNarrator(a.out, run)
@@ -76,7 +74,7 @@ func logsCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			if err != nil {
 				return err
 			}
-			if !*follow || !seen.Alive() && seen.Status != state.Queued {
+			if !*follow || isDown(seen) {
 				a.out.Say(view.Plain, "")
 				a.out.Status(seen)
 				return nil

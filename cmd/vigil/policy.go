@@ -20,7 +20,7 @@ func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	language := flags.String("dialect", string(usualDialect(runtime.GOOS)), "the shell's `LANGUAGE`: posix, powershell or cmd")
 	mode := flags.String("mode", "", "decide for `MODE`: read-only, workspace-write or full-access (default: as configured)")
 	workspace := flags.String("workspace", "", "decide for the workspace `DIR` (default: the current directory)")
-	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of the user's config file")
+	flags.StringVar(&o.configFile, "config", "", configUsage)
 	asJSON := flags.Bool("json", false, "print one JSON object")
 	return func(args []string) error {
 		if len(args) < 2 || args[0] != "check" {
@@ -68,13 +68,11 @@ func (a *app) policyContext(o startOptions, dir string) (policy.Context, error) 
 	if err != nil {
 		return policy.Context{}, usageError{err}
 	}
-	for _, warning := range warnings {
-		a.log.Say(view.Warning, "warning: %s", warning)
-	}
+	a.warn(warnings)
 	return policy.Context{Mode: s.Mode, Policy: s.Policy, Workspace: workspace, Env: a.env, Private: a.privateDirs()}, nil
 }
 
-// privateDirs makes no state directory. One that is not yet in use counts as a whole.
+// privateDirs does not create the state directory. While that is unused, all of it counts as private.
 func (a *app) privateDirs() []string {
 	state, err := config.StateDir(a.env)
 	if err != nil {

@@ -24,7 +24,8 @@ func pointFlags(flags *pflag.FlagSet, round, checkpoint string) *operator.Point 
 	number := func(target **int) func(string) error {
 		return func(text string) error {
 			n, err := strconv.Atoi(text)
-			if *target = &n; err != nil {
+			*target = &n
+			if err != nil {
 				return errors.New("give a whole number")
 			}
 			return nil
@@ -111,7 +112,7 @@ func publishCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if *dryRun {
 			return nil
 		}
-		if !*yes && a.attended() && !a.agrees("Go ahead? Type y or n.") {
+		if !*yes && a.interactive() && !a.confirm("Go ahead? Type y or n.") {
 			return usagef("nothing was published")
 		}
 		done, err := op.Publish(ctx, run, plan)
@@ -122,9 +123,13 @@ func publishCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	})
 }
 
-func (a *app) agrees(question string) bool {
+func (a *app) confirm(question string) bool {
 	a.out.Say(view.Strong, "%s", question)
 	line, _ := bufio.NewReader(a.stdin).ReadString('\n')
+	return isYes(line)
+}
+
+func isYes(line string) bool {
 	line = strings.ToLower(strings.TrimSpace(line))
 	return line == "y" || line == "yes"
 }

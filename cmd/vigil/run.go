@@ -13,6 +13,8 @@ import (
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
+const configUsage = "read `FILE` in place of the user's config file"
+
 // startOptions are the flags that run and resume share.
 type startOptions struct {
 	overrides      config.Overrides
@@ -23,7 +25,7 @@ type startOptions struct {
 func (o *startOptions) register(flags *pflag.FlagSet, isNew bool) {
 	flags.BoolVar(&o.noWait, "no-wait", false, "exit with 3 at a gate instead of waiting for an answer")
 	flags.BoolVar(&o.detach, "detach", false, "print the run's id and return, leaving it to work")
-	flags.StringVar(&o.configFile, "config", "", "read `FILE` in place of the user's config file")
+	flags.StringVar(&o.configFile, "config", "", configUsage)
 	o.overrides.Register(flags, config.RunOptions(), isNew)
 }
 
@@ -51,7 +53,7 @@ func runCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	o.register(flags, true)
 	return func(args []string) error {
 		// An unset shell variable must not start the run ahead of its turn.
-		if flags.Changed("at") && o.queueing.At == "" || flags.Changed("after") && o.queueing.After == "" {
+		if (flags.Changed("at") && o.queueing.At == "") || (flags.Changed("after") && o.queueing.After == "") {
 			return usagef("--at needs a time and --after a run's id, and one of them is empty")
 		}
 		if o.dashboard && o.queueing.Wanted() {
@@ -110,7 +112,7 @@ func (a *app) startRun(o runOptions, task string) error {
 	defer a.serveOneRun(page, run.ID())()
 	ending := a.follow(run, started, o.startOptions, signals)
 	// Only a person can have the page open and end this; a script needs its exit code.
-	if seen, err := run.Observe(); err == nil && seen.Status != state.Interrupted && a.attended() && !o.noWait {
+	if seen, err := run.Observe(); err == nil && seen.Status != state.Interrupted && a.interactive() && !o.noWait {
 		signals = catchSignals()
 		a.log.Say(view.Plain, "The dashboard stays up until Ctrl-C.")
 		<-signals
@@ -118,15 +120,13 @@ func (a *app) startRun(o runOptions, task string) error {
 	return ending
 }
 
-// attended reports whether a person is there to be asked.
-func (a *app) attended() bool {
+// interactive reports whether a person is there to be asked.
+func (a *app) interactive() bool {
 	return isTerminal(a.stdin) && isTerminal(a.stdout)
 }
 
 func (a *app) announce(run *runtree.Run, started operator.Started) {
-	for _, warning := range started.Warnings {
-		a.log.Say(view.Warning, "warning: %s", warning)
-	}
+	a.warn(started.Warnings)
 	switch started.Action {
 	case operator.Created:
 		a.log.Opening(run.Spec(), started.Notes)
@@ -135,5 +135,11 @@ func (a *app) announce(run *runtree.Run, started operator.Started) {
 		for _, note := range started.Notes {
 			a.log.Say(view.Plain, "%s", note)
 		}
+	}
+}
+
+func (a *app) warn(warnings []string) {
+	for _, warning := range warnings {
+		a.log.Say(view.Warning, "warning: %s", warning)
 	}
 }

@@ -28,7 +28,7 @@ const anyLocalPort = "127.0.0.1:0"
 func serveCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	var given config.Overrides
 	given.Register(flags, config.ServeOptions(), true)
-	configFile := flags.String("config", "", "read `FILE` in place of the user's config file")
+	configFile := flags.String("config", "", configUsage)
 	return func(args []string) error {
 		if len(args) > 0 {
 			return usagef("serve takes no arguments; give an address with --listen")
@@ -87,7 +87,9 @@ func (a *app) workspaceRoots(dirs []string) ([]string, error) {
 		if err != nil {
 			return nil, usagef("cannot use the current directory: %w; name another with --workspace-root", err)
 		}
-		if home, _ := paths.Resolve(a.env["HOME"]); here == filepath.Dir(here) || a.env["HOME"] != "" && paths.Within(home, here) {
+		home, _ := paths.Resolve(a.env["HOME"])
+		holdsHome := a.env["HOME"] != "" && paths.Within(home, here)
+		if holdsHome || here == filepath.Dir(here) {
 			return nil, nil
 		}
 		return []string{here}, nil
@@ -106,10 +108,10 @@ func (a *app) workspaceRoots(dirs []string) ([]string, error) {
 func (a *app) listen(op operator.Operator, home *runtree.Home, serve config.Serve) (*dashboard.Site, error) {
 	// The server speaks from its own goroutines, so it has a screen of its own.
 	screen := console.NewScreen(os.Stderr, a.env)
-	var speaking sync.Mutex
+	var mu sync.Mutex
 	say := func(line string) {
-		speaking.Lock()
-		defer speaking.Unlock()
+		mu.Lock()
+		defer mu.Unlock()
 		screen.Say(view.Plain, "%s", line)
 	}
 	options := dashboard.Options{Home: home, Operator: op, Token: a.env[dashboard.TokenVariable], Page: web.Files(), Version: version(), Say: say}

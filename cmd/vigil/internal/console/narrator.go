@@ -16,13 +16,13 @@ type Narrator struct {
 	screen *Screen
 	run    *runtree.Run
 	reader *runtree.Reader
-	// After is the last record that is passed over in silence.
+	// After is the last record that is not shown.
 	After int64
 	// Verbose adds what the agents said and what their tools returned.
 	Verbose bool
 
-	// passedInto is the episode that is open after the silent records, until its steps are taken up.
-	passedInto int
+	// pendingEpisode is the episode that was open at record After, until its steps are followed.
+	pendingEpisode int
 
 	at time.Time
 	// following is the episode that steps reads, or 0.
@@ -48,7 +48,7 @@ func (n *Narrator) TakeOver(reader *runtree.Reader, offset int64) {
 	}
 	n.reader = reader
 	if open := reader.State().Episodes.Open; open != nil {
-		n.passedInto = open.N
+		n.pendingEpisode = open.N
 	}
 	for _, record := range missed {
 		n.record(record)
@@ -67,7 +67,7 @@ func (n *Narrator) CatchUp() (runtree.Observation, error) {
 	if seen.Worker.Held {
 		n.at = time.Now()
 	}
-	n.tellSteps()
+	n.showSteps()
 	return seen, nil
 }
 
@@ -104,11 +104,11 @@ func (n *Narrator) record(record state.Record) {
 		open = episode.N
 	}
 	if record.Seq <= n.After {
-		n.passedInto = open
+		n.pendingEpisode = open
 		return
 	}
 	n.at = record.At
-	n.tellSteps()
+	n.showSteps()
 	if open != n.following {
 		n.follow(open)
 	}

@@ -17,11 +17,11 @@ import (
 func (s *Screen) Opening(spec state.Spec, notes []string) {
 	s.Say(view.Strong, "Run %s in %s (%s)", spec.ID, spec.Workspace, spec.Settings.Mode)
 	s.openingBranch(spec)
-	var cast []string
+	var roles []string
 	for _, role := range episode.Roles() {
-		cast = append(cast, fmt.Sprintf("%s %s", role, spec.Settings.Roles[role].Choice.Label()))
+		roles = append(roles, fmt.Sprintf("%s %s", role, spec.Settings.Roles[role].Choice.Label()))
 	}
-	s.Say(view.Plain, "Roles: %s.", strings.Join(cast, ", "))
+	s.Say(view.Plain, "Roles: %s.", strings.Join(roles, ", "))
 	if stronger := spec.Settings.Roles[episode.Executor].EscalateTo; stronger != nil {
 		s.Say(view.Plain, "A step that fails twice goes to %s.", stronger.Label())
 	}

@@ -42,22 +42,24 @@ func (t *stepTail) close() {
 func (t *stepTail) next() (episode.Step, bool) {
 	for t != nil {
 		line, err := t.lines.ReadBytes('\n')
-		if t.partial = append(t.partial, line...); err != nil {
+		t.partial = append(t.partial, line...)
+		if err != nil {
 			break
 		}
 		var step episode.Step
 		err = json.Unmarshal(t.partial, &step)
-		if t.partial = t.partial[:0]; err == nil {
+		t.partial = t.partial[:0]
+		if err == nil {
 			return step, true
 		}
 	}
 	return episode.Step{}, false
 }
 
-func (n *Narrator) tellSteps() {
-	if n.passedInto != 0 {
-		n.follow(n.passedInto)
-		n.passedInto = 0
+func (n *Narrator) showSteps() {
+	if n.pendingEpisode != 0 {
+		n.follow(n.pendingEpisode)
+		n.pendingEpisode = 0
 	}
 	for step, ok := n.steps.next(); ok; step, ok = n.steps.next() {
 		switch {

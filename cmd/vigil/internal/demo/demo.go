@@ -62,15 +62,15 @@ func write(path, content string) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
 }
 
-// beat slows the script to a pace that can be read.
-const beat = 350 * time.Millisecond
+// pause slows the script to a pace that can be read.
+const pause = 350 * time.Millisecond
 
 func script() fakecli.Script {
-	read := func(path string) fakecli.Step { return fakecli.Step{Pause: beat, Read: path} }
+	read := func(path string) fakecli.Step { return fakecli.Step{Pause: pause, Read: path} }
 	edit := func(path, content string) fakecli.Step {
-		return fakecli.Step{Pause: beat, Write: &fakecli.File{Path: path, Content: content}}
+		return fakecli.Step{Pause: pause, Write: &fakecli.File{Path: path, Content: content}}
 	}
-	search := fakecli.Step{Pause: beat, Run: []string{"git", "grep", "--no-index", "-i", "-n", "-e", "lantern", "-e", "port"}}
+	search := fakecli.Step{Pause: pause, Run: []string{"git", "grep", "--no-index", "-i", "-n", "-e", "lantern", "-e", "port"}}
 	return fakecli.Script{Rules: []fakecli.Rule{
 		{Role: "manager", Round: 1, Steps: []fakecli.Step{read("README.md")}, Answer: `{
 			"requirements": [{"id": "R1", "text": "Every file says Beacon where it said Lantern"}, {"id": "R2", "text": "The port is still 8080"}],

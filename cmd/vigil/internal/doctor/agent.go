@@ -21,7 +21,7 @@ func (e *exam) agent(c candidate) (findings, answers []Finding) {
 	findings = []Finding{program}
 	if installed {
 		if bound, err := machine.Bind(c.Settings, c.CostChosen, e.Registry, e.Env); err != nil {
-			findings = append(findings, quoted(Problem, err.Error(), "correct your config file"))
+			findings = append(findings, fromMessage(Problem, err.Error(), "correct your config file"))
 		} else {
 			findings = append(findings, e.billing(c, bound))
 			if c.used {
@@ -46,7 +46,7 @@ func (e *exam) agent(c candidate) (findings, answers []Finding) {
 func (e *exam) program(c candidate, traits adapters.Traits) (finding Finding, installed bool) {
 	agent := c.Settings.Agents[c.name]
 	argv := slices.Clone(agent.Argv)
-	install := fmt.Sprintf("mend the program, or correct argv under [agents.%s] in your config file", c.name)
+	install := fmt.Sprintf("repair the program, or correct argv under [agents.%s] in your config file", c.name)
 	if len(argv) == 0 {
 		argv, install = []string{traits.Program}, traits.Install
 	}
@@ -62,11 +62,12 @@ func (e *exam) program(c candidate, traits adapters.Traits) (finding Finding, in
 	switch {
 	case tested == "" && reply.ran && reply.version == "":
 		// The user's own program need not know the option.
-		if finding = found(Note, "%s starts, but gives no version", path); !e.Live {
+		finding = found(Note, "%s starts, but gives no version", path)
+		if !e.Live {
 			finding.Message += "; only --live can show that it works"
 		}
-	case reply.complaint != "":
-		finding = found(Problem, "%s is broken: %s", path, reply.complaint).fix("%s", install)
+	case reply.failure != "":
+		finding = found(Problem, "%s is broken: %s", path, reply.failure).fix("%s", install)
 	case reply.version == "":
 		finding = found(Warning, "%s does not say its version, so it may be another program", path).fix("%s", install)
 	case tested != "" && older(reply.version, tested):
@@ -95,14 +96,14 @@ func (e *exam) refusals(agent string, bound settings.Settings) []Finding {
 	var seen []string
 	site := e.site(bound)
 	if e.workspace == "" {
-		site = e.standIn(bound, e.work)
+		site = e.scratchSite(bound, e.work)
 	}
-	for _, call := range calls(agent, bound) {
-		if _, err := site.Job(housed(call, e.work)); err != nil {
-			// The same refusal in another role is no news.
+	for _, probe := range probes(agent, bound) {
+		if _, err := site.Job(withDirs(probe, e.work)); err != nil {
+			// Report each cause once, whichever roles it affects.
 			if cause := cmp.Or(errors.Unwrap(err), err).Error(); !slices.Contains(seen, cause) {
 				seen = append(seen, cause)
-				findings = append(findings, quoted(Problem, err.Error(), "correct your config file"))
+				findings = append(findings, fromMessage(Problem, err.Error(), "correct your config file"))
 			}
 		}
 	}

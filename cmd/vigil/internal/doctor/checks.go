@@ -23,7 +23,7 @@ func (e *exam) runChecks(s settings.Settings) []Finding {
 		case errors.Is(err, checks.ErrStopped):
 			return findings
 		case err != nil:
-			finding = quoted(Problem, err.Error(), "correct that, and run vigil doctor --live again")
+			finding = fromMessage(Problem, err.Error(), "correct that, and run vigil doctor --live again")
 		case result.NotStarted != "":
 			finding = found(Problem, "%s", result.Verdict()).fix("correct the command, or install what it needs")
 		case result.TimedOut:

@@ -34,7 +34,7 @@ func (e *exam) loadConfig() (configured, []Finding) {
 	var agents []candidate
 	loaded, err := e.load("")
 	if err != nil {
-		findings = append(findings, quoted(Problem, err.Error(), "correct it; docs/configuration.md describes every key"))
+		findings = append(findings, fromMessage(Problem, err.Error(), "correct it; docs/configuration.md describes every key"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(loaded.Settings.Agents)) {
 		agents = append(agents, newCandidate(name, loaded, true))
@@ -44,7 +44,7 @@ func (e *exam) loadConfig() (configured, []Finding) {
 			other.spare = err == nil
 			agents = append(agents, other)
 		}
-		// Sound files fail to load when no agent is installed, but not once one is named.
+		// Valid files fail to load when no agent is installed, but not once one is named.
 		if loaded.Settings.Roles == nil && other.Settings.Roles != nil {
 			loaded = other.Config
 		}
@@ -55,7 +55,7 @@ func (e *exam) loadConfig() (configured, []Finding) {
 		findings = append(findings, found(Fine, "there is no file, so the defaults apply; vigil init writes one"))
 	}
 	for _, warning := range loaded.Warnings {
-		findings = append(findings, quoted(Warning, warning, "remove the setting, or change it as this says"))
+		findings = append(findings, fromMessage(Warning, warning, "remove the setting, or change it as this says"))
 	}
 	return configured{Settings: loaded.Settings, agents: agents}, about("config", "", findings...)
 }

@@ -35,7 +35,7 @@ type limits struct {
 type exam struct {
 	Input
 	limits
-	ground
+	dirs
 	// workspace is empty if no run could use Dir.
 	workspace string
 	masker    *mask.Masker
@@ -54,7 +54,7 @@ func (l limits) examine(in Input) Report {
 	setup.Env = agentenv.Shared(e.Env, setup.Pass)
 	e.masker = e.site(setup.Settings).Masker()
 	for _, secret := range e.site(setup.Settings).WrittenSecrets() {
-		configuration = append(configuration, about("config", "", quoted(Problem, secret.Error(), ""))...)
+		configuration = append(configuration, about("config", "", fromMessage(Problem, secret.Error(), ""))...)
 	}
 	state := about("state", "", e.stateDirectory()...)
 	kernel := about("sandbox", "", confinement(setup.Sandbox.Off, sandbox.Probe())...)

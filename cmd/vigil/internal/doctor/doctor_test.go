@@ -16,7 +16,7 @@ import (
 func TestSoundMachine(t *testing.T) {
 	m := newMachine(t)
 	m.logs = t.TempDir()
-	calls := m.installFake("claude")
+	probes := m.installFake("claude")
 	m.install("codex", "echo 'Missing optional dependency' >&2; exit 1")
 	m.write("config.toml", "[run]\nchecks = ['echo > ran']\n[agents.mine]\nkind = 'command'\nargv = ['absent']")
 	m.write("project/.vigil/config.toml", "[run]\nmode = 'full-access'")
@@ -31,7 +31,7 @@ func TestSoundMachine(t *testing.T) {
 	o.has("agent gemini", Note, "not on PATH", "npm install")
 	o.has("agent mine", Note, "absent is not on PATH", "[agents.mine]")
 
-	prompts, err := fakecli.Invocations(calls)
+	prompts, err := fakecli.Invocations(probes)
 	m.must(err)
 	if len(prompts) > 0 {
 		t.Errorf("prompted without --live: %+v", prompts)

@@ -93,17 +93,17 @@ func (m *testMachine) install(program, script string) {
 // installFake returns the directory of the fake's call log.
 func (m *testMachine) installFake(format string, rules ...fakecli.Rule) string {
 	m.Helper()
-	var calls string
+	var probes string
 	if m.logs != "" {
-		calls = filepath.Join(m.logs, format)
+		probes = filepath.Join(m.logs, format)
 	}
-	script, err := json.Marshal(fakecli.Script{Rules: rules, Dir: calls})
+	script, err := json.Marshal(fakecli.Script{Rules: rules, Dir: probes})
 	m.must(err)
 	m.write(format+".json", string(script))
 	self, err := os.Executable()
 	m.must(err)
 	m.install(format, fmt.Sprintf(`GORACE=atexit_sleep_ms=0 exec '%s' fakecli %s '%s' "$@"`, self, format, m.path(format+".json")))
-	return calls
+	return probes
 }
 
 type outcome struct {

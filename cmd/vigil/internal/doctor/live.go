@@ -19,61 +19,61 @@ import (
 
 const promptForm = "Role: %s. Round: 0.\nThis only tests the connection. Use no tool, and answer with the one word: ready\n"
 
-// calls lists every place that an agent has in the cast, as first choice or as fallback.
-func calls(agent string, s settings.Settings) []job.Episode {
-	var calls []job.Episode
+// probes lists a test episode for each role that an agent has, as first choice or as fallback.
+func probes(agent string, s settings.Settings) []job.Episode {
+	var probes []job.Episode
 	for _, role := range episode.Roles() {
 		for _, choice := range s.Roles[role].Choices() {
 			if choice.Agent == agent {
-				calls = append(calls, job.Episode{Role: role, Choice: choice, Prompt: fmt.Sprintf(promptForm, role)})
+				probes = append(probes, job.Episode{Role: role, Choice: choice, Prompt: fmt.Sprintf(promptForm, role)})
 			}
 		}
 	}
-	return calls
+	return probes
 }
 
 // promptAll takes one role at a time, as a run does: two processes that refresh
 // one login at once can spoil it.
 func (e *exam) promptAll(agent string, s settings.Settings) []Finding {
 	var findings []Finding
-	for _, call := range calls(agent, s) {
-		finding, err := e.prompt(s, call)
+	for _, probe := range probes(agent, s) {
+		finding, err := e.prompt(s, probe)
 		if err != nil {
-			finding = quoted(Problem, err.Error(), "correct that, and run vigil doctor --live again")
+			finding = fromMessage(Problem, err.Error(), "correct that, and run vigil doctor --live again")
 		}
-		place := "as " + string(call.Role)
-		if role := s.Roles[call.Role]; role.EscalatesTo(call.Choice) {
+		place := "as " + string(probe.Role)
+		if role := s.Roles[probe.Role]; role.EscalatesTo(probe.Choice) {
 			place += "'s escalation"
-		} else if call.Choice != role.Choice {
+		} else if probe.Choice != role.Choice {
 			place += "'s fallback"
 		}
-		if call.Model != "" {
-			place += " on " + call.Model
+		if probe.Model != "" {
+			place += " on " + probe.Model
 		}
-		finding.Role, finding.Message = call.Role, place+": "+finding.Message
+		finding.Role, finding.Message = probe.Role, place+": "+finding.Message
 		findings = append(findings, finding)
 	}
 	return findings
 }
 
 // prompt runs one episode in an empty directory, and denies it every tool.
-func (e *exam) prompt(s settings.Settings, call job.Episode) (Finding, error) {
+func (e *exam) prompt(s settings.Settings, probe job.Episode) (Finding, error) {
 	dir, err := os.MkdirTemp(e.work, "")
 	if err != nil {
 		return Finding{}, err
 	}
-	site := e.standIn(s, dir)
-	call = housed(call, dir)
-	call.MaxCostUSD = e.costUSD
-	if err := errors.Join(os.Mkdir(site.Workspace, 0o700), os.Mkdir(call.Home, 0o700), os.Mkdir(call.Temp, 0o700)); err != nil {
+	site := e.scratchSite(s, dir)
+	probe = withDirs(probe, dir)
+	probe.MaxCostUSD = e.costUSD
+	if err := errors.Join(os.Mkdir(site.Workspace, 0o700), os.Mkdir(probe.Home, 0o700), os.Mkdir(probe.Temp, 0o700)); err != nil {
 		return Finding{}, err
 	}
-	job, err := site.Job(call)
+	job, err := site.Job(probe)
 	if err != nil {
 		return Finding{}, err
 	}
 	if job.ToolPolicy != nil {
-		server, err := relay.Listen(call.HookSocket, func([]byte, <-chan struct{}) relay.Answer {
+		server, err := relay.Listen(probe.HookSocket, func([]byte, <-chan struct{}) relay.Answer {
 			return relay.Answer{Text: "This only tests the connection. Answer without a tool."}
 		})
 		if err != nil {
@@ -105,14 +105,14 @@ func (e *exam) verdict(result runner.Result, traits adapters.Traits, took time.D
 	case result.Cut || failure != nil && failure.Cause == episode.CostLimit:
 		return found(Note, "reached its provider, and was ended at this test's cap of $%.2f", e.costUSD)
 	case failure != nil:
-		finding := found(Problem, "%s: %s", failure.Kind, clip.Line(failure.Message, maxWords))
+		finding := found(Problem, "%s: %s", failure.Kind, clip.Line(failure.Message, maxMessage))
 		finding.Failure, finding.Fix = failure.Kind, remedy(*failure, traits)
 		if failure.Kind == episode.RateLimit {
 			finding.Level = Warning
 		}
 		return finding
 	case outcome.Overage != nil:
-		return found(Warning, "answered, but its usage window is spent, so the call cost extra").
+		return found(Warning, "answered, but its usage window is spent, so the prompt cost extra").
 			fix("a run waits for the next window, unless you set allow_overage = true under [retry]")
 	case outcome.Usage.CostUSD != nil:
 		return found(Fine, "answered in %.1fs, for $%.4f", took.Seconds(), *outcome.Usage.CostUSD)

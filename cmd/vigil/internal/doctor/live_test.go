@@ -48,14 +48,14 @@ agent = "dsh"`)
 	o := m.diagnose(true)
 	o.has("live codex", Fine, "as executor's fallback on small: answered")
 	for format, roles := range want {
-		calls, err := fakecli.Invocations(logs[format])
+		probes, err := fakecli.Invocations(logs[format])
 		m.must(err)
 		var got []string
-		for _, call := range calls {
-			got = append(got, call.Role)
-			o.has("live "+format, Fine, "as "+call.Role)
-			if !strings.HasPrefix(call.Prompt, "Role: "+call.Role+". Round: 0.\n") {
-				t.Errorf("%s got the prompt %q", format, call.Prompt)
+		for _, probe := range probes {
+			got = append(got, probe.Role)
+			o.has("live "+format, Fine, "as "+probe.Role)
+			if !strings.HasPrefix(probe.Prompt, "Role: "+probe.Role+". Round: 0.\n") {
+				t.Errorf("%s got the prompt %q", format, probe.Prompt)
 			}
 		}
 		if !slices.Equal(got, roles) {

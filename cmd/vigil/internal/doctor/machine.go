@@ -19,8 +19,8 @@ import (
 
 const (
 	oldestGit = "2.30"
-	// One episode's records can take leastSpace, and a night's checkpoints ampleSpace.
-	leastSpace, ampleSpace = 128 << 20, 1 << 30
+	// One episode's records can take minSpace, and a night's checkpoints ampleSpace.
+	minSpace, ampleSpace = 128 << 20, 1 << 30
 )
 
 func (e *exam) git() Finding {
@@ -32,8 +32,8 @@ func (e *exam) git() Finding {
 	reply := e.askVersion([]string{path}, agentenv.Shared(e.Env, nil))
 	finding := found(Fine, "%s at %s", reply.version, path)
 	switch {
-	case reply.complaint != "":
-		finding = found(Problem, "%s is broken: %s", path, reply.complaint).fix(install)
+	case reply.failure != "":
+		finding = found(Problem, "%s is broken: %s", path, reply.failure).fix(install)
 	case reply.version == "":
 		finding = found(Problem, "%s does not say its version", path).fix(install)
 	case older(reply.version, oldestGit):
@@ -48,7 +48,7 @@ func (e *exam) stateDirectory() []Finding {
 	const elsewhere = "set VIGIL_HOME to a directory that you can write"
 	dir, err := config.StateDir(e.Env)
 	if err != nil {
-		return []Finding{quoted(Problem, err.Error(), elsewhere)}
+		return []Finding{fromMessage(Problem, err.Error(), elsewhere)}
 	}
 	nearest := dir
 	for _, err = os.Lstat(nearest); errors.Is(err, fs.ErrNotExist) && nearest != filepath.Dir(nearest); _, err = os.Lstat(nearest) {
@@ -91,7 +91,7 @@ func space(free uint64) Finding {
 		return found(Fine, "%d GB are free", free>>30)
 	}
 	level := Warning
-	if free < leastSpace {
+	if free < minSpace {
 		level = Problem
 	}
 	return found(level, "only %d MB are free", free>>20).fix("free some space, or set VIGIL_HOME to a directory on a larger disk")
@@ -118,14 +118,14 @@ func (e *exam) findWorkspace() []Finding {
 	}
 	var err error
 	if e.workspace, err = e.Workspace(e.Dir); err != nil {
-		return about("workspace", "", quoted(level, err.Error(), "name another with --workspace"))
+		return about("workspace", "", fromMessage(level, err.Error(), "name another with --workspace"))
 	}
 	findings := []Finding{found(Fine, "%s", e.workspace)}
 	for _, warning := range inspect.Warnings(e.workspace) {
-		findings = append(findings, quoted(Warning, warning, "take it out, and keep it in a git credential helper"))
+		findings = append(findings, fromMessage(Warning, warning, "take it out, and keep it in a git credential helper"))
 	}
 	for _, warning := range config.MisplacedFiles(e.workspace) {
-		findings = append(findings, quoted(Warning, warning, ""))
+		findings = append(findings, fromMessage(Warning, warning, ""))
 	}
 	return about("workspace", "", findings...)
 }
@@ -135,7 +135,7 @@ func (e *exam) exposed(s settings.Settings) (findings []Finding) {
 		return nil
 	}
 	for _, warning := range e.Exposed(e.site(s)) {
-		findings = append(findings, quoted(Warning, warning, ""))
+		findings = append(findings, fromMessage(Warning, warning, ""))
 	}
 	return about("sandbox", "", findings...)
 }
@@ -147,7 +147,7 @@ func confinement(off bool, support sandbox.Support) []Finding {
 		return []Finding{found(Warning, without+"it is switched off").fix("remove enabled = false under [sandbox]")}
 	}
 	if !support.Available {
-		return []Finding{quoted(Warning, without+support.Why, newer)}
+		return []Finding{fromMessage(Warning, without+support.Why, newer)}
 	}
 	findings := []Finding{found(Fine, "Landlock, version %d", support.ABI)}
 	for _, gap := range support.Gaps {

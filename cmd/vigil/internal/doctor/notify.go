@@ -32,7 +32,7 @@ func (e *exam) notifications(s settings.Settings) []Finding {
 				finding, err = found(Fine, "took a test notification"), notify.Test(ctx, s, n, e.Env)
 			}
 			if err != nil {
-				finding = quoted(Warning, err.Error(), "correct this target under [[notify]] in your config file")
+				finding = fromMessage(Warning, err.Error(), "correct this target under [[notify]] in your config file")
 			}
 			findings[n] = about("notify", fmt.Sprintf("%d (%s)", n+1, target.Kind), finding)
 		})

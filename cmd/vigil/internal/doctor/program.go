@@ -16,16 +16,16 @@ import (
 )
 
 const (
-	maxOutput = 16 << 10
-	maxWords  = 500
+	maxOutput  = 16 << 10
+	maxMessage = 500
 )
 
 // versionReply is what a program did with --version.
 type versionReply struct {
 	// version is empty if the program named none.
 	version string
-	// complaint is empty if the program succeeded.
-	complaint string
+	// failure is empty if the program succeeded.
+	failure string
 	// ran means that the program itself got as far as reading its arguments.
 	ran bool
 }
@@ -40,22 +40,22 @@ func (e *exam) askVersion(argv []string, variables ...settings.Environment) vers
 	reply := versionReply{ran: true}
 	switch {
 	case errors.Is(exit.StartErr, fs.ErrNotExist):
-		return versionReply{complaint: "it cannot start, because its interpreter is missing"}
+		return versionReply{failure: "it cannot start, because its interpreter is missing"}
 	case exit.StartErr != nil:
-		return versionReply{complaint: fmt.Sprintf("it cannot start: %v", exit.StartErr)}
+		return versionReply{failure: fmt.Sprintf("it cannot start: %v", exit.StartErr)}
 	case exit.TimedOut:
-		reply.complaint = fmt.Sprintf("--version gave no answer within %s", e.version)
+		reply.failure = fmt.Sprintf("--version gave no answer within %s", e.version)
 	case exit.Signal != "":
-		reply = versionReply{complaint: "--version was killed by " + exit.Signal}
+		reply = versionReply{failure: "--version was killed by " + exit.Signal}
 	case exit.Code != 0:
 		// These two codes are a shell's or env's, for a program that it could not start.
-		reply = versionReply{complaint: fmt.Sprintf("--version exited with %d", exit.Code), ran: exit.Code != 126 && exit.Code != 127}
+		reply = versionReply{failure: fmt.Sprintf("--version exited with %d", exit.Code), ran: exit.Code != 126 && exit.Code != 127}
 	default:
 		reply.version = cmp.Or(findVersion(stdout.String()), findVersion(stderr.String()))
 		return reply
 	}
 	if words := cmp.Or(strings.TrimSpace(stderr.String()), strings.TrimSpace(stdout.String())); words != "" {
-		reply.complaint += ": " + clip.Line(e.masker.String(words), maxWords)
+		reply.failure += ": " + clip.Line(e.masker.String(words), maxMessage)
 	}
 	return reply
 }

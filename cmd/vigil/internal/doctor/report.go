@@ -56,8 +56,8 @@ func (f Finding) fix(format string, args ...any) Finding {
 	return f
 }
 
-// quoted divides a message of vigil's usual form, "what is wrong; the fix".
-func quoted(level Level, message, usualFix string) Finding {
+// fromMessage divides a message of vigil's usual form, "what is wrong; the fix".
+func fromMessage(level Level, message, usualFix string) Finding {
 	for at := range message {
 		// A command in backquotes may have semicolons of its own.
 		if fix, ok := strings.CutPrefix(message[at:], "; "); ok && strings.Count(message[:at], "`")%2 == 0 {

@@ -27,7 +27,7 @@ func (e *exam) startServices(s settings.Settings) (findings []Finding, end func(
 		}
 		finding := found(Fine, "it started and is ready")
 		if err != nil {
-			finding = quoted(Problem, err.Error(), "correct that, and run vigil doctor --live again")
+			finding = fromMessage(Problem, err.Error(), "correct that, and run vigil doctor --live again")
 		} else if status.Problem != "" {
 			said := strings.TrimSuffix(status.Problem+": "+clip.Middle(status.Output, 400), ": ")
 			finding = found(Problem, "%s", strings.Join(strings.Fields(said), " ")).

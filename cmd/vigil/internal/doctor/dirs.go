@@ -12,8 +12,8 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-// ground is where an examination starts its programs.
-type ground struct {
+// dirs is where an examination starts its programs.
+type dirs struct {
 	// scratch is the working directory for --version.
 	scratch string
 	// state is vigil's own state directory if that is usable, so that the sandbox is a run's.
@@ -48,7 +48,7 @@ func (e *exam) prepare(stateUsable bool) (err error) {
 	return os.Mkdir(e.work, 0o700)
 }
 
-func (g *ground) clear() {
+func (g *dirs) clear() {
 	_, _ = os.RemoveAll(g.work), os.RemoveAll(g.scratch)
 }
 
@@ -57,19 +57,19 @@ func (e *exam) site(s settings.Settings) job.Site {
 	return job.Site{Settings: s, Registry: e.Registry, Env: e.Env, Workspace: e.workspace, State: e.state, Private: e.private}
 }
 
-// standIn is site with a directory under dir in place of the user's workspace.
+// scratchSite is site with a directory under dir in place of the user's workspace.
 // That is its own repository, so that none above it can be written.
-func (e *exam) standIn(s settings.Settings, dir string) job.Site {
+func (e *exam) scratchSite(s settings.Settings, dir string) job.Site {
 	site := e.site(s)
 	site.Workspace = filepath.Join(dir, "workspace")
 	site.Repository = site.Workspace
 	return site
 }
 
-// housed gives a call its own places under dir.
-func housed(call job.Episode, dir string) job.Episode {
-	call.Home, call.Temp, call.HookSocket = filepath.Join(dir, "home"), filepath.Join(dir, "tmp"), filepath.Join(dir, "hook.sock")
-	return call
+// withDirs gives an episode its home, temporary directory and socket under dir.
+func withDirs(probe job.Episode, dir string) job.Episode {
+	probe.Home, probe.Temp, probe.HookSocket = filepath.Join(dir, "home"), filepath.Join(dir, "tmp"), filepath.Join(dir, "hook.sock")
+	return probe
 }
 
 func newMarker() string { return "VIGIL_DOCTOR_MARKER=" + rand.Text() }
