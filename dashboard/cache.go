@@ -23,13 +23,11 @@ type runCache struct {
 	home *runtree.Home
 
 	mu sync.Mutex
-	// kept runs from the least to the most recently used.
-	kept []*runIndex
+	// lru runs from the least to the most recently used.
+	lru []*runIndex
 }
 
-func newRunCache(home *runtree.Home) *runCache { return &runCache{home: home} }
-
-// take returns a run, caught up with its journal. The caller puts it back.
+// take returns a run, caught up with its journal. The caller releases it.
 func (s *runCache) take(id string) (*runIndex, error) {
 	c, err := s.find(id)
 	if err == nil {
@@ -52,8 +50,8 @@ func (s *runCache) find(id string) (*runIndex, error) {
 	defer s.mu.Unlock()
 	var c *runIndex
 	if i := s.index(id); i >= 0 {
-		c = s.kept[i]
-		s.kept = slices.Delete(s.kept, i, i+1)
+		c = s.lru[i]
+		s.lru = slices.Delete(s.lru, i, i+1)
 	} else {
 		run, err := s.home.Open(id)
 		if err != nil {
@@ -62,9 +60,9 @@ func (s *runCache) find(id string) (*runIndex, error) {
 		c = newRunIndex(run)
 	}
 	c.users++
-	s.kept = append(s.kept, c)
-	if idle := slices.IndexFunc(s.kept, func(c *runIndex) bool { return c.users == 0 }); idle >= 0 && len(s.kept) > cachedRuns {
-		s.drop(s.kept[idle])
+	s.lru = append(s.lru, c)
+	if idle := slices.IndexFunc(s.lru, func(c *runIndex) bool { return c.users == 0 }); idle >= 0 && len(s.lru) > cachedRuns {
+		s.drop(s.lru[idle])
 	}
 	return c, nil
 }
@@ -72,12 +70,13 @@ func (s *runCache) find(id string) (*runIndex, error) {
 func (s *runCache) release(c *runIndex) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if c.users--; len(s.kept) > cachedRuns && c.users == 0 || !slices.Contains(s.kept, c) {
+	c.users--
+	if surplus := len(s.lru) > cachedRuns && c.users == 0; surplus || !slices.Contains(s.lru, c) {
 		s.drop(c)
 	}
 }
 
-// discard puts back an index that is of no further use.
+// discard releases an index and evicts it.
 func (s *runCache) discard(c *runIndex) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -90,17 +89,17 @@ func (s *runCache) forget(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := s.index(id); i >= 0 {
-		s.drop(s.kept[i])
+		s.drop(s.lru[i])
 	}
 }
 
 func (s *runCache) index(id string) int {
-	return slices.IndexFunc(s.kept, func(c *runIndex) bool { return c.run.ID() == id })
+	return slices.IndexFunc(s.lru, func(c *runIndex) bool { return c.run.ID() == id })
 }
 
 // drop leaves the closing to the last user, if there is one.
 func (s *runCache) drop(c *runIndex) {
-	s.kept = slices.DeleteFunc(s.kept, func(other *runIndex) bool { return other == c })
+	s.lru = slices.DeleteFunc(s.lru, func(other *runIndex) bool { return other == c })
 	if c.users == 0 {
 		_ = c.run.Close()
 	}
@@ -109,7 +108,7 @@ func (s *runCache) drop(c *runIndex) {
 func (s *runCache) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for len(s.kept) > 0 {
-		s.drop(s.kept[0])
+	for len(s.lru) > 0 {
+		s.drop(s.lru[0])
 	}
 }

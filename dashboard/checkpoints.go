@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	diffRoom    = checkpoint.Limits{Files: 1000, BytesPerFile: 128 << 10, Bytes: 2 << 20}
-	oneFileRoom = checkpoint.Limits{Files: 1, BytesPerFile: diffRoom.Bytes, Bytes: diffRoom.Bytes}
+	diffLimits    = checkpoint.Limits{Files: 1000, BytesPerFile: 128 << 10, Bytes: 2 << 20}
+	oneFileLimits = checkpoint.Limits{Files: 1, BytesPerFile: diffLimits.Bytes, Bytes: diffLimits.Bytes}
 )
 
 // openStore also finds the trees of checkpoints, by number: a request never names a tree itself.
@@ -51,11 +51,11 @@ func (s *server) getDiff(w http.ResponseWriter, r *http.Request, c *runIndex) er
 	if err != nil {
 		return err
 	}
-	path, room := r.URL.Query().Get("path"), diffRoom
+	path, limits := r.URL.Query().Get("path"), diffLimits
 	if path != "" {
-		room = oneFileRoom
+		limits = oneFileLimits
 	}
-	patches, omitted, err := store.Patches(r.Context(), trees[0], trees[1], path, room)
+	patches, omitted, err := store.Patches(r.Context(), trees[0], trees[1], path, limits)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,8 @@ func (s *server) listCheckpointFiles(w http.ResponseWriter, r *http.Request, c *
 	}
 	files, total := []fileJSON{}, 0
 	err = store.Files(r.Context(), trees[0], func(file checkpoint.File) {
-		if total++; total > offset && len(files) < limit {
+		total++
+		if total > offset && len(files) < limit {
 			files = append(files, fileJSON{Name: file.Path, Size: file.Size, Image: namedAsImage(file.Path), URL: checkpointFileURL(c.run, n, file.Path)})
 		}
 	})
@@ -111,7 +112,7 @@ func (s *server) getCheckpointFile(w http.ResponseWriter, r *http.Request, c *ru
 	}
 	file, err := store.Find(r.Context(), trees[0], r.URL.Query().Get("path"))
 	if err != nil {
-		return lacking(err, c.run, "file %q in checkpoint %d", r.URL.Query().Get("path"), n)
+		return notFound(err, c.run, "file %q in checkpoint %d", r.URL.Query().Get("path"), n)
 	}
 	begun := false
 	err = store.Read(r.Context(), file, func(content io.Reader) error {

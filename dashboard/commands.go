@@ -11,20 +11,20 @@ import (
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
-// order is one command on its way to a run.
-type order struct {
+// command is one command on its way to a run.
+type command struct {
 	id   string
 	verb state.Verb
 	run  *runtree.Run
 }
 
-// lasting lets a write finish although its client has gone.
-func lasting(r *http.Request) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(r.Context()), requestPatience)
+// detached lets a write finish although its client has gone.
+func detached(r *http.Request) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(r.Context()), requestTimeout)
 }
 
 // onCommand gives a command at most once for each key, and answers with the run.
-func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, order, Body) error) http.HandlerFunc {
+func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, command, Body) error) http.HandlerFunc {
 	return s.onRun(func(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 		var body Body
 		fields, err := readBody(w, r, &body)
@@ -34,9 +34,9 @@ func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, 
 		id := commandID(r, verb, fields)
 		seen, err := c.receipt(id)
 		if !seen {
-			ctx, cancel := lasting(r)
+			ctx, cancel := detached(r)
 			defer cancel()
-			err = give(ctx, order{id: id, verb: verb, run: c.run}, body)
+			err = give(ctx, command{id: id, verb: verb, run: c.run}, body)
 		}
 		after, takeErr := s.cache.take(c.run.ID())
 		if takeErr != nil {
@@ -44,8 +44,8 @@ func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, 
 		}
 		defer s.cache.release(after)
 		// The refusal may be of a retry that raced with its own first try.
-		if seen, outcome := after.receipt(id); seen && is[*supervisor.RefusedError](err) {
-			err = outcome
+		if seen, result := after.receipt(id); seen && is[*supervisor.RefusedError](err) {
+			err = result
 		}
 		if err != nil {
 			return err
@@ -56,7 +56,7 @@ func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, 
 
 func text(what, given string) (string, error) { return operator.Text(what, "the "+what, []byte(given)) }
 
-func (s *server) answer(ctx context.Context, o order, body answerRequest) error {
+func (s *server) answer(ctx context.Context, o command, body answerRequest) error {
 	if body.Gate == "" {
 		return problemf(http.StatusBadRequest, "name the gate that this answers, so that a late answer cannot open another")
 	}
@@ -67,7 +67,7 @@ func (s *server) answer(ctx context.Context, o order, body answerRequest) error 
 	return err
 }
 
-func (s *server) tell(ctx context.Context, o order, body tellRequest) error {
+func (s *server) tell(ctx context.Context, o command, body tellRequest) error {
 	instruction, err := text("instruction", body.Text)
 	if err != nil {
 		return err
@@ -75,12 +75,12 @@ func (s *server) tell(ctx context.Context, o order, body tellRequest) error {
 	return s.Operator.Tell(ctx, o.run, instruction, o.id)
 }
 
-func (s *server) end(ctx context.Context, o order, _ struct{}) error {
+func (s *server) end(ctx context.Context, o command, _ struct{}) error {
 	_, err := s.Operator.End(ctx, o.run, o.verb, o.id)
 	return err
 }
 
-func (s *server) resume(ctx context.Context, o order, body resumeRequest) (err error) {
+func (s *server) resume(ctx context.Context, o command, body resumeRequest) (err error) {
 	request := operator.Resumption{ID: o.id, Rounds: body.Rounds, Overrides: body.overrides}
 	if request.FollowUp, err = text("follow-up", body.Text); err != nil {
 		return err

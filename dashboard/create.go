@@ -35,7 +35,7 @@ func (s *server) describeOptions(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) defaults(workspace string) (_ *defaultsJSON, warnings []string, err error) {
 	if workspace != "" {
-		if workspace, err = s.admit(workspace); err != nil {
+		if workspace, err = s.allowedWorkspace(workspace); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -43,7 +43,7 @@ func (s *server) defaults(workspace string) (_ *defaultsJSON, warnings []string,
 	if err != nil {
 		return nil, nil, err
 	}
-	return &defaultsJSON{Mode: settings.Mode, Checks: orEmpty(settings.Checks), Roles: cast(settings), Budget: describeBudget(settings.Budget)}, warnings, nil
+	return &defaultsJSON{Mode: settings.Mode, Checks: orEmpty(settings.Checks), Roles: roleChoices(settings), Budget: describeBudget(settings.Budget)}, warnings, nil
 }
 
 func (s *server) suggestions() []string {
@@ -76,12 +76,13 @@ func (s *server) withinRoots(resolved string) bool {
 	return slices.ContainsFunc(s.Roots, func(root string) bool { return paths.Within(resolved, root) })
 }
 
-// admit resolves a workspace. Of a path outside the roots it says nothing but that.
-func (s *server) admit(dir string) (string, error) {
+// allowedWorkspace resolves a workspace. It reveals nothing about a path outside the roots.
+func (s *server) allowedWorkspace(dir string) (string, error) {
 	if len(s.Roots) == 0 {
 		return "", problemf(http.StatusForbidden, "this server creates no runs; start vigil serve with --workspace-root DIR")
 	}
-	if dir = config.ExpandHome(dir, s.Operator.Env); !filepath.IsAbs(dir) {
+	dir = config.ExpandHome(dir, s.Operator.Env)
+	if !filepath.IsAbs(dir) {
 		return "", problemf(http.StatusBadRequest, "the workspace must be an absolute path, such as %s", s.Roots[0])
 	}
 	resolved, err := paths.Resolve(dir)
@@ -98,13 +99,13 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 	}
 	request := operator.NewRun{ID: cmp.Or(body.ID, runID(r)), Worktree: body.Worktree, Overrides: body.overrides}
 	request.Queueing = operator.Queueing{Queue: body.Queue, At: body.At, After: body.After}
-	if request.Workspace, err = s.admit(body.Workspace); err != nil {
+	if request.Workspace, err = s.allowedWorkspace(body.Workspace); err != nil {
 		return err
 	}
 	if request.Task, err = text("task", body.Task); err != nil {
 		return err
 	}
-	ctx, cancel := lasting(r)
+	ctx, cancel := detached(r)
 	defer cancel()
 	run, started, err := s.Operator.Begin(ctx, s.Home, request)
 	if errors.Is(err, operator.ErrDifferent) && body.ID == "" {

@@ -67,7 +67,7 @@ func getEpisodeFile(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	}
 	file, err := c.run.OpenEpisodeFile(n, name)
 	if err != nil {
-		return lacking(err, c.run, "%s for episode %d", name, n)
+		return notFound(err, c.run, "%s for episode %d", name, n)
 	}
 	return sendOpenFile(w, r, file)
 }
@@ -79,7 +79,7 @@ func getImage(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	}
 	file, err := c.run.OpenImage(n, chi.URLParam(r, "name"))
 	if err != nil {
-		return lacking(err, c.run, "image %q in episode %d", chi.URLParam(r, "name"), n)
+		return notFound(err, c.run, "image %q in episode %d", chi.URLParam(r, "name"), n)
 	}
 	return sendOpenFile(w, r, file)
 }
@@ -87,7 +87,7 @@ func getImage(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 func getCheckLog(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	file, err := c.run.OpenCheckLog(chi.URLParam(r, "name"))
 	if err != nil {
-		return lacking(err, c.run, "check log %q", chi.URLParam(r, "name"))
+		return notFound(err, c.run, "check log %q", chi.URLParam(r, "name"))
 	}
 	return sendOpenFile(w, r, file)
 }

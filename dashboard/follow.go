@@ -106,7 +106,8 @@ func (f *follower) catchUp() error {
 	}
 	if open != f.watched {
 		f.unwatch()
-		if f.watched, f.unwatch = open, func() {}; open != 0 {
+		f.watched, f.unwatch = open, func() {}
+		if open != 0 {
 			f.unwatch = f.runs.Hints.WatchSteps(f.id, open)
 		}
 	}

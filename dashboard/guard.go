@@ -56,11 +56,12 @@ func (s *server) answersTo(r *http.Request) bool {
 	name := strings.ToLower(host.Hostname())
 	if ip, err := netip.ParseAddr(name); err == nil {
 		local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-		if ip.IsLoopback() || local != nil && local.AddrPort().Addr().Unmap() == ip {
+		if ip.IsLoopback() || (local != nil && local.AddrPort().Addr().Unmap() == ip) {
 			return true
 		}
 	}
-	return name == "localhost" || s.allowed(&host) || s.Certificate != nil && s.Certificate.Leaf.VerifyHostname(name) == nil
+	certified := s.Certificate != nil && s.Certificate.Leaf.VerifyHostname(name) == nil
+	return name == "localhost" || s.allowed(&host) || certified
 }
 
 func (s *server) allowed(u *url.URL) bool {

@@ -48,7 +48,7 @@ func (c *runIndex) receipt(id string) (seen bool, err error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if refusal, seen := c.receipts[id]; seen && refusal != "" {
+	if refusal, seen := c.receipts[id]; refusal != "" {
 		return true, &supervisor.RefusedError{Reason: refusal}
 	} else if seen {
 		return true, nil

@@ -130,7 +130,8 @@ func sendChanges(out *stream, before, now []*runtree.Row, since int64, id string
 	var changes []change
 	present := make(map[string]bool, len(now))
 	for _, row := range now {
-		if present[row.ID] = true; row.Version > since {
+		present[row.ID] = true
+		if row.Version > since {
 			changes = append(changes, change{"summary", row.Encoded})
 		}
 	}

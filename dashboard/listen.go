@@ -80,7 +80,8 @@ func (s *Site) listen(address string) error {
 		return invalidf("%w; choose another address with --listen, where port 0 picks a free one", err)
 	}
 	if host == "" || resolved.IP.IsUnspecified() {
-		if host = "localhost"; s.Certificate != nil {
+		host = "localhost"
+		if s.Certificate != nil {
 			host = certifiedHost(s.Certificate.Leaf)
 		}
 	}

@@ -167,13 +167,13 @@ func TestDamagedRunBreaksNothingElse(t *testing.T) {
 func TestCacheStaysBoundedAndKeepsWhatIsInUse(t *testing.T) {
 	s := newSite(t)
 	s.copies(s.newRun("held", completed), 2*cachedRuns)
-	cache := newRunCache(s.Home)
+	cache := &runCache{home: s.Home}
 	defer cache.close()
 	held := must(cache.take("held"))
 	for i := range 2 * cachedRuns {
 		cache.release(must(cache.take(fmt.Sprint("copy-", i))))
 	}
-	s.equal("the runs kept", len(cache.kept), cachedRuns)
+	s.equal("the runs kept", len(cache.lru), cachedRuns)
 	s.check(held.catchUp())
 	s.equal("the one in use", must(cache.take("held")) == held, true)
 }

@@ -73,8 +73,8 @@ func problemOf(err error) *problem {
 	return problemf(status, "%v", err)
 }
 
-// lacking says what a run does not have, if that is why a file could not be opened.
-func lacking(err error, run *runtree.Run, format string, args ...any) error {
+// notFound says what a run does not have, if that is why a file could not be opened.
+func notFound(err error, run *runtree.Run, format string, args ...any) error {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -115,20 +115,20 @@ func linkNext(w http.ResponseWriter, r *http.Request, parameter string, value in
 func encode(value any) []byte {
 	data := marshal(value)
 	var out []byte
-	copied, opening, doubtful := 0, -1, false
+	copied, opening, suspect := 0, -1, false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
 		case c >= 0x7f:
-			doubtful = true
+			suspect = true
 		case c == '\\':
 			i++
-			doubtful = doubtful || strings.IndexByte(`nt"\`, data[i]) < 0
+			suspect = suspect || strings.IndexByte(`nt"\`, data[i]) < 0
 		case c != '"':
 		case opening < 0:
-			opening, doubtful = i, false
+			opening, suspect = i, false
 		default:
 			var text string
-			if doubtful && json.Unmarshal(data[opening:i+1], &text) == nil {
+			if suspect && json.Unmarshal(data[opening:i+1], &text) == nil {
 				out = append(append(out, data[copied:opening]...), marshal(inert.Text(text))...)
 				copied = i + 1
 			}

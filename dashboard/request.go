@@ -45,7 +45,7 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) (object, error) 
 		err = decodeFields(maps.Clone(fields), into)
 	}
 	if err != nil {
-		return nil, problemf(http.StatusBadRequest, "the body is not the JSON object that docs/api.md describes: %s", bodyFault(err))
+		return nil, problemf(http.StatusBadRequest, "the body is not the JSON object that docs/api.md describes: %s", bodyError(err))
 	}
 	return fields, nil
 }
@@ -61,8 +61,8 @@ func decodeFields(fields object, into any) error {
 	return decoder.Decode(into)
 }
 
-// bodyFault speaks of JSON's keys and types, where the decoder speaks of Go's.
-func bodyFault(err error) string {
+// bodyError speaks of JSON's keys and types, where the decoder speaks of Go's.
+func bodyError(err error) string {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
 		return strings.Replace(err.Error(), "json: unknown field", "unknown key", 1)

@@ -61,7 +61,7 @@ func (r *rounds) add(record state.Record, s *state.State) {
 		head.Outcome, head.End = underWay, time.Time{}
 	case open:
 		head.Outcome = cutShort
-	case round.Problem != "" || audit != nil && (!audit.Passed || audit.Integrity != state.Clean):
+	case round.Problem != "", audit != nil && (!audit.Passed || audit.Integrity != state.Clean):
 		head.Outcome = failed
 	default:
 		head.Outcome = succeeded

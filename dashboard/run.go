@@ -16,7 +16,7 @@ func getRun(w http.ResponseWriter, _ *http.Request, c *runIndex) error {
 func describeRun(seen runtree.Observation) runJSON {
 	run := runJSON{
 		Detail: seen.Detail(), Seq: seen.Seq, Activity: seen.Activity, Actions: seen.Actions,
-		Mode: seen.Settings.Mode, Roles: cast(seen.Settings), Budget: describeBudget(seen.Settings.Budget),
+		Mode: seen.Settings.Mode, Roles: roleChoices(seen.Settings), Budget: describeBudget(seen.Settings.Budget),
 		MaxAttempts: seen.Settings.Retry.MaxAttempts, WorkedSeconds: seen.Spending.Worked.Seconds(), ProviderSeconds: seen.Spending.Retried.Seconds(),
 		NoCheckpoint:  seen.Checkpoints.Count == 0,
 		CheckCommands: orEmpty(seen.Settings.Checks), Instructions: []instructionJSON{}, Services: describeServices(seen),
@@ -41,7 +41,7 @@ func describeRun(seen runtree.Observation) runJSON {
 	return run
 }
 
-func cast(s settings.Settings) map[episode.Role]settings.Choice {
+func roleChoices(s settings.Settings) map[episode.Role]settings.Choice {
 	roles := map[episode.Role]settings.Choice{}
 	for name, role := range s.Roles {
 		roles[name] = role.Choice

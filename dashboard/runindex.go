@@ -16,7 +16,7 @@ var errOutdated = errors.New("the run must be read again from its start")
 // as it grows. The bulk of each record stays on disk.
 type runIndex struct {
 	run *runtree.Run
-	// users belongs to the cache.
+	// users counts the requests that hold it, under the cache's mutex.
 	users int
 
 	mu       sync.Mutex

@@ -27,9 +27,9 @@ import (
 const (
 	apiRoot = "/api/v1"
 
-	writePatience = 30 * time.Second
+	writeTimeout = 30 * time.Second
 	// A stop may take a minute to be forced, and a file may be large.
-	requestPatience = 3 * time.Minute
+	requestTimeout = 3 * time.Minute
 )
 
 // Options is what a server shows, and to whom.
@@ -61,10 +61,10 @@ type server struct {
 	epoch string
 }
 
-// Serve answers requests until ctx ends, and closes the listener. Each of beside runs for as long, and shares the list of runs.
-func (site *Site) Serve(ctx context.Context, beside ...func(context.Context, *runtree.Monitor)) (err error) {
+// Serve answers requests until ctx ends, and closes the listener. Each task runs for as long, and shares the list of runs.
+func (site *Site) Serve(ctx context.Context, tasks ...func(context.Context, *runtree.Monitor)) (err error) {
 	defer site.Close()
-	s := &server{Options: site.Options, cache: newRunCache(site.Home), epoch: rand.Text()[:8]}
+	s := &server{Options: site.Options, cache: &runCache{home: site.Home}, epoch: rand.Text()[:8]}
 	defer s.cache.close()
 	s.runs, err = s.Home.NewMonitor(runtree.MonitorOptions{
 		OnlyRun: s.OnlyRun, Removed: s.cache.forget, Encode: func(summary *view.Summary) []byte { return encode(summary) },
@@ -80,14 +80,14 @@ func (site *Site) Serve(ctx context.Context, beside ...func(context.Context, *ru
 	defer cancel()
 	background.Go(func() { s.runs.Follow(ctx) })
 	background.Go(func() { s.warm(ctx) })
-	for _, work := range beside {
+	for _, work := range tasks {
 		background.Go(func() { work(ctx, s.runs) })
 	}
 
 	web := &http.Server{
 		Handler: s.guard(s.routes()), BaseContext: func(net.Listener) context.Context { return ctx },
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: requestPatience, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 64 << 10, ErrorLog: log.New(sayer(s.Say), "", 0),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: requestTimeout, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 64 << 10, ErrorLog: log.New(lineWriter(s.Say), "", 0),
 	}
 	background.Go(func() {
 		<-ctx.Done()
@@ -108,9 +108,9 @@ func (site *Site) Serve(ctx context.Context, beside ...func(context.Context, *ru
 	return err
 }
 
-type sayer func(string)
+type lineWriter func(string)
 
-func (say sayer) Write(line []byte) (int, error) {
+func (say lineWriter) Write(line []byte) (int, error) {
 	say(string(line[:len(line)-1]))
 	return len(line), nil
 }

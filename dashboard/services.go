@@ -25,7 +25,7 @@ func describeServices(seen runtree.Observation) []serviceJSON {
 func getServiceLog(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	file, err := c.run.ReadServiceLog(chi.URLParam(r, "name"))
 	if err != nil {
-		return lacking(err, c.run, "log of a service %q", chi.URLParam(r, "name"))
+		return notFound(err, c.run, "log of a service %q", chi.URLParam(r, "name"))
 	}
 	return sendOpenFile(w, r, file)
 }

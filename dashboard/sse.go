@@ -24,7 +24,7 @@ func openStream(w http.ResponseWriter) *stream {
 
 func (s *stream) write(format string, args ...any) {
 	if s.err == nil {
-		_ = s.control.SetWriteDeadline(time.Now().Add(writePatience))
+		_ = s.control.SetWriteDeadline(time.Now().Add(writeTimeout))
 		_, s.err = fmt.Fprintf(s.w, format, args...)
 		s.unflushed = true
 	}

@@ -62,7 +62,7 @@ func listSteps(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 		return true
 	})
 	if err != nil {
-		return lacking(err, c.run, "steps for episode %d", n)
+		return notFound(err, c.run, "steps for episode %d", n)
 	}
 	return reply(w, steps)
 }

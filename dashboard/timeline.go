@@ -32,14 +32,16 @@ func (t *timeline) add(record state.Record, s *state.State, event eventJSON) {
 	}
 	if s.Providers.Wait != t.wait {
 		t.finish(waitSpan, record, ending)
-		if t.wait = s.Providers.Wait; s.Providers.Wait != nil {
-			t.begin(record, s, span{Kind: waitSpan, Text: s.Providers.Wait.Failure.Message})
+		t.wait = s.Providers.Wait
+		if t.wait != nil {
+			t.begin(record, s, span{Kind: waitSpan, Text: t.wait.Failure.Message})
 		}
 	}
 	if s.Gates.Open != t.gate {
 		t.finish(gateSpan, record, ending)
-		if t.gate = s.Gates.Open; s.Gates.Open != nil {
-			t.begin(record, s, span{Kind: gateSpan, Text: string(s.Gates.Open.Kind) + ": " + s.Gates.Open.Message})
+		t.gate = s.Gates.Open
+		if t.gate != nil {
+			t.begin(record, s, span{Kind: gateSpan, Text: string(t.gate.Kind) + ": " + t.gate.Message})
 		}
 	}
 	switch e := record.Event.(type) {
@@ -129,17 +131,13 @@ func getTimeline(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 func (c *runIndex) encodeTimeline(after int64) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if after == 0 {
-		return c.wholeTimeline()
-	}
-	changed := slices.DeleteFunc(slices.Clone(c.timeline.spans), func(s span) bool { return s.Changed <= after })
-	return encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(changed)})
-}
-
-func (c *runIndex) wholeTimeline() []byte {
 	t := &c.timeline
-	if t.encoded == nil {
-		t.encoded = encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(t.spans)})
+	if after == 0 {
+		if t.encoded == nil {
+			t.encoded = encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(t.spans)})
+		}
+		return t.encoded
 	}
-	return t.encoded
+	changed := slices.DeleteFunc(slices.Clone(t.spans), func(s span) bool { return s.Changed <= after })
+	return encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(changed)})
 }
