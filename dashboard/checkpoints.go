@@ -73,9 +73,8 @@ func (s *server) getDiff(w http.ResponseWriter, r *http.Request, c *runIndex) er
 	return reply(w, diff)
 }
 
-func (s *server) listCheckpointFiles(w http.ResponseWriter, r *http.Request, c *runIndex) error {
-	n, err := pathNumber(r)
-	q := query{r: r, err: err}
+func (s *server) listCheckpointFiles(w http.ResponseWriter, r *http.Request, c *runIndex, n int) error {
+	q := query{r: r}
 	offset, limit := q.number("offset", 0), min(q.limit(maxPage), maxPage)
 	if q.err != nil {
 		return q.err
@@ -101,11 +100,7 @@ func (s *server) listCheckpointFiles(w http.ResponseWriter, r *http.Request, c *
 	return reply(w, files)
 }
 
-func (s *server) getCheckpointFile(w http.ResponseWriter, r *http.Request, c *runIndex) error {
-	n, err := pathNumber(r)
-	if err != nil {
-		return err
-	}
+func (s *server) getCheckpointFile(w http.ResponseWriter, r *http.Request, c *runIndex, n int) error {
 	store, trees, err := s.openStore(c, n)
 	if err != nil {
 		return err

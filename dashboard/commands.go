@@ -11,8 +11,8 @@ import (
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
-// command is one command on its way to a run.
-type command struct {
+// delivery is one command on its way to a run.
+type delivery struct {
 	id   string
 	verb state.Verb
 	run  *runtree.Run
@@ -24,7 +24,7 @@ func detached(r *http.Request) (context.Context, context.CancelFunc) {
 }
 
 // onCommand gives a command at most once for each key, and answers with the run.
-func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, command, Body) error) http.HandlerFunc {
+func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, delivery, Body) error) http.HandlerFunc {
 	return s.onRun(func(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 		var body Body
 		fields, err := readBody(w, r, &body)
@@ -36,7 +36,7 @@ func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, 
 		if !seen {
 			ctx, cancel := detached(r)
 			defer cancel()
-			err = give(ctx, command{id: id, verb: verb, run: c.run}, body)
+			err = give(ctx, delivery{id: id, verb: verb, run: c.run}, body)
 		}
 		after, takeErr := s.cache.take(c.run.ID())
 		if takeErr != nil {
@@ -56,7 +56,7 @@ func onCommand[Body any](s *server, verb state.Verb, give func(context.Context, 
 
 func text(what, given string) (string, error) { return operator.Text(what, "the "+what, []byte(given)) }
 
-func (s *server) answer(ctx context.Context, o command, body answerRequest) error {
+func (s *server) answer(ctx context.Context, o delivery, body answerRequest) error {
 	if body.Gate == "" {
 		return problemf(http.StatusBadRequest, "name the gate that this answers, so that a late answer cannot open another")
 	}
@@ -67,7 +67,7 @@ func (s *server) answer(ctx context.Context, o command, body answerRequest) erro
 	return err
 }
 
-func (s *server) tell(ctx context.Context, o command, body tellRequest) error {
+func (s *server) tell(ctx context.Context, o delivery, body tellRequest) error {
 	instruction, err := text("instruction", body.Text)
 	if err != nil {
 		return err
@@ -75,12 +75,12 @@ func (s *server) tell(ctx context.Context, o command, body tellRequest) error {
 	return s.Operator.Tell(ctx, o.run, instruction, o.id)
 }
 
-func (s *server) end(ctx context.Context, o command, _ struct{}) error {
+func (s *server) end(ctx context.Context, o delivery, _ struct{}) error {
 	_, err := s.Operator.End(ctx, o.run, o.verb, o.id)
 	return err
 }
 
-func (s *server) resume(ctx context.Context, o command, body resumeRequest) (err error) {
+func (s *server) resume(ctx context.Context, o delivery, body resumeRequest) (err error) {
 	request := operator.Resumption{ID: o.id, Rounds: body.Rounds, Overrides: body.overrides}
 	if request.FollowUp, err = text("follow-up", body.Text); err != nil {
 		return err

@@ -34,11 +34,7 @@ func namedAsImage(name string) bool {
 	return slices.Contains(rasterExtensions, strings.ToLower(path.Ext(name)))
 }
 
-func listEpisodeFiles(w http.ResponseWriter, r *http.Request, c *runIndex) error {
-	n, err := pathNumber(r)
-	if err != nil {
-		return err
-	}
+func listEpisodeFiles(w http.ResponseWriter, r *http.Request, c *runIndex, n int) error {
 	var files []fileJSON
 	for _, name := range runtree.EpisodeFiles() {
 		file, err := c.run.OpenEpisodeFile(n, name)
@@ -56,11 +52,7 @@ func listEpisodeFiles(w http.ResponseWriter, r *http.Request, c *runIndex) error
 	return reply(w, files)
 }
 
-func getEpisodeFile(w http.ResponseWriter, r *http.Request, c *runIndex) error {
-	n, err := pathNumber(r)
-	if err != nil {
-		return err
-	}
+func getEpisodeFile(w http.ResponseWriter, r *http.Request, c *runIndex, n int) error {
 	name := runtree.EpisodeFile(chi.URLParam(r, "name"))
 	if !slices.Contains(runtree.EpisodeFiles(), name) {
 		return problemf(http.StatusNotFound, "an episode has no file %q", name)
@@ -72,11 +64,7 @@ func getEpisodeFile(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	return sendOpenFile(w, r, file)
 }
 
-func getImage(w http.ResponseWriter, r *http.Request, c *runIndex) error {
-	n, err := pathNumber(r)
-	if err != nil {
-		return err
-	}
+func getImage(w http.ResponseWriter, r *http.Request, c *runIndex, n int) error {
 	file, err := c.run.OpenImage(n, chi.URLParam(r, "name"))
 	if err != nil {
 		return notFound(err, c.run, "image %q in episode %d", chi.URLParam(r, "name"), n)

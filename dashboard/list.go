@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"bytes"
+	"fmt"
 	"math"
 	"net/http"
 	"slices"
@@ -74,18 +76,11 @@ func pageOf[T any](w http.ResponseWriter, r *http.Request, items []T, offset, li
 }
 
 func encodeRows(rows []*runtree.Row) []byte {
-	size := len("[]")
-	for _, row := range rows {
-		size += len(row.Encoded) + len(",")
-	}
-	data := append(make([]byte, 0, size), '[')
+	encoded := make([][]byte, len(rows))
 	for i, row := range rows {
-		if i > 0 {
-			data = append(data, ',')
-		}
-		data = append(data, row.Encoded...)
+		encoded[i] = row.Encoded
 	}
-	return append(data, ']')
+	return fmt.Appendf(nil, "[%s]", bytes.Join(encoded, []byte(",")))
 }
 
 func (s *server) streamList(w http.ResponseWriter, r *http.Request) error {

@@ -109,11 +109,13 @@ func (q *query) limit(absent int) int {
 	return n
 }
 
-// pathNumber is the number of a round, an episode or a checkpoint.
-func pathNumber(r *http.Request) (int, error) {
-	n, err := strconv.Atoi(chi.URLParam(r, "n"))
-	if err != nil || n < 0 {
-		return 0, problemf(http.StatusNotFound, "%q is not a number", chi.URLParam(r, "n"))
-	}
-	return n, nil
+// onNumber is onRun for a path that also has the number of a round, an episode or a checkpoint.
+func (s *server) onNumber(do func(http.ResponseWriter, *http.Request, *runIndex, int) error) http.HandlerFunc {
+	return s.onRun(func(w http.ResponseWriter, r *http.Request, c *runIndex) error {
+		n, err := strconv.Atoi(chi.URLParam(r, "n"))
+		if err != nil || n < 0 {
+			return problemf(http.StatusNotFound, "%q is not a number", chi.URLParam(r, "n"))
+		}
+		return do(w, r, c, n)
+	})
 }

@@ -101,17 +101,13 @@ func (c *runIndex) round(n int) (head roundHead, last int64, found bool) {
 	return heads[i], c.latest.seq, true
 }
 
-func getRound(w http.ResponseWriter, r *http.Request, c *runIndex) error {
-	n, err := pathNumber(r)
-	if err != nil {
-		return err
-	}
+func getRound(w http.ResponseWriter, r *http.Request, c *runIndex, n int) error {
 	head, last, found := c.round(n)
 	if !found {
 		return problemf(http.StatusNotFound, "run %s has no round %d", c.run.ID(), n)
 	}
 	round := roundJSON{roundHead: head, Seq: last, Episodes: []episodeJSON{}, Checks: []checkJSON{}, Audits: []auditJSON{}, Events: []eventJSON{}}
-	err = c.reread(head.First-1, last, func(record state.Record, event eventJSON) error {
+	err := c.reread(head.First-1, last, func(record state.Record, event eventJSON) error {
 		round.Events = append(round.Events, event)
 		if len(round.Events) > maxRoundEvents {
 			round.Events = round.Events[1:]

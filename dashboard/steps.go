@@ -45,15 +45,14 @@ func wholeLines(data []byte, _ bool) (advance int, line []byte, err error) {
 	return 0, nil, nil
 }
 
-func listSteps(w http.ResponseWriter, r *http.Request, c *runIndex) error {
-	n, err := pathNumber(r)
-	q := query{r: r, err: err}
+func listSteps(w http.ResponseWriter, r *http.Request, c *runIndex, n int) error {
+	q := query{r: r}
 	after, limit := q.number("after", 0), min(q.limit(defaultPage), maxPage)
 	if q.err != nil {
 		return q.err
 	}
 	steps := []stepJSON{}
-	err = readSteps(c.run, n, int64(after), func(step stepJSON) bool {
+	err := readSteps(c.run, n, int64(after), func(step stepJSON) bool {
 		if len(steps) == limit {
 			linkNext(w, r, "after", steps[limit-1].ID)
 			return false

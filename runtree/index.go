@@ -30,13 +30,11 @@ type indexed struct {
 	reader *Reader
 }
 
-// newIndex starts with nothing read.
 func (h *Home) newIndex() (*summaryIndex, error) {
 	runs, err := h.dir.Sub(runsDir)
 	return &summaryIndex{home: h, runs: runs, entries: map[string]*indexed{}}, err
 }
 
-// Close releases the runs that are being followed.
 func (x *summaryIndex) Close() {
 	for id := range x.entries {
 		x.forget(id)

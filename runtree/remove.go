@@ -32,7 +32,7 @@ func (h *Home) Remove(ctx context.Context, id string, allow func(*Run, *state.St
 	if err != nil {
 		return err
 	}
-	defer func() { _ = run.Close() }()
+	defer run.Close()
 	unreadable := run.readSpec()
 	start, err := run.lockWhileDown(ctx)
 	if err != nil {

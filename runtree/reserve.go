@@ -129,7 +129,7 @@ func (h *Home) overlaps(last owner, workspace string) bool {
 	if err != nil {
 		return false
 	}
-	defer func() { _ = run.Close() }()
+	defer run.Close()
 	live, err := run.Liveness()
 	return err == nil && live.Alive() && (paths.Inside(last.Workspace, workspace) || paths.Inside(workspace, last.Workspace))
 }
@@ -142,7 +142,7 @@ func (h *Home) evict(last owner) error {
 	} else if err != nil {
 		return err
 	}
-	defer func() { _ = run.Close() }()
+	defer run.Close()
 	// The id may have been given to a run in another workspace since.
 	if run.readSpec() == nil && run.spec.Workspace != last.Workspace {
 		return nil

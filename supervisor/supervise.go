@@ -4,6 +4,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -132,9 +133,4 @@ func withJournal(reader *runtree.Reader, use func(*runtree.Writer) error) error 
 	return errors.Join(use(journal), journal.Close())
 }
 
-func describe(exit proc.Exit) string {
-	if exit.Signal != "" {
-		return exit.Signal
-	}
-	return fmt.Sprintf("exit %d", exit.Code)
-}
+func describe(exit proc.Exit) string { return cmp.Or(exit.Signal, fmt.Sprint("exit ", exit.Code)) }

@@ -58,9 +58,6 @@ func (a *app) follow(run *runtree.Run, started operator.Started, o startOptions,
 	f := &follower{app: a, operator: op, run: run, problems: make(chan error, 8)}
 	narrator := console.NewNarrator(a.log, run)
 	narrator.After = started.After
-	if started.Reader != nil {
-		narrator.TakeOver(started.Reader, started.Offset)
-	}
 	seen, err := f.untilDown(narrator, o.noWait, signals)
 	narrator.Close()
 	if err != nil {

@@ -23,7 +23,8 @@ type Reporter struct {
 // Run reports on a run, live or not. Checkpoints that cannot be read cost only the list of files.
 func (p Reporter) Run(ctx context.Context, run *runtree.Run) (Report, error) {
 	r, reader := blank(run.ID()), run.NewReader()
-	tally := newTally(&r, reader.State())
+	s := reader.State()
+	tally := &tally{Report: &r, state: s, status: s.Status, at: s.UpdatedAt, denials: map[Denial]int{}}
 	seen, err := reader.Observe(tally.add)
 	if err != nil {
 		return Report{}, err

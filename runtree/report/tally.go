@@ -21,10 +21,6 @@ type tally struct {
 	denials map[Denial]int
 }
 
-func newTally(r *Report, current *state.State) *tally {
-	return &tally{Report: r, state: current, status: current.Status, at: current.UpdatedAt, denials: map[Denial]int{}}
-}
-
 func (t *tally) add(record state.Record) {
 	t.waitUntil(record.At)
 	switch e := record.Event.(type) {

@@ -46,9 +46,6 @@ type Started struct {
 	Action Action
 	// After is the last record from before the request.
 	After int64
-	// Reader, if set, has read the run to some way past that record, which ends at Offset.
-	Reader *runtree.Reader
-	Offset int64
 	// Notes are what the operator should know before money is spent.
 	Notes, Warnings []string
 }

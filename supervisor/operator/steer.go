@@ -91,7 +91,7 @@ func (o Operator) amendedSettings(run *runtree.Run, seen runtree.Observation, gi
 }
 
 func (o Operator) resume(ctx context.Context, run *runtree.Run, seen runtree.Observation, command state.Command) (Started, error) {
-	spec, started := seen.Spec, Started{Action: Resumed, After: seen.Seq, Reader: seen.Reader, Offset: seen.Reader.Offset()}
+	spec, started := seen.Spec, Started{Action: Resumed, After: seen.Seq}
 	command, err := o.prepare(run, seen.Settings, command)
 	if err == nil {
 		err = o.proceed(ctx, seen, command)

@@ -2,7 +2,6 @@ package console
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -33,26 +32,6 @@ type Narrator struct {
 // NewNarrator starts at the beginning of the journal.
 func NewNarrator(screen *Screen, run *runtree.Run) *Narrator {
 	return &Narrator{screen: screen, run: run, reader: run.NewReader()}
-}
-
-// TakeOver saves a second fold by going on with a reader that was at this offset after record After.
-// It does nothing if the reader has since passed a record whose telling needs the state of its time.
-func (n *Narrator) TakeOver(reader *runtree.Reader, offset int64) {
-	var missed []state.Record
-	err := n.run.Reread(offset, reader.Offset(), func(record state.Record) error {
-		missed = append(missed, record)
-		return nil
-	})
-	if err != nil || slices.ContainsFunc(missed, func(r state.Record) bool { _, is := r.Event.(state.Commanded); return !is }) {
-		return
-	}
-	n.reader = reader
-	if open := reader.State().Episodes.Open; open != nil {
-		n.pendingEpisode = open.N
-	}
-	for _, record := range missed {
-		n.record(record)
-	}
 }
 
 // CatchUp tells whatever is new.
