@@ -1,6 +1,7 @@
 package vigil
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -35,11 +36,23 @@ func anchors(t *testing.T, page string) (names []string) {
 	return names
 }
 
-func TestEveryLinkResolvesAndTheReadmeListsEveryPage(t *testing.T) {
-	pages, err := filepath.Glob(filepath.Join("docs", "*.md"))
+// manual lists the pages in docs and in every directory below it.
+func manual(t *testing.T) (pages []string) {
+	t.Helper()
+	err := filepath.WalkDir("docs", func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".md" {
+			pages = append(pages, path)
+		}
+		return err
+	})
 	if err != nil || len(pages) == 0 {
 		t.Fatalf("found no pages: %v", err)
 	}
+	return pages
+}
+
+func TestEveryLinkResolvesAndTheReadmeListsEveryPage(t *testing.T) {
+	pages := manual(t)
 	listed := map[string]bool{}
 	for _, page := range append(pages, "README.md") {
 		for _, match := range link.FindAllStringSubmatch(inlineCode.ReplaceAllString(prose(t, page), ""), -1) {
@@ -67,12 +80,12 @@ func TestEveryLinkResolvesAndTheReadmeListsEveryPage(t *testing.T) {
 }
 
 func TestTheArchitectureNamesEveryPackage(t *testing.T) {
-	page := prose(t, "docs/architecture.md")
+	page := prose(t, "docs/contributing/architecture.md")
 	for dir := range imports() {
 		// The page names a backend's packages, and a package's own helpers, only as a group.
 		grouped := dir == "." || strings.HasPrefix(dir, "adapters/") || under(dir, "internal/confine/policy/internal", "internal/sys/ostest/gitbridge")
 		if !grouped && !strings.Contains(page, "`"+dir+"`") && !strings.Contains(page, "`"+filepath.Base(dir)+"`") {
-			t.Errorf("docs/architecture.md lacks %s", dir)
+			t.Errorf("docs/contributing/architecture.md lacks %s", dir)
 		}
 	}
 }

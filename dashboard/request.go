@@ -45,7 +45,7 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) (object, error) 
 		err = decodeFields(maps.Clone(fields), into)
 	}
 	if err != nil {
-		return nil, problemf(http.StatusBadRequest, "the body is not the JSON object that docs/api.md describes: %s", bodyError(err))
+		return nil, problemf(http.StatusBadRequest, "the body is not the JSON object that docs/reference/api.md describes: %s", bodyError(err))
 	}
 	return fields, nil
 }

@@ -118,7 +118,7 @@ func (say lineWriter) Write(line []byte) (int, error) {
 func (s *server) routes() http.Handler {
 	router := chi.NewRouter()
 	router.NotFound(handle(func(http.ResponseWriter, *http.Request) error {
-		return problemf(http.StatusNotFound, "there is nothing at this path; docs/api.md lists the routes")
+		return problemf(http.StatusNotFound, "there is nothing at this path; docs/reference/api.md lists the routes")
 	}))
 	router.MethodNotAllowed(handle(func(_ http.ResponseWriter, r *http.Request) error {
 		return problemf(http.StatusMethodNotAllowed, "this path does not take %s", r.Method)

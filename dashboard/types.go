@@ -11,7 +11,7 @@ import (
 	"github.com/vigil/vigil/runtree/view"
 )
 
-// The JSON forms that describe runs. docs/api.md explains each field, and
+// The JSON forms that describe runs. docs/reference/api.md explains each field, and
 // schema_test.go makes the page's TypeScript types from them.
 type (
 	runJSON struct {

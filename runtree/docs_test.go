@@ -13,7 +13,7 @@ import (
 )
 
 func specification(t *testing.T) string {
-	page, err := os.ReadFile("../docs/run-tree.md")
+	page, err := os.ReadFile("../docs/reference/on-disk-format.md")
 	check(t, err)
 	return string(page)
 }
@@ -35,7 +35,7 @@ func TestTheSpecificationHasEveryRecordWithItsKeys(t *testing.T) {
 	delete(specified, "type")
 	for name := range specified {
 		if !slices.Contains(recordTypes(), name) {
-			t.Errorf("docs/run-tree.md has the record %s, which is gone", name)
+			t.Errorf("docs/reference/on-disk-format.md has the record %s, which is gone", name)
 		}
 	}
 	for _, event := range state.Kinds() {
@@ -45,7 +45,7 @@ func TestTheSpecificationHasEveryRecordWithItsKeys(t *testing.T) {
 			got = specified[other]
 		}
 		if want := strings.Join(jsonKeys(event), ", "); !found || got != want {
-			t.Errorf("docs/run-tree.md needs the record %s with the keys %q", name, want)
+			t.Errorf("docs/reference/on-disk-format.md needs the record %s with the keys %q", name, want)
 		}
 	}
 }
@@ -73,7 +73,7 @@ func TestTheSpecificationHasEveryFile(t *testing.T) {
 	}
 	for _, name := range append(names, jsonKeys(state.Spec{})...) {
 		if !slices.Contains(words, name) {
-			t.Errorf("the tree in docs/run-tree.md lacks %s", name)
+			t.Errorf("the tree in docs/reference/on-disk-format.md lacks %s", name)
 		}
 	}
 }

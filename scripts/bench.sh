@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures every goal in docs/performance.md, in a few minutes. It needs
+# Measures every goal in docs/contributing/performance.md, in a few minutes. It needs
 # Linux with Landlock, and the times mean little unless the machine is idle.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."

@@ -118,7 +118,7 @@ func TestTheReferenceIsTheHelp(t *testing.T) {
 	for _, c := range commands() {
 		page += fmt.Sprintf("## %s\n\n%s%s.\n\n```text\n%s\n```\n\n", c.Name(), strings.ToUpper(c.Short[:1]), c.Short[1:], usage(c))
 	}
-	docstest.Part(t, "../../docs/commands.md", "commands", page)
+	docstest.Part(t, "../../docs/reference/commands.md", "commands", page)
 }
 
 func TestCompletion(t *testing.T) {

@@ -43,6 +43,6 @@ func TestTheReferenceIsTheTableOfKeys(t *testing.T) {
 		sections[section] = append(sections[section], []string{code(strings.TrimPrefix(name, "*.")), initial, about, code(flag), code(k.variable), string(k.read.project)})
 	}
 	for section, rows := range sections {
-		docstest.Part(t, "../../docs/configuration.md", section, docstest.Table(rows))
+		docstest.Part(t, "../../docs/reference/configuration.md", section, docstest.Table(rows))
 	}
 }

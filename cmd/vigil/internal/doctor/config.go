@@ -34,7 +34,7 @@ func (e *exam) loadConfig() (configured, []Finding) {
 	var agents []candidate
 	loaded, err := e.load("")
 	if err != nil {
-		findings = append(findings, fromMessage(Problem, err.Error(), "correct it; docs/configuration.md describes every key"))
+		findings = append(findings, fromMessage(Problem, err.Error(), "correct it; docs/reference/configuration.md describes every key"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(loaded.Settings.Agents)) {
 		agents = append(agents, newCandidate(name, loaded, true))
