@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 var (
@@ -15,6 +17,7 @@ var (
 	inlineCode  = regexp.MustCompile("`[^`\n]*`")
 	link        = regexp.MustCompile(`\]\(([^)\s]+)\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	firstCell   = regexp.MustCompile("(?m)^\\| `(\\w+)` \\|")
 	notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
@@ -54,7 +57,7 @@ func manual(t *testing.T) (pages []string) {
 func TestEveryLinkResolvesAndTheReadmeListsEveryPage(t *testing.T) {
 	pages := manual(t)
 	listed := map[string]bool{}
-	for _, page := range append(pages, "README.md") {
+	for _, page := range append(pages, "README.md", "CHANGELOG.md") {
 		for _, match := range link.FindAllStringSubmatch(inlineCode.ReplaceAllString(prose(t, page), ""), -1) {
 			if strings.Contains(match[1], "://") {
 				continue
@@ -77,6 +80,26 @@ func TestEveryLinkResolvesAndTheReadmeListsEveryPage(t *testing.T) {
 			t.Errorf("README.md does not link to %s", page)
 		}
 	}
+}
+
+// checkRows compares the first column of the table under a heading with the values that the code has.
+func checkRows[T ~string](t *testing.T, page, title string, want []T) {
+	t.Helper()
+	_, section, _ := strings.Cut(prose(t, page), "\n## "+title+"\n")
+	section, _, _ = strings.Cut(section, "\n#")
+	var got []T
+	for _, match := range firstCell.FindAllStringSubmatch(section, -1) {
+		got = append(got, T(match[1]))
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+		t.Errorf("the table under %q in %s has the rows %q, want %q", title, page, got, want)
+	}
+}
+
+// The list of record types is tested in package runtree, with each record's keys.
+func TestTheManualHasEveryStatusAndGate(t *testing.T) {
+	checkRows(t, "docs/reference/status.md", "Statuses and exit codes", state.Statuses())
+	checkRows(t, "docs/reference/gates.md", "When each gate opens", state.GateKinds())
 }
 
 func TestTheArchitectureNamesEveryPackage(t *testing.T) {
