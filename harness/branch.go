@@ -45,44 +45,12 @@ func (w *worker) openBranch() (*branch.Repo, error) {
 	return w.run.OpenBranch(git)
 }
 
-// stoppable runs a task that a stop cuts short, and journals what it returns.
-// A task that was cut short stays due.
-func (w *worker) stoppable(task func(context.Context, leash) ([]state.Event, error)) error {
-	var events []state.Event
-	var taskErr error
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	err := w.attend(func(l leash) {
-		go func() {
-			select {
-			case <-l.halted:
-				cancel()
-			case <-ctx.Done():
-			}
-		}()
-		events, taskErr = task(ctx, l)
-	})
-	if err != nil || errors.Is(taskErr, context.Canceled) || errors.Is(taskErr, checks.ErrStopped) {
-		return err
-	}
-	for _, event := range events {
-		if err := w.journal.Append(event); err != nil {
-			return err
-		}
-	}
-	return taskErr
-}
-
-// sandboxed readies a shell in the workspace, held in as a check is.
-func (w *worker) sandboxed(shell settings.Shell) (func(l leash, command string, log io.Writer) (state.CheckResult, error), error) {
-	temp, err := w.run.FreshTemp()
-	if err != nil {
-		return nil, err
-	}
-	job, err := w.site().Confined(temp)
-	job.Shell, job.Marker, job.Started = shell, w.run.Marker(), w.noteProcess
-	return func(l leash, command string, log io.Writer) (state.CheckResult, error) {
-		job.Command, job.Stop, job.Abort = command, l.halted, l.abort
+// sandboxed prepares a shell in the workspace, confined as a check is.
+func (w *worker) sandboxed(shell settings.Shell) (func(c controls, command string, log io.Writer) (state.CheckResult, error), error) {
+	job, _, err := w.confinedJob()
+	job.Shell = shell
+	return func(c controls, command string, log io.Writer) (state.CheckResult, error) {
+		job.Command, job.Stop, job.Abort = command, c.ctx.Done(), c.abort
 		return checks.Run(job, log)
 	}, errors.Join(err, w.requireWorkspace())
 }
@@ -93,10 +61,10 @@ func (w *worker) clone() error {
 		return err
 	}
 	source := w.state.Source
-	return w.stoppable(func(ctx context.Context, _ leash) ([]state.Event, error) {
+	return w.runStoppable(func(c controls) ([]state.Event, error) {
 		dir, err := w.run.FreshClone()
 		if err == nil {
-			err = git.Clone(ctx, source, dir)
+			err = git.Clone(c.ctx, source, dir)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("clone %s: %w", source.Repository, err)
@@ -120,8 +88,8 @@ func (w *worker) setUp() error {
 	if err != nil {
 		return err
 	}
-	return w.stoppable(func(ctx context.Context, l leash) ([]state.Event, error) {
-		result, err := shell(l, command, log)
+	return w.runStoppable(func(c controls) ([]state.Event, error) {
+		result, err := shell(c, command, log)
 		switch {
 		case err != nil:
 			return nil, err
@@ -129,12 +97,12 @@ func (w *worker) setUp() error {
 			return nil, fmt.Errorf("the setup command `%s` %s; see %s, and then resume, with --setup COMMAND to correct it", command, result.Verdict(), log.Name())
 		}
 		// This is only for a warning. What keeps the clone from being read is reported at checkpoint 0.
-		paths, _ := differences(ctx)
+		paths, _ := differences(c.ctx)
 		return []state.Event{state.SetUp{Command: command, Log: log.Name(), Changed: len(paths), Paths: paths[:min(len(paths), maxPaths)]}}, nil
 	})
 }
 
-// cloneDifferences readies a comparison of the run's clone, if it has one, with the commit that it began at.
+// cloneDifferences prepares a comparison of the run's clone, if it has one, with the commit that it began at.
 func (w *worker) cloneDifferences() (func(context.Context) ([]string, error), error) {
 	if !w.state.InWorktree() {
 		return func(context.Context) ([]string, error) { return nil, nil }, nil
@@ -165,17 +133,17 @@ func (w *worker) commit() error {
 		return err
 	}
 	base, tip, origin, current, message := w.state.Source.Base, w.state.Head(), w.state.Checkpoints.Origin, w.state.Checkpoints.Current, view.RoundMessage(w.state)
-	return w.stoppable(func(ctx context.Context, l leash) (events []state.Event, _ error) {
+	return w.runStoppable(func(c controls) (events []state.Event, _ error) {
 		inClone := func(script, commit string) error {
-			result, err := shell(l, fmt.Sprintf(script, commit), nil)
+			result, err := shell(c, fmt.Sprintf(script, commit), nil)
 			if err == nil && !result.Passed() {
 				err = fmt.Errorf("git %s: %s", result.Verdict(), clip.Line(result.Output, 300))
 			}
 			return err
 		}
-		// An agent that spoils its .git loses its own commits, and no work.
+		// An agent that damages its .git loses only its own commits: the files are committed anyway.
 		tolerate := func(what string, err error) error {
-			if err == nil || errors.Is(err, checks.ErrStopped) || errors.Is(err, context.Canceled) {
+			if err == nil || stopped(err) {
 				return err
 			}
 			events = append(events, state.Noted{Text: what + ": " + err.Error()})
@@ -184,18 +152,18 @@ func (w *worker) commit() error {
 		parents, head := []string{tip}, ""
 		err := inClone(exportCommits, base)
 		if err == nil {
-			head, parents, err = w.adopt(ctx, repo, tip)
+			head, parents, err = w.adopt(c.ctx, repo, tip)
 		}
 		if err := tolerate("the clone's own commits could not be read, so only its files are committed", err); err != nil {
 			return nil, err
 		}
-		tree, err := repo.Tree(ctx, origin.Tree, current.Tree)
+		tree, err := repo.Tree(c.ctx, origin.Tree, current.Tree)
 		if err != nil {
 			return nil, fmt.Errorf("commit checkpoint %d: %w", current.N, err)
 		}
-		commit, err := repo.Commit(ctx, tree, parents, message, time.Now())
+		commit, err := repo.Commit(c.ctx, tree, parents, message, time.Now())
 		if err == nil && commit != head {
-			if err = w.pack(ctx, repo, commit); err == nil {
+			if err = w.pack(c.ctx, repo, commit); err == nil {
 				err = tolerate("the clone could not be moved to the new commit", inClone(importCommit, commit))
 			}
 		}
@@ -213,7 +181,7 @@ func (w *worker) adopt(ctx context.Context, repo *branch.Repo, tip string) (head
 		return "", []string{tip}, err
 	}
 	defer file.Close()
-	id, _ := io.ReadAll(io.LimitReader(file, 40)) // Adopt refuses what is no id.
+	id, _ := io.ReadAll(io.LimitReader(file, 40)) // ImportPack rejects anything that is not a commit id.
 	pack, err := w.run.OpenTemp("pack")
 	if err != nil {
 		return "", []string{tip}, err
@@ -243,7 +211,7 @@ func (w *worker) fetch() error {
 	}
 	event, last := state.Fetched{Commit: w.state.Head()}, w.state.Branch.Delivered
 	// A stop waits for this: a git that is killed leaves a lock in the user's repository.
-	err = w.attend(func(leash) {
+	err = w.runTask(func(controls) {
 		if err := repo.Deliver(context.Background(), event.Commit, last); err != nil {
 			event.Error = err.Error()
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
-// closingReply is the reporter's, or else one written from the ledger. A run
-// that ends unproven spends nothing more on words.
+// closingReply is the reporter's, or else one written from the requirements.
+// A run that ends unproven does not pay for a reporter.
 func closingReply(s *state.State, status state.Status) string {
 	if status == state.Completed && s.Round.Report != "" {
 		return s.Round.Report
@@ -32,7 +32,11 @@ func closingReply(s *state.State, status state.Status) string {
 		parts = append(parts, fmt.Sprintf("Round %d failed: %s", s.Round.N, clip.Line(s.Round.Problem, 600)))
 	}
 	audit := lastAudit(s)
-	if audit == nil && s.Checkpoints.Current.Tree != s.Checkpoints.Origin.Tree || audit != nil && audit.Checkpoint.Tree != s.Checkpoints.Current.Tree {
+	verified := s.Checkpoints.Origin
+	if audit != nil {
+		verified = audit.Checkpoint
+	}
+	if verified.Tree != s.Checkpoints.Current.Tree {
 		parts = append(parts, fmt.Sprintf("The latest changes (checkpoint %d) are unverified.", s.Checkpoints.Current.N))
 	}
 	// For a question, the newest findings are the answer.
@@ -45,7 +49,7 @@ func closingReply(s *state.State, status state.Status) string {
 	return strings.Join(parts, "\n\n")
 }
 
-// shortfall is what keeps a ledger that is all met from being a proof.
+// shortfall says why a run is not proven although every requirement is met.
 func shortfall(s *state.State) string {
 	if len(s.Checks.Failing()) > 0 {
 		return "a check fails"

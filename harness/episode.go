@@ -33,28 +33,28 @@ func (w *worker) site() job.Site {
 	}
 }
 
-func (w *worker) runEpisode(launch core.Launch) error {
+func (w *worker) runEpisode(action core.RunEpisode) error {
 	site := w.site()
-	adapter, err := site.Adapter(launch.Agent)
+	adapter, err := site.Adapter(action.Agent)
 	if err != nil {
 		return err
 	}
-	call := job.Episode{Role: launch.Role, Choice: launch.Choice, Locked: w.state.Round.VoidAudits > 0}
-	hasShell := site.Access(launch.Role) != adapters.Read
-	mustNotChange := launch.Role == episode.Auditor || site.Settings.Mode == settings.ReadOnly
+	spec := job.Episode{Role: action.Role, Choice: action.Choice, Locked: w.state.Round.VoidAudits > 0}
+	hasShell := site.Access(action.Role) != adapters.Read
+	mustNotChange := action.Role == episode.Auditor || site.Settings.Mode == settings.ReadOnly
 	started := state.EpisodeStarted{
-		N: w.state.Episodes.Count + 1, Role: launch.Role, Choice: launch.Choice, Closing: launch.Closing,
-		Kind: adapter.Traits().Name, Payer: site.Settings.Agents[launch.Agent].Payer,
+		N: w.state.Episodes.Count + 1, Role: action.Role, Choice: action.Choice, Closing: action.Closing,
+		Kind: adapter.Traits().Name, Payer: site.Settings.Agents[action.Agent].Payer,
 		Guarded:  mustNotChange && (hasShell || !adapter.Traits().ConfinesAccess),
-		ReadOnly: job.Sandboxed(site.Settings) && !site.MayWrite(call),
+		ReadOnly: job.Sandboxed(site.Settings) && !site.MayWrite(spec),
 		Revision: w.state.Contract.Revision,
 	}
-	if err := w.prepareCall(&call, started, hasShell); err != nil {
+	if err := w.prepareEpisode(&spec, started, hasShell); err != nil {
 		return err
 	}
 	// An adapter's refusal, such as of a plugin that has since been removed, is the agent's failure.
-	prepared, refusal := site.Job(call)
-	files, err := w.createFiles(started.N, call.Prompt, &prepared.Job)
+	prepared, refusal := site.Job(spec)
+	files, err := w.createFiles(started.N, spec.Prompt, &prepared.Job)
 	defer closeAll(files)
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func (w *worker) runEpisode(launch core.Launch) error {
 	began := time.Now()
 	var result runner.Result
 	if refusal == nil {
-		result, err = w.runJob(prepared, call.HookSocket)
+		result, err = w.runJob(prepared, spec.HookSocket)
 		if _, cannotStart := errors.AsType[*runner.StartError](err); cannotStart {
 			refusal = err
 		} else if err != nil {
@@ -96,14 +96,14 @@ func (w *worker) runJob(job job.Job, socket string) (result runner.Result, runEr
 		}()
 		job.HookLoaded, job.Paused = server.Loaded, w.approvals.waiting.Load
 	}
-	err := w.attend(func(l leash) {
-		job.Marker, job.Started, job.Stop, job.Abort, job.Usage = w.run.Marker(), w.noteProcess, l.stop, l.abort, l.spent
+	err := w.runTask(func(c controls) {
+		job.Marker, job.Started, job.Stop, job.Abort, job.Usage = w.run.Marker(), w.noteProcess, c.stop, c.abort, c.spent
 		result, runErr = runner.Run(job.Job)
 	})
 	return result, cmp.Or(err, runErr)
 }
 
-func (w *worker) prepareCall(call *job.Episode, started state.EpisodeStarted, hasShell bool) error {
+func (w *worker) prepareEpisode(spec *job.Episode, started state.EpisodeStarted, hasShell bool) error {
 	if err := w.requireWorkspace(); err != nil {
 		return err
 	}
@@ -111,16 +111,16 @@ func (w *worker) prepareCall(call *job.Episode, started state.EpisodeStarted, ha
 		w.guardedHead = w.head()
 	}
 	var errs [4]error
-	call.Temp, errs[2] = w.run.FreshTemp()
-	call.Prompt, errs[0] = prompt.Render(w.state, prompt.Input{
+	spec.Temp, errs[2] = w.run.FreshTemp()
+	spec.Prompt, errs[0] = prompt.Render(w.state, prompt.Input{
 		Role: started.Role, Closing: started.Closing, HasShell: hasShell, Locked: started.ReadOnly, Evidence: w.evidence(started),
-		ScreenshotPath: w.lendScreenshot(call),
+		ScreenshotPath: w.shareScreenshot(spec),
 	})
 	// A diff could carry one provider's key to another.
-	call.Prompt = w.masker.String(call.Prompt)
-	call.MaxCostUSD = core.CostLeft(w.state, started.Payer)
-	call.Home, errs[1] = w.run.AgentHome(started.Agent)
-	call.HookSocket, errs[3] = w.run.HookSocket()
+	spec.Prompt = w.masker.String(spec.Prompt)
+	spec.MaxCostUSD = core.CostLeft(w.state, started.Payer)
+	spec.Home, errs[1] = w.run.AgentHome(started.Agent)
+	spec.HookSocket, errs[3] = w.run.HookSocket()
 	return errors.Join(errs[:]...)
 }
 

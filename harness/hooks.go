@@ -20,8 +20,8 @@ func (w *worker) hookSite() hooks.Site {
 
 func (w *worker) fire(event settings.HookEvent, run func(hooks.Site) []state.HookResult) (state.HooksFired, error) {
 	site, fired := w.hookSite(), state.HooksFired{Event: event}
-	err := w.attend(func(l leash) {
-		site.Abort = l.abort
+	err := w.runTask(func(c controls) {
+		site.Abort = c.abort
 		fired.Firings = run(site)
 	})
 	return fired, err

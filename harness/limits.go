@@ -17,14 +17,14 @@ func (w *worker) record(event state.Event) error {
 	held.Failure.Message = w.masker.String(held.Failure.Message)
 	// Sharing comes first, as a hold with no shared limit reads as lifted. If it fails, the others find out for themselves.
 	err := w.run.Home().ShareLimit(state.SharedLimit{
-		Account: w.state.Account(held.Agent), Fingerprint: w.mark(held.Agent), Model: held.Model, Run: w.state.ID,
+		Account: w.state.Account(held.Agent), Fingerprint: w.fingerprint(held.Agent), Model: held.Model, Run: w.state.ID,
 		Found: wallClock().UTC(), Until: held.Until, Failure: held.Failure, Overage: w.state.Providers.Overage != nil,
 	})
 	w.unshared = w.unshared || err != nil
 	return w.journal.Append(held)
 }
 
-// liftLimits forgets the limit that the open episode has disproved by being answered.
+// liftLimits removes the shared limit on the open episode's model, if the provider has just answered it.
 func (w *worker) liftLimits(ended state.EpisodeEnded) {
 	if ended.Cut || ended.Failure != nil || ended.Overage != nil {
 		return
@@ -37,18 +37,18 @@ func (w *worker) liftLimits(ended state.EpisodeEnded) {
 	}
 }
 
-// limits lists those that stand against this run's own logins and keys, and clears away all that have ended.
+// limits lists the shared limits on this run's logins and keys, and deletes all that have ended.
 func (w *worker) limits(now time.Time) []state.SharedLimit {
 	home := w.run.Home()
 	return slices.DeleteFunc(home.SharedLimits(), func(limit state.SharedLimit) bool {
 		if !limit.Until.After(now) {
-			_ = home.LiftLimit(limit) // The next look tries again.
+			_ = home.LiftLimit(limit) // The next call tries again.
 			return true
 		}
-		return limit.Fingerprint != w.mark(limit.Agent)
+		return limit.Fingerprint != w.fingerprint(limit.Agent)
 	})
 }
 
-func (w *worker) mark(agent string) string {
+func (w *worker) fingerprint(agent string) string {
 	return agentenv.Fingerprint(w.Env, w.state.Settings.Env, w.state.Settings.Agents[agent])
 }

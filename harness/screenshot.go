@@ -1,7 +1,7 @@
 package harness
 
 import (
-	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -14,80 +14,61 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-// captureTimeout covers a tool that waits for someone to give it leave.
+// captureTimeout ends a screenshot tool that is waiting for someone's permission.
 const captureTimeout = 20 * time.Second
 
-// captureScreen tries each tool until one works. That none does is recorded, and fails nothing.
+// captureScreen tries each tool until one works. If none does, that is recorded, and the round goes on.
+// A tool runs in the sandbox, since an agent may have changed what is on PATH.
 func (w *worker) captureScreen() error {
 	shot := state.Screenshot{Episode: w.state.Episodes.Count}
 	tools, unable := w.site().ScreenTools()
-	var problems []string
 	if unable != nil {
-		problems = append(problems, unable.Error())
-	}
-	for _, tool := range tools {
-		image, problem, err := w.capture(tool)
-		switch {
-		case errors.Is(err, checks.ErrStopped):
-			return nil
-		case err != nil:
-			return err
-		case problem != "":
-			problems = append(problems, tool.Name+" "+problem)
-			continue
-		}
-		if err := w.run.KeepImage(shot.Episode, runtree.ScreenshotName, image); err != nil {
-			return err
-		}
-		shot.Tool = tool.Name
+		shot.Error = unable.Error()
 		return w.journal.Append(shot)
 	}
-	shot.Error = strings.Join(problems, "; ")
-	return w.journal.Append(shot)
-}
-
-// capture runs the tool as a check is run, since an agent may have had a hand in what is on PATH.
-func (w *worker) capture(tool job.ScreenTool) (image []byte, problem string, err error) {
-	temp, err := w.run.FreshTemp()
+	job, temp, err := w.confinedJob()
 	if err != nil {
-		return nil, "", err
+		return err
 	}
-	job, err := w.site().Confined(temp)
-	if err != nil {
-		return nil, "", err
-	}
-	job.Argv, job.Timeout = tool.Argv(filepath.Join(temp, runtree.ScreenshotName)), captureTimeout
-	job.Marker, job.Started = w.run.Marker(), w.noteProcess
-	var result state.CheckResult
-	var runErr error
-	err = w.attend(func(l leash) {
-		job.Stop, job.Abort = l.stop, l.abort
-		result, runErr = checks.Run(job, nil)
+	return w.runStoppable(func(c controls) ([]state.Event, error) {
+		var problems []string
+		for _, tool := range tools {
+			file := filepath.Join(temp, runtree.ScreenshotName)
+			_ = os.Remove(file) // An earlier tool may have left half a picture.
+			job.Argv, job.Timeout, job.Stop, job.Abort = tool.Argv(file), captureTimeout, c.stop, c.abort
+			result, err := checks.Run(job, nil)
+			if err != nil {
+				return nil, err
+			}
+			image, err := w.run.TempScreenshot()
+			switch {
+			case !result.Passed():
+				problems = append(problems, tool.Name+" "+strings.TrimSuffix(result.Verdict()+": "+clip.Line(result.Output, 200), ": "))
+			case err != nil || runtree.ImageExtension(image) != ".png":
+				problems = append(problems, tool.Name+" left no PNG file of at most 32 MB")
+			default:
+				shot.Tool = tool.Name
+				if err := w.run.KeepImage(shot.Episode, runtree.ScreenshotName, image); err != nil {
+					return nil, err
+				}
+				return []state.Event{shot}, nil
+			}
+		}
+		shot.Error = strings.Join(problems, "; ")
+		return []state.Event{shot}, nil
 	})
-	switch {
-	case err != nil:
-		return nil, "", err
-	case runErr != nil:
-		return nil, "", runErr
-	case !result.Passed():
-		return nil, strings.TrimSuffix(result.Verdict()+": "+clip.Line(result.Output, 200), ": "), nil
-	}
-	if image, err := w.run.TempScreenshot(); err == nil && runtree.ImageExtension(image) == ".png" {
-		return image, "", nil
-	}
-	return nil, "left no PNG file of at most 32 MB", nil
 }
 
-// lendScreenshot gives an auditor the round's screenshot and returns its path, or "" with none.
-func (w *worker) lendScreenshot(call *job.Episode) string {
+// shareScreenshot gives an auditor the round's screenshot and returns its path, or "" with none.
+func (w *worker) shareScreenshot(spec *job.Episode) string {
 	shot := w.state.Round.Screenshot
-	if call.Role != episode.Auditor || shot == nil || shot.Error != "" {
+	if spec.Role != episode.Auditor || shot == nil || shot.Error != "" {
 		return ""
 	}
 	path, err := w.run.ShareScreenshot(shot.Episode)
 	if err != nil {
 		return ""
 	}
-	call.AttachmentDir = filepath.Dir(path)
+	spec.AttachmentDir = filepath.Dir(path)
 	return path
 }

@@ -6,31 +6,27 @@ import (
 	"slices"
 
 	"github.com/vigil/vigil/harness/job"
-	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
-func (w *worker) tendServices(purpose state.Purpose) error {
+func (w *worker) ensureServices(purpose state.Purpose) error {
 	if err := errors.Join(w.requireWorkspace(), w.prepareServices()); err != nil {
 		return err
 	}
 	work := w.state.WorkVersion()
-	statuses := make([]state.ServiceStatus, len(w.services))
-	var tendErr error
-	err := w.attend(func(l leash) {
-		for i := 0; i < len(statuses) && tendErr == nil; i++ {
-			statuses[i], tendErr = w.services[i].EnsureUp(work, l.stop, l.abort)
+	return w.runStoppable(func(c controls) ([]state.Event, error) {
+		ensured := state.ServicesEnsured{For: purpose}
+		for _, service := range w.services {
+			status, err := service.EnsureUp(work, c.stop, c.abort)
+			if err != nil {
+				return nil, err
+			}
+			ensured.Services = append(ensured.Services, status)
 		}
+		return []state.Event{ensured}, nil
 	})
-	if errors.Is(tendErr, checks.ErrStopped) {
-		return err
-	}
-	if err := errors.Join(err, tendErr); err != nil {
-		return err
-	}
-	return w.journal.Append(state.ServicesEnsured{For: purpose, Services: statuses})
 }
 
 func (w *worker) prepareServices() error {
@@ -67,13 +63,13 @@ func (w *worker) endServices() error {
 	if w.services == nil {
 		return nil
 	}
-	hurry, hasten := signal()
-	if halt := w.state.Commands.Halt; halt != nil && halt.Now {
-		hasten()
+	aborted, abort := signal()
+	if w.state.Commands.Aborting() {
+		abort()
 	}
 	var err error
 	for _, service := range slices.Backward(w.services) {
-		err = errors.Join(err, service.End(hurry))
+		err = errors.Join(err, service.End(aborted))
 	}
 	w.services = nil
 	_ = w.run.RemoveServiceTemps() // The next worker tries again.

@@ -48,7 +48,7 @@ func (w *worker) serveHook(socket string, tools *job.ToolPolicy) (*relay.Server,
 		if call.verdict.Decision != settings.Deny {
 			site := site
 			site.Abort = closed
-			call.consult(site)
+			call.runHooks(site)
 		}
 		verdict := call.verdict
 		if verdict.Decision != settings.Allow || len(call.firings) > 0 || strings.HasPrefix(verdict.Reason, "user-rule:") {
@@ -61,8 +61,8 @@ func (w *worker) serveHook(socket string, tools *job.ToolPolicy) (*relay.Server,
 	})
 }
 
-// consult lets the operator's hooks add friction, and nothing else.
-func (c *toolCall) consult(site hooks.Site) {
+// runHooks lets the operator's hooks deny the call or ask about it. They cannot allow one.
+func (c *toolCall) runHooks(site hooks.Site) {
 	c.firings = site.PreToolUse(c.use)
 	reason := "hook:" + string(settings.PreToolUseHook)
 	for _, firing := range c.firings {
@@ -115,13 +115,14 @@ func (w *worker) takeCall(call *toolCall) error {
 	return nil
 }
 
-// tendApprovals moves the queue on, and returns when it next needs looking at.
-func (w *worker) tendApprovals() (time.Time, error) {
+// advanceApprovals settles the queued calls that it can, and returns the deadline of the one that still waits.
+func (w *worker) advanceApprovals() (time.Time, error) {
 	defer func() { w.approvals.waiting.Store(len(w.approvals.queue) > 0) }()
 	for ; len(w.approvals.queue) > 0; w.approvals.queue = w.approvals.queue[1:] {
 		call, answer := w.approvals.queue[0], w.state.Gates.Approval
 		answered := call.gate != "" && answer.Gate == call.gate
-		lapsed := w.state.NoWait || w.state.Commands.Halt != nil || !call.deadline.IsZero() && !wallClock().Before(call.deadline)
+		overdue := !call.deadline.IsZero() && !wallClock().Before(call.deadline)
+		lapsed := overdue || w.state.NoWait || w.state.Commands.Halt != nil
 		var err error
 		switch {
 		case answered && answer.Granted:

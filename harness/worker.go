@@ -24,8 +24,8 @@ import (
 	"github.com/vigil/vigil/runtree/view"
 )
 
-// lockPatience covers another process that holds the journal for one command.
-const lockPatience = 30 * time.Second
+// lockTimeout is how long to wait for another process that holds the journal for one command.
+const lockTimeout = 30 * time.Second
 
 // Options is what a worker needs besides its run.
 type Options struct {
@@ -49,14 +49,14 @@ type worker struct {
 	masker      *mask.Masker
 	approvals   approvals
 	services    []*services.Service
-	// unshared means that a limit could not be left for the other runs.
+	// unshared means that a rate limit could not be saved for the other runs.
 	unshared bool
 }
 
-// Work drives a run until it comes to rest. Cancelling ctx interrupts the run
+// Work drives a run until it ends or exits at a gate. Cancelling ctx interrupts the run
 // cleanly. An error means that not even a failure could be journaled.
 func Work(ctx context.Context, run *runtree.Run, options Options) error {
-	lockCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lockPatience)
+	lockCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lockTimeout)
 	defer cancel()
 	journal, err := run.OpenWriter(lockCtx)
 	if err != nil {
@@ -129,7 +129,7 @@ func (w *worker) perform(action core.Action) error {
 		return w.recoverEpisode()
 	case core.Snapshot:
 		return w.takeCheckpoint()
-	case core.Restore:
+	case core.PutBack:
 		return w.putBack()
 	case core.Clone:
 		return w.clone()
@@ -139,13 +139,13 @@ func (w *worker) perform(action core.Action) error {
 		return w.commit()
 	case core.Fetch:
 		return w.fetch()
-	case core.TendServices:
-		return w.tendServices(action.For)
+	case core.EnsureServices:
+		return w.ensureServices(action.For)
 	case core.CaptureScreen:
 		return w.captureScreen()
 	case core.RunChecks:
 		return w.runChecks()
-	case core.Launch:
+	case core.RunEpisode:
 		return w.runEpisode(action)
 	case core.FireStop:
 		return w.fireStop(action)

@@ -22,7 +22,7 @@ import (
 const (
 	storeAttempts = 3
 	maxPaths      = 20
-	headPatience  = 5 * time.Second
+	headTimeout   = 5 * time.Second
 	// agentLag is how long after its last output an agent may still have been writing.
 	agentLag = 5 * time.Second
 )
@@ -54,16 +54,17 @@ func (w *worker) useStore(ctx context.Context, options checkpoint.Options, use f
 				return err
 			}
 		}
-		if w.store = nil; ctx.Err() != nil {
+		w.store = nil
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
 	return err
 }
 
-// attendStore is useStore for work that can take minutes. Only work that is not
+// runStoreTask is useStore for work that can take minutes. Only work that is not
 // yet protecting anything may be cancelled by a stop.
-func (w *worker) attendStore(cancellable bool, use func(context.Context, *checkpoint.Store) error) (storeErr, err error) {
+func (w *worker) runStoreTask(cancellable bool, use func(context.Context, *checkpoint.Store) error) (storeErr, err error) {
 	if err := w.requireWorkspace(); err != nil {
 		return nil, err
 	}
@@ -71,30 +72,23 @@ func (w *worker) attendStore(cancellable bool, use func(context.Context, *checkp
 	if err != nil {
 		return nil, err
 	}
-	err = w.attend(func(l leash) {
-		ctx, cancel := context.WithCancel(context.Background())
-		defer cancel()
-		if cancellable {
-			go func() {
-				select {
-				case <-l.halted:
-					cancel()
-				case <-ctx.Done():
-				}
-			}()
+	err = w.runTask(func(c controls) {
+		ctx := c.ctx
+		if !cancellable {
+			ctx = context.WithoutCancel(ctx)
 		}
 		storeErr = w.useStore(ctx, options, func(store *checkpoint.Store) error { return use(ctx, store) })
 	})
 	return storeErr, err
 }
 
-// sighting is one look at the workspace.
-type sighting struct {
+// scan is a checkpoint that is about to be recorded, with all that changed since the last one.
+type scan struct {
 	state.Checkpointed
 	changes []checkpoint.Change
 }
 
-func (s sighting) record() state.Checkpointed {
+func (s scan) record() state.Checkpointed {
 	s.Changed = len(s.changes)
 	for _, change := range s.changes[:min(len(s.changes), maxPaths)] {
 		s.Paths = append(s.Paths, change.Path)
@@ -102,12 +96,12 @@ func (s sighting) record() state.Checkpointed {
 	return s.Checkpointed
 }
 
-// look snapshots the workspace, and keeps the tree if it is a new one.
-func (w *worker) look() (found sighting, scanErr, err error) {
+// scanWorkspace snapshots the workspace, and keeps the tree if it is a new one.
+func (w *worker) scanWorkspace() (found scan, scanErr, err error) {
 	last, next := w.state.Checkpoints.Current, w.state.Checkpoints.Count
-	scanErr, err = w.attendStore(next == 0, func(ctx context.Context, store *checkpoint.Store) error {
+	scanErr, err = w.runStoreTask(next == 0, func(ctx context.Context, store *checkpoint.Store) error {
 		snapshot, err := store.Snapshot(ctx)
-		found = sighting{Checkpointed: state.Checkpointed{Checkpoint: last, Skipped: snapshot.Skipped}}
+		found = scan{Checkpointed: state.Checkpointed{Checkpoint: last, Skipped: snapshot.Skipped}}
 		if err != nil || snapshot.Tree == last.Tree {
 			return err
 		}
@@ -132,7 +126,7 @@ func (w *worker) look() (found sighting, scanErr, err error) {
 }
 
 func (w *worker) takeCheckpoint() error {
-	found, scanErr, err := w.look()
+	found, scanErr, err := w.scanWorkspace()
 	guard := w.state.Guard.Due
 	switch {
 	case err != nil || errors.Is(scanErr, context.Canceled):
@@ -142,7 +136,7 @@ func (w *worker) takeCheckpoint() error {
 	case scanErr != nil:
 		return errors.Join(w.requireWorkspace(), fmt.Errorf("checkpoint the workspace: %w", scanErr))
 	}
-	found.Void = guard != nil && len(found.changes) > 0 && !byAPerson(w.state.Workspace, found.changes, guard)
+	found.Void = guard != nil && len(found.changes) > 0 && !changedByUser(w.state.Workspace, found.changes, guard)
 	if found.Void && w.guardedHead != "" {
 		if now := w.head(); now != "" && now != w.guardedHead {
 			found.HeadMoved = &state.HeadMove{From: w.guardedHead, To: now}
@@ -153,7 +147,7 @@ func (w *worker) takeCheckpoint() error {
 
 // head is where the user's HEAD is, or empty. It is only for a notice, so it fails nothing.
 func (w *worker) head() (position string) {
-	ctx, cancel := context.WithTimeout(context.Background(), headPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), headTimeout)
 	defer cancel()
 	if options, err := w.storeOptions(); err == nil {
 		_ = w.useStore(ctx, options, func(store *checkpoint.Store) error {
@@ -166,10 +160,10 @@ func (w *worker) head() (position string) {
 	return position
 }
 
-// byAPerson reports changes that the guarded agent cannot have made, and that must not be undone.
-func byAPerson(workspace string, changes []checkpoint.Change, guard *state.GuardedEpisode) bool {
-	return guard.ReadOnly && slices.ContainsFunc(changes, func(c checkpoint.Change) bool { return !c.ModeOnly }) ||
-		guard.Unattended && changedAfter(workspace, changes, guard.Until.Add(agentLag))
+// changedByUser reports changes that the guarded agent cannot have made, and that must not be undone.
+func changedByUser(workspace string, changes []checkpoint.Change, guard *state.GuardedEpisode) bool {
+	couldNotWrite := guard.ReadOnly && slices.ContainsFunc(changes, func(c checkpoint.Change) bool { return !c.ModeOnly })
+	return couldNotWrite || (guard.Unattended && changedAfter(workspace, changes, guard.Until.Add(agentLag)))
 }
 
 // changedAfter dates a deleted file by its nearest directory.
@@ -191,14 +185,14 @@ func changedAfter(workspace string, changes []checkpoint.Change, since time.Time
 func (w *worker) putBack() error {
 	voided, wanted := w.state.Guard.Caught.Tree, w.state.Checkpoints.Current.Tree
 	var outcome checkpoint.RestoreResult
-	restoreErr, err := w.attendStore(false, func(ctx context.Context, store *checkpoint.Store) (err error) {
+	restoreErr, err := w.runStoreTask(false, func(ctx context.Context, store *checkpoint.Store) (err error) {
 		outcome, err = store.Revert(ctx, voided, wanted)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	// A failure may have come before the store had looked.
+	// A revert that failed early does not know what was set aside, and must not clear the note.
 	if restoreErr == nil || len(outcome.SetAside) > 0 {
 		if err := w.journal.NoteSetAside(outcome.SetAside); err != nil {
 			return err

@@ -30,13 +30,14 @@ func preparation(s *state.State) Action {
 	return nil
 }
 
-// branchWork is what the run's branch is owed, if anything. Every proof is a
+// branchWork is the commit or fetch that is due, if any. Every proof is a
 // passed audit of the current checkpoint, so the proven tree is committed too.
 func branchWork(s *state.State) Action {
 	audit, tree := s.Round.Latest(), s.Checkpoints.Current.Tree
+	passed := s.Round.Open && audit != nil && audit.Passed && audit.Integrity == state.Clean
 	switch {
 	case !s.InWorktree():
-	case s.Round.Open && audit != nil && audit.Passed && audit.Integrity == state.Clean && audit.Checkpoint.Tree == tree && s.Branch.Tip.Checkpoint.Tree != tree:
+	case passed && audit.Checkpoint.Tree == tree && s.Branch.Tip.Checkpoint.Tree != tree:
 		return Commit{}
 	case s.Head() != s.Source.Base && s.Head() != s.Branch.Offered.Commit:
 		return Fetch{}

@@ -11,15 +11,15 @@ import (
 // Overspent reports whether a limit has been reached, counting what the running
 // episode has used so far.
 func Overspent(s *state.State, now time.Time, running episode.Usage) bool {
-	limit, _ := overrun(s, now, running)
-	return limit != ""
+	return len(s.Overruns(now, running)) > 0
 }
 
-func overrun(s *state.State, now time.Time, running episode.Usage) (limit state.Limit, reason string) {
-	if reached := s.Overruns(now, running); len(reached) > 0 {
-		return reached[0].Limit, reached[0].Reason
+// budgetEnd ends a run that has reached a limit. It is nil for any other.
+func budgetEnd(s *state.State, now time.Time) Action {
+	if reached := s.Overruns(now, episode.Usage{}); len(reached) > 0 {
+		return End{Status: state.Incomplete, Limit: reached[0].Limit, Reason: reached[0].Reason}
 	}
-	return "", ""
+	return nil
 }
 
 // CostLeft is what an agent with this payer may still spend; zero is no limit.
@@ -41,7 +41,7 @@ func Deadline(s *state.State, now time.Time) time.Time {
 
 // earliest treats a zero time as never.
 func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b
 	}
 	return a

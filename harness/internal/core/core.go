@@ -19,7 +19,7 @@ type World struct {
 	Drift []string
 	// Limits are the providers' limits that any run has met.
 	Limits []state.SharedLimit
-	// Sharing means that this run's own are among them, so one that is missing has lifted.
+	// Sharing means that Limits includes this run's own, so one that is missing was lifted.
 	Sharing bool
 	// Crowded means that the gate's time is up, but other runs have every slot.
 	Crowded bool
@@ -35,19 +35,19 @@ type (
 	Recover struct{}
 	// Snapshot takes a checkpoint, as the guard if one is owed.
 	Snapshot struct{}
-	// Restore undoes the change that the guard caught.
-	Restore struct{}
+	// PutBack undoes the change that the guard caught.
+	PutBack struct{}
 	// RunChecks runs every check and checkpoints what they leave.
 	RunChecks struct{}
-	// Launch runs one episode.
-	Launch struct {
+	// RunEpisode runs one episode.
+	RunEpisode struct {
 		Role episode.Role
 		settings.Choice
 		Closing bool
 	}
 	// Sleep waits until a time on the wall clock, if there is one, or a command.
 	Sleep struct{ Until time.Time }
-	// End brings the run to rest.
+	// End ends the run.
 	End struct {
 		Status state.Status
 		Reason string
@@ -68,9 +68,9 @@ type (
 func (Record) action()      {}
 func (Recover) action()     {}
 func (Snapshot) action()    {}
-func (Restore) action()     {}
+func (PutBack) action()     {}
 func (RunChecks) action()   {}
-func (Launch) action()      {}
+func (RunEpisode) action()  {}
 func (Sleep) action()       {}
 func (End) action()         {}
 func (FireStop) action()    {}
@@ -88,7 +88,7 @@ func next(s *state.State, w World) Action {
 	case s.Episodes.Open != nil:
 		return Recover{}
 	case s.Guard.Caught != nil:
-		return Restore{}
+		return PutBack{}
 	case preparation(s) != nil:
 		return preparation(s)
 	case s.CheckpointDue() && (s.Commands.Halt == nil || s.Checkpoints.Count > 0):
@@ -104,8 +104,8 @@ func next(s *state.State, w World) Action {
 	case readyToFinish(s):
 		return finish(s, w)
 	}
-	if limit, reason := overrun(s, w.Now, episode.Usage{}); limit != "" {
-		return End{Status: state.Incomplete, Limit: limit, Reason: reason}
+	if end := budgetEnd(s, w.Now); end != nil {
+		return end
 	}
 	if len(w.Drift) > 0 {
 		return environmentGate(s, w.Drift)
@@ -113,7 +113,8 @@ func next(s *state.State, w World) Action {
 	if gate := checkGate(s); gate != nil {
 		return gate
 	}
-	if s.ChecksDue() && (s.Round.N == 0 || s.Round.Open && s.AuditProves()) {
+	onlyChecksLeft := s.Round.Open && s.AuditProves()
+	if s.ChecksDue() && (s.Round.N == 0 || onlyChecksLeft) {
 		return RunChecks{}
 	}
 	if !s.Round.Open {
@@ -126,14 +127,14 @@ func finish(s *state.State, w World) Action {
 	if s.Settings.ConfirmCompletion && !s.Round.Confirmed {
 		return confirmGate(s)
 	}
-	// The reply is a courtesy. It is worth no wait, and no money past a limit.
+	// The closing reply is optional, so the run neither waits for it nor goes over a budget for it.
 	if !s.Round.Reported && len(w.Drift) == 0 && !Overspent(s, w.Now, episode.Usage{}) {
 		if failure := s.Episodes.Attempts.Failure; failure != nil && !worthRepeating(s.Episodes.Attempts) {
 			return Record{state.GaveUp{Role: episode.Reporter, Reason: failure.Message}}
 		}
 		for _, choice := range s.Settings.Roles[episode.Reporter].Choices() {
-			if _, limited := heed(s, w, episode.Reporter, choice); !limited && activeHold(s, choice, episode.Reporter, w.Now) == nil {
-				return Launch{Role: episode.Reporter, Choice: choice}
+			if _, limited := sharedHold(s, w, episode.Reporter, choice); !limited && activeHold(s, choice, episode.Reporter, w.Now) == nil {
+				return RunEpisode{Role: episode.Reporter, Choice: choice}
 			}
 		}
 	}

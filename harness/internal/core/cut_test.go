@@ -20,7 +20,7 @@ func complete(m *sim) bool {
 		switch action := m.waitingOn.(type) {
 		case core.Exit:
 			return m.state.Status == state.Completed
-		case core.Launch:
+		case core.RunEpisode:
 			text := map[episode.Role]string{episode.Manager: planText("execute", "R1"), episode.Auditor: auditText("fail", "clean", "aligned")}[action.Role]
 			if action.Role == episode.Executor {
 				m.tree += "+"

@@ -26,7 +26,7 @@ func justEscalated(s *state.State) bool {
 	return s.Progress.EscalatedAfter > 0 && s.Progress.EscalatedAfter == s.Round.N
 }
 
-// lineup is who may take a role's next call, best first.
+// lineup is who may take a role's next turn, best first.
 func lineup(s *state.State, role episode.Role) []settings.Choice {
 	return s.Settings.Roles[role].Lineup(s.Progress.EscalatedAfter > 0)
 }

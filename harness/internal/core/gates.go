@@ -18,14 +18,15 @@ func atGate(s *state.State, w World) Action {
 	if gate.Kind == state.ConfirmGate {
 		return Sleep{}
 	}
-	if limit, reason := overrun(s, w.Now, episode.Usage{}); limit != "" {
-		return End{Status: state.Incomplete, Limit: limit, Reason: reason}
+	if end := budgetEnd(s, w.Now); end != nil {
+		return end
 	}
 	if w.Crowded {
 		return Sleep{Until: w.Now.Add(slotPoll)}
 	}
 	due := !gate.Deadline.IsZero() && !w.Now.Before(gate.Deadline)
-	if due || gate.Kind == state.EnvironmentGate && len(w.Drift) == 0 {
+	fixed := gate.Kind == state.EnvironmentGate && len(w.Drift) == 0
+	if due || fixed {
 		return Record{state.GateLapsed{ID: gate.ID, Kind: gate.Kind}}
 	}
 	wake := earliest(gate.Deadline, Deadline(s, w.Now))
@@ -33,7 +34,7 @@ func atGate(s *state.State, w World) Action {
 		if lift, ok := lifted(s, w); ok {
 			return Record{lift}
 		}
-		wake = earliest(wake, nextLook(s.Providers.Holds, w))
+		wake = earliest(wake, nextPoll(s.Providers.Holds, w))
 	}
 	return Sleep{Until: wake}
 }
@@ -77,8 +78,8 @@ func stallGate(s *state.State, why string) Action {
 	return open(s, state.Gate{Kind: state.StallGate, Message: strings.Join(lines, "\n")})
 }
 
-// checkGate is nil unless a check could not start for a reason that is the
-// operator's to mend. A script that the agents removed is theirs.
+// checkGate is nil unless a check could not start for a reason that the operator
+// must fix. If the agents removed a check's script, they must fix that themselves.
 func checkGate(s *state.State) Action {
 	if !s.ChecksCurrent() {
 		return nil

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// RecentRounds is how many rounds the manager sees in full. Older ones fold to a line.
+	// RecentRounds is how many rounds the manager sees in full. Older ones are cut to a line.
 	RecentRounds = 2
 	maxSentBack  = 3
 )
@@ -16,13 +16,15 @@ const (
 func withHooks(s *state.State, w World, next Action) Action {
 	switch action := next.(type) {
 	case End:
-		urgent := action.Status == state.Interrupted || s.Commands.Halt != nil && s.Commands.Halt.Now
+		urgent := action.Status == state.Interrupted || s.Commands.Aborting()
 		if settings.HasHook(s.Settings.Hooks, settings.StopHook) && !s.StopHooks.Fired && !urgent {
 			spent := Overspent(s, w.Now, episode.Usage{}) || s.RoundsSpent()
 			return FireStop{End: action, MayObject: action.Status == state.Completed && s.StopHooks.SentBack < maxSentBack && !spent}
 		}
-	case Launch:
-		if settings.HasHook(s.Settings.Hooks, settings.PreCompactHook) && s.Episodes.Attempts.Compactions <= s.Episodes.Attempts.Overflows && (s.Episodes.Attempts.Overflows > 0 || foldsAnAudit(s, action)) {
+	case RunEpisode:
+		tried := s.Episodes.Attempts
+		shortened := tried.Overflows > 0 || shortensAnAudit(s, action)
+		if shortened && tried.Compactions <= tried.Overflows && settings.HasHook(s.Settings.Hooks, settings.PreCompactHook) {
 			return FireCompact{}
 		}
 	default:
@@ -30,7 +32,7 @@ func withHooks(s *state.State, w World, next Action) Action {
 	return next
 }
 
-func foldsAnAudit(s *state.State, launch Launch) bool {
-	folded := len(s.Progress.History) - RecentRounds - 1
-	return launch.Role == episode.Manager && folded >= 0 && s.Progress.History[folded].Latest() != nil
+func shortensAnAudit(s *state.State, run RunEpisode) bool {
+	older := len(s.Progress.History) - RecentRounds - 1
+	return run.Role == episode.Manager && older >= 0 && s.Progress.History[older].Latest() != nil
 }

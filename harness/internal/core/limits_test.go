@@ -55,9 +55,9 @@ func TestAnotherRunsLimit(t *testing.T) {
 		c.change(s, &shared)
 		got := "no end of records"
 		for range 5 {
-			action := call(s, World{Now: now, Limits: []limit{shared}}, Launch{Role: episode.Manager})
-			if launch, ok := action.(Launch); ok {
-				got = launch.Agent + "/" + launch.Model
+			action := turn(s, World{Now: now, Limits: []limit{shared}}, RunEpisode{Role: episode.Manager})
+			if run, ok := action.(RunEpisode); ok {
+				got = run.Agent + "/" + run.Model
 				break
 			}
 			if s.Apply(state.Record{At: now, Event: action.(Record).Event}); s.Status != state.Running {
@@ -79,7 +79,7 @@ func TestAWaitOnAnotherRunsWordEndsWhenTheLimitLifts(t *testing.T) {
 	}})
 	settle := func(w World) (action Action) {
 		for range 5 {
-			action = call(s, w, Launch{Role: episode.Manager})
+			action = turn(s, w, RunEpisode{Role: episode.Manager})
 			if record, ok := action.(Record); ok {
 				s.Apply(state.Record{At: w.Now, Event: record.Event})
 			}
@@ -87,13 +87,13 @@ func TestAWaitOnAnotherRunsWordEndsWhenTheLimitLifts(t *testing.T) {
 		return action
 	}
 	limits := []state.SharedLimit{{Account: s.Account("a"), Run: "other", Found: now, Until: now.Add(5 * time.Hour)}}
-	for _, at := range []time.Time{now, now.Add(2 * hearsayLife)} {
+	for _, at := range []time.Time{now, now.Add(2 * sharedLimitTTL)} {
 		if got := settle(World{Now: at, Limits: limits}); got != (Sleep{Until: at.Add(liftPoll)}) {
 			t.Fatalf("while the limit stands, at %v: %+v", at, got)
 		}
 	}
 	got := settle(World{Now: now.Add(3 * time.Hour)})
-	if launch, ok := got.(Launch); !ok || launch.Agent != "a" || s.Providers.Wait != nil {
+	if run, ok := got.(RunEpisode); !ok || run.Agent != "a" || s.Providers.Wait != nil {
 		t.Errorf("once it is gone: %+v, waiting on %+v", got, s.Providers.Wait)
 	}
 }

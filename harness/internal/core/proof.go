@@ -6,13 +6,13 @@ import (
 	"github.com/vigil/vigil/internal/model/state"
 )
 
-// readyToFinish reports an open round whose proof holds, of a workspace that has been looked at since.
+// readyToFinish reports an open round whose proof holds, with no checkpoint due.
 func readyToFinish(s *state.State) bool {
 	return s.Round.Open && !s.CheckpointDue() && s.ProofHolds()
 }
 
-// piecedTogether reports a ledger that is all met, but not by any one audit of this checkpoint.
-func piecedTogether(s *state.State) bool {
+// metAcrossAudits reports that every requirement is met, but that no single audit of this checkpoint says so.
+func metAcrossAudits(s *state.State) bool {
 	audit := s.Round.Audit
 	return len(s.Contract.Requirements) > 0 && s.Contract.MetCount() == len(s.Contract.Requirements) &&
 		s.Trusts(audit) && s.Contract.Planned == s.Contract.Revision && !s.MeetsAll(audit)

@@ -18,22 +18,23 @@ const (
 )
 
 // planRetry is the retry policy: given the hold that the last failure left, it
-// says when to try again and whether patience has run out.
+// says when to try again and whether the retries are used up.
 func planRetry(policy settings.Retry, last state.Hold, failure episode.Failure, w World) state.Hold {
 	hold := state.Hold{Agent: last.Agent, Model: last.Model, Failure: failure, Attempt: last.Attempt + 1, Since: last.Since}
 	// Waiting for a reset has its own bound, and uses none of the total.
-	if last.Attempt == 0 || !last.Exhausted && last.Failure.ResetAt.After(last.Since) {
+	waitedForReset := !last.Exhausted && last.Failure.ResetAt.After(last.Since)
+	if last.Attempt == 0 || waitedForReset {
 		hold.Since = w.Now
 	}
-	var patient bool
+	var retrying bool
 	if untilReset := failure.ResetAt.Sub(w.Now); untilReset > 0 {
 		hold.Until = failure.ResetAt.Add(resetMargin)
-		patient = untilReset <= policy.MaxResetWait
+		retrying = untilReset <= policy.MaxResetWait
 	} else {
 		hold.Until = w.Now.Add(retryDelay(policy, hold.Attempt, failure.RetryAfter, w.Jitter))
-		patient = policy.MaxTotal == 0 || hold.Until.Sub(hold.Since) <= policy.MaxTotal
+		retrying = policy.MaxTotal == 0 || hold.Until.Sub(hold.Since) <= policy.MaxTotal
 	}
-	if !patient || hold.Attempt > policy.MaxAttempts {
+	if !retrying || hold.Attempt > policy.MaxAttempts {
 		hold.Until, hold.Exhausted = w.Now.Add(policy.Cap), true
 	}
 	return hold

@@ -11,8 +11,8 @@ const (
 	maxFruitless = 3
 	maxUnchanged = 5
 	// A voided audit is repeated once.
-	maxVoids     = 2
-	maxOvertaken = 3
+	maxVoids    = 2
+	maxOutdated = 3
 )
 
 // NearStall reports whether one more round like the last ones would be a stall.
@@ -41,17 +41,17 @@ func inRound(s *state.State, w World) Action {
 	case round.Problem != "":
 		return Record{state.RoundEnded{Problem: round.Problem}}
 	case round.Plan == nil:
-		return call(s, w, Launch{Role: episode.Manager})
+		return turn(s, w, RunEpisode{Role: episode.Manager})
 	case round.Plan.Next == state.Ask || round.Plan.Next == state.Blocked:
 		if !round.Gated {
 			return managerGate(s, w)
 		}
 	case round.Plan.Next == state.Execute && !round.Executed:
-		return call(s, w, Launch{Role: episode.Executor})
+		return turn(s, w, RunEpisode{Role: episode.Executor})
 	case round.Plan.Next == state.Execute && round.Audit == nil:
 		return audit(s, w, false)
 	case round.Closing != nil:
-	case round.Plan.Next == state.Done, piecedTogether(s) && (s.ChecksDue() || s.ChecksPass()):
+	case round.Plan.Next == state.Done, metAcrossAudits(s) && (s.ChecksDue() || s.ChecksPass()):
 		return audit(s, w, true)
 	}
 	return Record{state.RoundEnded{}}
@@ -63,10 +63,10 @@ func audit(s *state.State, w World, closing bool) Action {
 		return Record{state.RoundEnded{Problem: churn}}
 	case s.Round.VoidAudits >= maxVoids:
 		return Record{state.RoundEnded{Problem: "two audits were void, as the workspace changed or could not be read while they ran"}}
-	case s.Round.OutdatedAudits >= maxOvertaken:
+	case s.Round.OutdatedAudits >= maxOutdated:
 		return Record{state.RoundEnded{Problem: "something outside the run kept changing the workspace while it was being audited"}}
 	case s.ChecksDue():
 		return RunChecks{}
 	}
-	return call(s, w, Launch{Role: episode.Auditor, Closing: closing})
+	return turn(s, w, RunEpisode{Role: episode.Auditor, Closing: closing})
 }

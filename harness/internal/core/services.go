@@ -10,16 +10,16 @@ import (
 )
 
 type (
-	// TendServices starts each service that is down, and restarts each that runs older work.
-	TendServices struct{ For state.Purpose }
+	// EnsureServices starts each service that is down, and restarts each that runs older work.
+	EnsureServices struct{ For state.Purpose }
 	// CaptureScreen takes the round's screenshot.
 	CaptureScreen struct{}
 )
 
-func (TendServices) action()  {}
-func (CaptureScreen) action() {}
+func (EnsureServices) action() {}
+func (CaptureScreen) action()  {}
 
-// withServices puts what an action needs ahead of it. Services are tended at most
+// withServices puts what an action needs ahead of it. Services are started at most
 // twice between episodes, as each time may change the tree and make the checks due.
 func withServices(s *state.State, action Action) Action {
 	switch purpose := purposeOf(s, action); {
@@ -29,7 +29,7 @@ func withServices(s *state.State, action Action) Action {
 		return CaptureScreen{}
 	case len(s.Settings.Services) == 0:
 	case !s.ServicesReady(purpose):
-		return TendServices{For: purpose}
+		return EnsureServices{For: purpose}
 	case s.Round.N == 0:
 		if gate := serviceGate(s); gate != nil {
 			return gate
@@ -43,7 +43,7 @@ func purposeOf(s *state.State, action Action) state.Purpose {
 	switch action := action.(type) {
 	case RunChecks:
 		return state.ForChecks
-	case Launch:
+	case RunEpisode:
 		if action.Role == episode.Executor || action.Role == episode.Auditor {
 			return state.ForEpisode
 		}
@@ -73,7 +73,7 @@ func serviceGate(s *state.State) Action {
 }
 
 // churnProblem is "" unless two audits in a row were lost to changes that a
-// service may have made. A third would be lost too, and only a step can mend that.
+// service may have made. A third would be lost too, and only a step can fix that.
 func churnProblem(s *state.State) string {
 	if len(s.Services.SuspectFiles) == 0 || s.Round.VoidAudits+s.Round.OutdatedAudits < maxVoids {
 		return ""

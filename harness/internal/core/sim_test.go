@@ -18,7 +18,7 @@ var bedtime = time.Date(2030, 1, 1, 22, 0, 0, 0, time.UTC)
 type sim struct {
 	state *state.State
 	world core.World
-	// waitingOn is the action that needs the outside world: a Launch, a Sleep or an Exit.
+	// waitingOn is the action that needs the outside world: a RunEpisode, a Sleep or an Exit.
 	waitingOn core.Action
 
 	tree        string
@@ -95,7 +95,7 @@ func (m *sim) run() bool {
 			m.record(state.EpisodeEnded{N: m.state.Episodes.Open.N, Role: m.state.Episodes.Open.Role, Cut: true, Disturbed: true})
 		case core.Snapshot:
 			m.snapshot()
-		case core.Restore:
+		case core.PutBack:
 			m.say("put back")
 			m.tree = m.state.Checkpoints.Current.Tree
 			m.record(state.PutBack{})
@@ -116,7 +116,7 @@ func (m *sim) run() bool {
 		case core.Fetch:
 			m.say("fetch")
 			m.record(state.Fetched{Commit: m.state.Head()})
-		case core.TendServices:
+		case core.EnsureServices:
 			m.tend(action.For)
 		case core.CaptureScreen:
 			m.say("screenshot")
@@ -126,7 +126,7 @@ func (m *sim) run() bool {
 		case core.FireCompact:
 			m.say("PreCompact hooks")
 			m.record(state.HooksFired{Event: settings.PreCompactHook})
-		case core.Launch:
+		case core.RunEpisode:
 			m.launch(action)
 			return true
 		default:
@@ -197,7 +197,7 @@ func (m *sim) runChecks() {
 	m.record(state.Checked{Results: results, After: m.look()})
 }
 
-func (m *sim) launch(action core.Launch) {
+func (m *sim) launch(action core.RunEpisode) {
 	m.waitingOn = action
 	line := "launch " + string(action.Role)
 	for _, flag := range []struct {

@@ -29,6 +29,9 @@ type Commands struct {
 	Receipts map[string]string
 }
 
+// Aborting reports a request to end the run at once.
+func (c Commands) Aborting() bool { return c.Halt != nil && c.Halt.Now }
+
 // Command is what the operator sends to a run.
 type Command struct {
 	ID   string `json:"id"`

@@ -1,12 +1,15 @@
 package harness
 
 import (
+	"context"
 	"crypto/rand"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/vigil/vigil/harness/internal/core"
+	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/state"
 )
@@ -30,7 +33,7 @@ func sleepUntil(until time.Time, now func() time.Time, wake, terminate <-chan st
 	}
 }
 
-// alarm rings at a time, or sooner for another look at the clock. It is nil for no time.
+// alarm fires at the given time, or after wakeInterval if that is sooner. It is nil for a zero time.
 func alarm(at, now time.Time) <-chan time.Time {
 	if at.IsZero() {
 		return nil
@@ -65,10 +68,12 @@ func (w *worker) takeCommands() error {
 // replyGrace lets the reply that crossed a budget arrive: it is already paid for.
 const replyGrace = 2 * time.Second
 
-// leash is how the worker reins in something that runs for long.
-type leash struct {
-	// halted is closed by the operator; stop also by a spent budget; abort to end at once.
-	halted, stop, abort <-chan struct{}
+// controls is how the worker and a long task signal each other.
+type controls struct {
+	// ctx is cancelled when the operator stops the run.
+	ctx context.Context
+	// stop is closed then too, and when a budget is spent. abort is closed to end at once.
+	stop, abort <-chan struct{}
 	// spent reports the running episode's usage so far.
 	spent func(episode.Usage)
 }
@@ -78,11 +83,33 @@ func signal() (<-chan struct{}, func()) {
 	return c, sync.OnceFunc(func() { close(c) })
 }
 
-// attend runs a task while it goes on taking commands and watching the budget.
+// runStoppable runs a task that a stop may cut short, and journals the records that it returns.
+// A task that was cut short records nothing, and so stays due.
+func (w *worker) runStoppable(task func(controls) ([]state.Event, error)) error {
+	var events []state.Event
+	var taskErr error
+	err := w.runTask(func(c controls) { events, taskErr = task(c) })
+	if err != nil || stopped(taskErr) {
+		return err
+	}
+	for _, event := range events {
+		if err := w.journal.Append(event); err != nil {
+			return err
+		}
+	}
+	return taskErr
+}
+
+func stopped(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, checks.ErrStopped)
+}
+
+// runTask runs a task while the worker goes on taking commands and watching the budget.
 // The task must not touch the state, which those commands change.
-func (w *worker) attend(task func(leash)) error {
-	halted, halt := signal()
-	stopped, stop := signal()
+func (w *worker) runTask(task func(controls)) error {
+	ctx, halt := context.WithCancel(context.Background())
+	defer halt()
+	stopping, stop := signal()
 	aborted, abort := signal()
 	done, finish := signal()
 	var usage atomic.Pointer[episode.Usage]
@@ -90,7 +117,7 @@ func (w *worker) attend(task func(leash)) error {
 	spending := make(chan struct{}, 1)
 	go func() {
 		defer finish()
-		task(leash{halted: halted, stop: stopped, abort: aborted, spent: func(total episode.Usage) {
+		task(controls{ctx: ctx, stop: stopping, abort: aborted, spent: func(total episode.Usage) {
 			if total.Estimated {
 				total.CostUSD = nil // A guess must not end the run; a CLI that makes one enforces the cap itself.
 			}
@@ -109,7 +136,7 @@ func (w *worker) attend(task func(leash)) error {
 	}
 	var overspent <-chan time.Time
 	for {
-		approvalDue, err := w.tendApprovals()
+		approvalDue, err := w.advanceApprovals()
 		if err != nil {
 			return abandon(err)
 		}
@@ -137,7 +164,8 @@ func (w *worker) attend(task func(leash)) error {
 		case <-spending:
 			continue
 		case <-overspent:
-			if overspent = nil; core.Overspent(w.state, wallClock(), *usage.Load()) {
+			overspent = nil
+			if core.Overspent(w.state, wallClock(), *usage.Load()) {
 				stop()
 			}
 		case call := <-w.approvals.incoming:

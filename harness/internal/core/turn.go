@@ -12,16 +12,16 @@ import (
 const (
 	// An unreadable reply gets one repair.
 	maxUnreadable = 2
-	// An agent killed more often than this in one call is being killed for a reason.
+	// An agent that is killed more often than this in one turn is not started again.
 	maxKills = 5
-	// An agent that fails this many calls in a row is broken, not unlucky.
-	maxStrikes = 3
+	// An agent that fails this many turns in a row counts as broken.
+	maxFailedTurns = 3
 )
 
-// call works towards one answer from one role: it deals with the last attempt,
-// then launches whichever agent is free, or waits for one.
-func call(s *state.State, w World, launch Launch) Action {
-	role := launch.Role
+// turn gets one reply from one role, which may take several episodes. It deals with
+// the last attempt, and then runs whichever agent is free, or waits for one.
+func turn(s *state.State, w World, run RunEpisode) Action {
+	role := run.Role
 	if s.Episodes.Attempts.Failure != nil && !worthRepeating(s.Episodes.Attempts) {
 		return Record{afterFailure(s, w, role)}
 	}
@@ -33,16 +33,16 @@ func call(s *state.State, w World, launch Launch) Action {
 	}
 	choice, holds := choose(s, role, w.Now)
 	if holds != nil {
-		return waitOut(s, w, role, holds)
+		return waitFor(s, w, role, holds)
 	}
-	if hold, limited := heed(s, w, role, choice); limited {
+	if hold, limited := sharedHold(s, w, role, choice); limited {
 		return Record{state.LimitAdopted{Hold: hold}}
 	}
 	if s.Providers.Wait != nil {
 		return Record{state.WaitEnded{}}
 	}
-	launch.Choice = choice
-	return launch
+	run.Choice = choice
+	return run
 }
 
 // worthRepeating reports a failure that a second try at once may well cure.
@@ -73,14 +73,14 @@ func afterFailure(s *state.State, w World, role episode.Role) state.Event {
 	case episode.Timeout:
 		return gaveUp
 	}
-	// What is left may be this one prompt's fault, so it holds no other role.
+	// Any other failure may come from this role's prompt, so other roles can still use the agent.
 	hold.Role = role
 	switch {
 	case anotherIsFree(s, role, choice, w.Now):
 		hold.Until = w.Now.Add(s.Settings.Retry.Cap)
 	case failure.Kind == episode.ContextOverflow && role != episode.Executor:
 		// The next round's prompt would be no smaller.
-	case s.Providers.GiveUps[role]+1 < maxStrikes:
+	case s.Providers.GiveUps[role]+1 < maxFailedTurns:
 		return gaveUp
 	}
 	return state.Held{Hold: hold}
@@ -134,19 +134,19 @@ func choose(s *state.State, role episode.Role, now time.Time) (settings.Choice, 
 	return settings.Choice{}, holds
 }
 
-func waitOut(s *state.State, w World, role episode.Role, holds []state.Hold) Action {
-	soonest, patient := holds[0], false
+func waitFor(s *state.State, w World, role episode.Role, holds []state.Hold) Action {
+	soonest, retrying := holds[0], false
 	for _, hold := range holds {
-		patient = patient || !hold.Exhausted
+		retrying = retrying || !hold.Exhausted
 		if !hold.Until.IsZero() && (soonest.Until.IsZero() || hold.Until.Before(soonest.Until)) {
 			soonest = hold
 		}
 	}
 	switch {
-	case !patient:
+	case !retrying:
 		return providerGate(s, role, holds, soonest)
 	case s.Providers.Wait == nil || !s.Providers.Wait.Until.Equal(soonest.Until):
 		return Record{state.WaitStarted{Hold: soonest}}
 	}
-	return Sleep{Until: earliest(earliest(soonest.Until, Deadline(s, w.Now)), nextLook(holds, w))}
+	return Sleep{Until: earliest(earliest(soonest.Until, Deadline(s, w.Now)), nextPoll(holds, w))}
 }
