@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 const module = "github.com/vigil/vigil/"
@@ -174,6 +176,9 @@ func TestASwitchOverRecordsOrActionsNamesEveryKind(t *testing.T) {
 				kinds[lastName(fn.Recv.List[0].Type)] = true
 			}
 		})
+		if listed := len(state.Kinds()); method == "apply" && listed != len(kinds) {
+			t.Errorf("there are %d kinds of record, and record.go names %d", len(kinds), listed)
+		}
 		whole := 0
 		inspect(func(file string, statement *ast.TypeSwitchStmt) {
 			missing := maps.Clone(kinds)

@@ -162,7 +162,7 @@ func BenchmarkIdleViewer(b *testing.B) {
 	defer func(lock *runtree.Lock) { _ = lock.Release() }(must(run.LockSupervisor()))
 	scheduler := s.Operator.Spawner.NewScheduler(s.Home, "", nil, 1)
 	defer scheduler.Close()
-	s.beside = append(s.beside, func(ctx context.Context, runs *runtree.Monitor) { scheduler.Keep(ctx, runs, s.Say) })
+	s.beside = append(s.beside, func(ctx context.Context, runs *runtree.Monitor) { scheduler.Run(ctx, runs, s.Say) })
 	s.serve().fetch("runs")
 	share := func() float64 {
 		runtime.GC()

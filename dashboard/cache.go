@@ -12,11 +12,8 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-const (
-	// cachedRuns bounds the runs that are kept while nobody is looking at them.
-	cachedRuns = 32
-	warmRuns   = 8
-)
+// cachedRuns bounds the runs that are kept while nobody is looking at them.
+const cachedRuns = 32
 
 // runCache keeps the indexes of the runs that were looked at last.
 type runCache struct {

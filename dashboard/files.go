@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -11,9 +12,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/internal/text/match"
 	"github.com/vigil/vigil/runtree"
 )
@@ -109,20 +112,24 @@ func sendFile(w http.ResponseWriter, r *http.Request, name string, size int64, c
 	return nil
 }
 
-func sendText(w http.ResponseWriter, size int64, data *bufio.Reader) error {
-	var text strings.Builder
-	gap := size - maxShownText
-	if gap > 0 {
-		if _, err := io.CopyN(&text, data, maxShownText/2); err != nil {
-			return err
-		}
-		if _, err := io.CopyN(io.Discard, data, gap); err != nil {
-			return err
-		}
-		fmt.Fprintf(&text, "\n[... %d bytes left out ...]\n", gap)
-	}
+func sendText(w http.ResponseWriter, size int64, data io.Reader) error {
+	text := clip.Buffer{Head: maxShownText / 2, Tail: maxShownText / 2}
 	if _, err := io.Copy(&text, data); err != nil {
 		return err
 	}
-	return reply(w, textJSON{Text: text.String(), Size: size, Cut: gap > 0})
+	return reply(w, textJSON{Text: text.String(), Size: size, Cut: size > maxShownText})
+}
+
+func (s *server) servePage(w http.ResponseWriter, r *http.Request) error {
+	name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/"), "index.html")
+	data, err := fs.ReadFile(s.Page, name)
+	if err != nil {
+		return problemf(http.StatusNotFound, "there is nothing at this path; the page is at /")
+	}
+	if strings.HasPrefix(name, "assets/") {
+		// An asset's name holds the hash of its content.
+		w.Header().Set("Cache-Control", "max-age=31536000, immutable")
+	}
+	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(data))
+	return nil
 }

@@ -2,11 +2,15 @@ package dashboard
 
 import (
 	"net/http"
+	"time"
+
+	"github.com/go-chi/chi/v5"
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/report"
 )
 
 func getRun(w http.ResponseWriter, _ *http.Request, c *runIndex) error {
@@ -51,4 +55,45 @@ func roleChoices(s settings.Settings) map[episode.Role]settings.Choice {
 
 func describeBudget(b settings.Budget) budgetJSON {
 	return budgetJSON{Rounds: b.Rounds, CostUSD: b.CostUSD, Tokens: b.Tokens, DurationSeconds: b.Duration.Seconds(), Until: b.Until}
+}
+
+func describeServices(seen runtree.Observation) []serviceJSON {
+	var described []serviceJSON
+	for _, declared := range seen.Settings.Services {
+		service := serviceJSON{Name: declared.Name, Command: declared.Command, Ready: declared.Ready}
+		for _, status := range seen.Services.Statuses {
+			if status.Name == declared.Name {
+				service.Problem = status.Problem
+			}
+		}
+		described = append(described, service)
+	}
+	return described
+}
+
+func getServiceLog(w http.ResponseWriter, r *http.Request, c *runIndex) error {
+	file, err := c.run.ReadServiceLog(chi.URLParam(r, "name"))
+	if err != nil {
+		return notFound(err, c.run, "log of a service %q", chi.URLParam(r, "name"))
+	}
+	return sendOpenFile(w, r, file)
+}
+
+func (s *server) getReport(w http.ResponseWriter, r *http.Request, c *runIndex) error {
+	made, err := report.Reporter{Git: s.Operator.Git, Now: time.Now()}.Run(r.Context(), c.run)
+	if err != nil {
+		return err
+	}
+	return reply(w, made)
+}
+
+func (s *server) getNight(w http.ResponseWriter, r *http.Request) error {
+	if s.OnlyRun != "" {
+		return s.othersHidden()
+	}
+	night, err := report.Reporter{Git: s.Operator.Git, Now: time.Now()}.Night(r.Context(), s.Home)
+	if err != nil {
+		return err
+	}
+	return reply(w, night)
 }

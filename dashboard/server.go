@@ -79,7 +79,6 @@ func (site *Site) Serve(ctx context.Context, tasks ...func(context.Context, *run
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	background.Go(func() { s.runs.Follow(ctx) })
-	background.Go(func() { s.warm(ctx) })
 	for _, work := range tasks {
 		background.Go(func() { work(ctx, s.runs) })
 	}
@@ -173,27 +172,6 @@ func (s *server) onRun(do func(http.ResponseWriter, *http.Request, *runIndex) er
 		defer s.cache.release(c)
 		return do(w, r, c)
 	})
-}
-
-// warm reads the runs that are likeliest to be opened, before anyone asks.
-func (s *server) warm(ctx context.Context) {
-	ticker := time.NewTicker(runtree.ScanEvery)
-	defer ticker.Stop()
-	for {
-		for _, id := range s.runs.Recent(warmRuns) {
-			if ctx.Err() != nil {
-				return
-			}
-			if c, err := s.cache.take(id); err == nil {
-				s.cache.release(c)
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-	}
 }
 
 func (s *server) othersHidden() error {

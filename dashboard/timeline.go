@@ -20,12 +20,9 @@ type timeline struct {
 	open map[spanKind]int
 	wait *state.Hold
 	gate *state.Gate
-	// encoded is the whole timeline, or nil after a record.
-	encoded []byte
 }
 
 func (t *timeline) add(record state.Record, s *state.State, event eventJSON) {
-	t.encoded = nil
 	ending := succeeded
 	if _, ended := record.Event.(state.Ended); ended {
 		ending = cutShort
@@ -125,19 +122,9 @@ func getTimeline(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 	if q.err != nil {
 		return q.err
 	}
-	return send(w, http.StatusOK, c.encodeTimeline(after))
-}
-
-func (c *runIndex) encodeTimeline(after int64) []byte {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	t := &c.timeline
-	if after == 0 {
-		if t.encoded == nil {
-			t.encoded = encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(t.spans)})
-		}
-		return t.encoded
-	}
-	changed := slices.DeleteFunc(slices.Clone(t.spans), func(s span) bool { return s.Changed <= after })
-	return encode(timelineJSON{Seq: c.latest.seq, Spans: orEmpty(changed)})
+	changed := timelineJSON{Seq: c.latest.seq, Spans: orEmpty(slices.Clone(c.timeline.spans))}
+	c.mu.Unlock()
+	changed.Spans = slices.DeleteFunc(changed.Spans, func(s span) bool { return s.Changed <= after })
+	return reply(w, changed)
 }

@@ -165,7 +165,12 @@ func (m *Monitor) watch(id string) {
 }
 
 func (m *Monitor) rewatch() {
-	wanted := m.Recent(watchedRuns)
+	rows, _, _ := m.Rows(false)
+	rows = slices.SortedFunc(slices.Values(rows), func(x, y *Row) int { return y.UpdatedAt.Compare(x.UpdatedAt) })
+	var wanted []string
+	for _, row := range rows[:min(watchedRuns, len(rows))] {
+		wanted = append(wanted, row.ID)
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for id, release := range m.watches {
@@ -263,15 +268,4 @@ func (m *Monitor) Unsupervised() []view.Summary {
 	}
 	slices.SortFunc(summaries, func(x, y view.Summary) int { return y.UpdatedAt.Compare(x.UpdatedAt) })
 	return summaries
-}
-
-// Recent names the runs that changed last.
-func (m *Monitor) Recent(limit int) []string {
-	rows, _, _ := m.Rows(false)
-	rows = slices.SortedFunc(slices.Values(rows), func(x, y *Row) int { return y.UpdatedAt.Compare(x.UpdatedAt) })
-	var ids []string
-	for _, row := range rows[:min(limit, len(rows))] {
-		ids = append(ids, row.ID)
-	}
-	return ids
 }

@@ -65,8 +65,6 @@ func (r *Run) Reread(from, to int64, each func(state.Record) error) error {
 type Observation struct {
 	view.Run
 	Liveness
-	// Reader can go on from here, which saves folding the journal again and changes the state.
-	Reader *Reader
 }
 
 // Observe reads the whole run.
@@ -95,7 +93,7 @@ func (r *Reader) Observe(each func(state.Record)) (Observation, error) {
 			break
 		}
 	}
-	return Observation{Run: view.Of(r.state, live.processes()), Liveness: live, Reader: r}, nil
+	return Observation{Run: view.Of(r.state, live.processes()), Liveness: live}, nil
 }
 
 func (r *Reader) catchUp(each func(state.Record)) error {

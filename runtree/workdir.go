@@ -1,9 +1,14 @@
 package runtree
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/git/checkpoint"
 )
 
 // AgentHome makes the directory that one agent keeps for the length of the run.
@@ -50,4 +55,49 @@ func (r *Run) OpenTemp(name string) (*os.File, error) {
 // CreateTemp makes a file in the temporary directory.
 func (r *Run) CreateTemp(name string) (*os.File, error) {
 	return r.home.dir.Create(r.workName("tmp/" + name))
+}
+
+const (
+	cloneDir = "tree"
+	gitDir   = "git"
+)
+
+// ClonePath is where the run with this id would have its clone.
+func (h *Home) ClonePath(id string) string { return filepath.Join(h.Path(), workDir, id, cloneDir) }
+
+// FreshClone empties the directory for the run's clone.
+func (r *Run) FreshClone() (string, error) {
+	if err := r.home.dir.RemoveAll(r.workName(cloneDir)); err != nil {
+		return "", err
+	}
+	return r.makeWork(cloneDir)
+}
+
+// OpenBranch opens the repository in which vigil builds the commits of a run that has a Source.
+func (r *Run) OpenBranch(git branch.Git) (*branch.Repo, error) {
+	if err := r.dir.MkdirAll(gitDir); err != nil {
+		return nil, err
+	}
+	return git.Open(r.spec.Source, r.pathOf(gitDir), r.StorePath())
+}
+
+// storeDir holds a workspace's checkpoints, in that workspace's directory.
+const storeDir = "store"
+
+// StorePath is where the workspace's checkpoints are kept.
+func (r *Run) StorePath() string { return filepath.Join(r.home.Path(), r.storeName()) }
+
+// CheckStore refuses a checkpoint store that is missing, or that is reached through a link.
+func (r *Run) CheckStore() error {
+	store, err := r.home.dir.Sub(r.storeName())
+	if errors.Is(err, fs.ErrNotExist) {
+		return checkpoint.Lost(r.StorePath())
+	} else if err != nil {
+		return err
+	}
+	return store.Close()
+}
+
+func (r *Run) storeName() string {
+	return path.Join(workspacesDir, pathKey(r.spec.Workspace), storeDir)
 }

@@ -22,9 +22,9 @@ func (e *RefusedError) Error() string { return e.Reason }
 
 // Start gives a run a supervisor, and returns once that has taken over. The
 // caller holds the run's start lock.
-func (l Spawner) Start(run *runtree.Run) error {
-	l.notify(run)
-	child, err := spawn(l.Supervisor, run)
+func (sp Spawner) Start(run *runtree.Run) error {
+	sp.notify(run)
+	child, err := spawn(sp.Supervisor, run)
 	if err != nil {
 		return err
 	}
@@ -46,8 +46,8 @@ func (l Spawner) Start(run *runtree.Run) error {
 // Continue delivers an answer or a resume, and starts the run if it is down.
 // With freshEnvironment, a worker that is only waiting is replaced by one that
 // has this process's environment, such as a corrected key.
-func (l Spawner) Continue(ctx context.Context, reader *runtree.Reader, command state.Command, freshEnvironment bool) error {
-	run := reader.Run()
+func (sp Spawner) Continue(ctx context.Context, run *runtree.Run, command state.Command, freshEnvironment bool) error {
+	reader := run.NewReader()
 	start, err := run.LockStart(ctx)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (l Spawner) Continue(ctx context.Context, reader *runtree.Reader, command s
 	if err != nil || seen.Supervisor.Held || !seen.NeedsWorker() {
 		return err
 	}
-	return l.Start(run)
+	return sp.Start(run)
 }
 
 // Send delivers a command that needs no worker, and waits until it is in the

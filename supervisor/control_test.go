@@ -31,7 +31,7 @@ func TestBareResumeDoesNotReopenACompletedRun(t *testing.T) {
 		return journal.Append(state.Ended{Status: state.Completed, Reply: "Done."})
 	}))
 
-	must(Spawner{Supervisor: fake("fail")}.Continue(t.Context(), run.NewReader(), state.Command{Verb: state.Resume}, false))
+	must(Spawner{Supervisor: fake("fail")}.Continue(t.Context(), run, state.Command{Verb: state.Resume}, false))
 	seen, err := run.Observe()
 	must(err)
 	if seen.Status != state.Completed || seen.Reply != "Done." {

@@ -15,11 +15,11 @@ const (
 // notify gives a run that has targets a notifier. That process is not one of
 // the run's: it holds neither the workspace nor a slot, and outlasts the others.
 // One that finds another at work waits its turn.
-func (l Spawner) notify(run *runtree.Run) {
+func (sp Spawner) notify(run *runtree.Run) {
 	if len(run.Spec().Settings.Notify.Targets) == 0 || run.Gone() {
 		return
 	}
-	child, err := spawn(l.Notifier, run)
+	child, err := spawn(sp.Notifier, run)
 	if err != nil {
 		return // A run does not fail for this, and its supervisor tries again.
 	}
@@ -37,7 +37,7 @@ func notifying(run *runtree.Run) bool {
 }
 
 // keepNotifier restarts the notifier whenever it dies, and checks one last time when stop is called.
-func (l Spawner) keepNotifier(run *runtree.Run) (stop func()) {
+func (sp Spawner) keepNotifier(run *runtree.Run) (stop func()) {
 	if len(run.Spec().Settings.Notify.Targets) == 0 {
 		return func() {}
 	}
@@ -53,7 +53,7 @@ func (l Spawner) keepNotifier(run *runtree.Run) (stop func()) {
 			if notifying(run) {
 				pause = notifierPoll
 			} else {
-				l.notify(run)
+				sp.notify(run)
 				pause *= 2 // A notifier that keeps crashing must not fill the log.
 			}
 		}
@@ -66,14 +66,14 @@ func (l Spawner) keepNotifier(run *runtree.Run) (stop func()) {
 
 // sendPendingNotices starts a notifier for each run that went down recently, in case a shutdown lost its last notice. One with
 // nothing to send just exits.
-func (l Spawner) sendPendingNotices(home *runtree.Home) {
+func (sp Spawner) sendPendingNotices(home *runtree.Home) {
 	runs, _ := home.List()
 	for _, summary := range runs {
 		if summary.Alive || summary.Status == state.Queued || time.Since(summary.UpdatedAt) > reviveWithin {
 			continue
 		}
 		if run, err := home.Open(summary.ID); err == nil {
-			l.notify(run)
+			sp.notify(run)
 			_ = run.Close()
 		}
 	}

@@ -33,8 +33,8 @@ type reviver struct {
 	starts  map[string]*restarts
 }
 
-func (l Spawner) newReviver() *reviver {
-	return &reviver{spawner: l, since: time.Now(), skipped: map[string]view.Summary{}, starts: map[string]*restarts{}}
+func (sp Spawner) newReviver() *reviver {
+	return &reviver{spawner: sp, since: time.Now(), skipped: map[string]view.Summary{}, starts: map[string]*restarts{}}
 }
 
 // check adopts or revives a run that needs it, and says what it did, if anything.

@@ -36,8 +36,8 @@ type Scheduler struct {
 }
 
 // NewScheduler keeps up to slots runs at work. The address and the environment are its server's.
-func (l Spawner) NewScheduler(home *runtree.Home, address string, env map[string]string, slots int) *Scheduler {
-	s := &Scheduler{spawner: l, home: home, address: address, slots: slots, retryAt: map[string]time.Time{}}
+func (sp Spawner) NewScheduler(home *runtree.Home, address string, env map[string]string, slots int) *Scheduler {
+	s := &Scheduler{spawner: sp, home: home, address: address, slots: slots, retryAt: map[string]time.Time{}}
 	for name, value := range env {
 		if value != "" {
 			s.variables = append(s.variables, name)

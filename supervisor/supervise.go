@@ -31,7 +31,7 @@ const adoptedPoll = 200 * time.Millisecond
 
 // Supervise is the supervisor process. It returns when the run has no more
 // work or is gone, or at once if the run has a supervisor. Cancelling ctx interrupts the run.
-func (l Spawner) Supervise(ctx context.Context, run *runtree.Run) error {
+func (sp Spawner) Supervise(ctx context.Context, run *runtree.Run) error {
 	lock, err := run.LockSupervisor()
 	if errors.Is(err, nofollow.ErrLocked) {
 		return nil
@@ -39,7 +39,7 @@ func (l Spawner) Supervise(ctx context.Context, run *runtree.Run) error {
 		return err
 	}
 	defer func() { _ = lock.Release() }()
-	defer l.keepNotifier(run)()
+	defer sp.keepNotifier(run)()
 	if err := adoptWorker(ctx, run); err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (l Spawner) Supervise(ctx context.Context, run *runtree.Run) error {
 	reader := run.NewReader()
 	var crashes restarts
 	for ctx.Err() == nil && !run.Gone() {
-		exit, err := l.runWorker(ctx, run)
+		exit, err := sp.runWorker(ctx, run)
 		if err != nil {
 			return fail(run, "cannot start a worker: "+err.Error())
 		}
@@ -95,8 +95,8 @@ func adoptWorker(ctx context.Context, run *runtree.Run) error {
 	}
 }
 
-func (l Spawner) runWorker(ctx context.Context, run *runtree.Run) (proc.Exit, error) {
-	worker, err := spawn(l.Worker, run)
+func (sp Spawner) runWorker(ctx context.Context, run *runtree.Run) (proc.Exit, error) {
+	worker, err := spawn(sp.Worker, run)
 	if err != nil {
 		return proc.Exit{}, err
 	}
@@ -134,3 +134,36 @@ func withJournal(reader *runtree.Reader, use func(*runtree.Writer) error) error 
 }
 
 func describe(exit proc.Exit) string { return cmp.Or(exit.Signal, fmt.Sprint("exit ", exit.Code)) }
+
+const (
+	maxCrashes = 8
+	firstDelay = 50 * time.Millisecond
+	// A worker that waited this long at a gate or for a provider is not in a loop.
+	forgetAfter = time.Hour
+)
+
+// restarts is the restart policy. Crashes add up only while the run gets nowhere.
+type restarts struct {
+	count int
+	last  time.Time
+}
+
+func (r *restarts) after(crash time.Time, progress bool) (delay time.Duration, giveUp bool) {
+	if progress || crash.Sub(r.last) > forgetAfter {
+		r.count = 0
+	}
+	r.count, r.last = r.count+1, crash
+	return firstDelay << (r.count - 1), r.count >= maxCrashes
+}
+
+// isProgress reports work that will not have to be done again.
+func isProgress(event state.Event) bool {
+	switch event := event.(type) {
+	case state.EpisodeEnded:
+		return !event.Cut
+	case state.Checked:
+		return true
+	default:
+		return false
+	}
+}

@@ -46,7 +46,7 @@ func TestADetachedRunLivesAndObeys(t *testing.T) {
 	k.must(Send(t.Context(), k.run, state.Command{Verb: state.Stop}))
 	k.await("the stop", func(seen runtree.Observation) bool { return seen.Status == state.Stopped && !seen.Alive() })
 
-	k.must(spawner.Continue(t.Context(), k.run.NewReader(), state.Command{Verb: state.Resume}, false))
+	k.must(spawner.Continue(t.Context(), k.run, state.Command{Verb: state.Resume}, false))
 	k.must(k.awaitRound(3).Supervisor.Process.Terminate())
 	k.await("the request to reach the worker", func(seen runtree.Observation) bool { return seen.Reason == "asked to end" && !seen.Alive() })
 }

@@ -35,7 +35,7 @@ func doctorCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if *live && !*asJSON {
 			a.log.Say(view.Faint, "Prompting each role and running the checks, which can take a few minutes.")
 		}
-		report := doctor.Examine(doctor.Input{Operator: op, Dir: *workspace, Live: *live, Stop: ctx.Done()})
+		report := doctor.Examine(ctx, doctor.Input{Operator: op, Dir: *workspace, Live: *live})
 		if ctx.Err() != nil {
 			return errors.New("the examination was interrupted")
 		}

@@ -1,10 +1,15 @@
 package main
 
 import (
+	"encoding/json"
+	"io"
+	"strings"
+
 	"github.com/spf13/pflag"
 
 	"github.com/vigil/vigil/cmd/vigil/internal/console"
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/inert"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor/operator"
@@ -83,4 +88,16 @@ func logsCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			<-watch.C
 		}
 	})
+}
+
+func (a *app) printJSON(value any) error {
+	var document strings.Builder
+	encoder := json.NewEncoder(&document)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(a.stdout, inert.JSON(document.String()))
+	return err
 }

@@ -16,7 +16,10 @@ import (
 	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
+	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // app is the process's surroundings. Results go to out, and progress to log.
@@ -73,4 +76,31 @@ func (a *app) dispatch(args []string) error {
 	root := a.newRoot()
 	root.SetArgs(args)
 	return root.Execute()
+}
+
+// exitUsage is bad usage or configuration. Package view has the codes that a run can end with.
+const exitUsage = 2
+
+// exitCode ends the program with nothing more to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit %d", int(c)) }
+
+// usageError is bad usage or configuration: nothing was started.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// asUsage marks the refusals after which nothing has started or changed.
+func asUsage(err error) error {
+	_, busy := errors.AsType[*runtree.BusyError](err)
+	_, refused := errors.AsType[*supervisor.RefusedError](err)
+	_, invalid := errors.AsType[operator.InvalidError](err)
+	_, live := errors.AsType[*runtree.LiveError](err)
+	if busy || live || refused || invalid || errors.Is(err, runtree.ErrNotFound) {
+		return usageError{err}
+	}
+	return err
 }

@@ -1,9 +1,22 @@
 package config
 
 import (
+	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+
+	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/sys/paths"
+)
+
+// These are the usual places, relative to the home directory. On macOS the state is not under Library, since
+// $TMPDIR and clones lie in it: there a space would break scripts, and a long path would break sockets.
+var (
+	configUnderHome = cmp.Or(map[string]string{"darwin": "Library/Application Support/vigil", "windows": "AppData/Roaming/vigil"}[runtime.GOOS], ".config/vigil")
+	stateUnderHome  = cmp.Or(map[string]string{"windows": "AppData/Local/vigil"}[runtime.GOOS], ".local/state/vigil")
 )
 
 // UserFile is the path of the user's config file, whether or not it exists.
@@ -45,4 +58,33 @@ func ExpandHome(path string, env map[string]string) string {
 		return filepath.Join(env["HOME"], rest)
 	}
 	return path
+}
+
+// MisplacedFiles warns of a file that was probably meant as the workspace's config file, if it has none.
+func MisplacedFiles(workspace string) (warnings []string) {
+	own := ProjectFile(workspace)
+	if paths.Exists(own) {
+		return nil
+	}
+	for _, dir := range namedLike(workspace, ".vigil") {
+		for _, file := range namedLike(dir, "config.toml", "config.toml.txt") {
+			warnings = append(warnings, file+" is not read; name it "+own)
+		}
+	}
+	if root := inspect.Root(paths.Resolved(workspace)); paths.Exists(ProjectFile(root)) {
+		warnings = append(warnings, ProjectFile(root)+" is not read, as the workspace is a directory below it; to use it, make "+root+" the workspace")
+	}
+	return warnings
+}
+
+func namedLike(dir string, names ...string) (found []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		for _, name := range names {
+			if strings.EqualFold(entry.Name(), name) {
+				found = append(found, filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+	return found
 }

@@ -71,7 +71,7 @@ func (o Operator) Answer(ctx context.Context, run *runtree.Run, answer Answer) (
 		}
 		command.Settings = &accepted
 	}
-	return Passed, o.proceed(ctx, seen, command)
+	return Passed, o.proceed(ctx, run, seen, command)
 }
 
 // read turns an answer into a command, by the rules of the open gate.

@@ -94,7 +94,7 @@ func (o Operator) resume(ctx context.Context, run *runtree.Run, seen runtree.Obs
 	spec, started := seen.Spec, Started{Action: Resumed, After: seen.Seq}
 	command, err := o.prepare(run, seen.Settings, command)
 	if err == nil {
-		err = o.proceed(ctx, seen, command)
+		err = o.proceed(ctx, run, seen, command)
 	}
 	if err != nil {
 		return Started{}, err
@@ -108,12 +108,12 @@ func (o Operator) resume(ctx context.Context, run *runtree.Run, seen runtree.Obs
 
 // proceed delivers a resume or an answer. If the worker's environment may be what blocks the run, and ours matches the
 // settings, the worker is replaced by one with ours.
-func (o Operator) proceed(ctx context.Context, seen runtree.Observation, command state.Command) error {
+func (o Operator) proceed(ctx context.Context, run *runtree.Run, seen runtree.Observation, command state.Command) error {
 	next, envMayMatter := seen.Settings, seen.AtGate(state.ProviderGate) || seen.AtGate(state.EnvironmentGate)
 	if command.Settings != nil {
 		next, envMayMatter = *command.Settings, true
 	}
-	return o.Spawner.Continue(ctx, seen.Reader, command, envMayMatter && len(machine.Drift(next, o.Registry, o.Env)) == 0)
+	return o.Spawner.Continue(ctx, run, command, envMayMatter && len(machine.Drift(next, o.Registry, o.Env)) == 0)
 }
 
 // Tell gives a run a standing instruction. The command's id is made up if it is empty.

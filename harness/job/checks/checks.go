@@ -13,6 +13,8 @@ import (
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/internal/text/clip"
 )
 
 const grace = 2 * time.Second
@@ -60,4 +62,22 @@ func hasCRLFShebang(program, workspace string) bool {
 	text, _ := dir.ReadFile(filepath.ToSlash(filepath.Clean(strings.TrimPrefix(program, workspace+"/"))), 1<<20)
 	first, _, _ := strings.Cut(string(text), "\n")
 	return strings.HasPrefix(first, "#!") && strings.HasSuffix(first, "\r")
+}
+
+func exceptionOf(exit proc.Exit) string {
+	if code, crashed := strings.CutPrefix(exit.Signal, "exception "); crashed {
+		return code
+	}
+	return ""
+}
+
+const (
+	keepHead = 3 << 10
+	keepTail = 6 << 10
+	logLimit = 16 << 20
+)
+
+// newOutput keeps both ends of what a check prints, and copies it to log, which may be nil.
+func newOutput(log io.Writer) *clip.Buffer {
+	return &clip.Buffer{Head: keepHead, Tail: keepTail, Log: log, LogLimit: logLimit}
 }

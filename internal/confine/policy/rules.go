@@ -9,6 +9,7 @@ import (
 	"github.com/vigil/vigil/internal/confine/policy/internal/script"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // ProjectRule begins the id of a rule from a project's file. Such a rule stands
@@ -199,20 +200,5 @@ func wildcard(pattern, text string) bool {
 }
 
 func matchWithGaps[T comparable](pattern, items []T, gap T, same func(p, item T) bool) bool {
-	p, lastGap, resume := 0, -1, 0
-	for i := 0; i < len(items); {
-		switch {
-		case p < len(pattern) && pattern[p] == gap:
-			lastGap, resume = p, i
-			p++
-		case p < len(pattern) && same(pattern[p], items[i]):
-			p, i = p+1, i+1
-		case lastGap < 0:
-			return false
-		default:
-			resume++
-			p, i = lastGap+1, resume
-		}
-	}
-	return !slices.ContainsFunc(pattern[p:], func(rest T) bool { return rest != gap })
+	return match.Wildcard(len(pattern), len(items), func(p int) bool { return pattern[p] == gap }, func(p, i int) bool { return same(pattern[p], items[i]) })
 }

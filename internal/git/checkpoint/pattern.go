@@ -3,6 +3,8 @@ package checkpoint
 import (
 	"slices"
 	"strings"
+
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // pattern is one line of an ignore file, as gitignore(5) defines it. Like git it matches bytes, not characters.
@@ -173,7 +175,7 @@ func (p *pattern) matches(path, name string, isDir bool) bool {
 		return true
 	}
 	names := strings.Split(path, "/")
-	return wildcard(len(p.segments), len(names),
+	return match.Wildcard(len(p.segments), len(names),
 		func(i int) bool { return p.segments[i].anyDepth },
 		func(i, j int) bool { return p.segments[i].matches(names[j]) })
 }
@@ -186,31 +188,7 @@ func (s *segment) matches(name string) bool {
 	if last := &s.tokens[len(s.tokens)-1]; !last.star && !last.has(name[len(name)-1]) {
 		return false
 	}
-	return wildcard(len(s.tokens), len(name),
+	return match.Wildcard(len(s.tokens), len(name),
 		func(i int) bool { return s.tokens[i].star },
 		func(i, j int) bool { return s.tokens[i].has(name[j]) })
-}
-
-// wildcard matches a sequence of items against a pattern of steps, each of which is a star or accepts one item.
-// Only the latest star is ever retried, so the time is at most steps times items.
-func wildcard(steps, items int, isStar func(step int) bool, accepts func(step, item int) bool) bool {
-	step, item, afterStar, starEnd := 0, 0, -1, 0
-	for item < items {
-		switch {
-		case step < steps && isStar(step):
-			step++
-			afterStar, starEnd = step, item
-		case step < steps && accepts(step, item):
-			step, item = step+1, item+1
-		case afterStar >= 0:
-			starEnd++
-			step, item = afterStar, starEnd
-		default:
-			return false
-		}
-	}
-	for step < steps && isStar(step) {
-		step++
-	}
-	return step == steps
 }

@@ -175,3 +175,31 @@ type MCPServer struct {
 	Pass  []string       `json:"pass,omitempty"`
 	Roles []episode.Role `json:"roles"`
 }
+
+// Service is a program that is kept up for the executor, the checks and the auditor.
+type Service struct {
+	Name string `json:"name"`
+	// Command and Ready are shell commands. Ready is repeated until it passes, for at most Timeout.
+	Command string        `json:"command"`
+	Ready   string        `json:"ready"`
+	Timeout time.Duration `json:"timeout_ns"`
+	// NoRestart leaves it running when the workspace changes.
+	NoRestart bool `json:"no_restart,omitempty"`
+}
+
+// Shell runs the commands that people write. What is left empty is the system's usual.
+type Shell struct {
+	Dialect Dialect `json:"dialect,omitempty"`
+	// Path is absolute, or a name to look up in PATH.
+	Path string `json:"path,omitempty"`
+}
+
+// Dialect is a shell's language.
+type Dialect string
+
+// The dialects.
+const (
+	Posix      Dialect = "posix"
+	PowerShell Dialect = "powershell"
+	Cmd        Dialect = "cmd"
+)

@@ -29,8 +29,6 @@ func (s *State) Head() string { return cmp.Or(s.Branch.Tip.Commit, s.Source.Base
 // Cloned is the run's own clone, complete.
 type Cloned struct{}
 
-func (Cloned) name() string { return "cloned" }
-
 func (Cloned) apply(s *State, _ time.Time) { s.Branch.Cloned = true }
 
 // SetUp is the setup command having succeeded.
@@ -42,8 +40,6 @@ type SetUp struct {
 	Paths   []string `json:"paths,omitempty"`
 }
 
-func (SetUp) name() string { return "set_up" }
-
 func (e SetUp) apply(s *State, _ time.Time) { s.Branch.SetUp = &e }
 
 // Committed is the commit that holds a checkpoint.
@@ -51,8 +47,6 @@ type Committed struct {
 	Commit     string     `json:"commit"`
 	Checkpoint Checkpoint `json:"checkpoint"`
 }
-
-func (Committed) name() string { return "committed" }
 
 func (e Committed) apply(s *State, _ time.Time) { s.Branch.Tip = e }
 
@@ -62,8 +56,6 @@ type Fetched struct {
 	// Error is why the branch was left where it was.
 	Error string `json:"error,omitempty"`
 }
-
-func (Fetched) name() string { return "fetched" }
 
 func (e Fetched) apply(s *State, _ time.Time) {
 	s.Branch.Offered = e
@@ -81,8 +73,6 @@ type Published struct {
 	Opened      bool   `json:"opened,omitempty"`
 	PullRequest string `json:"pull_request,omitempty"`
 }
-
-func (Published) name() string { return "published" }
 
 func (e Published) apply(s *State, _ time.Time) { s.Branch.Published = e }
 

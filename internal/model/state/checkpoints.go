@@ -45,7 +45,6 @@ type Checkpointed struct {
 	Refs *Refs `json:"refs,omitempty"`
 }
 
-func (Checkpointed) name() string { return "checkpointed" }
 func (e Checkpointed) apply(s *State, _ time.Time) {
 	s.attributeChanges(e)
 	audit := s.Guard.Audit

@@ -66,7 +66,6 @@ func (r CheckResult) Verdict() string {
 // ChecksStarted is written before the checks run.
 type ChecksStarted struct{}
 
-func (ChecksStarted) name() string                { return "checks_started" }
 func (ChecksStarted) apply(s *State, _ time.Time) { s.Checks.Running = true }
 
 // Checked is the result of every check, and the tree they left.
@@ -75,7 +74,6 @@ type Checked struct {
 	After   Checkpointed  `json:"after"`
 }
 
-func (Checked) name() string { return "checked" }
 func (e Checked) apply(s *State, _ time.Time) {
 	checks := &s.Checks
 	// Checks that change the tree have not tested what they leave, so they run once more. The

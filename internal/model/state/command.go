@@ -117,7 +117,6 @@ func (s *State) refuseAnswer(command Command) string {
 	return ""
 }
 
-func (Commanded) name() string { return "commanded" }
 func (e Commanded) apply(s *State, at time.Time) {
 	s.Commands.Receipts[e.ID] = e.Refused
 	if e.Refused != "" {

@@ -65,7 +65,6 @@ type EpisodeStarted struct {
 	Revision int `json:"revision"`
 }
 
-func (EpisodeStarted) name() string { return "episode_started" }
 func (e EpisodeStarted) apply(s *State, at time.Time) {
 	s.Episodes.Count, s.Episodes.Open = e.N, &OpenEpisode{EpisodeStarted: e, At: at, countedUntil: at}
 	s.Episodes.Attempts.Failure, s.Episodes.Attempts.Choice = nil, e.Choice
@@ -94,7 +93,6 @@ type EpisodeEnded struct {
 	Flaw string `json:"flaw,omitempty"`
 }
 
-func (EpisodeEnded) name() string { return "episode_ended" }
 func (e EpisodeEnded) apply(s *State, at time.Time) {
 	started := s.Episodes.Open
 	if started == nil {
@@ -160,7 +158,6 @@ type GaveUp struct {
 	Reason string       `json:"reason"`
 }
 
-func (GaveUp) name() string { return "gave_up" }
 func (e GaveUp) apply(s *State, _ time.Time) {
 	if failure := s.Episodes.Attempts.Failure; failure != nil && failure.Kind != episode.Timeout {
 		s.Providers.GiveUps[e.Role]++

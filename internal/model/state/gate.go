@@ -58,7 +58,6 @@ func (s *State) NextGateID() string { return "g" + strconv.Itoa(s.Gates.Count+1)
 // GateOpened is the run starting to wait.
 type GateOpened struct{ Gate }
 
-func (GateOpened) name() string { return "gate_opened" }
 func (e GateOpened) apply(s *State, _ time.Time) {
 	s.Gates.Open, s.Providers.Wait = &e.Gate, nil
 	s.Gates.Count++
@@ -73,7 +72,6 @@ type GateLapsed struct {
 	Kind GateKind `json:"kind"`
 }
 
-func (GateLapsed) name() string { return "gate_lapsed" }
 func (GateLapsed) apply(s *State, _ time.Time) {
 	if s.AtGate(QuestionGate) {
 		s.Contract.Unanswered = s.Gates.Open.Message

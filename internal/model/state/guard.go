@@ -59,7 +59,6 @@ type ScanFailed struct {
 	Error string `json:"error"`
 }
 
-func (ScanFailed) name() string { return "scan_failed" }
 func (ScanFailed) apply(s *State, _ time.Time) {
 	s.Guard.Due, s.Guard.Audit = nil, nil
 	s.Round.VoidAudits++
@@ -71,7 +70,6 @@ type PutBack struct {
 	Error string `json:"error,omitempty"`
 }
 
-func (PutBack) name() string { return "put_back" }
 func (PutBack) apply(s *State, _ time.Time) {
 	if due := s.Guard.Due; due != nil && due.Role == episode.Auditor {
 		s.Round.VoidAudits++

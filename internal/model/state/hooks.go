@@ -27,7 +27,6 @@ type HooksFired struct {
 	Objection string `json:"objection,omitempty"`
 }
 
-func (HooksFired) name() string { return "hooks_fired" }
 func (e HooksFired) apply(s *State, _ time.Time) {
 	switch {
 	case e.Event == settings.PreCompactHook:

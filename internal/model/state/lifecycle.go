@@ -70,7 +70,6 @@ type Opened struct {
 	Format int `json:"format"`
 }
 
-func (Opened) name() string            { return "opened" }
 func (Opened) apply(*State, time.Time) {}
 
 // WorkerStarted opens each worker's part of the journal.
@@ -78,7 +77,6 @@ type WorkerStarted struct {
 	PID int `json:"pid"`
 }
 
-func (WorkerStarted) name() string { return "worker_started" }
 func (WorkerStarted) apply(s *State, _ time.Time) {
 	s.Workers++
 	s.Checks.Running = false
@@ -92,7 +90,6 @@ type Noted struct {
 	Text string `json:"text"`
 }
 
-func (Noted) name() string            { return "noted" }
 func (Noted) apply(*State, time.Time) {}
 
 // Ended is the end of the run, until it is resumed.
@@ -105,7 +102,6 @@ type Ended struct {
 	Proposal *Proposal `json:"proposal,omitempty"`
 }
 
-func (Ended) name() string { return "ended" }
 func (e Ended) apply(s *State, _ time.Time) {
 	s.Lifecycle = Lifecycle{Status: e.Status, Reason: e.Reason, Limit: e.Limit, Reply: e.Reply, Slots: s.Slots}
 	s.Branch.Proposal, s.Branch.Restored = e.Proposal, nil
@@ -130,8 +126,6 @@ type Dequeued struct {
 	// Slots is how many runs that server keeps at work.
 	Slots int `json:"slots"`
 }
-
-func (Dequeued) name() string { return "dequeued" }
 
 func (e Dequeued) apply(s *State, _ time.Time) {
 	if s.Status == Queued {

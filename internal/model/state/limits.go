@@ -38,8 +38,6 @@ type SharedLimit struct {
 // LimitAdopted is the run taking an agent out of use because another run met its limit.
 type LimitAdopted struct{ Hold }
 
-func (LimitAdopted) name() string { return "limit_heeded" }
-
 func (e LimitAdopted) apply(s *State, _ time.Time) { s.Providers.hold(e.Hold) }
 
 // LimitLifted is the run taking an agent back, as the shared limit on it is gone.
@@ -47,8 +45,6 @@ type LimitLifted struct {
 	Agent string `json:"agent"`
 	Model string `json:"model,omitempty"`
 }
-
-func (LimitLifted) name() string { return "limit_lifted" }
 
 func (e LimitLifted) apply(s *State, at time.Time) {
 	s.Providers.Holds = slices.DeleteFunc(s.Providers.Holds, func(h Hold) bool { return h.Liftable() && h.Agent == e.Agent && h.Model == e.Model })

@@ -99,7 +99,6 @@ func (p *Providers) reset() {
 // Held is the decision taken on a failure or an overage.
 type Held struct{ Hold }
 
-func (Held) name() string { return "held" }
 func (e Held) apply(s *State, _ time.Time) {
 	s.Providers.hold(e.Hold)
 	if s.Providers.Overage != nil {
@@ -116,11 +115,9 @@ func (e Held) apply(s *State, _ time.Time) {
 // WaitStarted is the run starting to sit out a hold.
 type WaitStarted struct{ Hold }
 
-func (WaitStarted) name() string                  { return "wait_started" }
 func (e WaitStarted) apply(s *State, _ time.Time) { s.Providers.Wait = &e.Hold }
 
 // WaitEnded is the run going on after a wait.
 type WaitEnded struct{}
 
-func (WaitEnded) name() string                { return "wait_ended" }
 func (WaitEnded) apply(s *State, _ time.Time) { s.Providers.Wait = nil }

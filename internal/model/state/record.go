@@ -4,8 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
-	"sync"
+	"slices"
 	"time"
 )
 
@@ -19,48 +20,45 @@ type Record struct {
 	Event    Event
 }
 
-// Type is the record's type as the journal spells it.
-func (r Record) Type() string { return r.Event.name() }
-
 // Event is something that happened to a run. The set is closed, and a type
 // switch over it that has no default case must name every kind: a test says so.
-type Event interface {
-	name() string
-	apply(s *State, at time.Time)
+type Event interface{ apply(s *State, at time.Time) }
+
+// kinds maps each type's name in the journal to its event. The names are part of the on-disk format.
+var kinds = map[string]Event{
+	"opened": Opened{}, "worker_started": WorkerStarted{}, "noted": Noted{}, "ended": Ended{}, "dequeued": Dequeued{},
+	"round_started": RoundStarted{}, "round_ended": RoundEnded{}, "escalated": Escalated{}, "deescalated": Deescalated{},
+	"episode_started": EpisodeStarted{}, "episode_ended": EpisodeEnded{}, "gave_up": GaveUp{}, "tool_decided": ToolDecided{}, "hooks_fired": HooksFired{},
+	"checkpointed": Checkpointed{}, "scan_failed": ScanFailed{}, "put_back": PutBack{}, "set_aside": SetAside{}, "restored": Restored{},
+	"cloned": Cloned{}, "set_up": SetUp{}, "committed": Committed{}, "fetched": Fetched{}, "published": Published{},
+	"checks_started": ChecksStarted{}, "checked": Checked{}, "services_tended": ServicesEnsured{}, "screenshot": Screenshot{},
+	"held": Held{}, "wait_started": WaitStarted{}, "wait_ended": WaitEnded{}, "limit_heeded": LimitAdopted{}, "limit_lifted": LimitLifted{},
+	"gate_opened": GateOpened{}, "gate_lapsed": GateLapsed{}, "commanded": Commanded{},
 }
 
 // Kinds has the zero value of every kind of event.
-func Kinds() []Event {
-	return []Event{
-		Opened{}, WorkerStarted{}, Noted{}, Ended{}, Dequeued{},
-		RoundStarted{}, RoundEnded{}, Escalated{}, Deescalated{},
-		EpisodeStarted{}, EpisodeEnded{}, GaveUp{}, ToolDecided{}, HooksFired{},
-		Checkpointed{}, ScanFailed{}, PutBack{}, SetAside{}, Restored{},
-		Cloned{}, SetUp{}, Committed{}, Fetched{}, Published{},
-		ChecksStarted{}, Checked{}, ServicesEnsured{}, Screenshot{},
-		Held{}, WaitStarted{}, WaitEnded{}, LimitAdopted{}, LimitLifted{},
-		GateOpened{}, GateLapsed{}, Commanded{},
+func Kinds() []Event { return slices.Collect(maps.Values(kinds)) }
+
+// Type is the record's type as the journal spells it.
+func (r Record) Type() string {
+	for name, kind := range kinds {
+		if reflect.TypeOf(kind) == reflect.TypeOf(r.Event) {
+			return name
+		}
 	}
+	return ""
 }
 
 // ErrUnknownType is a record that only a newer vigil can read.
 var ErrUnknownType = errors.New("unknown record type")
 
-var typesByName = sync.OnceValue(func() map[string]reflect.Type {
-	types := map[string]reflect.Type{}
-	for _, kind := range Kinds() {
-		types[kind.name()] = reflect.TypeOf(kind)
-	}
-	return types
-})
-
 // DecodeEvent reads the JSON data of a record of this type.
 func DecodeEvent(name string, data []byte) (Event, error) {
-	kind, known := typesByName()[name]
+	kind, known := kinds[name]
 	if !known {
 		return nil, fmt.Errorf("%w %q", ErrUnknownType, name)
 	}
-	event := reflect.New(kind)
+	event := reflect.New(reflect.TypeOf(kind))
 	err := json.Unmarshal(data, event.Interface())
 	return event.Elem().Interface().(Event), err
 }

@@ -14,7 +14,6 @@ type Restored struct {
 	To   Checkpoint `json:"to"`
 }
 
-func (Restored) name() string { return "restored" }
 func (e Restored) apply(s *State, at time.Time) {
 	checkpoints, branch := &s.Checkpoints, &s.Branch
 	if e.Kept.N >= checkpoints.Count {
@@ -39,8 +38,6 @@ type SetAside struct {
 	Moved []Displaced `json:"moved,omitempty"`
 	Count int         `json:"count,omitempty"`
 }
-
-func (SetAside) name() string { return "set_aside" }
 
 func (e SetAside) apply(s *State, _ time.Time) { s.Checkpoints.SetAside = e }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
@@ -93,7 +94,6 @@ type RoundStarted struct {
 	Round int `json:"round"`
 }
 
-func (RoundStarted) name() string { return "round_started" }
 func (e RoundStarted) apply(s *State, _ time.Time) {
 	s.Round = Round{N: e.Round, Open: true, From: s.Checkpoints.Current}
 	s.Episodes.Attempts, s.StopHooks.Fired, s.StopHooks.Overruled = Attempts{}, false, ""
@@ -104,7 +104,6 @@ type RoundEnded struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-func (RoundEnded) name() string { return "round_ended" }
 func (e RoundEnded) apply(s *State, _ time.Time) {
 	round := &s.Round
 	if e.Problem != "" {
@@ -196,6 +195,27 @@ type Screenshot struct {
 	Error   string `json:"error,omitempty"`
 }
 
-func (Screenshot) name() string { return "screenshot" }
-
 func (e Screenshot) apply(s *State, _ time.Time) { s.Round.Screenshot = &e }
+
+func (p *Progress) countStep(audit *Audited) {
+	switch {
+	case audit == nil:
+	case audit.Passed && audit.Integrity == Clean:
+		p.FailedSteps = 0
+	default:
+		p.FailedSteps++
+	}
+}
+
+// Escalated hands the executor's steps to its stronger choice.
+type Escalated struct {
+	settings.Choice
+	FailedSteps int `json:"failed_steps"`
+}
+
+func (Escalated) apply(s *State, _ time.Time) { s.Progress.EscalatedAfter = s.Round.N }
+
+// Deescalated hands them back.
+type Deescalated struct{ settings.Choice }
+
+func (Deescalated) apply(s *State, _ time.Time) { s.Progress.EscalatedAfter = 0 }

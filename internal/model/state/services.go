@@ -53,7 +53,6 @@ type ServicesEnsured struct {
 	Services []ServiceStatus `json:"services"`
 }
 
-func (ServicesEnsured) name() string { return "services_tended" }
 func (e ServicesEnsured) apply(s *State, _ time.Time) {
 	s.Services.Statuses, s.Services.ensuredFor = e.Services, e.For
 }

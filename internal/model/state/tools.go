@@ -27,7 +27,6 @@ type ToolDecided struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-func (ToolDecided) name() string { return "tool_decided" }
 func (e ToolDecided) apply(s *State, _ time.Time) {
 	if e.Decision != settings.Deny {
 		return

@@ -8,6 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
+
+	"github.com/shirou/gopsutil/v4/disk"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Within reports whether path is dir or lies below it. Both must be resolved.
@@ -70,4 +74,34 @@ func Below(dir string, names ...string) string {
 		return ""
 	}
 	return filepath.Join(dir, filepath.Join(names...))
+}
+
+// FreeSpace is the number of bytes that can still be written below dir.
+func FreeSpace(dir string) (uint64, error) {
+	usage, err := disk.Usage(dir + string(filepath.Separator))
+	if err != nil {
+		return 0, err
+	}
+	return usage.Free, nil
+}
+
+// asStored spells an existing path as its directories list it, so that one
+// directory has one name on a file system that ignores case and accents' forms.
+func asStored(path string) string {
+	parent, name := filepath.Dir(path), filepath.Base(path)
+	if parent == path {
+		return path
+	}
+	parent = asStored(parent)
+	entries, _ := os.ReadDir(parent) // what cannot be listed stays as it was given
+	stored := name
+	for _, entry := range entries {
+		if entry.Name() == name {
+			return filepath.Join(parent, name)
+		}
+		if strings.EqualFold(norm.NFC.String(entry.Name()), norm.NFC.String(name)) {
+			stored = entry.Name()
+		}
+	}
+	return filepath.Join(parent, stored)
 }

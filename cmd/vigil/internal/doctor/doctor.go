@@ -4,6 +4,7 @@
 package doctor
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"time"
@@ -21,8 +22,6 @@ type Input struct {
 	Dir string
 	// Live prompts every agent in every role that it plays, and runs the checks.
 	Live bool
-	// Closing Stop ends whatever is running. The report is then of no use.
-	Stop <-chan struct{}
 }
 
 // limits bounds the wait for --version, and the time and cost of one prompt.
@@ -36,19 +35,20 @@ type exam struct {
 	Input
 	limits
 	dirs
+	ctx context.Context
 	// workspace is empty if no run could use Dir.
 	workspace string
 	masker    *mask.Masker
 }
 
 // Examine leaves nothing behind but what the programs that it starts write and,
-// if Live is set, the state directory.
-func Examine(in Input) Report {
-	return limits{version: 30 * time.Second, answer: 90 * time.Second, costUSD: 0.5}.examine(in)
+// if Live is set, the state directory. Cancelling ctx ends whatever is running, and makes the report useless.
+func Examine(ctx context.Context, in Input) Report {
+	return limits{version: 30 * time.Second, answer: 90 * time.Second, costUSD: 0.5}.examine(ctx, in)
 }
 
-func (l limits) examine(in Input) Report {
-	e := &exam{Input: in, limits: l}
+func (l limits) examine(ctx context.Context, in Input) Report {
+	e := &exam{Input: in, limits: l, ctx: ctx}
 	workspace := e.findWorkspace()
 	setup, configuration := e.loadConfig()
 	setup.Env = agentenv.Shared(e.Env, setup.Pass)

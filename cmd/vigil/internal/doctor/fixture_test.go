@@ -114,7 +114,7 @@ type outcome struct {
 // diagnose also holds every report to the rules that they all share.
 func (m *testMachine) diagnose(wantOK bool) outcome {
 	m.Helper()
-	o := outcome{m.T, m.examine(m.Input)}
+	o := outcome{m.T, m.examine(m.Context(), m.Input)}
 	if o.OK != wantOK {
 		m.Errorf("ok is %v:\n%s", o.OK, o.json())
 	}

@@ -90,7 +90,7 @@ func (e *exam) prompt(s settings.Settings, probe job.Episode) (Finding, error) {
 			endEpisode()
 		}
 	}
-	job.Marker, job.Timeout, job.Stop, job.Abort = newMarker(), e.answer, overspent, e.Stop
+	job.Marker, job.Timeout, job.Stop, job.Abort = newMarker(), e.answer, overspent, e.ctx.Done()
 	began := time.Now()
 	result, err := runner.Run(job.Job)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/harness/config/agentenv"
@@ -68,6 +69,10 @@ func (e *exam) stateDirectory() []Finding {
 	if nearest != dir {
 		findings[0] = found(Fine, "%s will be made by the first run", dir)
 	} else if openToOthers(dir) {
+		makePrivate := "chmod 700 %q"
+		if runtime.GOOS == "windows" {
+			makePrivate = `icacls "%s" /inheritance:r /grant:r "%%USERNAME%%:(OI)(CI)F"`
+		}
 		findings = append(findings, found(Warning, "other users can open %s, where prompts and checkpoints are kept", dir).fix(makePrivate, dir))
 	}
 	free, err := paths.FreeSpace(nearest)

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -13,15 +12,6 @@ import (
 
 // notifications finds only warnings, as a run goes on without them.
 func (e *exam) notifications(s settings.Settings) []Finding {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	go func() {
-		select {
-		case <-e.Stop:
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
 	findings := make([][]Finding, len(s.Notify.Targets))
 	var sending sync.WaitGroup
 	for n, target := range s.Notify.Targets {
@@ -29,7 +19,7 @@ func (e *exam) notifications(s settings.Settings) []Finding {
 			finding := found(Fine, "is set up; --live sends a test")
 			_, err := config.FindAddress(target, n, e.Env)
 			if err == nil && e.Live {
-				finding, err = found(Fine, "took a test notification"), notify.Test(ctx, s, n, e.Env)
+				finding, err = found(Fine, "took a test notification"), notify.Test(e.ctx, s, n, e.Env)
 			}
 			if err != nil {
 				finding = fromMessage(Warning, err.Error(), "correct this target under [[notify]] in your config file")

@@ -35,7 +35,7 @@ func (e *exam) askVersion(argv []string, variables ...settings.Environment) vers
 	stdout, stderr := clip.Buffer{Head: maxOutput}, clip.Buffer{Head: maxOutput}
 	exit, _ := process.Job{
 		Argv: slices.Concat(argv, []string{"--version"}), Dir: e.scratch, Env: env, Marker: newMarker(),
-		Stdout: &stdout, Stderr: &stderr, Timeout: e.version, Stop: e.Stop, Abort: e.Stop, Grace: time.Second,
+		Stdout: &stdout, Stderr: &stderr, Timeout: e.version, Stop: e.ctx.Done(), Abort: e.ctx.Done(), Grace: time.Second,
 	}.Run() // A process that outlives a kill says nothing of the version.
 	reply := versionReply{ran: true}
 	switch {

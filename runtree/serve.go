@@ -1,5 +1,12 @@
 package runtree
 
+import (
+	"context"
+	"crypto/rand"
+	"path/filepath"
+	"strings"
+)
+
 const (
 	queueLock     = serveDir + "/queue.lock"
 	variablesFile = serveDir + "/variables.json"
@@ -31,4 +38,27 @@ func (h *Home) Server() (address string, up bool) {
 func (h *Home) ServerVariables() (names []string, known bool) {
 	known = readJSON(h.dir, variablesFile, &names) == nil
 	return names, known
+}
+
+const (
+	serveDir  = "serve"
+	tokenFile = serveDir + "/token"
+)
+
+// TokenPath is where Token is kept. No agent may read it.
+func (h *Home) TokenPath() string { return filepath.Join(h.Path(), filepath.FromSlash(tokenFile)) }
+
+// Token is the dashboard's secret. It is made on first use, and again if its file is deleted or is a link.
+func (h *Home) Token(ctx context.Context) (string, error) {
+	lock, err := h.dir.Lock(ctx, tokenFile+".lock")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = lock.Release() }()
+	data, err := h.dir.ReadFile(tokenFile, 1<<10)
+	if token := strings.TrimSpace(string(data)); err == nil && token != "" {
+		return token, nil
+	}
+	token := rand.Text()
+	return token, h.dir.WriteFile(tokenFile, []byte(token+"\n"))
 }

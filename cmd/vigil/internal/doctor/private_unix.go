@@ -1,5 +1,0 @@
-//go:build unix
-
-package doctor
-
-const makePrivate = "chmod 700 %q"

@@ -1,6 +1,0 @@
-package config
-
-const (
-	configUnderHome = ".config/vigil"
-	stateUnderHome  = ".local/state/vigil"
-)

@@ -1,6 +1,0 @@
-package config
-
-const (
-	configUnderHome = "AppData/Roaming/vigil"
-	stateUnderHome  = "AppData/Local/vigil"
-)
