@@ -10,17 +10,16 @@ pinned() {
 	local name=${1##*/}
 	if [[ ! -x $cache/$name-$2/$name ]]; then
 		echo "lint: building $name $2" >&2
-		GOOS='' GOBIN=$cache/$name-$2 go install "$1@$2"
+		GOOS='' GOFLAGS='' GOBIN=$cache/$name-$2 go install "$1@$2"
 	fi
 	"$cache/$name-$2/$name" "${@:3}"
 }
 
 go mod tidy -diff
-go vet -tags realcli ./...
+
+golangci() { pinned github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.15.0 run ./...; }
+golangci # It includes go vet.
+GOOS=windows GOFLAGS=$(scripts/windows-flags.sh) golangci
 GOOS=darwin go vet ./...
-GOOS=windows go vet ./...
-for system in linux windows; do
-	GOOS=$system pinned github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.15.0 run ./...
-done
 shellcheck .ci/run scripts/*.sh
 pinned github.com/rhysd/actionlint/cmd/actionlint v1.7.12 .github/workflows/*.yml

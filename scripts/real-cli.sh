@@ -44,6 +44,6 @@ env -i \
 	PATH="$(go env GOROOT)/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin" \
 	HOME="$scratch/home" TMPDIR="$scratch/tmp" \
 	GOCACHE="$(go env GOCACHE)" GOMODCACHE="$(go env GOMODCACHE)" CGO_ENABLED="$(go env CGO_ENABLED)" \
-	GOPROXY=off GOTOOLCHAIN=local GOFLAGS=-buildvcs=false \
+	GOPROXY=off GOTOOLCHAIN=local GOFLAGS="$(go env GOFLAGS) -buildvcs=false" \
 	VIGIL_REAL_CLI_BIN="$bin" \
 	unshare "${namespaces[@]}" -- sh -c 'ip link set lo up && exec "$@"' sh "${go_test[@]}"

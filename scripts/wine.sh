@@ -21,11 +21,6 @@ cache=$(realpath "$cache")
 exec 9>"$cache/lock"
 flock 9
 
-# Wine 8 answers the modern way of deleting a file with an error that Go does not
-# expect, so Go is built to use the older way, which it has for older systems.
-echo 'package windows; func init() { TestDeleteatFallback = true }' >"$cache/fallback.go"
-printf '{"Replace":{"%s/src/internal/syscall/windows/wine.go":"%s/fallback.go"}}' "$(go env GOROOT)" "$cache" >"$cache/overlay.json"
-
 # Wine hands its output on to the consoles that it starts, so on a pipe go test would wait for those too.
 cat >"$cache/home/run" <<'END'
 #!/bin/sh
@@ -61,6 +56,6 @@ namespaces=(--net)
 env -i \
 	PATH="$(go env GOROOT)/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin" HOME="$cache/home" LANG=C.UTF-8 \
 	GOOS=windows GOARCH=amd64 GOCACHE="$(go env GOCACHE)" GOMODCACHE="$(go env GOMODCACHE)" \
-	GOPROXY=off GOTOOLCHAIN=local GOFLAGS="-buildvcs=false -overlay=$cache/overlay.json" \
+	GOPROXY=off GOTOOLCHAIN=local GOFLAGS="$(scripts/windows-flags.sh)" \
 	WINEPREFIX="$cache/prefix" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=' \
 	unshare "${namespaces[@]}" -- bash -euc "$(declare -f inside)"'; inside "$@"' bash "${packages[@]}" "$@" 9>&-
