@@ -37,7 +37,7 @@ func namedAsImage(name string) bool {
 	return slices.Contains(rasterExtensions, strings.ToLower(path.Ext(name)))
 }
 
-func listEpisodeFiles(w http.ResponseWriter, r *http.Request, c *runIndex, n int) error {
+func listEpisodeFiles(w http.ResponseWriter, _ *http.Request, c *runIndex, n int) error {
 	var files []fileJSON
 	for _, name := range runtree.EpisodeFiles() {
 		file, err := c.run.OpenEpisodeFile(n, name)

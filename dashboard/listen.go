@@ -13,7 +13,7 @@ import (
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
-// TokenVariable, if set, holds the token. Otherwise vigil makes one, and keeps it in the state directory.
+// TokenVariable holds the token, if it is set. Otherwise vigil makes one, and keeps it in the state directory.
 const TokenVariable = "VIGIL_TOKEN"
 
 const minTokenLength = 16

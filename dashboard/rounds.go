@@ -101,7 +101,7 @@ func (c *runIndex) round(n int) (head roundHead, last int64, found bool) {
 	return heads[i], c.latest.seq, true
 }
 
-func getRound(w http.ResponseWriter, r *http.Request, c *runIndex, n int) error {
+func getRound(w http.ResponseWriter, _ *http.Request, c *runIndex, n int) error {
 	head, last, found := c.round(n)
 	if !found {
 		return problemf(http.StatusNotFound, "run %s has no round %d", c.run.ID(), n)

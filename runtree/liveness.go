@@ -97,7 +97,8 @@ func (r *Run) awaitExit(alive func(Liveness) bool) (_ state.Status, exited bool,
 		if live, err := r.Liveness(); err != nil || !alive(live) {
 			return "", err == nil, err
 		}
-		if reader.catchUp(nil) != nil || reader.state.NeedsWorker() || time.Since(began) > timeout {
+		readable := reader.catchUp(nil) == nil
+		if !readable || reader.state.NeedsWorker() || time.Since(began) > timeout {
 			return reader.state.Status, false, nil
 		}
 	}

@@ -3,6 +3,7 @@ package git
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -73,7 +74,7 @@ func (r Runner) ListTree(ctx context.Context, visit func(Entry), args ...string)
 	return r.Stream(ctx, func(out *bufio.Reader) error {
 		for {
 			record, err := out.ReadString(0)
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
 				return err

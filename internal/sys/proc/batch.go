@@ -15,12 +15,6 @@ const maxCmdLine = 8191
 // cmdSwitches make cmd skip the registry's AutoRun, and take off only the outermost quotes.
 var cmdSwitches = []string{"/d", "/s", "/c"}
 
-// isBatchFile reports whether a path names a batch file.
-func isBatchFile(path string) bool {
-	path = strings.ToLower(path)
-	return strings.HasSuffix(path, ".cmd") || strings.HasSuffix(path, ".bat")
-}
-
 // programFileNames lists what a program's file may be called, in the order of pathExt. Of
 // its endings, only those count that start without a file association.
 func programFileNames(program, pathExt string) (names []string) {
@@ -40,22 +34,22 @@ func programFileNames(program, pathExt string) (names []string) {
 // CmdArgv is the argv by which cmd runs a line, if it would run all of it.
 func CmdArgv(cmd, line string) ([]string, error) {
 	argv := slices.Concat([]string{cmd}, cmdSwitches, []string{line})
-	whole, _ := cmdCommandLine(argv)
 	switch {
 	case strings.ContainsAny(line, "\r\n"):
 		return nil, errors.New("cmd would stop at the first line break")
-	case len(utf16.Encode([]rune(whole))) > maxCmdLine:
+	case len(utf16.Encode([]rune(cmdCommandLine(argv)))) > maxCmdLine:
 		return nil, fmt.Errorf("cmd takes at most %d characters", maxCmdLine)
 	}
 	return argv, nil
 }
 
 // cmdCommandLine is the command line for an argv from CmdArgv, since cmd does not undo the usual quoting.
-func cmdCommandLine(argv []string) (line string, ok bool) {
+// It is empty for any other argv.
+func cmdCommandLine(argv []string) string {
 	if len(argv) != len(cmdSwitches)+2 || !slices.Equal(argv[1:len(argv)-1], cmdSwitches) {
-		return "", false
+		return ""
 	}
-	return `"` + argv[0] + `" ` + strings.Join(cmdSwitches, " ") + ` "` + argv[len(argv)-1] + `"`, true
+	return `"` + argv[0] + `" ` + strings.Join(cmdSwitches, " ") + ` "` + argv[len(argv)-1] + `"`
 }
 
 // batchFileArgv is the argv by which cmd runs a batch file with these arguments unchanged.

@@ -62,7 +62,7 @@ func TestProgramFileNames(t *testing.T) {
 
 func TestCallQuotesOrRefuses(t *testing.T) {
 	argv, err := batchFileArgv("cmd.exe", []string{`C:\a b\x.cmd`, "-p", "", "a&b", `c d\`})
-	if line, _ := cmdCommandLine(argv); err != nil || line != `"cmd.exe" /d /s /c ""C:\a b\x.cmd" -p "" "a&b" "c d\\""` {
+	if line := cmdCommandLine(argv); err != nil || line != `"cmd.exe" /d /s /c ""C:\a b\x.cmd" -p "" "a&b" "c d\\""` {
 		t.Errorf("got %s, %v", line, err)
 	}
 	for _, arg := range []string{"%OS%", `"&calc`, "!OS!", "a\nb", "a\rb", strings.Repeat("x", maxCmdLine)} {

@@ -38,7 +38,7 @@ func adaptCommand(cmd *exec.Cmd) error {
 	}
 	cmd.Path = cmd.Args[0]
 	if strings.EqualFold(filepath.Base(cmd.Path), "cmd.exe") {
-		cmd.SysProcAttr.CmdLine, _ = cmdCommandLine(cmd.Args)
+		cmd.SysProcAttr.CmdLine = cmdCommandLine(cmd.Args)
 	}
 	return nil
 }
@@ -76,4 +76,9 @@ func valueIn(env []string, wanted string) string {
 		}
 	}
 	return ""
+}
+
+func isBatchFile(path string) bool {
+	path = strings.ToLower(path)
+	return strings.HasSuffix(path, ".cmd") || strings.HasSuffix(path, ".bat")
 }

@@ -19,7 +19,7 @@ func (s *Screen) Opening(spec state.Spec, notes []string) {
 	s.openingBranch(spec)
 	var roles []string
 	for _, role := range episode.Roles() {
-		roles = append(roles, fmt.Sprintf("%s %s", role, spec.Settings.Roles[role].Choice.Label()))
+		roles = append(roles, fmt.Sprintf("%s %s", role, spec.Settings.Roles[role].Label()))
 	}
 	s.Say(view.Plain, "Roles: %s.", strings.Join(roles, ", "))
 	if stronger := spec.Settings.Roles[episode.Executor].EscalateTo; stronger != nil {
