@@ -19,7 +19,7 @@ go mod tidy -diff
 
 golangci() { pinned github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.15.0 run ./...; }
 golangci # It includes go vet.
-GOOS=windows GOFLAGS=$(scripts/windows-flags.sh) golangci
+GOOS=windows golangci
 GOOS=darwin go vet ./...
 shellcheck .ci/run scripts/*.sh
 pinned github.com/rhysd/actionlint/cmd/actionlint v1.7.12 .github/workflows/*.yml

@@ -30,6 +30,11 @@ wine "$@" >"$log" 2>&1
 END
 chmod +x "$cache/home/run"
 
+# Wine 8 answers the modern way of deleting a file with an error that Go does not
+# expect, so Go is built to use the older way, which it has for older systems.
+echo 'package windows; func init() { TestDeleteatFallback = true }' >"$cache/fallback.go"
+printf '{"Replace":{"%s/src/internal/syscall/windows/wine.go":"%s/fallback.go"}}' "$(go env GOROOT)" "$cache" >"$cache/overlay.json"
+
 inside() {
 	ip link set lo up
 	trap 'wineserver -k; wineserver -w' EXIT
@@ -56,6 +61,6 @@ namespaces=(--net)
 env -i \
 	PATH="$(go env GOROOT)/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin" HOME="$cache/home" LANG=C.UTF-8 \
 	GOOS=windows GOARCH=amd64 GOCACHE="$(go env GOCACHE)" GOMODCACHE="$(go env GOMODCACHE)" \
-	GOPROXY=off GOTOOLCHAIN=local GOFLAGS="$(scripts/windows-flags.sh)" \
+	GOPROXY=off GOTOOLCHAIN=local GOFLAGS="$(go env GOFLAGS) -buildvcs=false -overlay=$cache/overlay.json" \
 	WINEPREFIX="$cache/prefix" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=' \
 	unshare "${namespaces[@]}" -- bash -euc "$(declare -f inside)"'; inside "$@"' bash "${packages[@]}" "$@" 9>&-
