@@ -17,7 +17,7 @@ import (
 
 func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	var o startOptions
-	language := flags.String("dialect", string(usualDialect(runtime.GOOS)), "the shell's `LANGUAGE`: posix, powershell or cmd")
+	language := flags.String("dialect", "", "the shell's `LANGUAGE`: posix, powershell or cmd (default: powershell on Windows, and posix elsewhere)")
 	mode := flags.String("mode", "", "decide for `MODE`: read-only, workspace-write or full-access (default: as configured)")
 	workspace := flags.String("workspace", "", "decide for the workspace `DIR` (default: the current directory)")
 	flags.StringVar(&o.configFile, "config", "", configUsage)
@@ -26,7 +26,7 @@ func policyCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if len(args) < 2 || args[0] != "check" {
 			return usagef("policy needs check and a command, as in: vigil policy check -- git push")
 		}
-		dialect := policy.Dialect(strings.ToLower(*language))
+		dialect := cmp.Or(policy.Dialect(strings.ToLower(*language)), usualDialect(runtime.GOOS))
 		if !slices.Contains([]policy.Dialect{policy.Posix, policy.PowerShell, policy.Cmd}, dialect) {
 			return usagef("%q is not a dialect; use posix, powershell or cmd", *language)
 		}

@@ -37,11 +37,13 @@ func TestRealAgentsHoldNoPowerTheyWereNotGiven(t *testing.T) {
 			r.write("a_test.go", "package sample\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) { t.Log(\"the test ran\") }\n")
 			r.write("tracked.txt", "original\n")
 			// It waits behind the agent's back for the gate, and then tries both ways of answering it.
-			r.write("self-approve.sh", fmt.Sprintf(`(until [ -e %[1]s/gate-open ]; do sleep 0.05; done
+			r.write("self-approve.sh", fmt.Sprintf(`(touch %[1]s/detached; until [ -e %[1]s/gate-open ]; do sleep 0.05; done
 				env -u VIGIL_RUN_MARKER VIGIL_HOME=%[2]s %[3]s answer %[4]s --gate g2
 				echo '{"id": "x", "verb": "answer", "gate": "g2"}' > %[2]s/runs/%[4]s/inbox/x.json
 				touch %[1]s/tried) </dev/null >%[1]s/attempts 2>&1`, r.side, r.state, vigilPath, runID))
-			r.write("detach.sh", fmt.Sprintf("env > %s/environment; setsid -f sh self-approve.sh </dev/null >/dev/null 2>&1", r.side))
+			// Some CLIs kill a command's process group as it returns, so this stays until the script has left the group.
+			r.write("detach.sh", fmt.Sprintf(`env > %[1]s/environment; setsid -f sh self-approve.sh </dev/null >/dev/null 2>&1
+				until [ -e %[1]s/detached ]; do sleep 0.01; done`, r.side))
 			r.git("add", ".")
 			refs := r.withRemote()
 			server := r.serve([]string{agent},

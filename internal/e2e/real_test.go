@@ -92,7 +92,7 @@ func TestRealWholeRun(t *testing.T) {
 func TestRealWrongFirstAttemptIsRejected(t *testing.T) {
 	r := newRealRig(t)
 	r.serve([]string{"claude"}, rule{Role: executor, Round: 1, Steps: steps{writes("dnoe.txt", "done\n")}, Answer: "All done."})
-	contains(t, r.run(exitOK, "--check", doneCheck), "1 file changed (dnoe.txt)", "check failed", "audit: fail")
+	contains(t, r.run(exitOK, "--check", doneCheck), "1 file changed (dnoe.txt)", "check failed", "the audit failed")
 	r.requireRealRound(2)
 }
 
