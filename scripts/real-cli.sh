@@ -19,10 +19,12 @@ done
 packages=()
 if ! $named; then
 	cd "$root"
-	mapfile -t packages < <(git grep --untracked -l '^//go:build.*realcli' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$||' | sort -u)
+	# In reverse order the slowest package, internal/e2e, starts first.
+	mapfile -t packages < <(git grep --untracked -l '^//go:build.*realcli' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$||' | sort -ur)
 	((${#packages[@]})) || { echo "real-cli: no package has realcli tests" >&2; exit 1; }
 fi
-go_test=(go test -tags realcli -count=1 -timeout=30m -run '^TestReal' "${packages[@]}" "$@")
+# The CLIs spend a third of their time waiting, so one more package than there are cores keeps them busy.
+go_test=(go test -p $(($(nproc) + 1)) -tags realcli -count=1 -timeout=30m -run '^TestReal' "${packages[@]}" "$@")
 
 # Modules can be fetched only out here. With -exec, go test builds the test
 # binaries and runs none of them.
