@@ -45,7 +45,11 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) (object, error) 
 		err = decodeFields(maps.Clone(fields), into)
 	}
 	if err != nil {
-		return nil, problemf(http.StatusBadRequest, "the body is not the JSON object that docs/reference/api.md describes: %s", bodyError(err))
+		p := problemf(http.StatusBadRequest, "the body is not the JSON object that docs/reference/api.md describes: %s", bodyError(err))
+		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			p.Field = mismatch.Field
+		}
+		return nil, p
 	}
 	return fields, nil
 }

@@ -194,5 +194,5 @@ func (d *draft) noAgentError() error {
 			fix = fmt.Sprintf("install one, for example with `%s`, or name your own", traits.Install)
 		}
 	}
-	return settings.Errorf("no agent CLI is installed (looked on PATH for %s); %s with %s", oneLine(orList(programs)), fix, settings.Option("agent"))
+	return settings.Errorf("no agent CLI is installed (looked on PATH for %s); %s with %s or [run] agent", oneLine(orList(programs)), fix, settings.Option("agent"))
 }

@@ -67,7 +67,7 @@ func (o Operator) draft(request NewRun) (spec state.Spec, err error) {
 		return spec, invalidf(`the task is empty; say what to do, as in: vigil run "fix the failing tests"`)
 	}
 	if err := runtree.CheckID(spec.ID); err != nil {
-		return spec, invalid(err)
+		return spec, invalidf("%s: %w", option("id"), err)
 	}
 	spec.Workspace, err = o.Workspace(request.Workspace)
 	return spec, err

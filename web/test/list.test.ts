@@ -87,7 +87,7 @@ test("a run is queued from the page, listed in its turn, and started ahead of it
   await page.getByLabel("After run").fill("first");
   await assertUsable(page);
   await button(page, "Queue run").click();
-  await shows(card(page, "Queued"), "once run first has completed");
+  await shows(card(page, "Queued"), "once run first is proven");
   await shows(group(page, "Cost"), "Nothing yet");
   await page.getByRole("link", { name: "Report" }).click();
   await shows(group(page, "Time and cost"), "Cost: nothing");

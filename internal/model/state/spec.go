@@ -61,7 +61,7 @@ type Source struct {
 // Ticket is what a queued run waits for, besides a slot and its workspace.
 type Ticket struct {
 	At time.Time `json:"at,omitzero"`
-	// After is the full id of a run that must complete first.
+	// After is the full id of a run that must be proven first.
 	After string `json:"after,omitempty"`
 }
 
@@ -71,7 +71,7 @@ func (t Ticket) String() string {
 		parts = append(parts, "not before "+t.At.Local().Format("Jan 2 15:04 MST"))
 	}
 	if t.After != "" {
-		parts = append(parts, "once run "+t.After+" has completed")
+		parts = append(parts, "once run "+t.After+" is proven")
 	}
 	return strings.Join(parts, ", ")
 }
