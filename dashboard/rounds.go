@@ -122,7 +122,9 @@ func getRound(w http.ResponseWriter, _ *http.Request, c *runIndex, n int) error 
 				round.Screenshot = runURL(c.run, "episodes/%d/images/%s", e.Episode, runtree.ScreenshotName)
 			}
 		case state.Checked:
-			round.Checks = describeChecks(c.run, e.Results)
+			round.Checks = describeChecks(c.run, slices.Concat(e.Results, e.Final), "")
+		case state.ClosingProof:
+			round.Checks = slices.Concat(round.Checks, describeChecks(c.run, e.Results, "closing proof"), describeChecks(c.run, e.WithOriginals, "original tests"))
 		default: // No other kind matters here.
 		}
 		return nil
@@ -170,11 +172,11 @@ func (r *roundJSON) endEpisode(e state.EpisodeEnded, at time.Time, void bool) {
 	}
 }
 
-func describeChecks(run *runtree.Run, results []state.CheckResult) []checkJSON {
+func describeChecks(run *runtree.Run, results []state.CheckResult, part string) []checkJSON {
 	described := make([]checkJSON, len(results))
 	for i, result := range results {
 		described[i] = checkJSON{
-			Command: result.Command, Passed: result.Passed(), Verdict: result.Verdict(),
+			Command: result.Command, Kind: result.Kind, Part: part, Passed: result.Passed(), Verdict: result.Verdict(),
 			ExitCode: result.ExitCode, Seconds: result.Took.Seconds(), Output: result.Output,
 		}
 		if result.Log != "" {

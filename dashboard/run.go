@@ -22,7 +22,7 @@ func describeRun(seen runtree.Observation) runJSON {
 		Detail: seen.Detail(), Seq: seen.Seq, Activity: seen.Activity, Actions: seen.Actions,
 		Mode: seen.Settings.Mode, Roles: roleChoices(seen.Settings), Budget: describeBudget(seen.Settings.Budget),
 		MaxAttempts: seen.Settings.Retry.MaxAttempts, WorkedSeconds: seen.Spending.Worked.Seconds(), ProviderSeconds: seen.Spending.Retried.Seconds(),
-		NoCheckpoint:  seen.Checkpoints.Count == 0,
+		NoCheckpoint: seen.Checkpoints.Count == 0, ClosingCommands: seen.Settings.ClosingChecks(),
 		CheckCommands: orEmpty(seen.Settings.Checks), Instructions: []instructionJSON{}, Services: describeServices(seen),
 	}
 	if audit := seen.Round.Latest(); audit != nil {

@@ -97,13 +97,10 @@ func (c *runIndex) add(record state.Record) {
 		if last >= 0 {
 			c.episodes[last].Ended = record.Seq
 		}
-	case state.Checkpointed:
-		c.checkpoints[e.N] = e.Tree
-	case state.Restored:
-		c.checkpoints[e.Kept.N] = e.Kept.Tree
-	case state.Checked:
-		c.checkpoints[e.After.N] = e.After.Tree
 	default: // No other kind matters here.
+	}
+	if seen, ok := state.CheckpointIn(record.Event); ok {
+		c.checkpoints[seen.N] = seen.Tree
 	}
 	c.rounds.add(record, s)
 	c.timeline.add(record, s, event)

@@ -46,11 +46,9 @@ func (t *timeline) add(record state.Record, s *state.State, event eventJSON) {
 		t.begin(record, s, span{Kind: episodeSpan, Role: e.Role, Episode: e.N})
 	case state.EpisodeEnded:
 		t.finishEpisode(record, e, s, event)
-	case state.ChecksStarted:
-		if len(s.Settings.Checks) > 0 {
-			t.begin(record, s, span{Kind: checksSpan})
-		}
-	case state.Checked:
+	case state.ChecksStarted, state.ClosingStarted:
+		t.begin(record, s, span{Kind: checksSpan})
+	case state.Checked, state.ClosingProof:
 		t.finishChecks(record, event)
 	case state.Commanded:
 		if e.Refused == "" {

@@ -31,6 +31,7 @@ type (
 		WorkedSeconds   float64                          `json:"worked_seconds"`
 		ProviderSeconds float64                          `json:"provider_seconds"`
 		CheckCommands   []string                         `json:"check_commands"`
+		ClosingCommands []string                         `json:"closing_commands,omitempty"`
 		Instructions    []instructionJSON                `json:"instructions"`
 		Services        []serviceJSON                    `json:"services,omitempty"`
 	}
@@ -133,7 +134,10 @@ type (
 		Flaw    string              `json:"flaw,omitempty"`
 	}
 	checkJSON struct {
-		Command  string  `json:"command"`
+		Command string          `json:"command"`
+		Kind    state.CheckKind `json:"kind,omitempty"`
+		// Part names the part of a closing proof that it is from, if any.
+		Part     string  `json:"part,omitempty"`
 		Passed   bool    `json:"passed"`
 		Verdict  string  `json:"verdict"`
 		ExitCode int     `json:"exit_code"`

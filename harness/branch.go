@@ -88,7 +88,14 @@ func (w *worker) setUp() error {
 	if err != nil {
 		return err
 	}
+	options, err := w.storeOptions()
+	if err != nil {
+		return err
+	}
 	return w.runStoppable(func(c controls) ([]state.Event, error) {
+		if err := w.useStore(c.ctx, options, func(store *checkpoint.Store) error { return store.NoteBeforeSetup(c.ctx) }); err != nil {
+			return nil, err
+		}
 		result, err := shell(c, command, log)
 		switch {
 		case err != nil:
@@ -132,6 +139,11 @@ func (w *worker) commit() error {
 	if err != nil {
 		return err
 	}
+	store, err := w.openStore()
+	if err != nil {
+		return err
+	}
+	secrets := w.site().Secrets()
 	base, tip, origin, current, message := w.state.Source.Base, w.state.Head(), w.state.Checkpoints.Origin, w.state.Checkpoints.Current, view.RoundMessage(w.state)
 	return w.runStoppable(func(c controls) (events []state.Event, _ error) {
 		inClone := func(script, commit string) error {
@@ -152,10 +164,18 @@ func (w *worker) commit() error {
 		parents, head := []string{tip}, ""
 		err := inClone(exportCommits, base)
 		if err == nil {
-			head, parents, err = w.adopt(c.ctx, repo, tip)
+			head, parents, err = w.importCommits(c.ctx, repo, tip)
 		}
 		if err := tolerate("the clone's own commits could not be read, so only its files are committed", err); err != nil {
 			return nil, err
+		}
+		if len(parents) > 1 || parents[0] != tip {
+			if unfit := unfitCommits(c.ctx, repo, store, secrets, tip, head); unfit != nil {
+				parents = []string{tip}
+				if err := tolerate("the executor's own commits are left out, and only its files are committed", unfit); err != nil {
+					return nil, err
+				}
+			}
 		}
 		tree, err := repo.Tree(c.ctx, origin.Tree, current.Tree)
 		if err != nil {
@@ -174,8 +194,8 @@ func (w *worker) commit() error {
 	})
 }
 
-// adopt returns the tip as the only parent if it fails.
-func (w *worker) adopt(ctx context.Context, repo *branch.Repo, tip string) (head string, parents []string, err error) {
+// importCommits returns the tip as the only parent if it fails.
+func (w *worker) importCommits(ctx context.Context, repo *branch.Repo, tip string) (head string, parents []string, err error) {
 	file, err := w.run.OpenTemp("head")
 	if err != nil {
 		return "", []string{tip}, err
@@ -226,5 +246,5 @@ func (w *worker) proposal(status state.Status) *state.Proposal {
 	if w.state.Source == nil {
 		return nil
 	}
-	return new(view.Propose(w.state, status))
+	return new(view.Propose(w.state, status, ""))
 }

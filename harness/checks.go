@@ -1,11 +1,13 @@
 package harness
 
 import (
+	"context"
 	"errors"
-	"fmt"
 
-	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/harness/job/process"
+	"github.com/vigil/vigil/harness/job/suite"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/testchange"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
@@ -24,46 +26,43 @@ func (w *worker) runChecks() error {
 	if err := w.journal.Append(state.ChecksStarted{}); err != nil {
 		return err
 	}
-	batch, config := w.state.Seq, w.state.Settings
-	job, _, err := w.confinedJob()
-	if err != nil {
+	u, suiteErr := suite.New(w.site(), w.run, w.state)
+	store, storeErr := w.openStore()
+	if err := errors.Join(suiteErr, storeErr); err != nil {
 		return err
 	}
-	results := make([]state.CheckResult, len(config.Checks))
+	tree, isBaseline := w.state.Checkpoints.Current.Tree, w.state.Round.N == 0
+	var checked state.Checked
 	var checkErr error
-	err = w.runTask(func(c controls) {
-		job.Stop, job.Abort = c.stop, c.abort
-		for i := 0; i < len(results) && checkErr == nil; i++ {
-			job.Command = config.Checks[i]
-			results[i], checkErr = w.runCheck(job, batch, i)
+	err := w.runTask(func(c controls) {
+		u.Services, u.Stop, u.Abort = w.services, c.stop, c.abort
+		if checked.Results, checkErr = u.Run(tree, state.StepCheck); checkErr == nil && isBaseline {
+			checked.Final, checkErr = finalBaseline(c.ctx, u, store, tree)
 		}
 	})
 	// Stopped checks stay due, and so does the checkpoint, so nothing needs recording.
-	if errors.Is(checkErr, checks.ErrStopped) {
+	if stopped(checkErr) {
 		return err
 	}
-	if err := errors.Join(err, checkErr); err != nil {
+	if err := errors.Join(err, checkErr, u.SaveBaseline()); err != nil {
 		return err
 	}
-	after, scanErr, err := w.scanWorkspace()
-	if scanErr != nil {
-		return fmt.Errorf("checkpoint the workspace: %w", scanErr)
-	} else if err != nil {
+	after, err := w.scanWorkspace(afterChecks)
+	switch {
+	case err != nil:
 		return err
+	case after.switched != nil:
+		return w.journal.Append(*after.switched)
 	}
-	return w.journal.Append(state.Checked{Results: results, After: after.record()})
+	checked.After, checked.Written = after.record(), testchange.Outputs(after.changes)
+	return w.journal.Append(checked)
 }
 
-func (w *worker) runCheck(job process.Job, batch int64, i int) (state.CheckResult, error) {
-	log, err := w.run.CreateCheckLog(batch, i)
+func finalBaseline(ctx context.Context, u suite.Suite, store *checkpoint.Store, tree string) ([]state.CheckResult, error) {
+	final, err := u.Run(tree, state.FinalCheck)
 	if err != nil {
-		return state.CheckResult{}, err
+		return nil, err
 	}
-	defer log.Close()
-	result, err := checks.Run(job, log)
-	result.Log = log.Name()
-	if result.Passed() {
-		result.Output = "" // No prompt shows it, and the log has it.
-	}
-	return result, err
+	hidden, err := u.Hidden(ctx, store, tree, tree)
+	return append(final, hidden...), err
 }

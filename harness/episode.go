@@ -14,6 +14,7 @@ import (
 	"github.com/vigil/vigil/harness/internal/reply"
 	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/runner"
+	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
@@ -26,11 +27,9 @@ import (
 const maxText = 32 << 10
 
 func (w *worker) site() job.Site {
-	return job.Site{
-		Settings: w.state.Settings, Registry: w.Registry, Env: w.Env,
-		Workspace: w.state.Workspace, Repository: w.state.Repository,
-		State: w.run.Home().Path(), Private: w.run.Home().Private(),
-	}
+	site := job.SiteOf(w.state.Spec, w.run.Home(), w.Registry, w.Env)
+	site.FileSecrets = w.fileSecrets
+	return site
 }
 
 func (w *worker) runEpisode(action core.RunEpisode) error {
@@ -39,7 +38,7 @@ func (w *worker) runEpisode(action core.RunEpisode) error {
 	if err != nil {
 		return err
 	}
-	spec := job.Episode{Role: action.Role, Choice: action.Choice, Locked: w.state.Round.VoidAudits > 0}
+	spec := job.Episode{Role: action.Role, Choice: action.Choice, Locked: w.state.Round.VoidAudits > 0, Unkept: w.state.Survey.Unkept}
 	hasShell := site.Access(action.Role) != adapters.Read
 	mustNotChange := action.Role == episode.Auditor || site.Settings.Mode == settings.ReadOnly
 	started := state.EpisodeStarted{
@@ -47,11 +46,19 @@ func (w *worker) runEpisode(action core.RunEpisode) error {
 		Kind: adapter.Traits().Name, Payer: site.Settings.Agents[action.Agent].Payer,
 		Guarded:  mustNotChange && (hasShell || !adapter.Traits().ConfinesAccess),
 		ReadOnly: job.Sandboxed(site.Settings) && !site.MayWrite(spec),
-		Revision: w.state.Contract.Revision,
 	}
-	if err := w.prepareEpisode(&spec, started, hasShell); err != nil {
+	swaps, err := w.instructionSwaps(action.Role)
+	if err != nil {
 		return err
 	}
+	started.Revision = w.state.Contract.Revision
+	if err := w.prepareEpisode(&spec, started, hasShell, swaps); err != nil {
+		return err
+	}
+	return w.withSwaps(swaps, func() error { return w.launch(site, spec, started, adapter.Traits()) })
+}
+
+func (w *worker) launch(site job.Site, spec job.Episode, started state.EpisodeStarted, traits adapters.Traits) error {
 	// An adapter's refusal, such as of a plugin that has since been removed, is the agent's failure.
 	prepared, refusal := site.Job(spec)
 	files, err := w.createFiles(started.N, spec.Prompt, &prepared.Job)
@@ -79,7 +86,7 @@ func (w *worker) runEpisode(action core.RunEpisode) error {
 	if failure := result.Outcome.Failure; failure != nil && job.Sandboxed(site.Settings) {
 		job.AddSandboxHint(failure)
 	}
-	ended := w.readResult(result, adapter.Traits(), time.Since(began))
+	ended := w.readResult(result, traits, time.Since(began))
 	w.liftLimits(ended)
 	return w.journal.Append(ended)
 }
@@ -103,7 +110,7 @@ func (w *worker) runJob(job job.Job, socket string) (result runner.Result, runEr
 	return result, cmp.Or(err, runErr)
 }
 
-func (w *worker) prepareEpisode(spec *job.Episode, started state.EpisodeStarted, hasShell bool) error {
+func (w *worker) prepareEpisode(spec *job.Episode, started state.EpisodeStarted, hasShell bool, swaps []checkpoint.Swap) error {
 	if err := w.requireWorkspace(); err != nil {
 		return err
 	}
@@ -114,12 +121,12 @@ func (w *worker) prepareEpisode(spec *job.Episode, started state.EpisodeStarted,
 	spec.Temp, errs[2] = w.run.FreshTemp()
 	spec.Prompt, errs[0] = prompt.Render(w.state, prompt.Input{
 		Role: started.Role, Closing: started.Closing, HasShell: hasShell, Locked: started.ReadOnly, Evidence: w.evidence(started),
-		ScreenshotPath: w.shareScreenshot(spec),
+		ScreenshotPath: w.shareScreenshot(spec), ChangedInstructions: w.shareInstructions(spec, swaps),
 	})
 	// A diff could carry one provider's key to another.
 	spec.Prompt = w.masker.String(spec.Prompt)
 	spec.MaxCostUSD = core.CostLeft(w.state, started.Payer)
-	spec.Home, errs[1] = w.run.AgentHome(started.Agent)
+	spec.Home, errs[1] = w.run.AgentHome(started.Agent, started.Role)
 	spec.HookSocket, errs[3] = w.run.HookSocket()
 	return errors.Join(errs[:]...)
 }
@@ -201,6 +208,8 @@ func (w *worker) readResult(result runner.Result, traits adapters.Traits, took t
 		ended.Plan, flaw = reply.Plan(outcome.Answer, len(w.state.Contract.Requirements) > 0)
 	case episode.Auditor:
 		ended.Audit, flaw = reply.Audit(outcome.Answer, w.state.Contract)
+	case episode.Executor:
+		ended.Conflict = reply.Conflict(outcome.Answer)
 	}
 	if flaw != nil {
 		ended.Flaw = flaw.Error()

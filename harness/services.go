@@ -2,10 +2,8 @@ package harness
 
 import (
 	"errors"
-	"os"
 	"slices"
 
-	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
@@ -17,48 +15,24 @@ func (w *worker) ensureServices(purpose state.Purpose) error {
 	}
 	work := w.state.WorkVersion()
 	return w.runStoppable(func(c controls) ([]state.Event, error) {
-		ensured := state.ServicesEnsured{For: purpose}
-		for _, service := range w.services {
-			status, err := service.EnsureUp(work, c.stop, c.abort)
-			if err != nil {
-				return nil, err
-			}
-			ensured.Services = append(ensured.Services, status)
+		statuses, err := w.services.EnsureUp(work, c.stop, c.abort)
+		if err != nil {
+			return nil, err
 		}
-		return []state.Event{ensured}, nil
+		return []state.Event{state.ServicesEnsured{For: purpose, Services: statuses}}, nil
 	})
 }
 
-func (w *worker) prepareServices() error {
+func (w *worker) prepareServices() (err error) {
 	if slices.EqualFunc(w.services, w.state.Settings.Services, func(up *services.Service, declared settings.Service) bool { return up.Service == declared }) {
 		return nil
 	}
-	if err := w.endServices(); err != nil {
-		return err
+	if err = w.endServices(); err == nil {
+		w.services, err = services.NewGroup(w.site(), w.run)
 	}
-	keeper, err := job.Keeper()
-	if err := errors.Join(err, w.run.RemoveServiceTemps()); err != nil {
-		return err
-	}
-	for i, declared := range w.state.Settings.Services {
-		temp, err := w.run.ServiceTemp(i)
-		if err != nil {
-			return err
-		}
-		job, err := w.site().Confined(temp)
-		if err != nil {
-			return err
-		}
-		job.Marker = w.run.Marker()
-		w.services = append(w.services, &services.Service{
-			Service: declared, Job: job, Keeper: keeper,
-			OpenLog: func() (*os.File, error) { return w.run.OpenServiceLog(declared.Name) },
-		})
-	}
-	return nil
+	return err
 }
 
-// endServices ends the last first, as it may rely on the others.
 func (w *worker) endServices() error {
 	if w.services == nil {
 		return nil
@@ -67,10 +41,7 @@ func (w *worker) endServices() error {
 	if w.state.Commands.Aborting() {
 		abort()
 	}
-	var err error
-	for _, service := range slices.Backward(w.services) {
-		err = errors.Join(err, service.End(aborted))
-	}
+	err := w.services.End(aborted)
 	w.services = nil
 	_ = w.run.RemoveServiceTemps() // The next worker tries again.
 	return err

@@ -74,6 +74,8 @@ type controls struct {
 	ctx context.Context
 	// stop is closed then too, and when a budget is spent. abort is closed to end at once.
 	stop, abort <-chan struct{}
+	// stopUnpaid is stop for work that costs no money: of the budgets, only time running out closes it.
+	stopUnpaid <-chan struct{}
 	// spent reports the running episode's usage so far.
 	spent func(episode.Usage)
 }
@@ -111,13 +113,15 @@ func (w *worker) runTask(task func(controls)) error {
 	defer halt()
 	stopping, stop := signal()
 	aborted, abort := signal()
+	stoppingUnpaid, stopUnpaid := signal()
+	beganInTime := !core.OutOfTime(w.state, wallClock())
 	done, finish := signal()
 	var usage atomic.Pointer[episode.Usage]
 	usage.Store(&episode.Usage{})
 	spending := make(chan struct{}, 1)
 	go func() {
 		defer finish()
-		task(controls{ctx: ctx, stop: stopping, abort: aborted, spent: func(total episode.Usage) {
+		task(controls{ctx: ctx, stop: stopping, abort: aborted, stopUnpaid: stoppingUnpaid, spent: func(total episode.Usage) {
 			if total.Estimated {
 				total.CostUSD = nil // A guess must not end the run; a CLI that makes one enforces the cap itself.
 			}
@@ -131,6 +135,7 @@ func (w *worker) runTask(task func(controls)) error {
 
 	abandon := func(err error) error {
 		stop()
+		stopUnpaid()
 		<-done
 		return err
 	}
@@ -150,8 +155,15 @@ func (w *worker) runTask(task func(controls)) error {
 			}
 			halt()
 			stop()
+			stopUnpaid()
+		case core.OutOfTime(w.state, now):
+			stop()
+			if beganInTime {
+				stopUnpaid()
+			}
 		case core.Overspent(w.state, now, episode.Usage{}):
 			stop()
+			deadline = alarm(core.Deadline(w.state, now), now)
 		default:
 			deadline = alarm(core.Deadline(w.state, now), now)
 			if overspent == nil && core.Overspent(w.state, now, *usage.Load()) {

@@ -16,6 +16,7 @@ import (
 	"github.com/vigil/vigil/harness/internal/core"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/survey"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/awake"
 	"github.com/vigil/vigil/internal/sys/nofollow"
@@ -48,7 +49,14 @@ type worker struct {
 	drift       []string
 	masker      *mask.Masker
 	approvals   approvals
-	services    []*services.Service
+	services    services.Group
+	surveyor    survey.Surveyor
+	// headFile is the user's HEAD file as the last checkpoint found it.
+	headFile string
+	// fileSecrets is from the user's .env files, once knowsFileSecrets is set. searched is the tree that was last searched for secrets.
+	fileSecrets      []string
+	knowsFileSecrets bool
+	searched         string
 	// unshared means that a rate limit could not be saved for the other runs.
 	unshared bool
 }
@@ -67,8 +75,7 @@ func Work(ctx context.Context, run *runtree.Run, options Options) error {
 		inbox: run.WatchInbox(wakeInterval), terminate: ctx.Done(),
 	}
 	w.approvals.incoming = make(chan *toolCall)
-	w.masker = w.site().Masker()
-	journal.Mask = w.masker.Bytes
+	w.maskSecrets()
 	defer w.inbox.Close()
 	if err = errors.Join(w.work(), w.endServices()); err != nil {
 		fmt.Fprintln(os.Stderr, "vigil worker:", err)
@@ -76,6 +83,11 @@ func Work(ctx context.Context, run *runtree.Run, options Options) error {
 	}
 	_ = run.RemoveTemp() // The next episode or check tries again.
 	return errors.Join(err, journal.Close())
+}
+
+func (w *worker) maskSecrets() {
+	w.masker = w.site().Masker()
+	w.journal.Mask = w.masker.Bytes
 }
 
 func (w *worker) work() error {
@@ -121,6 +133,9 @@ func (w *worker) work() error {
 }
 
 func (w *worker) perform(action core.Action) error {
+	if w.mayHaveSwitched(action) {
+		action = core.Snapshot{}
+	}
 	switch action := action.(type) {
 	case core.Exit: // The loop ends on it.
 	case core.Record:
@@ -145,6 +160,8 @@ func (w *worker) perform(action core.Action) error {
 		return w.captureScreen()
 	case core.RunChecks:
 		return w.runChecks()
+	case core.Prove:
+		return w.prove()
 	case core.RunEpisode:
 		return w.runEpisode(action)
 	case core.FireStop:

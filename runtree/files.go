@@ -1,8 +1,11 @@
 package runtree
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -59,6 +62,34 @@ func (r *Run) OpenCheckLog(name string) (*os.File, error) {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
 	return r.dir.Open(checksDir + "/" + name)
+}
+
+const baselineFile = checksDir + "/baseline.json"
+
+// WriteBaseline stores what the checks found before any work, which is too much for the journal.
+func (r *Run) WriteBaseline(findings any) error {
+	data, err := json.Marshal(findings)
+	if err != nil {
+		return err
+	}
+	if err := r.dir.MkdirAll(checksDir); err != nil {
+		return err
+	}
+	return r.dir.WriteFile(baselineFile, data)
+}
+
+// ReadBaseline reads what WriteBaseline stored. Without that, it leaves into as it is.
+func (r *Run) ReadBaseline(into any) error {
+	data, err := r.dir.ReadFile(baselineFile, math.MaxInt64)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return r.damaged(baselineFile, err.Error())
+	}
+	return nil
 }
 
 // create syncs nothing, as the journal does not depend on these files.

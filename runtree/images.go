@@ -40,16 +40,23 @@ func (r *Run) TempScreenshot() ([]byte, error) {
 	return r.home.dir.ReadFile(r.workName("tmp/"+ScreenshotName), maxScreenshot)
 }
 
-// ShareScreenshot copies episode n's screenshot to a directory of its own in the
-// temporary one, where an agent can read it, and returns the copy's path.
+// ShareScreenshot is Share for episode n's screenshot.
 func (r *Run) ShareScreenshot(n int) (string, error) {
-	const shown = "tmp/shown"
-	data, readErr := r.dir.ReadFile(episodeDir(n)+"/images/"+ScreenshotName, maxScreenshot)
-	dir, err := r.makeWork(shown)
-	if err := errors.Join(readErr, err); err != nil {
+	data, err := r.dir.ReadFile(episodeDir(n)+"/images/"+ScreenshotName, maxScreenshot)
+	if err != nil {
 		return "", err
 	}
-	return filepath.Join(dir, ScreenshotName), r.home.dir.WriteCache(r.workName(shown+"/"+ScreenshotName), data)
+	return r.Share(ScreenshotName, data)
+}
+
+// Share writes a file to a directory in the temporary one, where an agent can read it, and returns its path.
+func (r *Run) Share(name string, data []byte) (string, error) {
+	const shown = "tmp/shown"
+	dir, err := r.makeWork(shown)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, name), r.home.dir.WriteCache(r.workName(shown+"/"+name), data)
 }
 
 var imageExtensions = map[string]string{"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp"}

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
@@ -25,15 +26,22 @@ const shrinkFile = "shrink"
 // any store that no other run uses. It first asks allow, with the run's state or why
 // that cannot be read. The run goes last, so a removal that was cut off can be repeated.
 func (h *Home) Remove(ctx context.Context, id string, allow func(*Run, *state.State, error) error) error {
-	if CheckID(id) != nil || h.otherCase(id) != "" {
-		return fmt.Errorf("%w: %q", ErrNotFound, id)
+	notFound := fmt.Errorf("%w: %q", ErrNotFound, id)
+	if CheckID(id) != nil {
+		return notFound
 	}
 	run, err := h.openDir(id)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return notFound
+	} else if err != nil {
 		return err
 	}
 	defer run.Close()
-	unreadable := run.readSpec()
+	unreadable := run.decodeSpec()
+	if run.spec.ID != id && h.otherCase(id) != "" {
+		return notFound
+	}
+	run.spec.ID = id
 	start, err := run.lockWhileDown(ctx)
 	if err != nil {
 		return err
@@ -57,9 +65,11 @@ func (h *Home) Remove(ctx context.Context, id string, allow func(*Run, *state.St
 		return err
 	}
 	defer func() { _ = claim.Release() }()
-	keys, err := h.dir.List(workspacesDir)
-	if err != nil {
-		return err
+	keys := []string{pathKey(run.spec.Workspace)}
+	if unreadable != nil {
+		if keys, err = h.dir.List(workspacesDir); err != nil {
+			return err
+		}
 	}
 	for _, key := range keys {
 		if err := h.leaveStore(workspacesDir+"/"+key, id); err != nil {
@@ -87,7 +97,7 @@ func (h *Home) leaveStore(dir, id string) error {
 		if err := h.dir.WriteFile(dir+"/"+shrinkFile, nil); err != nil {
 			return err
 		}
-		return h.dir.RemoveAll(refs + "/" + id)
+		return errors.Join(h.dir.RemoveAll(checkpoint.RunDir(dir, id)), h.dir.RemoveAll(refs+"/"+id))
 	}
 	return h.discard(dir)
 }

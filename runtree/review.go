@@ -64,22 +64,17 @@ func (r *Run) ReadHistory() (History, Observation, error) {
 	reader, history := r.NewReader(), History{Trees: map[int]string{}}
 	seen, err := reader.Observe(func(record state.Record) {
 		s := reader.State()
-		var seen state.Checkpoint
-		switch e := record.Event.(type) {
-		case state.RoundStarted:
+		if _, started := record.Event.(state.RoundStarted); started {
 			history.Rounds, history.Starts = append(history.Rounds, s.Checkpoints.Current), append(history.Starts, s.Checkpoints.Current)
-			return
-		case state.Restored:
-			history.Trees[e.Kept.N] = e.Kept.Tree
-			return
-		case state.Checkpointed:
-			seen = e.Checkpoint
-		case state.Checked:
-			seen = e.After.Checkpoint
-		default:
+		}
+		seen, isCheckpoint := state.CheckpointIn(record.Event)
+		if !isCheckpoint {
 			return
 		}
 		history.Trees[seen.N] = seen.Tree
+		if _, restored := record.Event.(state.Restored); restored {
+			return
+		}
 		if history.Rounds == nil {
 			history.Rounds, history.Starts = []state.Checkpoint{s.Checkpoints.Origin}, []state.Checkpoint{s.Checkpoints.Origin}
 		} else if s.Round.Open {

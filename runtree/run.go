@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/proc"
@@ -83,17 +84,20 @@ func (r *Run) NoteProcess(root proc.Identity) error {
 	return writeJSONCache(r.dir, processFile, root)
 }
 
-// Sweep ends every process that an earlier worker of this run left behind.
+// Sweep ends every process that an earlier worker of this run left behind, and puts back any files that it had staged.
 // The caller must know that no other worker of the run is alive.
 func (r *Run) Sweep() error {
 	if r.dir.Displaced() && r.home.has(r.id) {
 		return nil // The marker is now that of a new run with the same id.
 	}
-	var root proc.Identity
-	if readJSON(r.dir, processFile, &root) != nil {
-		return proc.Sweep(r.Marker())
+	roots := make([]proc.Identity, 1)
+	if readJSON(r.dir, processFile, &roots[0]) != nil {
+		roots = nil
 	}
-	return proc.Sweep(r.Marker(), root)
+	if err := proc.Sweep(r.Marker(), roots...); err != nil {
+		return err
+	}
+	return checkpoint.Unstage(r.StorePath(), r.id)
 }
 
 // readSpec takes the id from the directory, which may be a copy of another run.

@@ -1,6 +1,7 @@
 package runtree
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -9,10 +10,16 @@ import (
 
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
-// AgentHome makes the directory that one agent keeps for the length of the run.
-func (r *Run) AgentHome(agent string) (string, error) {
+// AgentHome makes the directory that one agent keeps for the length of the run. As the executor it has one of
+// its own, so that it can leave nothing there for the other roles to load.
+func (r *Run) AgentHome(agent string, role episode.Role) (string, error) {
+	if role != episode.Executor {
+		agent += "/judge"
+	}
 	return r.makeWork("agents/" + pathKey(agent)[:8])
 }
 
@@ -73,6 +80,19 @@ func (r *Run) FreshClone() (string, error) {
 	return r.makeWork(cloneDir)
 }
 
+const copyDir = "copy"
+
+// FreshCopy empties the directory for a scratch copy of the workspace. It ends in the project's name, which some tools go by.
+func (r *Run) FreshCopy() (string, error) {
+	if err := r.RemoveCopy(); err != nil {
+		return "", err
+	}
+	return r.makeWork(copyDir + "/" + filepath.Base(cmp.Or(r.spec.Repository, r.spec.Workspace)))
+}
+
+// RemoveCopy deletes the scratch copy.
+func (r *Run) RemoveCopy() error { return r.home.dir.RemoveAll(r.workName(copyDir)) }
+
 // OpenBranch opens the repository in which vigil builds the commits of a run that has a Source.
 func (r *Run) OpenBranch(git branch.Git) (*branch.Repo, error) {
 	if err := r.dir.MkdirAll(gitDir); err != nil {
@@ -86,6 +106,13 @@ const storeDir = "store"
 
 // StorePath is where the workspace's checkpoints are kept.
 func (r *Run) StorePath() string { return filepath.Join(r.home.Path(), r.storeName()) }
+
+// StoreOptions says how to open the run's checkpoints, given git's path and the run's present settings.
+func (r *Run) StoreOptions(git string, s settings.Settings) checkpoint.Options {
+	return checkpoint.Options{
+		Git: git, Dir: r.StorePath(), Workspace: r.spec.Workspace, Marker: r.Marker(), Home: s.Env.Values, Run: r.id, Include: s.Ignored.Include,
+	}
+}
 
 // CheckStore refuses a checkpoint store that is missing, or that is reached through a link.
 func (r *Run) CheckStore() error {

@@ -1,8 +1,10 @@
 package runtree
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -140,4 +142,18 @@ func (w *Writer) NoteSetAside(all []state.Displaced) error {
 		return nil
 	}
 	return w.Append(event)
+}
+
+// NoteSurvey journals a survey, if it differs from the last.
+func (w *Writer) NoteSurvey(survey state.Survey) error {
+	// The last one has been through the journal, and so through the mask.
+	now, err := json.Marshal(survey)
+	last, lastErr := json.Marshal(w.State().Survey)
+	if w.Mask != nil {
+		now = w.Mask(now)
+	}
+	if err := errors.Join(err, lastErr); err != nil || bytes.Equal(now, last) {
+		return err
+	}
+	return w.Append(state.Surveyed{Survey: survey})
 }

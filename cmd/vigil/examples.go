@@ -7,6 +7,7 @@ var examples = map[string][]example{
 	"run": {
 		{"Work here until the tests pass and an audit agrees", `vigil run --check "go test ./..." "fix the failing tests"`},
 		{"Work on a branch of its own, and leave this checkout alone", `vigil run --worktree --setup "npm ci" --check "npm test" @task.md`},
+		{"Keep the tests as they are, and end on a slow suite", `vigil run --protect "tests/**" --check "make unit" --final-check "make e2e" @task.md`},
 		{"Leave a written task to run until morning", `vigil run --detach --until 07:00 --max-cost 20 @task.md`},
 		{"Let a cheap model work, and a strong one take a step that fails twice", `vigil run --executor-model haiku --escalate-to claude:opus @task.md`},
 		{"Queue a task for vigil serve to start at night", `vigil run --worktree --at 23:00 --until 07:00 @task.md`},

@@ -20,6 +20,7 @@ const (
 var flagGroups = []struct{ title, names string }{
 	{"The flags that matter first", "rounds check worktree agent model until max-cost detach"},
 	{"Where and when", "workspace setup reread-services queue at after id no-wait dashboard mode config"},
+	{"The proof", "final-check hidden-check hidden-files protect junit known-failures include-ignored"},
 	{"Effort and other limits", "effort escalate-to max-rounds max-tokens max-duration"},
 }
 

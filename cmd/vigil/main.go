@@ -31,7 +31,7 @@ type app struct {
 	root     *cobra.Command
 }
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() { os.Exit(run(hideArguments(os.Args[1:]))) }
 
 func run(args []string) int {
 	env := proc.Variables(os.Environ())

@@ -14,7 +14,7 @@ import (
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
-const forceUsage = "remove unpublished worktree work too; a live run is never removed"
+const forceUsage = "remove unpublished work too, and the only copy of your own; a live run is never removed"
 
 // withRemover gives use every run, and a way to remove one and say so.
 func (a *app) withRemover(request operator.Removal, use func(home *runtree.Home, runs []view.Summary, remove func(id string) error) error) error {

@@ -65,12 +65,13 @@ func diffCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 
 func restoreCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	point := pointFlags(flags, "go back to the end of round `N`; 0 is the start", "go back to checkpoint `N`")
+	ignored := flags.Bool("ignored", false, "bring back your ignored files as the run found them; alone, it leaves the run's work and its proof as they are")
 	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		done, err := op.Restore(ctx, run, *point)
+		done, err := op.Restore(ctx, run, *point, *ignored)
 		switch workspace := run.Spec().Workspace; {
-		case err != nil:
+		case err != nil, done.Record == nil && len(done.Ignored) > 0:
 		case done.Record == nil:
 			a.out.Say(view.Plain, "%s is in that state already.", workspace)
 		case len(done.Stayed) > 0:
@@ -79,6 +80,7 @@ func restoreCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		default:
 			a.out.Say(view.Plain, "%s is back at checkpoint %d. Run %s is unproven until it is resumed.", workspace, done.Record.To.N, run.ID())
 		}
+		a.out.Items(view.Plain, "Ignored files of yours that were brought back:", done.Ignored)
 		a.out.Items(view.Plain, "Brought back from where an earlier restore set them aside:", done.Returned)
 		if len(done.SetAside) > 0 {
 			a.out.Say(view.Warning, "Set aside, as they were in the way and no checkpoint holds them:")
@@ -100,7 +102,12 @@ func publishCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	yes := flags.BoolP("yes", "y", false, "do not ask first, even on a terminal")
 	dryRun := flags.Bool("dry-run", false, "show the plan, and do nothing")
 	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
-		plan, err := op.PlanPublication(ctx, run, request)
+		request.Checking = func() {
+			a.log.Say(view.Plain, "The commit does not have just the files that were proven, so the checks run on it first.")
+		}
+		planning, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		plan, err := op.PlanPublication(planning, run, request)
+		stop()
 		if err != nil {
 			return err
 		}
@@ -144,7 +151,7 @@ func (a *app) showPlan(plan operator.Publication) {
 			a.out.Say(view.Warning, "Your own commits on %s (%d) are not pushed.", plan.Branch, plan.UserCommits)
 		}
 		a.out.Items(view.Warning, "Your own uncommitted changes to these files are included:", plan.Included)
-		a.out.Items(view.Warning, "Your other uncommitted changes are left out, though the checks and the audit ran with them:", plan.LeftOut)
+		a.out.Items(view.Warning, "Your other uncommitted changes are left out, though the audit ran with them:", plan.LeftOut)
 		if plan.Unpushed > 0 && plan.Done.Commit == "" {
 			a.out.Say(view.Warning, "The run began on commits of yours that were on no remote (%d). They are pushed too.", plan.Unpushed)
 		}
@@ -154,7 +161,10 @@ func (a *app) showPlan(plan operator.Publication) {
 		a.out.Say(view.Plain, "Into: %s", cmp.Or(plan.BaseBranch, "the default branch"))
 		a.out.Say(view.Faint, "%s", strings.TrimSpace(plan.Body))
 	}
-	if !plan.Proven {
-		a.out.Say(view.Warning, "This work is not proven.")
+	switch {
+	case !plan.Proven:
+		a.out.Say(view.Warning, "%s", strings.TrimSpace("This work is not proven. "+plan.Doubt))
+	case plan.Rechecked:
+		a.out.Say(view.Good, "The checks pass on this commit.")
 	}
 }

@@ -13,8 +13,15 @@ import (
 // only for RereadServices, and to define an agent that is new to the run, which then needs machine.BindNew.
 func Amend(stored settings.Settings, in Input) (settings.Settings, error) {
 	d := newDraft(in, Config{Settings: stored})
-	if in.Overrides.Has(ChecksKey) {
-		d.Settings.Checks = nil
+	// A list that is given again replaces the old one.
+	s := &d.Settings
+	for name, list := range map[string]*[]string{
+		ChecksKey: &s.Checks, "run.final_checks": &s.Proof.FinalChecks, "run.hidden_checks": &s.Proof.HiddenChecks,
+		"run.protect": &s.Proof.Protect, "run.junit": &s.Proof.JUnit,
+	} {
+		if in.Overrides.Has(name) {
+			*list = nil
+		}
 	}
 	if in.Overrides.RereadServices {
 		var err error

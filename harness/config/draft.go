@@ -174,5 +174,5 @@ func (d *draft) finish() error {
 	for _, name := range names {
 		s.Agents[name] = d.agent(name)
 	}
-	return nil
+	return d.validateProof()
 }

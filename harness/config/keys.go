@@ -23,7 +23,7 @@ type key struct {
 	read           reader
 }
 
-var keyTable = slices.Concat(runKeys, kindKeys, roleKeys, agentKeys, timeoutKeys, safetyKeys, extraKeys, serveKeys)
+var keyTable = slices.Concat(runKeys, proofKeys, kindKeys, roleKeys, agentKeys, timeoutKeys, safetyKeys, extraKeys, serveKeys)
 
 // keys finds a setting by its name.
 var keys = func() map[string]key {
@@ -69,7 +69,7 @@ var runKeys = []key{
 		about: "a shell command that must pass before the run can complete",
 		read:  add(check, func(d *draft) *[]string { return &d.Settings.Checks })},
 	{name: SetupKey, flag: "setup CMD",
-		about: "a shell command that prepares a worktree run's clone, once; given as a flag, any run's workspace",
+		about: "a shell command that prepares a worktree run's clone, at the start and for the closing proof; given as a flag, any run's workspace",
 		read:  anySource(storable, func(d *draft, _ string) *string { return &d.Settings.Setup })},
 	{name: "run.check_timeout", initial: "30m",
 		about: "the limit on one check",

@@ -93,10 +93,13 @@ func (o Overrides) value(name string) any {
 	return nil
 }
 
-// Checks lists the checks that were given.
-func (o Overrides) Checks() []string {
-	checks, _ := listOf(check)(o.value(ChecksKey))
-	return checks
+// Checks lists the checks that were given, of every kind.
+func (o Overrides) Checks() (all []string) {
+	for _, name := range []string{ChecksKey, "run.final_checks", "run.hidden_checks"} {
+		checks, _ := listOf(check)(o.value(name))
+		all = append(all, checks...)
+	}
+	return all
 }
 
 // Register adds a flag for each option. Its help names the default if withDefaults is set.

@@ -63,6 +63,7 @@ func (s Site) sandboxFor(need needs) (sandboxRules, error) {
 	grant := sandbox.Grant{
 		Workspace: s.Workspace, Repository: s.Repository, WriteWorkspace: need.write, Unrestricted: s.Settings.Mode == settings.FullAccess,
 		State: s.State, Own: need.own, CLI: need.launch.Writable, User: s.Settings.Sandbox, Env: need.env, Operator: s.Env,
+		Secluded: s.Secluded, Original: s.Original,
 	}
 	// An X client tries the display's abstract socket first, and gives up if that is forbidden.
 	grant.AbstractSockets = s.Settings.Screenshot && need.env["DISPLAY"] != ""

@@ -17,9 +17,11 @@ import (
 	"github.com/vigil/vigil/internal/confine/policy"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/shell"
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/internal/text/mask"
+	"github.com/vigil/vigil/runtree"
 )
 
 // Site is what all of a run's jobs have in common: its settings, and where it runs.
@@ -34,6 +36,19 @@ type Site struct {
 	// State is vigil's state directory, and Private the parts of it that no agent may reach.
 	State   string
 	Private []string
+	// Secluded is further paths that no job may reach, and Original is as in sandbox.Grant.
+	Secluded []string
+	Original string
+	// FileSecrets is the secrets that are in the user's files, and not in Env.
+	FileSecrets []string
+}
+
+// SiteOf is the site of a run's agents and checks.
+func SiteOf(spec state.Spec, home *runtree.Home, registry adapters.Registry, env map[string]string) Site {
+	return Site{
+		Settings: spec.Settings, Registry: registry, Env: env, Workspace: spec.Workspace, Repository: spec.Repository,
+		State: home.Path(), Private: home.Private(), Secluded: spec.Settings.Proof.Secluded(),
+	}
 }
 
 // Episode says which agent to run once, in which role and with which prompt.
@@ -49,6 +64,8 @@ type Episode struct {
 	Locked bool
 	// HookSocket is where the caller will answer the CLI's hook.
 	HookSocket string
+	// Unkept is the user's files that nothing could bring back, by their paths in the workspace.
+	Unkept []string
 }
 
 // Job is an episode ready to run. The caller adds where its output goes and how it is stopped.
@@ -83,7 +100,10 @@ func (s Site) Adapter(agent string) (adapters.Adapter, error) {
 }
 
 // Masker hides every secret that vigil knows.
-func (s Site) Masker() *mask.Masker { return mask.New(machine.Secrets(s.Settings, s.Env)) }
+func (s Site) Masker() *mask.Masker { return mask.New(s.Secrets()) }
+
+// Secrets lists every secret that vigil knows.
+func (s Site) Secrets() []string { return append(machine.Secrets(s.Settings, s.Env), s.FileSecrets...) }
 
 // environment ignores a missing secret: the run has already stopped at a gate for it.
 func (s Site) environment(parts ...settings.Environment) map[string]string {
@@ -104,7 +124,7 @@ func (s Site) Job(e Episode) (Job, error) {
 		Web:      s.Settings.WebTools() && (e.Role == episode.Executor || e.Role == episode.Auditor),
 		Writable: s.Settings.Sandbox.Writable,
 		Agent:    agent, Model: e.Model, Effort: e.Effort,
-		Env: s.environment(agent.Env), Home: e.Home, Temp: e.Temp, AttachmentDir: e.AttachmentDir, Private: s.Private, MaxCostUSD: e.MaxCostUSD,
+		Env: s.environment(agent.Env), Home: e.Home, Temp: e.Temp, AttachmentDir: e.AttachmentDir, Private: slices.Concat(s.Private, s.Secluded), MaxCostUSD: e.MaxCostUSD,
 	}
 	for _, server := range s.Settings.MCP {
 		if slices.Contains(server.Roles, e.Role) {
@@ -131,7 +151,7 @@ func (s Site) Job(e Episode) (Job, error) {
 	})
 	job.Sandbox = rules.wrap
 	if hasHook {
-		job.ToolPolicy = s.toolPolicy(e.Role, hooked, request, rules)
+		job.ToolPolicy = s.toolPolicy(e, hooked, request, rules)
 	}
 	return job, err
 }
@@ -140,7 +160,11 @@ func (s Site) Job(e Episode) (Job, error) {
 // but for its command: it runs in the workspace, in the sandbox, with secrets masked.
 func (s Site) Confined(temp string) (process.Job, error) {
 	env := s.environment()
-	rules, err := s.sandboxFor(needs{write: s.Settings.Mode != settings.ReadOnly, own: []string{temp}, env: env})
+	own := []string{temp}
+	if s.Original != "" {
+		own = append(own, s.Repository)
+	}
+	rules, err := s.sandboxFor(needs{write: s.Settings.Mode != settings.ReadOnly, own: own, env: env})
 	return process.Job{
 		Shell: s.Settings.Shell, Dir: s.Workspace, Temp: temp, Env: env, Sandbox: rules.wrap, Mask: s.Masker(), Timeout: s.Settings.CheckTimeout,
 	}, err
@@ -168,7 +192,7 @@ func (s Site) Vet() error {
 
 // vetCommands matters most for hooks: one that cannot start would block nothing.
 func (s Site) vetCommands() error {
-	commands := append([]string{s.Settings.Setup}, s.Settings.Checks...)
+	commands := append([]string{s.Settings.Setup}, s.Settings.AllChecks()...)
 	for _, hook := range s.Settings.Hooks {
 		commands = append(commands, hook.Command)
 	}

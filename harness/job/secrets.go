@@ -3,7 +3,16 @@ package job
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/vigil/vigil/harness/config/machine"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // WrittenSecrets has an error for each setting with the value of a secret written
@@ -21,7 +30,7 @@ func (s Site) WrittenSecrets() (found []error) {
 			}
 		}
 	}
-	look("a check", passIt, s.Settings.Checks...)
+	look("a check", passIt, s.Settings.AllChecks()...)
 	look("the setup command", passIt, s.Settings.Setup)
 	for _, service := range s.Settings.Services {
 		look("service "+service.Name, passIt, service.Command, service.Ready)
@@ -41,4 +50,30 @@ func (s Site) WrittenSecrets() (found []error) {
 			slices.Concat([]string{server.Command, server.URL}, server.Args, slices.Sorted(maps.Values(server.Env)))...)
 	}
 	return found
+}
+
+var (
+	envFile    = match.Regexp(`(^|/)\.env(rc|\.[^/]+)?$|\.env$`)
+	envExample = match.Regexp(`(?i)example|sample|template|dist|default`)
+)
+
+// FileSecrets lists the secrets in the user's .env files: the ignored ones that the run found, and those at the top of the project.
+func FileSecrets(spec state.Spec, store *checkpoint.Store) (secrets []string) {
+	const most = 1 << 20
+	for _, name := range store.IgnoredFiles(envFile().MatchString) {
+		secrets = append(secrets, machine.SecretsIn(store.ReadKept(name, most))...)
+		secrets = append(secrets, machine.SecretsIn(inspect.ReadStart(filepath.Join(spec.Workspace, name), true, most))...)
+	}
+	// An agent in a clone can read the user's checkout.
+	if spec.InWorktree() {
+		entries, _ := os.ReadDir(spec.Project()) // What cannot be listed cannot be read either.
+		for _, e := range entries {
+			if envFile().MatchString(e.Name()) && !envExample().MatchString(e.Name()) {
+				secrets = append(secrets, machine.SecretsIn(inspect.ReadStart(filepath.Join(spec.Project(), e.Name()), true, most))...)
+			}
+		}
+	}
+	// What the operator wrote into the task or a command is meant to be seen, and must not be masked in the journal.
+	given := fmt.Sprint(spec)
+	return slices.DeleteFunc(secrets, func(secret string) bool { return strings.Contains(given, secret) })
 }

@@ -58,7 +58,7 @@ func (s Site) hook(socket string) (*adapters.Hook, error) {
 	return &adapters.Hook{Argv: append(program, ask...), Loaded: append(program, loaded...), Timeout: wait + 2*hookMargin}, nil
 }
 
-func (s Site) toolPolicy(role episode.Role, adapter adapters.Hooked, request adapters.Request, rules sandboxRules) *ToolPolicy {
+func (s Site) toolPolicy(e Episode, adapter adapters.Hooked, request adapters.Request, rules sandboxRules) *ToolPolicy {
 	servers := []string{}
 	for _, server := range request.MCP {
 		servers = append(servers, server.Name)
@@ -69,6 +69,7 @@ func (s Site) toolPolicy(role episode.Role, adapter adapters.Hooked, request ada
 	}
 	return &ToolPolicy{adapter: adapter, request: request, policy: policy.Context{
 		Mode: s.Settings.Mode, Policy: s.Settings.Policy, Workspace: s.Workspace, Home: request.Env["HOME"], Env: request.Env,
-		Private: s.Private, Role: role, ShellReads: adapter.Traits().ShellReads, Servers: servers, Writable: writable, Refuses: rules.refuses,
+		Private: s.Private, Secluded: s.Secluded, Unkept: e.Unkept, Role: e.Role,
+		ShellReads: adapter.Traits().ShellReads, Servers: servers, Writable: writable, Refuses: rules.refuses,
 	}}
 }

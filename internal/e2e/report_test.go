@@ -27,6 +27,6 @@ func TestAnEscalatedRunIsReportedInTheMorning(t *testing.T) {
 		Tests []struct{ Path, Sensitive string } `json:"tests_changed"`
 	}
 	r.decode(&whole, "report", runID, "--json")
-	equal(t, "the tests changed", toJSON(whole.Tests), `[{"Path":"a_test.go","Sensitive":"test"},{"Path":"done.txt","Sensitive":"named_by_check"}]`)
+	equal(t, "the tests changed", toJSON(whole.Tests), `[{"Path":"a_test.go","Sensitive":"test"}]`)
 	r.start("report", "--json", "--markdown").refuses("not both")
 }

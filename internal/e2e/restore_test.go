@@ -103,10 +103,10 @@ func TestGuardSaysThatHeadMovedAndHowToGetTheFilesBack(t *testing.T) {
 	r.script(rule{Role: auditor, Steps: steps{r.untilReleased()}, Answer: verdict("pass", "met")})
 	run := r.startRun("--no-wait")
 	r.call(auditor, 1)
-	r.git("checkout", "--quiet", "other")
+	r.git("reset", "--quiet", "--hard", "other")
 	r.release()
 	for _, said := range []string{run.exits(exitOK), r.vigil(exitOK, "report", runID)} {
-		contains(t, said, "HEAD also moved, from main at ", " to other at ", "vigil restore night --checkpoint 2")
+		contains(t, said, "HEAD also moved, from main at ", " to main at ", "vigil restore night --checkpoint 2")
 	}
 	r.vigil(exitOK, "restore", runID, "--checkpoint", "2")
 	equal(t, "the status", r.git("status", "--porcelain"), "?? done.txt\n")

@@ -153,6 +153,21 @@ func (r *rig) files(dir string) map[string]string {
 	return found
 }
 
+// filesAndSetAside is the workspace's files, apart from those that vigil has set aside there, which go by their old paths.
+func (r *rig) filesAndSetAside() (files, aside map[string]string) {
+	r.t.Helper()
+	files, aside = r.files(r.workspace), map[string]string{}
+	for name, content := range files {
+		if dir, old, _ := strings.Cut(name, "/"); strings.HasPrefix(dir, ".vigil-displaced-") {
+			delete(files, name)
+			if old != ".gitignore" {
+				aside[old] = content
+			}
+		}
+	}
+	return files, aside
+}
+
 func (r *rig) git(args ...string) string {
 	r.t.Helper()
 	cmd := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"}, args...)...)

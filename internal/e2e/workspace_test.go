@@ -28,7 +28,9 @@ func TestAuditorThatFixesTheWorkIsUndone(t *testing.T) {
 	s := r.is("incomplete")
 	equal(t, "R1", s.Requirements[0].Status, "unmet")
 	contains(t, toJSON(s.Caveats), "kept as checkpoint 1")
-	equal(t, "the workspace", toJSON(r.files(r.workspace)), `{"notes.txt":"mine\n"}`)
+	files, aside := r.filesAndSetAside()
+	equal(t, "the workspace", toJSON(files), `{"notes.txt":"mine\n"}`)
+	equal(t, "what was set aside", toJSON(aside), `{"done.txt":"by the auditor\n","notes.txt":"\n"}`)
 	equal(t, "the kept file", r.stored(r.observe(nil).Guard.Tampering[0].Kept, "done.txt"), "by the auditor\n")
 	r.played(manager, executor, auditor, auditor)
 }

@@ -142,7 +142,7 @@ func TestCheckoutRunIsRestoredAndPublishedWithoutItsConfig(t *testing.T) {
 	remote := r.committed()
 	r.write("mine.txt", "mine\n")
 	r.script(r.heldExecutor())
-	run := r.startRun("--no-wait")
+	run := r.startRun("--no-wait", "--check", doneCheck)
 	r.call(executor, 1)
 	equal(t, "the diff so far", r.vigil(exitOK, "diff", runID), "")
 	r.start("restore", runID, "--round", "0").refuses("is running")
@@ -153,7 +153,7 @@ func TestCheckoutRunIsRestoredAndPublishedWithoutItsConfig(t *testing.T) {
 	ran := filepath.Join(r.side, "ran")
 	r.write(".git/hooks/pre-push", "#!/bin/sh\ntouch "+ran+"\n")
 	r.write(".git/config", strings.Replace(r.read(".git/config"), remote, filepath.Join(r.side, "other.git"), 1))
-	contains(t, r.vigil(exitOK, "publish", runID), "left out", "mine.txt", "on no remote (1)")
+	contains(t, r.vigil(exitOK, "publish", runID), "left out", "mine.txt", "on no remote (1)", "The checks pass on this commit.")
 	equal(t, "the published files", r.git("--git-dir="+remote, "ls-tree", "--name-only", ownBranch), "done.txt\nold.txt\n")
 	equal(t, "the hook ran", r.exists(ran), false)
 

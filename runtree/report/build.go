@@ -52,6 +52,7 @@ func (r *Report) takeStatus(seen runtree.Observation) {
 		r.Branch, r.Repository = seen.Source.Branch, seen.Source.Repository
 	}
 	r.Standing, r.Publication, r.Requirements = seen.Standing, detail.Publication, detail.Requirements
+	r.ClosingProof, r.Outputs = detail.ClosingProof, detail.Outputs
 }
 
 func (r *Report) takeCaveats(s state.State) {
@@ -68,12 +69,12 @@ func (r *Report) takeCaveats(s state.State) {
 }
 
 func (r *Report) takeChecks(run view.Run) {
-	latest, baseline := run.CheckResults(), run.Checks.Baseline
-	for _, command := range run.Settings.Checks {
+	latest, baseline := run.CheckResults(), slices.Concat(run.Checks.Baseline, run.Checks.FinalBaseline)
+	for _, command := range run.Settings.AllChecks() {
 		check := Check{Command: command, Verdict: "has not run", Tone: view.Plain}
 		if i := slices.IndexFunc(latest, func(c view.CheckDetail) bool { return c.Command == command }); i >= 0 {
 			check.Passed, check.Verdict, check.Log, check.Stale = &latest[i].Passed, latest[i].Verdict, latest[i].Log, latest[i].Stale
-			check.Tone = latest[i].Tone
+			check.Tone, check.Kind, check.Excused, check.Flaky, check.Tests = latest[i].Tone, latest[i].Kind, latest[i].Excused, latest[i].Flaky, latest[i].Tests
 		}
 		if i := slices.IndexFunc(baseline, func(c state.CheckResult) bool { return c.Command == command }); i >= 0 {
 			check.PassedBefore = new(baseline[i].Passed())
@@ -94,19 +95,26 @@ func (p Reporter) takeFiles(ctx context.Context, r *Report, run *runtree.Run, s 
 		return err
 	}
 	countsOnly := checkpoint.Limits{Files: math.MaxInt}
-	patches, _, err := checkpoint.OpenReader(git, run.StorePath()).Patches(ctx, s.Checkpoints.Origin.Tree, s.Checkpoints.Current.Tree, "", countsOnly)
+	store, from, to := checkpoint.OpenReader(git, run.StorePath()), s.Checkpoints.Origin.Tree, s.Checkpoints.Current.Tree
+	patches, _, err := store.Patches(ctx, from, to, "", countsOnly)
+	if err != nil {
+		return err
+	}
+	var changes []checkpoint.Change
+	for _, patch := range patches {
+		changes = append(changes, patch.Change)
+	}
+	tests, err := testchange.For(s).Among(ctx, store, from, to, changes)
 	if err != nil {
 		return err
 	}
 	for _, patch := range patches {
-		file := File{
-			Path: patch.Path, Status: patch.Status, Added: patch.Added, Removed: patch.Removed, Binary: patch.Binary, ModeOnly: patch.ModeOnly,
-			Sensitive: testchange.KindOf(patch.Change, s.Settings.Checks),
-		}
-		r.Files = append(r.Files, file)
-		if file.Sensitive != testchange.None {
+		file := File{Path: patch.Path, Status: patch.Status, Added: patch.Added, Removed: patch.Removed, Binary: patch.Binary, ModeOnly: patch.ModeOnly}
+		if len(tests) > 0 && tests[0].Path == patch.Path {
+			file.Sensitive, file.OnlyAdds, tests = tests[0].Kind, tests[0].OnlyAdds, tests[1:]
 			r.TestsChanged = append(r.TestsChanged, file)
 		}
+		r.Files = append(r.Files, file)
 	}
 	return nil
 }

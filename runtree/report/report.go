@@ -37,6 +37,8 @@ type Report struct {
 	Instructions []Instruction            `json:"instructions"`
 	Requirements []view.RequirementDetail `json:"requirements"`
 	Checks       []Check                  `json:"checks"`
+	ClosingProof *view.ClosingDetail      `json:"closing_proof,omitempty"`
+	Outputs      []string                 `json:"outputs,omitempty"`
 	Files        []File                   `json:"files"`
 	// TestsChanged is those of Files that could make a check pass without the work.
 	TestsChanged []File `json:"tests_changed"`
@@ -72,6 +74,11 @@ type (
 		Stale        bool      `json:"stale,omitempty"`
 		Tone         view.Tone `json:"tone"`
 		Log          string    `json:"log,omitempty"`
+		// These are as in view.CheckDetail.
+		Kind    state.CheckKind `json:"kind,omitempty"`
+		Excused bool            `json:"excused,omitempty"`
+		Flaky   bool            `json:"flaky,omitempty"`
+		Tests   *state.Tests    `json:"tests,omitempty"`
 	}
 	// File is one path that differs between checkpoint 0 and the last one.
 	File struct {
@@ -82,6 +89,8 @@ type (
 		Binary    bool                  `json:"binary,omitempty"`
 		ModeOnly  bool                  `json:"mode_only,omitempty"`
 		Sensitive testchange.Kind       `json:"sensitive,omitempty"`
+		// OnlyAdds marks a test file that has kept every line, and gained none that switches a test off.
+		OnlyAdds bool `json:"only_adds,omitempty"`
 	}
 	// Dropped is a requirement as it stood before it was reworded, dropped or waived.
 	Dropped struct {

@@ -16,8 +16,8 @@ import (
 type section struct {
 	title string
 	lines []line
-	// long marks a list that may be shortened.
-	long bool
+	// long marks a list that may be shortened, and whole one whose lines may end in a command, and so are not.
+	long, whole bool
 }
 
 // A line keeps vigil's own words, lead and tail, apart from text and detail, which may be anyone's.
@@ -41,7 +41,9 @@ func (r Report) sections() []section {
 	}
 	sections := []section{r.requirements(), r.checks()}
 	if len(r.Warnings) > 0 {
-		sections = append(sections, list("Warnings", r.Warnings, func(text string) line { return line{tone: view.Bad, detail: text} }))
+		warnings := list("Warnings", r.Warnings, func(text string) line { return line{tone: view.Bad, detail: text} })
+		warnings.long, warnings.whole = false, true
+		sections = append(sections, warnings)
 	}
 	var none []string
 	for _, s := range r.concerns() {
@@ -92,16 +94,29 @@ func (r Report) checks() section {
 			return l
 		case *c.Passed:
 			l.tone, l.lead = c.Tone, "passed  "
+			if c.Flaky {
+				l.detail = c.Verdict
+			}
 		default:
-			l.tone, l.lead, l.detail = view.Bad, "failed  ", strings.TrimSuffix(c.Verdict+"; see "+c.Log, "; see ")
+			l.tone, l.lead, l.detail = c.Tone, "failed  ", strings.TrimSuffix(c.Verdict+"; see "+c.Log, "; see ")
 		}
+		l.detail = strings.Trim(view.TestCounts(c.Tests)+"; "+l.detail, "; ")
 		if c.Stale {
 			l.tail = view.OutOfDate
 		} else if c.PassedBefore != nil {
 			l.tail = map[bool]string{true: "(passed before the run)", false: "(failed before the run)"}[*c.PassedBefore]
 		}
+		if c.Kind != state.StepCheck {
+			l.tail = join("("+view.KindOfCheck(c.Kind)+")", l.tail)
+		}
 		return l
 	})
+	if proof := r.ClosingProof; proof != nil && proof.Passed && proof.LeftOut.Any() {
+		s.lines = append(s.lines, line{tone: view.Faint, lead: "Proven without the run's ignored files:", text: proof.LeftOut.String()})
+	}
+	if proof := r.ClosingProof; proof != nil && proof.Passed && proof.Originals.Any() && proof.OriginalsFailing == nil {
+		s.lines = append(s.lines, line{tone: view.Faint, lead: "They also pass with the original", text: proof.Originals.String()})
+	}
 	s.long = false
 	return s
 }
@@ -112,6 +127,9 @@ func (r Report) concerns() []section {
 		l := f.line()
 		l.tone = view.Warning
 		l.tail += map[testchange.Kind]string{testchange.CheckConfig: " (can change what a check does)", testchange.NamedByCheck: " (a check names it)"}[f.Sensitive]
+		if f.OnlyAdds {
+			l.tone, l.tail = view.Plain, l.tail+" (lines were only added)"
+		}
 		return l
 	})
 	if r.FilesError != "" {

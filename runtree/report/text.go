@@ -64,6 +64,9 @@ func (s section) show(screen Screen) {
 	screen.Say(view.Strong, "%s", s.title)
 	for _, l := range s.shown(textLines) {
 		detail := clip.Line(l.detail, detailSize)
+		if s.whole {
+			detail = clip.Line(l.detail, markdownSize)
+		}
 		first := join(l.lead, clip.Line(l.text, textSize), l.tail)
 		screen.Say(l.tone, "  %s", cmp.Or(first, detail))
 		if first != "" && detail != "" {

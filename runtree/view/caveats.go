@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
@@ -10,7 +11,7 @@ import (
 
 // Caveats lists what a person should know beyond the status, whatever any model chose to say.
 func Caveats(s *state.State) []string {
-	var caveats []string
+	caveats := slices.Concat(secretCaveats(s), lossCaveats(s), proofCaveats(s), surveyCaveats(s))
 	for _, assumption := range s.Contract.Assumptions {
 		caveats = append(caveats, Assumed(assumption))
 	}
@@ -21,8 +22,7 @@ func Caveats(s *state.State) []string {
 		caveats = append(caveats, fmt.Sprintf("The audit in round %d was not clean (%s): %s", doubt.Round, doubt.Integrity, doubt.Summary))
 	}
 	for _, change := range s.Guard.Tampering {
-		caveats = append(caveats, fmt.Sprintf("The workspace changed while the %s ran in round %d (%s). That was undone, and kept as checkpoint %d.",
-			change.Role, change.Round, clip.Line(strings.Join(change.Paths, ", "), 200), change.Kept.N))
+		caveats = append(caveats, tampered(change))
 		if change.HeadMoved != nil {
 			caveats = append(caveats, headMoved(*change.HeadMoved, s.ID, change.Kept.N))
 		}
@@ -72,4 +72,15 @@ func DroppedHow(d state.Dropped) (how, by string) {
 func DroppedText(d state.Dropped) string {
 	how, by := DroppedHow(d)
 	return fmt.Sprintf("%s was %s by the %s in round %d. It said: %s", d.ID, how, by, d.Round, d.Text)
+}
+
+func tampered(change state.Tampering) string {
+	outcome := "That was undone, and"
+	if change.Undone == nil {
+		outcome = "That has not been undone yet. It is"
+	} else if change.Undone.Error != "" {
+		outcome = "That could not be undone (" + clip.Line(change.Undone.Error, 200) + "), so the change stood. It is"
+	}
+	return fmt.Sprintf("The workspace changed while the %s ran in round %d (%s). %s kept as checkpoint %d.",
+		guarded(change.Role), change.Round, clip.Line(strings.Join(change.Paths, ", "), 200), outcome, change.Kept.N)
 }

@@ -29,14 +29,17 @@ type Detail struct {
 	EscalatedTo  *settings.Choice    `json:"escalated_to,omitempty"`
 	Requirements []RequirementDetail `json:"requirements"`
 	Checks       []CheckDetail       `json:"checks"`
-	Usage        UsageDetail         `json:"usage"`
-	Checkpoint   int                 `json:"checkpoint"`
-	Branch       *BranchDetail       `json:"branch,omitempty"`
-	Publication  *PublicationDetail  `json:"publication,omitempty"`
-	Caveats      []string            `json:"caveats,omitempty"`
-	Reply        string              `json:"reply,omitempty"`
-	CreatedAt    time.Time           `json:"created_at"`
-	UpdatedAt    time.Time           `json:"updated_at"`
+	// ClosingProof is there while the latest one speaks for the workspace.
+	ClosingProof *ClosingDetail     `json:"closing_proof,omitempty"`
+	Outputs      []string           `json:"outputs,omitempty"`
+	Usage        UsageDetail        `json:"usage"`
+	Checkpoint   int                `json:"checkpoint"`
+	Branch       *BranchDetail      `json:"branch,omitempty"`
+	Publication  *PublicationDetail `json:"publication,omitempty"`
+	Caveats      []string           `json:"caveats,omitempty"`
+	Reply        string             `json:"reply,omitempty"`
+	CreatedAt    time.Time          `json:"created_at"`
+	UpdatedAt    time.Time          `json:"updated_at"`
 }
 
 // The parts of a Detail.
@@ -52,6 +55,14 @@ type (
 		Form     GateForm       `json:"form"`
 		// Waivable is the ids of the requirements that the gate offers to give up.
 		Waivable []string `json:"waivable,omitempty"`
+	}
+	// ClosingDetail is a closing proof, whose results are among the checks.
+	ClosingDetail struct {
+		Passed bool `json:"passed"`
+		// LeftOut and Originals are as in state.ClosingProof, and OriginalsFailing is the checks that fail with the original tests.
+		LeftOut          state.Names   `json:"left_out,omitzero"`
+		Originals        state.Names   `json:"originals,omitzero"`
+		OriginalsFailing []CheckDetail `json:"originals_failing,omitempty"`
 	}
 	// FailureDetail is the failure that holds or ended the run.
 	FailureDetail struct {
@@ -93,6 +104,15 @@ func (r Run) Detail() Detail {
 		Checkpoint: r.Checkpoints.Current.N, Caveats: Caveats(r.State), Reply: r.Reply, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
 	}
 	detail.Branch, detail.Publication = gitDetail(r.State)
+	detail.Outputs = r.Contract.Outputs
+	if proof := r.ClosingProof(); proof != nil {
+		detail.ClosingProof = &ClosingDetail{Passed: proof.Passed(), LeftOut: proof.LeftOut, Originals: proof.Originals}
+		for _, c := range state.Failing(proof.WithOriginals) {
+			detail.ClosingProof.OriginalsFailing = append(detail.ClosingProof.OriginalsFailing, CheckDetail{
+				Command: c.Command, Kind: c.Kind, Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log, Tests: c.Tests, Tone: Warning,
+			})
+		}
+	}
 	if gate := r.Gates.Open; gate != nil {
 		detail.Gate = &GateDetail{
 			ID: gate.ID, Kind: gate.Kind, Message: gate.Message, Why: gate.Why, Choices: gate.Choices, Deadline: gate.Deadline,

@@ -47,6 +47,13 @@ type GateForm struct {
 	advice     []Advice
 	// lapsed is how it reads when the gate closes with no answer.
 	lapsed string
+	// alsoYes is a word that means yes at this gate.
+	alsoYes string
+}
+
+// MeansYes reports whether a word in lower case is consent.
+func (f GateForm) MeansYes(word string) bool {
+	return word == "y" || word == "yes" || (word != "" && word == f.alsoYes)
 }
 
 var gateForms = map[state.GateKind]GateForm{
@@ -100,6 +107,18 @@ var gateForms = map[state.GateKind]GateForm{
 		Title: "Proven. Complete the run?", Words: WordsInstruct, Proceed: "Complete the run", Prompt: "Or ask for more…", WordsInstead: true,
 		WordsError: "words do not confirm a run. To complete it: vigil answer {run} yes. To ask for more: vigil tell {run} TEXT",
 		advice:     []Advice{{"Complete it with", "vigil answer {run}"}, {"Or ask for more", "vigil tell {run} TEXT"}},
+	},
+	state.BaselineGate: {
+		Title: "Accept what was failing before?", Words: WordsInstruct, Proceed: "Accept the failure", Prompt: "Or say what to do about it…", WordsInstead: true,
+		WordsError: "words do not accept a failure. To accept it: vigil answer {run} yes. To have it dealt with: vigil tell {run} TEXT",
+		advice:     []Advice{{"Accept it with", "vigil answer {run} yes"}, {"Or say what to do about it", "vigil tell {run} TEXT"}},
+		lapsed:     "the workspace has changed, so the checks run again",
+		alsoYes:    "accept",
+	},
+	state.BranchGate: {
+		Title: "The checkout is on another branch", Words: WordsGuide, Proceed: "Look again",
+		advice: []Advice{{"Switch back, and then", "vigil answer {run}"}, {"Or make this branch's files the run's work", "vigil answer {run} 2"}},
+		lapsed: "the checkout is back on the run's branch",
 	},
 }
 

@@ -1,6 +1,11 @@
 package view
 
-import "github.com/vigil/vigil/internal/model/state"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/vigil/vigil/internal/model/state"
+)
 
 // OutOfDate goes after a verdict or a result that is stale.
 const OutOfDate = "(out of date)"
@@ -18,11 +23,17 @@ type RequirementDetail struct {
 
 // CheckDetail is a check's latest result.
 type CheckDetail struct {
-	Command  string `json:"command"`
-	Passed   bool   `json:"passed"`
-	Verdict  string `json:"verdict"`
-	ExitCode int    `json:"exit_code"`
-	Log      string `json:"log,omitempty"`
+	Command string `json:"command"`
+	// Kind is empty for a check that follows every step.
+	Kind     state.CheckKind `json:"kind,omitempty"`
+	Passed   bool            `json:"passed"`
+	Verdict  string          `json:"verdict"`
+	ExitCode int             `json:"exit_code"`
+	Log      string          `json:"log,omitempty"`
+	// Excused marks a failure from before the run that counts all the same, as known or as accepted.
+	Excused bool         `json:"excused,omitempty"`
+	Flaky   bool         `json:"flaky,omitempty"`
+	Tests   *state.Tests `json:"tests,omitempty"`
 	// Stale marks a result that does not speak for the workspace as it is.
 	Stale bool `json:"stale,omitempty"`
 	Tone  Tone `json:"tone"`
@@ -59,16 +70,54 @@ func (r Run) Ledger() []RequirementDetail {
 	return ledger
 }
 
-// CheckResults is the latest result of every check that has run.
-func (r Run) CheckResults() []CheckDetail {
-	results, stale := []CheckDetail{}, !r.ChecksCurrent() || r.unaudited()
-	for _, c := range r.Checks.Latest {
-		results = append(results, CheckDetail{
-			Command: c.Command, Passed: c.Passed(), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log,
-			Stale: stale, Tone: r.evidenceTone(c.Passed(), stale),
-		})
+// latestResults has each check's latest result: the closing proof's if that is current and says more, and otherwise the last step's or the baseline's.
+func latestResults(s *state.State) []state.CheckResult {
+	results := slices.DeleteFunc(slices.Concat(s.Checks.Latest, s.Checks.FinalBaseline), func(r state.CheckResult) bool {
+		return !slices.Contains(s.Settings.AllChecks(), r.Command)
+	})
+	if s.Checks.Closing == nil {
+		return results
+	}
+	for _, closing := range s.Checks.Closing.Results {
+		at := slices.IndexFunc(results, func(r state.CheckResult) bool { return r.Command == closing.Command })
+		switch isCurrent := s.ClosingProof() != nil; {
+		case at < 0 && (isCurrent || closing.Kind != state.SetupCheck):
+			results = append(results, closing)
+		case at >= 0 && (closing.Kind != state.StepCheck || (isCurrent && results[at].Counts())):
+			results[at] = closing
+		}
 	}
 	return results
+}
+
+// CheckResults is the latest result of every check that has run.
+func (r Run) CheckResults() []CheckDetail {
+	results, proof := []CheckDetail{}, r.ClosingProof()
+	for _, c := range latestResults(r.State) {
+		inProof := proof != nil && slices.Contains(proof.Results, c)
+		stale := r.unaudited() || !(inProof || (r.ChecksCurrent() && (c.Kind == state.StepCheck || r.Round.N == 0)))
+		detail := CheckDetail{
+			Command: c.Command, Kind: c.Kind, Passed: c.Passed(), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log,
+			Excused: c.Counts() && !c.Passed(), Flaky: c.Flaky, Tests: c.Tests, Stale: stale, Tone: r.evidenceTone(c.Counts(), stale),
+		}
+		if detail.Excused && !stale {
+			detail.Tone = Warning
+		}
+		if inProof && !c.Counts() && proof.LeftOut.Any() {
+			detail.Verdict += ", without the run's ignored files"
+		}
+		results = append(results, detail)
+	}
+	return results
+}
+
+// TestCounts says how a check's tests stand against the baseline.
+func TestCounts(t *state.Tests) string {
+	if t == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s passed: %d fixed, %d added, %d still failing, %d newly failing, %d gone or skipped",
+		Count(t.Passed, "test"), t.Fixed, t.Added, t.StillFailing.Count, t.Broken.Count, t.Missing.Count)
 }
 
 // Marked is text, with OutOfDate after it if it is stale.

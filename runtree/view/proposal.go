@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
@@ -35,12 +36,18 @@ func RoundMessage(s *state.State) string {
 
 // Propose describes the run as it would stand with this status. All that a model
 // wrote is fenced, so it cannot mention anyone, close an issue or load an image.
-func Propose(s *state.State, status state.Status) state.Proposal {
+// Doubt, if set, is why the commit is not proven although the run is.
+func Propose(s *state.State, status state.Status, doubt string) state.Proposal {
 	ended := *s
 	ended.Status = status
 	run := Of(&ended, Processes{Alive: true})
 	headline := fmt.Sprintf("**Not proven.** vigil run `%s` is %s.", s.ID, run.Standing.Label)
-	if run.Standing.Proven {
+	switch {
+	case doubt != "":
+		headline = fmt.Sprintf("**Not proven.** vigil run `%s` proved other files than this commit has.\n%s", s.ID, section("Why", doubt))
+	case run.Standing.Proven && slices.ContainsFunc(run.CheckResults(), func(c CheckDetail) bool { return c.Excused }):
+		headline = fmt.Sprintf("Proven by vigil run `%s`, but for known failures from before the run, which are listed below.", s.ID)
+	case run.Standing.Proven:
 		headline = fmt.Sprintf("Proven by vigil run `%s`.", s.ID)
 	}
 	var requirements, results []string
@@ -51,6 +58,9 @@ func Propose(s *state.State, status state.Status) state.Proposal {
 		}
 	}
 	for _, check := range run.CheckResults() {
+		if check.Kind == state.HiddenCheck {
+			check.Command = "a hidden check"
+		}
 		results = append(results, Marked(check.Verdict+": "+check.Command, check.Stale))
 	}
 	body := headline + "\n" + section("Task", s.Task) + section("Requirements", requirements...) + section("Checks", results...) + section("Notes", Caveats(s)...)

@@ -110,6 +110,17 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		entry = setAside(e)
 	case state.Restored:
 		entry = newEntry(Warning, "the operator restored checkpoint %d; what was there is checkpoint %d", e.To.N, e.Kept.N)
+	case state.Surveyed:
+		entry = surveyed(s)
+	case state.Switched:
+		entry = newEntry(Warning, "the checkout has been switched from %s to %s", e.From.Place(), e.To.Place())
+	case state.Breach:
+		entry = newEntry(Bad, "protected paths were changed, and are put back: %s", Brief(e.Paths.String()))
+		entry.add(Bad, "To see the change: vigil diff %s --checkpoint %d", s.ID, e.Kept.N)
+	case state.ClosingStarted:
+		entry = newEntry(Plain, "the closing proof started")
+	case state.ClosingProof:
+		entry = closingProof(s.Checks.Closing)
 	case state.ChecksStarted:
 		entry = routine("the checks started")
 	case state.Checked:

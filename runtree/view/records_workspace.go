@@ -1,9 +1,12 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
 )
@@ -12,8 +15,12 @@ func checkpointed(e state.Checkpointed, s *state.State) Entry {
 	paths := Brief(strings.Join(e.Paths, ", "))
 	switch {
 	case e.Void && s.Guard.Due != nil:
-		entry := newEntry(Bad, "guard: the workspace changed while the %s ran (%s). That is undone, and any audit is void.\n"+
-			"The changed tree is kept as checkpoint %d.", s.Guard.Due.Role, paths, e.N)
+		voided := ", and any audit is void"
+		if s.Guard.Due.Role == "" {
+			voided = ""
+		}
+		entry := newEntry(Bad, "guard: the workspace changed while the %s ran (%s). That is undone%s.\n"+
+			"The changed tree is kept as checkpoint %d.", guarded(s.Guard.Due.Role), paths, voided, e.N)
 		entry.add(Bad, "To see it: vigil diff %s --checkpoint %d", s.ID, e.N)
 		if e.HeadMoved != nil {
 			entry.add(Bad, "%s", headMoved(*e.HeadMoved, s.ID, e.N))
@@ -33,19 +40,29 @@ func headMoved(move state.HeadMove, run string, kept int) string {
 		"If that was you, get your files back with: vigil stop %s; vigil restore %[3]s --checkpoint %d", move.From, move.To, run, kept)
 }
 
+// guarded names what the guard was watching.
+func guarded(role episode.Role) string { return cmp.Or(string(role), "closing proof") }
+
 func checked(e state.Checked, s *state.State) Entry {
-	if len(e.Results) == 0 {
+	when := ""
+	if s.Round.N == 0 {
+		when = "baseline "
+	}
+	entry := checkResults(when, slices.Concat(s.Checks.Latest, e.Final))
+	if after := checkpointed(e.After, s); !after.Routine {
+		entry.Details = append(entry.Details, after.Line)
+	}
+	return entry
+}
+
+func checkResults(when string, results []state.CheckResult) (entry Entry) {
+	if len(results) == 0 {
 		return routine("no checks are set")
 	}
-	label := "check"
-	if s.Round.N == 0 {
-		label = "baseline check"
-	}
-	var entry Entry
 	var failed, passed []string
-	for _, result := range e.Results {
-		line := fmt.Sprintf("%s %s: %s", label, result.Verdict(), result.Command)
-		if result.Passed() {
+	for _, result := range results {
+		line := fmt.Sprintf("%s%s %s: %s", when, KindOfCheck(result.Kind), result.Verdict(), result.Command)
+		if result.Counts() {
 			passed = append(passed, line)
 			continue
 		}
@@ -61,10 +78,42 @@ func checked(e state.Checked, s *state.State) Entry {
 		}
 		entry.Line = Line{Bad, strings.Join(failed, "\n")}
 	}
-	if after := checkpointed(e.After, s); !after.Routine {
-		entry.Details = append(entry.Details, after.Line)
+	return entry
+}
+
+// KindOfCheck is "check", "final check", "hidden check" or "setup".
+func KindOfCheck(kind state.CheckKind) string {
+	if kind == state.SetupCheck {
+		return "setup"
+	}
+	return strings.TrimSpace(string(kind) + " check")
+}
+
+func closingProof(proof *state.ClosingProof) Entry {
+	entry := checkResults("closing proof: ", proof.Results)
+	switch {
+	case proof.Error != "":
+		return newEntry(Bad, "the closing proof could not be made: %s", proof.Error)
+	case len(proof.Results) == 0 && len(proof.WithOriginals) == 0:
+		return routine("closing proof: the checks have already run on just what you would take")
+	case len(proof.Results) == 0:
+		return checkResults("closing proof: with the original tests, ", proof.WithOriginals)
+	}
+	if proof.LeftOut.Any() {
+		entry.add(Faint, "without these ignored files: %s", Brief(proof.LeftOut.String()))
+	}
+	if len(proof.WithOriginals) > 0 {
+		originals := checkResults("with the original tests, ", proof.WithOriginals)
+		entry.Details = append(append(entry.Details, originals.Line), originals.Details...)
 	}
 	return entry
+}
+
+func surveyed(s *state.State) Entry {
+	if lines := slices.Concat(secretCaveats(s), lossCaveats(s)); lines != nil {
+		return newEntry(Warning, "%s", strings.Join(lines, "\n"))
+	}
+	return routine("the ignored files were surveyed")
 }
 
 func servicesEnsured(e state.ServicesEnsured) Entry {

@@ -90,10 +90,10 @@ func (a Answer) read(s *state.State) (state.Command, error) {
 		return command, err
 	}
 	if form.Words != view.WordsAnswer {
-		switch strings.ToLower(strings.TrimRight(strings.TrimSpace(command.Text), ".!")) {
-		case "y", "yes":
+		switch word := strings.ToLower(strings.TrimRight(strings.TrimSpace(command.Text), ".!")); {
+		case form.MeansYes(word):
 			command.Text = ""
-		case "n", "no":
+		case word == "n" || word == "no":
 			command.Text, command.Deny = "", true
 		}
 	}

@@ -153,7 +153,7 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spe
 	}
 	// Otherwise the exit code would seem to vouch for a check that never ran.
 	for _, check := range request.Overrides.Checks() {
-		if !slices.Contains(seen.Settings.Checks, check) {
+		if !slices.Contains(seen.Settings.AllChecks(), check) {
 			started.Warnings = append(started.Warnings, fmt.Sprintf("run %s keeps its own settings, and `%s` is not among its checks; to replace them: vigil resume %[1]s --check COMMAND",
 				spec.ID, o.masked(seen.Settings, check)))
 		}

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
@@ -18,6 +20,8 @@ type Publishing struct {
 	PullRequest bool
 	// Force accepts work that is not proven. It never forces a push.
 	Force bool
+	// Checking, if set, is called before the checks are run on the commit.
+	Checking func()
 }
 
 // Publication is what Publish will do.
@@ -26,7 +30,9 @@ type Publication struct {
 	branch.Contents
 	state.Proposal
 	Commit state.Committed
-	Proven bool
+	// Proven is said of the commit. Doubt is why it is not, though the run is, and Rechecked means that its checks have just passed.
+	Proven, Rechecked bool
+	Doubt             string
 	// Push and Open are the steps that are still to be done, and Done what has been.
 	Push, Open bool
 	Done       state.Published
@@ -54,16 +60,18 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	if err := branch.ValidateRemote(s.Source); err != nil {
 		return plan, invalid(err)
 	}
-	plan = Publication{Source: s.Source, Proven: seen.Standing.Proven, Done: s.Branch.Published, Proposal: view.Propose(s, seen.Status), seq: s.Seq}
+	plan = Publication{Source: s.Source, Proven: seen.Standing.Proven, Done: s.Branch.Published, Proposal: view.Propose(s, seen.Status, ""), seq: s.Seq}
 	if recorded := s.Branch.Proposal; recorded != nil && plan.Proven {
 		plan.Proposal = *recorded
 	}
-	if err := o.build(ctx, run, s, &plan); err != nil {
+	if err := o.build(ctx, run, s, request, &plan); err != nil {
 		return plan, invalid(err)
 	}
 	plan.Push, plan.Open = plan.Done.Commit != plan.Commit.Commit, request.PullRequest && !plan.Done.Opened
 	switch {
 	case !plan.Push && !plan.Open:
+	case plan.Doubt != "" && !request.Force:
+		return plan, invalidf("the commit of run %s is not proven. %s To publish it as unproven, add --force", s.ID, plan.Doubt)
 	case !plan.Proven && !request.Force:
 		return plan, invalidf("run %s is %s, so its work is not proven; resume it, or publish it as it is with --force", s.ID, seen.Standing.Label)
 	case plan.Done.Commit == "" && len(plan.Commits) == 0:
@@ -77,7 +85,7 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 }
 
 // build finds the commit that holds the run's last checkpoint, and makes it if there is none.
-func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, plan *Publication) error {
+func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, request Publishing, plan *Publication) error {
 	git, err := o.branchGit()
 	if err != nil {
 		return err
@@ -85,12 +93,24 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, p
 	if plan.repo, err = run.OpenBranch(git); err != nil {
 		return err
 	}
-	plan.Commit = s.Branch.Tip
-	if plan.Commit.Checkpoint.Tree != s.Checkpoints.Current.Tree {
-		tree, err := plan.repo.Tree(ctx, s.Checkpoints.Origin.Tree, s.Checkpoints.Current.Tree)
-		if err != nil {
+	tree, err := plan.repo.Tree(ctx, s.Checkpoints.Origin.Tree, s.Checkpoints.Current.Tree)
+	if err != nil {
+		return err
+	}
+	store, err := checkpoint.Inspect(run.StoreOptions(git.Path, s.Settings))
+	if err != nil {
+		return err
+	}
+	site := job.SiteOf(s.Spec, run.Home(), o.Registry, o.Env)
+	site.FileSecrets = job.FileSecrets(s.Spec, store)
+	allDone := s.Branch.Published.Commit != "" && !s.PublicationBehind() && (!request.PullRequest || s.Branch.Published.Opened)
+	if plan.Proven && !s.InWorktree() && !allDone {
+		if err := (recheck{run: run, state: s, site: site, store: store, tree: tree}).judge(ctx, request, plan); err != nil {
 			return err
 		}
+	}
+	plan.Commit = s.Branch.Tip
+	if plan.Commit.Checkpoint.Tree != s.Checkpoints.Current.Tree {
 		message := fmt.Sprintf("%s\n\nVigil-Run: %s\n", plan.Title, s.ID)
 		if !plan.Proven {
 			message = "Unproven: " + message
@@ -100,6 +120,10 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, p
 		if plan.Commit.Commit, err = plan.repo.Commit(ctx, tree, []string{s.Head()}, message, s.UpdatedAt); err != nil {
 			return err
 		}
+	}
+	holders, err := plan.repo.SecretsInCommits(ctx, site.Secrets(), cmp.Or(plan.Done.Commit, s.Source.Base), plan.Commit.Commit)
+	if names := cmp.Or(state.NamesOf(holders).String(), s.Survey.Secrets.String()); names != "" || err != nil {
+		return cmp.Or(err, fmt.Errorf("the value of a secret is in %s, and vigil pushes none; have it removed with: vigil resume %s \"remove the secret\"", names, s.ID))
 	}
 	plan.Contents, err = plan.repo.Contents(ctx, plan.Commit.Commit, s.Checkpoints.Origin.Tree, plan.Done.Commit)
 	return err

@@ -125,13 +125,3 @@ func blockedByEarlier(run *runtree.Run) []string {
 	}
 	return nil
 }
-
-// refuseAwaited refuses to part with a run that a queued one waits for.
-func refuseAwaited(runs []view.Summary, id string) error {
-	for _, run := range runs {
-		if run.Ticket.After == id {
-			return invalidf("run %s is queued after run %s; start it with vigil resume %[1]s, or drop it with vigil stop %[1]s", run.ID, id)
-		}
-	}
-	return nil
-}

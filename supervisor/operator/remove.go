@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ import (
 
 // Removal says how to remove a run.
 type Removal struct {
-	// Force gives up unpublished work. It never removes a live run.
+	// Force gives up unpublished work, and the user's own work that only the run still has. It never removes a live run.
 	Force bool
 	// DryRun only says whether the run would be removed.
 	DryRun bool
@@ -36,20 +37,26 @@ type Remover struct {
 	o       Operator
 	home    *runtree.Home
 	request Removal
+	// awaitedBy maps a run's id to one that is queued after it.
+	awaitedBy map[string]string
 }
 
 // NewRemover lists the runs. The caller calls Finish after the last removal.
 func (o Operator) NewRemover(home *runtree.Home, request Removal) (Remover, error) {
 	runs, err := home.List()
-	return Remover{Runs: runs, o: o, home: home, request: request}, err
+	awaitedBy := map[string]string{}
+	for _, run := range runs {
+		awaitedBy[run.Ticket.After] = run.ID
+	}
+	return Remover{Runs: runs, o: o, home: home, request: request, awaitedBy: awaitedBy}, err
 }
 
 var errDryRun = errors.New("dry run")
 
 // Remove removes the run with exactly this id.
 func (r Remover) Remove(ctx context.Context, id string) error {
-	if err := refuseAwaited(r.Runs, id); err != nil {
-		return err
+	if queued, awaited := r.awaitedBy[id]; awaited {
+		return invalidf("run %s is queued after run %s; start it with vigil resume %[1]s, or drop it with vigil stop %[1]s", queued, id)
 	}
 	err := r.home.Remove(ctx, id, func(run *runtree.Run, s *state.State, unreadable error) error {
 		err := r.o.refuseFromInside(run)
@@ -63,8 +70,11 @@ func (r Remover) Remove(ctx context.Context, id string) error {
 			err = &runtree.LiveError{Run: id, Status: s.Status}
 		case !r.request.Before.IsZero() && s.UpdatedAt.After(r.request.Before):
 			err = invalidf("run %s has just been used", id)
-		case s.InWorktree() && !r.request.Force:
+		case r.request.Force:
+		case s.InWorktree():
 			err = r.o.refuseDataLoss(ctx, run, s)
+		default:
+			err = r.o.refuseOnlyCopy(ctx, run, s)
 		}
 		if err == nil && r.request.DryRun {
 			return errDryRun
@@ -91,8 +101,8 @@ func (o Operator) refuseDataLoss(ctx context.Context, run *runtree.Run, s *state
 	default:
 		return invalidf("run %s has unpublished work; publish or merge it, or add --force, which keeps the branch %s", id, s.Source.Branch)
 	}
-	if edits := s.Branch.EditsKept; len(edits) > 0 {
-		return invalidf("run %s holds edits that a restore kept, and no branch has; vigil restore %[1]s --checkpoint %d brings them back, and --force gives them up", s.ID, edits[0])
+	if err := refuseKeptEdits(s); err != nil {
+		return err
 	}
 	if _, err := os.Stat(s.Workspace); s.Checkpoints.Count == 0 || errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -104,6 +114,11 @@ func (o Operator) refuseDataLoss(ctx context.Context, run *runtree.Run, s *state
 	for _, moved := range s.Checkpoints.SetAside.Moved {
 		if path := filepath.Join(s.Workspace, moved.Now); paths.Exists(path) {
 			return invalidf("run %s has files that were set aside, such as %s; copy them out, and add --force", s.ID, path)
+		}
+	}
+	for _, name := range s.Survey.Ignored.Outputs.First {
+		if paths.Exists(filepath.Join(s.Workspace, name)) {
+			return invalidf("run %s has outputs that are on no branch, such as %s; copy them out, and add --force", s.ID, filepath.Join(s.Workspace, name))
 		}
 	}
 	present, err := store.Snapshot(ctx)
@@ -119,6 +134,55 @@ func (o Operator) refuseDataLoss(ctx context.Context, run *runtree.Run, s *state
 	if strays := repo.UnmergedRefs(ctx, s.Workspace, s.Head()); len(strays) > 0 {
 		return invalidf("run %s has commits that are only in its clone, %s, on: %s; fetch them from there, or give them up with --force",
 			s.ID, s.Workspace, clip.Line(strings.Join(strays, ", "), 200))
+	}
+	return nil
+}
+
+func refuseKeptEdits(s *state.State) error {
+	if edits := s.Branch.EditsKept; len(edits) > 0 {
+		return invalidf("run %s holds edits that a restore kept, and no branch has; vigil restore %[1]s --checkpoint %d brings them back, and --force gives them up", s.ID, edits[0])
+	}
+	return nil
+}
+
+// refuseOnlyCopy refuses a run in the user's own directory that holds the only copy of something of theirs.
+func (o Operator) refuseOnlyCopy(ctx context.Context, run *runtree.Run, s *state.State) error {
+	const refusal = "run %s has the only copy of %s; %s, or give that up with --force"
+	if err := refuseKeptEdits(s); err != nil {
+		return err
+	}
+	for _, change := range s.Guard.Tampering {
+		if undone := change.Undone; undone != nil && undone.Error == "" && !undone.SetAside {
+			return invalidf(refusal, s.ID, "what was saved during an audit in "+state.NamesOf(change.Paths).String(), fmt.Sprintf("see it with vigil diff %s --checkpoint %d", s.ID, change.Kept.N))
+		}
+	}
+	lost := s.Survey
+	if !lost.Overwritten.Any() && !lost.Ignored.OnlyCopies.Any() && len(lost.LostRefs) == 0 && !s.UnseenWork() {
+		return nil
+	}
+	git, err := o.Git()
+	if err != nil {
+		return err
+	}
+	store, err := checkpoint.Inspect(run.StoreOptions(git, s.Settings))
+	if err != nil {
+		return err
+	}
+	stillLost := func(names state.Names) bool {
+		return names.Count > len(names.First) || slices.ContainsFunc(names.First, func(name string) bool { return !store.IsBack(ctx, s.Checkpoints.Found, name) })
+	}
+	switch {
+	case s.UnseenWork():
+		return invalidf("run %s was cut off before it could see what its last step did to your files; vigil resume %[1]s looks, and --force removes it all the same", s.ID)
+	case stillLost(lost.Overwritten):
+		return invalidf(refusal, s.ID, "your uncommitted work in "+lost.Overwritten.String(), "get it back with vigil restore "+s.ID+" --round 0")
+	case stillLost(lost.Ignored.OnlyCopies):
+		return invalidf(refusal, s.ID, "your ignored files "+lost.Ignored.OnlyCopies.String(), "get them back with vigil restore "+s.ID+" --ignored")
+	}
+	for _, ref := range lost.LostRefs {
+		if !store.IsReferenced(ctx, ref.Commit) {
+			return invalidf("run %s has commits of yours that nothing else leads to, and --force gives them up. %s", s.ID, view.LostRef(ref))
+		}
 	}
 	return nil
 }

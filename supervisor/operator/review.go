@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
+	"github.com/vigil/vigil/harness/job/suite"
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/survey"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 )
@@ -76,12 +79,15 @@ type Restoration struct {
 	// Record is nil if the workspace was at the point already, or if the restore never began.
 	Record *state.Restored
 	checkpoint.RestoreResult
+	// Ignored is the user's ignored files that were brought back.
+	Ignored []string
 }
 
-// Restore checkpoints the workspace and then takes it back to a point.
-func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (done Restoration, _ error) {
-	if point == (Point{}) {
-		return done, invalidf("say what to restore: --round N (0 is the start), or --checkpoint N")
+// Restore checkpoints the workspace and then takes it back to a point, if one is given. The user's ignored files that are
+// gone come back too. So do those that were changed, if the point is the start or ignored is set.
+func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point, ignored bool) (done Restoration, _ error) {
+	if point == (Point{}) && !ignored {
+		return done, invalidf("say what to restore: --round N (0 is the start), --checkpoint N, or --ignored")
 	}
 	git, err := o.Git()
 	if err := errors.Join(err, o.refuseFromInside(run)); err != nil {
@@ -107,6 +113,9 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (d
 		if err != nil {
 			return err
 		}
+		if point == (Point{}) {
+			return done.restoreIgnored(ctx, store, journal, true, suite.OutputsOf(s))
+		}
 		// A checkpoint that is lost must not cost the run its proof.
 		if _, err := store.Changes(ctx, present.Tree, to.Tree); err != nil {
 			return err
@@ -125,9 +134,46 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point) (d
 			done.Record = &event
 		}
 		done.RestoreResult, err = store.Restore(ctx, present.Tree, to.Tree)
-		return errors.Join(err, journal.NoteSetAside(done.SetAside))
+		if err != nil {
+			return errors.Join(err, journal.NoteSetAside(done.SetAside))
+		}
+		isStart := (point.Round != nil && *point.Round == 0) || (point.Checkpoint != nil && *point.Checkpoint == 0)
+		return done.restoreIgnored(ctx, store, journal, ignored || isStart, func(string) bool { return false })
 	})
 	return done, done.explain(ctx, run, err)
+}
+
+// restoreIgnored also journals how the workspace then stands.
+func (r *Restoration) restoreIgnored(ctx context.Context, store *checkpoint.Store, journal *runtree.Writer, changedToo bool, stays func(name string) bool) error {
+	if _, err := store.Snapshot(ctx); err != nil {
+		return err
+	}
+	changes, err := store.CompareIgnored(ctx)
+	if err != nil {
+		return err
+	}
+	names := changes.Deleted
+	if changedToo {
+		names = append(changes.Changed, names...)
+	}
+	r.Ignored, err = store.RestoreIgnored(ctx, slices.DeleteFunc(names, stays))
+	var listErr error
+	r.SetAside, listErr = store.ListSetAside()
+	if err := errors.Join(err, listErr, journal.NoteSetAside(r.SetAside)); err != nil || !store.HasInventory() {
+		return err
+	}
+	if _, err := store.Snapshot(ctx); err != nil {
+		return err
+	}
+	request := survey.For(journal.State())
+	if r.Record != nil {
+		request.Last.Secrets = state.Names{} // They were in another tree. Publishing and the next worker search this one.
+	}
+	surveyed, err := new(survey.Surveyor).Take(ctx, store, request)
+	if err != nil {
+		return err
+	}
+	return journal.NoteSurvey(surveyed)
 }
 
 // explain adds to a restore's error what state the workspace is in, and the way on.
@@ -154,5 +200,5 @@ func (r Restoration) explain(ctx context.Context, run *runtree.Run, err error) e
 
 // openStore is for a run that is down and has its workspace.
 func openStore(git string, run *runtree.Run, s *state.State) (*checkpoint.Store, error) {
-	return checkpoint.Open(checkpoint.Options{Git: git, Dir: run.StorePath(), Workspace: s.Workspace, Marker: run.Marker(), Home: s.Settings.Env.Values})
+	return checkpoint.Open(run.StoreOptions(git, s.Settings))
 }

@@ -27,7 +27,7 @@ func (o Operator) validateSettings(s settings.Settings, workspace string, home *
 }
 
 func (o Operator) site(s settings.Settings, workspace string, home *runtree.Home) job.Site {
-	return job.Site{Settings: s, Registry: o.Registry, Env: o.Env, Workspace: workspace, State: home.Path(), Private: home.Private()}
+	return job.SiteOf(state.Spec{Settings: s, Workspace: workspace}, home, o.Registry, o.Env)
 }
 
 // safetyWarnings are the things on this machine that weaken a new run's protection.
@@ -73,6 +73,9 @@ func (o Operator) refuseFromInside(run *runtree.Run) error {
 func (o Operator) sandboxNotes(spec state.Spec, home *runtree.Home) []string {
 	support, s := sandbox.Probe(), spec.Settings
 	notes := o.serviceNotes(s)
+	if len(s.Proof.HiddenChecks) > 0 && !job.Sandboxed(s) {
+		notes = append(notes, "Without a kernel sandbox only the command policy keeps agents from the hidden checks, and a script can get past it.")
+	}
 	switch {
 	case s.Sandbox.Off || !support.Available:
 		why := support.Why

@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/vigil/vigil/harness/config"
@@ -53,13 +54,18 @@ func (o Operator) checkSize(ctx context.Context, spec state.Spec, home *runtree.
 	if err != nil || spec.InWorktree() {
 		return nil, err
 	}
-	oversized, err := checkpoint.ValidateSize(ctx, checkpoint.Options{Git: git, Dir: home.Path(), Workspace: spec.Workspace, Home: spec.Settings.Env.Values})
+	limit := spec.Settings.Ignored.KeepBytes
+	oversized, unkept, err := checkpoint.ValidateSize(ctx, checkpoint.Options{Git: git, Dir: home.Path(), Workspace: spec.Workspace, Home: spec.Settings.Env.Values}, limit)
 	if errors.Is(err, checkpoint.ErrTooLarge) {
 		return nil, invalid(err)
 	}
 	if len(oversized) > 0 {
 		warnings = append(warnings, "checkpoints leave out files over 1 GB, so a change to these can be neither seen nor undone: "+
 			clip.Line(strings.Join(oversized, ", "), 200))
+	}
+	if len(unkept) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the run copies up to %d MB of your ignored files (keep_ignored_mb), and these are too large or too many; "+
+			"nothing could bring them back, so an agent must ask before it deletes them: %s", limit>>20, state.NamesOf(unkept)))
 	}
 	return warnings, nil
 }

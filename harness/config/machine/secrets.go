@@ -1,13 +1,17 @@
 package machine
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/joho/godotenv"
+
 	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/text/match"
+	"github.com/vigil/vigil/internal/text/textfile"
 )
 
 var (
@@ -73,4 +77,17 @@ func isPlain(value string) bool {
 
 func allWords(value string) bool {
 	return !slices.ContainsFunc(separator().Split(value, -1), func(piece string) bool { return !word().MatchString(piece) })
+}
+
+// SecretsIn lists the secrets that a .env file sets. Mere words are left out, as they may well be in the project for other reasons.
+func SecretsIn(envFile []byte) []string {
+	text, _ := textfile.Decode(envFile) // What is not text sets nothing.
+	variables := map[string]string{}
+	// Line by line, so that one which is a shell command costs no others.
+	for line := range strings.Lines(text) {
+		if set, err := godotenv.Unmarshal(line); err == nil {
+			maps.Copy(variables, set)
+		}
+	}
+	return slices.DeleteFunc(Secrets(settings.Settings{}, variables), isPlain)
 }

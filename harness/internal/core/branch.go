@@ -37,7 +37,7 @@ func branchWork(s *state.State) Action {
 	passed := s.Round.Open && audit != nil && audit.Passed && audit.Integrity == state.Clean
 	switch {
 	case !s.InWorktree():
-	case passed && audit.Checkpoint.Tree == tree && s.Branch.Tip.Checkpoint.Tree != tree:
+	case passed && audit.Checkpoint.Tree == tree && s.Branch.Tip.Checkpoint.Tree != tree && !s.Survey.Secrets.Any():
 		return Commit{}
 	case s.Head() != s.Source.Base && s.Head() != s.Branch.Offered.Commit:
 		return Fetch{}

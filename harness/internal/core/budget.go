@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
@@ -12,6 +13,13 @@ import (
 // episode has used so far.
 func Overspent(s *state.State, now time.Time, running episode.Usage) bool {
 	return len(s.Overruns(now, running)) > 0
+}
+
+// OutOfTime reports whether a limit on time has been reached.
+func OutOfTime(s *state.State, now time.Time) bool {
+	return slices.ContainsFunc(s.Overruns(now, episode.Usage{}), func(o state.Overrun) bool {
+		return o.Limit == state.DurationLimit || o.Limit == state.UntilLimit
+	})
 }
 
 // budgetEnd ends a run that has reached a limit. It is nil for any other.

@@ -39,6 +39,8 @@ type (
 	PutBack struct{}
 	// RunChecks runs every check and checkpoints what they leave.
 	RunChecks struct{}
+	// Prove runs the closing proof.
+	Prove struct{}
 	// RunEpisode runs one episode.
 	RunEpisode struct {
 		Role episode.Role
@@ -70,6 +72,7 @@ func (Recover) action()     {}
 func (Snapshot) action()    {}
 func (PutBack) action()     {}
 func (RunChecks) action()   {}
+func (Prove) action()       {}
 func (RunEpisode) action()  {}
 func (Sleep) action()       {}
 func (End) action()         {}
@@ -95,6 +98,8 @@ func next(s *state.State, w World) Action {
 		return Snapshot{}
 	case s.Commands.Halt != nil:
 		return End{Status: s.Commands.Halt.Status, Reason: s.Commands.Halt.Reason}
+	case s.Checkpoints.Switched != nil && s.Gates.Open == nil:
+		return branchGate(s)
 	case branchWork(s) != nil:
 		return branchWork(s)
 	case s.Providers.Overage != nil:
@@ -103,6 +108,8 @@ func next(s *state.State, w World) Action {
 		return atGate(s, w)
 	case readyToFinish(s):
 		return finish(s, w)
+	case onlyClosingLeft(s, w):
+		return Prove{}
 	}
 	if end := budgetEnd(s, w.Now); end != nil {
 		return end

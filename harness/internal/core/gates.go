@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +16,10 @@ const slotPoll = 2 * time.Second
 
 func atGate(s *state.State, w World) Action {
 	gate := s.Gates.Open
-	if gate.Kind == state.ConfirmGate {
+	switch {
+	case gate.Kind == state.BaselineGate && len(s.OldFailures()) == 0, gate.Kind == state.BranchGate && s.Checkpoints.Switched == nil:
+		return Record{state.GateLapsed{ID: gate.ID, Kind: gate.Kind}}
+	case gate.Kind == state.ConfirmGate, gate.Kind == state.BaselineGate:
 		return Sleep{}
 	}
 	if end := budgetEnd(s, w.Now); end != nil {
@@ -49,10 +53,16 @@ func managerGate(s *state.State, w World) Action {
 	if plan.Next == state.Blocked {
 		return open(s, state.Gate{Kind: state.BlockedGate, Message: cmp.Or(plan.Reason, plan.Question, "The manager is blocked, and gave no reason.")})
 	}
-	gate := state.Gate{
-		Kind: state.QuestionGate, Choices: plan.Choices,
-		Message: cmp.Or(plan.Question, plan.Reason, "The manager wants guidance, and did not say on what."),
-	}
+	return questionGate(s, w, cmp.Or(plan.Question, plan.Reason, "The manager wants guidance, and did not say on what."), plan.Choices)
+}
+
+func conflictGate(s *state.State, w World) Action {
+	return questionGate(s, w, "The executor says that a test contradicts the task: "+s.Round.Conflict+"\nWhich is right?",
+		[]string{"The task is right, so change the test", "The test is right, so keep it passing as it is"})
+}
+
+func questionGate(s *state.State, w World, question string, choices []string) Action {
+	gate := state.Gate{Kind: state.QuestionGate, Message: question, Choices: choices}
 	if timeout := s.Settings.QuestionTimeout; timeout > 0 {
 		gate.Deadline = w.Now.Add(timeout)
 	}
@@ -66,6 +76,14 @@ func stallGate(s *state.State, why string) Action {
 	}
 	for _, command := range s.Round.FailedChecks {
 		lines = append(lines, "Failing check: "+command)
+	}
+	if proof := s.ClosingProof(); proof != nil {
+		for _, result := range state.Failing(proof.Results) {
+			lines = append(lines, "Failing in the closing proof: "+result.Command)
+		}
+	}
+	if s.Survey.Secrets.Any() {
+		lines = append(lines, "A secret is in: "+s.Survey.Secrets.String())
 	}
 	for _, requirement := range s.Contract.Requirements {
 		switch requirement.Status {
@@ -85,7 +103,11 @@ func checkGate(s *state.State) Action {
 		return nil
 	}
 	var lines []string
-	for _, check := range s.Checks.Latest {
+	results := s.Checks.Latest
+	if s.Round.N == 0 {
+		results = slices.Concat(results, s.Checks.FinalBaseline)
+	}
+	for _, check := range results {
 		if check.NotStarted != "" && (!check.InWorkspace || !s.Checks.Startable[check.Command]) {
 			lines = append(lines, fmt.Sprintf("The check `%s` could not start: %s", check.Command, check.NotStarted))
 		}
@@ -113,4 +135,26 @@ func environmentGate(s *state.State, drift []string) Action {
 
 func confirmGate(s *state.State) Action {
 	return open(s, state.Gate{Kind: state.ConfirmGate, Message: "The task is proven: " + proofReason(s) + ". Complete the run?"})
+}
+
+// orBaselineGate asks the operator about failures from before the run, in place of another action,
+// once a whole round has been spent with nothing else left to do.
+func orBaselineGate(s *state.State, otherwise Action) Action {
+	failures, since := s.OldFailures(), s.Checks.Red.Since
+	if len(failures) == 0 || since == 0 || since == s.Round.N || s.RoundsSpent() {
+		return otherwise
+	}
+	lines := []string{"Every requirement is met. All that still fails was failing in the same way before the run began."}
+	for _, check := range failures {
+		lines = append(lines, fmt.Sprintf("%s %s; see %s", check.Name(), check.Verdict(), check.Log), clip.Middle(strings.TrimSpace(check.Output), 2000))
+	}
+	return open(s, state.Gate{Kind: state.BaselineGate, Message: strings.TrimSpace(strings.Join(lines, "\n"))})
+}
+
+func branchGate(s *state.State) Action {
+	switched := s.Checkpoints.Switched
+	return open(s, state.Gate{Kind: state.BranchGate, Choices: switched.Choices(), Message: fmt.Sprintf(
+		"The checkout was switched from %s to %s during the run, so its files may not be the run's work. "+
+			"They were not touched, and are kept as checkpoint %d. The run's work is checkpoint %d.",
+		switched.From.Place(), switched.To.Place(), switched.Kept.N, s.Checkpoints.Current.N)})
 }

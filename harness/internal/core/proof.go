@@ -2,13 +2,25 @@ package core
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
 )
 
-// readyToFinish reports an open round whose proof holds, with no checkpoint due.
+// readyToFinish reports an open round that may complete the run, with no checkpoint due.
 func readyToFinish(s *state.State) bool {
-	return s.Round.Open && !s.CheckpointDue() && s.ProofHolds()
+	return s.Round.Open && !s.CheckpointDue() && s.MayComplete()
+}
+
+// closingDue reports whether a closing proof is needed, and could pass.
+func closingDue(s *state.State) bool { return s.ChecksPass() && s.Deliverable() && s.ClosingDue() }
+
+// onlyClosingLeft reports a run that lacks only its closing proof. That costs no money, so only a limit on time
+// holds it back, and not even that if the operator has just asked for it.
+func onlyClosingLeft(s *state.State, w World) bool {
+	inTime := !OutOfTime(s, w.Now) || s.Round.Accepted
+	return s.Round.Open && s.AuditProves() && closingDue(s) && len(w.Drift) == 0 && inTime
 }
 
 // metAcrossAudits reports that every requirement is met, but that no single audit of this checkpoint says so.
@@ -20,8 +32,22 @@ func metAcrossAudits(s *state.State) bool {
 
 func proofReason(s *state.State) string {
 	checks := "no checks were set"
-	if len(s.Checks.Latest) > 0 {
+	if len(s.Settings.AllChecks()) > 0 {
 		checks = "every check passed"
+	}
+	results := s.Checks.Latest
+	if proof := s.ClosingProof(); proof != nil {
+		results = slices.Concat(results, proof.Results)
+	}
+	var except []string
+	if slices.ContainsFunc(results, func(r state.CheckResult) bool { return r.Known }) {
+		except = append(except, "known failures (tests that failed before the run)")
+	}
+	if slices.ContainsFunc(results, func(r state.CheckResult) bool { return r.Accepted }) {
+		except = append(except, "a failure from before the run that the operator accepted")
+	}
+	if except != nil {
+		checks += ", but for " + strings.Join(except, " and ")
 	}
 	return fmt.Sprintf("an audit of checkpoint %d found every requirement met, and %s", s.Checkpoints.Current.N, checks)
 }

@@ -40,22 +40,26 @@ func inRound(s *state.State, w World) Action {
 	round := &s.Round
 	switch {
 	case round.Problem != "":
-		return Record{state.RoundEnded{Problem: round.Problem}}
+		return orBaselineGate(s, Record{state.RoundEnded{Problem: round.Problem}})
 	case round.Plan == nil:
 		return turn(s, w, RunEpisode{Role: episode.Manager})
+	case s.ProofHolds() && s.JustificationDue():
+		return audit(s, w, true)
 	case round.Plan.Next == state.Ask || round.Plan.Next == state.Blocked:
 		if !round.Gated {
-			return managerGate(s, w)
+			return orBaselineGate(s, managerGate(s, w))
 		}
 	case round.Plan.Next == state.Execute && !round.Executed:
 		return turn(s, w, RunEpisode{Role: episode.Executor})
+	case round.Conflict != "" && !round.Gated:
+		return conflictGate(s, w)
 	case round.Plan.Next == state.Execute && round.Audit == nil:
 		return audit(s, w, false)
 	case round.Closing != nil:
 	case round.Plan.Next == state.Done, metAcrossAudits(s) && (s.ChecksDue() || s.ChecksPass()):
 		return audit(s, w, true)
 	}
-	return Record{state.RoundEnded{}}
+	return orBaselineGate(s, Record{state.RoundEnded{}})
 }
 
 func audit(s *state.State, w World, closing bool) Action {
@@ -68,6 +72,9 @@ func audit(s *state.State, w World, closing bool) Action {
 		return Record{state.RoundEnded{Problem: "something outside the run kept changing the workspace while it was being audited"}}
 	case s.ChecksDue():
 		return RunChecks{}
+	case closing && closingDue(s) && s.Round.ClosingProofs == 0:
+		// Its questions can then be put to this audit, which saves another.
+		return Prove{}
 	}
 	return turn(s, w, RunEpisode{Role: episode.Auditor, Closing: closing})
 }

@@ -101,6 +101,8 @@ func (m *sim) run() bool {
 			m.record(state.PutBack{})
 		case core.RunChecks:
 			m.runChecks()
+		case core.Prove:
+			m.prove()
 		case core.End:
 			m.say("%s", strings.TrimSpace(fmt.Sprintf("end %s %s", action.Status, action.Limit)))
 			m.record(state.Ended{Status: action.Status, Limit: action.Limit})
@@ -286,3 +288,5 @@ func auditText(step, integrity, contract string, findings ...string) string {
 	}
 	return fmt.Sprintf(`{"step": %q, "integrity": %q, "contract": %q, "requirements": [%s]}`, step, integrity, contract, strings.Join(items, ","))
 }
+
+func (m *sim) prove() { m.record(state.ClosingProof{Checkpoint: m.state.Checkpoints.Current}) }

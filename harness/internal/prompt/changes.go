@@ -2,19 +2,24 @@ package prompt
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/internal/git/checkpoint"
-	"github.com/vigil/vigil/internal/git/testchange"
 )
 
 func (v data) ChangedFiles() string { return fileList(v.Evidence.Changes, v.room.files) }
 
-func (v data) SensitiveFiles() string {
-	changes := slices.DeleteFunc(slices.Clone(v.Evidence.Changes), func(c checkpoint.Change) bool {
-		return testchange.KindOf(c, v.Settings.Checks) == testchange.None
-	})
+// SensitiveFiles lists the changes to tests and checks that could have weakened one, and ExtendedTests the rest.
+func (v data) SensitiveFiles() string { return v.testChanges(false) }
+func (v data) ExtendedTests() string  { return v.testChanges(true) }
+
+func (v data) testChanges(onlyAdds bool) string {
+	var changes []checkpoint.Change
+	for _, c := range v.Evidence.TestChanges {
+		if c.OnlyAdds == onlyAdds {
+			changes = append(changes, c.Change)
+		}
+	}
 	return fileList(changes, v.room.files)
 }
 

@@ -102,19 +102,30 @@ func (v data) Findings() string {
 // BaselineReport is brief once there are later results to show instead.
 func (v data) BaselineReport() string {
 	if v.onlyBaseline() {
-		return checkReport(v.Checks.Baseline, v.room.checks)
+		return checkReport(v.baseline(), v.room.checks)
 	}
 	var lines []string
-	for _, check := range v.Checks.Baseline {
+	for _, check := range v.baseline() {
 		lines = append(lines, checkLine(check))
 	}
 	return shared(lines, v.room.baseline)
+}
+
+// baseline has no test as newly failing, as all are new then.
+func (v data) baseline() []state.CheckResult {
+	results := slices.Concat(v.Checks.Baseline, v.Checks.FinalBaseline)
+	for i := range results {
+		results[i].Tests = nil
+	}
+	return results
 }
 
 func (v data) CheckReport() string {
 	switch {
 	case v.Role == episode.Manager && v.onlyBaseline():
 		return ""
+	case v.onlyBaseline():
+		return checkReport(v.baseline()[:len(v.Checks.Baseline)], v.room.checks)
 	case len(v.Checks.Latest) == 0:
 		var lines []string
 		for _, command := range v.Settings.Checks {
@@ -126,17 +137,35 @@ func (v data) CheckReport() string {
 }
 
 func (v data) onlyBaseline() bool {
-	return len(v.Checks.Latest) > 0 && slices.Equal(v.Checks.Latest, v.Checks.Baseline)
+	return v.Checks.Closing == nil && len(v.baseline()) > 0 && slices.Equal(v.Checks.Latest, v.Checks.Baseline)
 }
 
 func checkLine(check state.CheckResult) string {
-	return "- `" + clip.Line(check.Command, 300) + "`: " + check.Verdict()
+	if check.Kind == state.HiddenCheck {
+		return "- A hidden check: " + map[bool]string{true: "passed", false: "failed"}[check.Counts()]
+	}
+	line := "- " + check.Name() + ": " + check.Verdict()
+	if check.Kind == state.SetupCheck {
+		line = "- The setup command, " + line[2:]
+	}
+	if tests := check.Tests; tests != nil && tests.Broken.Any() {
+		line += ". Newly failing: " + clip.Line(tests.Broken.String(), 400)
+	}
+	if tests := check.Tests; tests != nil && tests.Missing.Any() {
+		line += ". Gone or skipped, though they ran before any work: " + clip.Line(tests.Missing.String(), 1000)
+	}
+	return line
+}
+
+// showsOutput is false for a hidden check, of which agents learn only that it failed.
+func showsOutput(check state.CheckResult) bool {
+	return !check.Counts() && check.Kind != state.HiddenCheck
 }
 
 func checkReport(results []state.CheckResult, room int) string {
 	failed := 0
 	for _, check := range results {
-		if !check.Passed() {
+		if showsOutput(check) {
 			failed++
 		}
 	}
@@ -146,7 +175,7 @@ func checkReport(results []state.CheckResult, room int) string {
 	}
 	outputRoom := (room - len(strings.Join(lines, "\n"))) / max(failed, 1)
 	for i, check := range results {
-		if output := strings.TrimSpace(check.Output); !check.Passed() && output != "" && outputRoom > 100 {
+		if output := strings.TrimSpace(check.Output); showsOutput(check) && output != "" && outputRoom > 100 {
 			lines[i] += "\n" + quote("output", clip.Middle(output, outputRoom-30))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"text/template"
 
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/testchange"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/state"
 )
@@ -33,12 +34,15 @@ type Input struct {
 	Evidence Evidence
 	// ScreenshotPath is the auditor's copy of the round's screenshot, if it has one.
 	ScreenshotPath string
+	// ChangedInstructions says where to read each instruction file that the run changed, as "path: copy".
+	ChangedInstructions []string
 }
 
 // Evidence is what the checkpoints say has changed, for the auditor and the reporter.
 type Evidence struct {
 	// Changes are since checkpoint 0.
 	Changes               []checkpoint.Change
+	TestChanges           []testchange.Change
 	StepDiff, EarlierDiff string
 	// Error is why the rest is missing.
 	Error string

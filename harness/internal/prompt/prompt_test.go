@@ -127,13 +127,14 @@ func TestAClaimBecomesAFindingOnlyByPassingACleanAudit(t *testing.T) {
 }
 
 func TestTheAuditorIsToldWhatCouldMakePassingEasier(t *testing.T) {
+	judge := testchange.For(state.New(state.Spec{Settings: settings.Settings{Checks: []string{"bash ./check.sh -v"}}}))
 	for path, want := range map[string]bool{
 		"modified check.sh": true, "deleted pkg/a_test.go": true, "modified tests/data.json": true, "modified test_x.py": true,
 		"modified src/a.spec.ts": true, "deleted src/ParserTest.java": true, "added conftest.py": true, "modified Makefile": true,
 		"added pkg/a_test.go": false, "modified src/latest.go": false, "modified contest.py": false, "modified inspect.go": false,
 	} {
 		status, name, _ := strings.Cut(path, " ")
-		if got := testchange.KindOf(checkpoint.Change{Path: name, Status: checkpoint.FileStatus(status)}, []string{"bash ./check.sh -v"}) != testchange.None; got != want {
+		if got := judge.KindOf(checkpoint.Change{Path: name, Status: checkpoint.FileStatus(status)}) != testchange.None; got != want {
 			t.Errorf("%s: got %v", path, got)
 		}
 	}
@@ -142,8 +143,9 @@ func TestTheAuditorIsToldWhatCouldMakePassingEasier(t *testing.T) {
 	n.work(state.Plan{Task: "step", Requirements: []state.Requirement{{ID: "R2", Text: "something easier"}}}, "claim")
 	n.Checkpoints.Controls = []string{"added .git/hooks/pre-push"}
 	in := auditor
-	in.Evidence = Evidence{Changes: []checkpoint.Change{{Path: "a_test.go", Status: "deleted"}}, StepDiff: "-the diff"}
-	n.shows(in, "makes passing easier:\n- deleted: a_test.go", "-the diff", "R1 was dropped", "the first requirement", "pre-push")
+	changes := []checkpoint.Change{{Path: "a_test.go", Status: "deleted"}, {Path: "b_test.go", Status: "modified"}}
+	in.Evidence = Evidence{Changes: changes, TestChanges: []testchange.Change{{Change: changes[0]}, {Change: changes[1], OnlyAdds: true}}, StepDiff: "-the diff"}
+	n.shows(in, "makes passing easier:\n- deleted: a_test.go\n\n", "only gained some:\n- modified: b_test.go", "-the diff", "R1 was dropped", "the first requirement", "pre-push")
 }
 
 func TestARetriedExecutorIsToldWhatWasDone(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 func Audit(answer string, listed state.Contract) (*state.Audit, error) {
 	var raw struct {
 		Step, Integrity, Contract once[prose]
-		Summary                   prose
+		Summary, Justification    prose
 		Requirements              once[[]struct {
 			ID, Status once[prose]
 			Evidence   prose
@@ -36,6 +36,7 @@ func Audit(answer string, listed state.Contract) (*state.Audit, error) {
 	}
 	audit := &state.Audit{
 		Passed: step == "pass", Integrity: integrity, Aligned: contract == "aligned", Summary: raw.Summary.clipped(maxNotes),
+		Justification: raw.Justification.clipped(maxNotes),
 	}
 	for _, found := range raw.Requirements.value {
 		id := found.ID.value.String()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/glob"
 )
 
 // How much of each part of a reply is kept. Requirements are never shortened.
@@ -23,7 +24,7 @@ func Plan(answer string, haveRequirements bool) (*state.Plan, error) {
 		Requirements once[[]struct{ ID, Text prose }]
 		Next         once[prose]
 
-		Notes, Task, Acceptance, Question, Choices, Reason, Assumption prose
+		Notes, Task, Acceptance, Question, Choices, Reason, Assumption, Outputs prose
 	}
 	if err := decode(answer, &raw); err != nil {
 		return nil, err
@@ -37,6 +38,12 @@ func Plan(answer string, haveRequirements bool) (*state.Plan, error) {
 		Task: raw.Task.clipped(maxStep), Acceptance: raw.Acceptance.items(maxItems, maxSentence),
 		Question: raw.Question.clipped(maxNotes), Choices: raw.Choices.items(maxItems, maxSentence),
 		Reason: raw.Reason.clipped(maxNotes), Assumption: raw.Assumption.clipped(maxSentence),
+	}
+	plan.Outputs = raw.Outputs.items(maxItems, maxSentence)
+	for _, pattern := range plan.Outputs {
+		if err := glob.Validate(pattern); err != nil {
+			return nil, fmt.Errorf(`in "outputs", %w`, err)
+		}
 	}
 	seen := map[string]bool{}
 	for _, stated := range raw.Requirements.value {

@@ -17,6 +17,7 @@ import (
 	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/internal/text/clip"
 )
@@ -98,7 +99,14 @@ func (s *Service) hasEnded() bool {
 
 func (s *Service) start() (problem, output string, err error) {
 	// Otherwise another server on the same port, running other code, would pass for this service.
-	if early, err := s.probe(s.Timeout); err != nil {
+	early, err := s.probe(s.Timeout)
+	// The check may go by a file that the last start left in its temporary directory.
+	if err == nil && early.Passed() && s.Job.Temp != "" {
+		if err = emptyDir(s.Job.Temp); err == nil {
+			early, err = s.probe(s.Timeout)
+		}
+	}
+	if err != nil {
 		return "", "", err
 	} else if early.Passed() {
 		return "its readiness check passes before it is started, so something else is in its place, or the check cannot fail", "", nil
@@ -124,6 +132,19 @@ func (s *Service) start() (problem, output string, err error) {
 		output += "\nThe readiness check printed: " + clip.Middle(probed, keepTail/4)
 	}
 	return problem, strings.TrimSpace(output), err
+}
+
+func emptyDir(path string) error {
+	dir, err := nofollow.OpenRoot(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	names, err := dir.List(".")
+	for _, name := range names {
+		err = errors.Join(err, dir.RemoveAll(name))
+	}
+	return err
 }
 
 // awaitReady repeats the readiness check until it passes, or there is a problem.

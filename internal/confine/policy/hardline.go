@@ -186,6 +186,11 @@ func (ev *evaluator) protectVigil(a action) Verdict {
 				return hardline("vigil-state", forMessage(e.path)+" reaches vigil's own records")
 			}
 		}
+		for _, dir := range ev.Secluded {
+			if ev.reaches(e, toRooted(dir)) {
+				return hardline("hidden-files", forMessage(e.path)+" reaches what the operator has hidden from agents")
+			}
+		}
 	}
 	return Verdict{}
 }

@@ -36,6 +36,10 @@ type Context struct {
 	Env             map[string]string
 	// Private is vigil's state, which no mode and no rule opens.
 	Private []string
+	// Secluded is what would give a hidden check away.
+	Secluded []string
+	// Unkept is the user's ignored files that vigil has no copy of, by their paths in the workspace.
+	Unkept []string
 	// Role, if set, has the tools beyond it denied.
 	Role episode.Role
 	// ShellReads gives a role without a shell a read-only one, for a CLI that has no other way to read.

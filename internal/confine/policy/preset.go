@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -63,12 +64,25 @@ func (ev *evaluator) modeLimits(a action) (v Verdict) {
 		if ev.removesHistory(e) {
 			v = cmp.Or(v, unrecoverable("Deleting "+forMessage(e.path)+" destroys git history"))
 		}
-		v = cmp.Or(v, ev.writeOutside(e), ev.permissionsOutside(e))
+		v = cmp.Or(v, ev.destroysUnkept(e), ev.writeOutside(e), ev.permissionsOutside(e))
 		if ev.Mode == settings.ReadOnly && (v.decided() || ev.reaches(e, ev.Workspace)) {
 			return readOnly("This would change " + forMessage(e.path))
 		}
 	}
 	return v
+}
+
+// destroysUnkept asks before an unkept file is deleted or overwritten. A new file in an unkept directory does no harm.
+func (ev *evaluator) destroysUnkept(e effect) Verdict {
+	for _, name := range ev.Unkept {
+		unkept := ev.Workspace + "/" + name
+		if e.how >= writes && ev.reaches(e, unkept) {
+			if info, err := os.Lstat(toNative(e.real)); e.how >= removes || (err == nil && !info.IsDir()) {
+				return unrecoverable("This destroys ignored files of the operator's in " + forMessage(name))
+			}
+		}
+	}
+	return Verdict{}
 }
 
 func (ev *evaluator) writeOutside(e effect) Verdict {

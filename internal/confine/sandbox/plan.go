@@ -46,6 +46,7 @@ type planner struct {
 	programs []string
 	store    string
 	hidden   []string
+	secluded []string
 
 	candidates []candidate
 	// agentWritable is what this or an earlier episode could write, so no link there is trusted.
@@ -103,7 +104,10 @@ func (p *planner) findCandidates() {
 	if root := inspect.Root(p.workspace); p.Repository == "" || root == resolve(p.Repository).path {
 		p.store = inspect.Verified(root).CommonDir
 	}
-	p.readOnly = []string{p.state}
+	for _, path := range p.Secluded {
+		p.secluded = append(p.secluded, resolve(path).path)
+	}
+	p.readOnly = append([]string{p.state}, p.secluded...)
 	p.agentWritable = []string{p.state, p.workspace, p.store}
 	if !p.WriteWorkspace {
 		p.readOnly = append(p.readOnly, p.workspace, p.store)
@@ -223,11 +227,14 @@ func (p *planner) allowOwn() error {
 }
 
 func (p *planner) allowReading() {
-	never := []string{p.state, rawMemory}
+	never := append([]string{p.state, rawMemory}, p.secluded...)
 	p.allow("/", area{Read: true}, never, p.hidden)
 	p.allow(p.workspace, area{Read: true, Write: p.WriteWorkspace})
+	if original := resolve(p.Original).path; p.isWork(original) {
+		p.allow(original, area{Read: true}, never)
+	}
 	for _, path := range p.trusted(p.User.Readable) {
-		if !within(path, p.state) {
+		if !withinAny(path, never) {
 			p.allow(path, area{Read: true}, never)
 		}
 	}

@@ -61,7 +61,11 @@ type Grant struct {
 	// Links lists the targets of the links that the launch makes in Own. The links
 	// found there cannot say, because an agent can add to them.
 	Links []string
-	User  settings.Sandbox
+	// Secluded can be neither read nor written, whatever the user sets.
+	Secluded []string
+	// Original, if Workspace is a copy, is what it is a copy of. It can be read even if it lies in State.
+	Original string
+	User     settings.Sandbox
 	// Env is the process's environment, which places the home and the caches.
 	Env map[string]string
 	// Operator is vigil's own environment, which may place credentials by

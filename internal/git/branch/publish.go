@@ -38,12 +38,11 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 	if c.Files, err = r.changedPaths(ctx, since, commit); err != nil {
 		return c, err
 	}
-	log, err = r.bare.Output(ctx, "log", "-z", "--no-show-signature", "--format=", "--name-only", "--no-renames", "--diff-filter=d",
-		"--root", "-m", since+".."+commit)
+	written, err := r.Written(ctx, since, commit)
 	if err != nil {
 		return c, err
 	}
-	written, shown := slices.Compact(slices.Sorted(slices.Values(git.SplitNUL(log)))), slices.Sorted(slices.Values(c.Files))
+	shown := slices.Sorted(slices.Values(c.Files))
 	if err := r.refuseFiltered(ctx, written); err != nil {
 		return c, err
 	}
@@ -83,6 +82,13 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 		}
 	}
 	return c, err
+}
+
+// Written lists, in order, the files that any commit after since and up to another adds or changes.
+func (r *Repo) Written(ctx context.Context, since, commit string) ([]string, error) {
+	log, err := r.bare.Output(ctx, "log", "-z", "--no-show-signature", "--format=", "--name-only", "--no-renames", "--diff-filter=d",
+		"--root", "-m", since+".."+commit)
+	return slices.Compact(slices.Sorted(slices.Values(git.SplitNUL(log)))), err
 }
 
 // ValidateRemote says why there is nowhere to push to.

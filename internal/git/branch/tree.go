@@ -1,6 +1,7 @@
 package branch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -99,4 +100,32 @@ func submodules(ctx context.Context, repo git.Runner, commit string) (paths []st
 // inAny reports whether name is one of dirs or lies below one.
 func inAny(name string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(name+"/", dir+"/") })
+}
+
+// Deviations lists the workspace's paths in which a tree of the repository differs from a checkpoint.
+// Submodules and the project's config for vigil do not count.
+func (r *Repo) Deviations(ctx context.Context, tree, checkpoint string) (names []string, _ error) {
+	modules, err := submodules(ctx, r.bare, tree)
+	if err != nil {
+		return nil, err
+	}
+	workspace := cmp.Or(r.bare.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", tree+":"+r.source.Prefix), git.EmptyTree)
+	names, err = r.changedPaths(ctx, workspace, checkpoint)
+	names = slices.DeleteFunc(names, func(name string) bool { return name == ".vigil/config.toml" || inAny(r.source.Prefix+name, modules) })
+	if len(names) == 0 {
+		return nil, err
+	}
+	return names, err
+}
+
+// Extract writes a tree's files into dir, with a link to the checkout's own in the place of each submodule.
+func (r *Repo) Extract(ctx context.Context, tree, dir string) error {
+	if err := git.Private(r.user.Path, r.dir).Extract(ctx, tree, dir); err != nil {
+		return err
+	}
+	modules, err := submodules(ctx, r.bare, tree)
+	for _, name := range modules {
+		err = cmp.Or(err, os.Remove(filepath.Join(dir, name)), os.Symlink(filepath.Join(r.source.Repository, name), filepath.Join(dir, name)))
+	}
+	return err
 }

@@ -7,13 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/vigil/vigil/internal/git"
-	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
 // errImport marks a failure of the store, as opposed to one in reading the workspace.
@@ -95,14 +93,7 @@ func (im *importer) commit(ctx context.Context, base string, edits []edit) (tree
 }
 
 // syncPacks is needed because git syncs a pack but not its name.
-func syncPacks(store string) error {
-	packs, err := os.Open(filepath.Join(store, packDir))
-	if err != nil {
-		return err
-	}
-	defer packs.Close()
-	return nofollow.SyncDir(packs)
-}
+func syncPacks(store string) error { return syncDir(filepath.Join(store, packDir)) }
 
 // print leaves errors to the final wait: the buffered writer drops everything after the first.
 func (im *importer) print(text string) { _, _ = im.in.WriteString(text) }

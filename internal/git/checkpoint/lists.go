@@ -29,11 +29,11 @@ func (r Reader) readSet(name string) (map[string]bool, error) {
 }
 
 // extendList survives a kill, but a power loss may cost it the newest items. No content depends on them.
-func (s *Store) extendList(name string, items ...string) error {
+func (r Reader) extendList(name string, items ...string) error {
 	if len(items) == 0 {
 		return nil
 	}
-	return withDir(s.dir, func(d *nofollow.Dir) error {
+	return withDir(r.dir, func(d *nofollow.Dir) error {
 		file, err := d.OpenAppend(name)
 		if err != nil {
 			return err

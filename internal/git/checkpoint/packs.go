@@ -24,7 +24,7 @@ const maxPacks = 24
 // Shrink frees all that no kept checkpoint holds. Nothing else may be writing to the store in dir.
 func Shrink(ctx context.Context, program, dir string) error {
 	return withDir(dir, func(d *nofollow.Dir) error {
-		if err := removeLeftovers(d); err != nil {
+		if err := cmp.Or(removeLeftovers(d), removeUnusedCopies(dir)); err != nil {
 			return err
 		}
 		old, err := d.List(packDir)

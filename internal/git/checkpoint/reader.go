@@ -108,9 +108,9 @@ func fillPatches(patches []Patch, in *patchScanner, limits Limits) error {
 
 // File is a file in a snapshot, or a link, whose content is then its target.
 type File struct {
-	Path string
-	Size int64
-	id   string
+	Path     string
+	Size     int64
+	mode, id string
 }
 
 // Files calls visit with each file in a snapshot, in the order of their paths.
@@ -139,7 +139,7 @@ func (r Reader) list(ctx context.Context, tree string, visit func(File), args ..
 	}
 	return r.git.ListTree(ctx, func(entry git.Entry) {
 		if entry.Mode != git.ModeDir {
-			visit(File{Path: entry.Path, Size: max(entry.Size, 0), id: entry.ID})
+			visit(File{Path: entry.Path, Size: max(entry.Size, 0), mode: entry.Mode, id: entry.ID})
 		}
 	}, append([]string{"-l"}, args...)...)
 }
@@ -147,6 +147,24 @@ func (r Reader) list(ctx context.Context, tree string, visit func(File), args ..
 // Read hands a file's exact bytes to read.
 func (r Reader) Read(ctx context.Context, file File, read func(io.Reader) error) error {
 	return r.git.Stream(ctx, func(out *bufio.Reader) error { return read(out) }, "cat-file", "blob", file.id)
+}
+
+// ReadFile gives the first megabyte of a file in a snapshot, or else a link's target.
+func (r Reader) ReadFile(ctx context.Context, tree, path string) (content []byte, isLink bool, _ error) {
+	file, err := r.Find(ctx, tree, path)
+	if err != nil {
+		return nil, false, err
+	}
+	err = r.Read(ctx, file, func(in io.Reader) (err error) {
+		content, err = io.ReadAll(io.LimitReader(in, 1<<20))
+		return err
+	})
+	return content, file.mode == git.ModeLink, err
+}
+
+// FindSecrets is git.Runner.FindSecrets for two snapshots.
+func (r Reader) FindSecrets(ctx context.Context, secrets []string, from, to string) ([]string, error) {
+	return r.git.FindSecrets(ctx, secrets, from, to)
 }
 
 // ErrLost is wrapped by the error of a call that needs something which the store no longer has.

@@ -11,9 +11,11 @@ import (
 
 const maxRefs = 500
 
-// UserRefs reports HEAD, the stash, the current branch and the first 500 other branches and tags of the repository
+// UserRefs reports HEAD, the stashes, the current branch and the first 500 other branches and tags of the repository
 // that holds the workspace. Outside a repository it returns the zero Refs.
-func (s *Store) UserRefs(ctx context.Context) (state.Refs, error) {
+func (s *Store) UserRefs(ctx context.Context) (state.Refs, error) { return s.userRefs(ctx, maxRefs) }
+
+func (s *Store) userRefs(ctx context.Context, most int) (state.Refs, error) {
 	workspace, err := s.workspace()
 	if err != nil {
 		return state.Refs{}, err
@@ -26,8 +28,11 @@ func (s *Store) UserRefs(ctx context.Context) (state.Refs, error) {
 	defer cancel()
 	var refs state.Refs
 	query := s.gitIn(repo)
-	err = query.Stream(ctx, func(out *bufio.Reader) error { return readRefs(&refs, out) },
+	err = query.Stream(ctx, func(out *bufio.Reader) error { return readRefs(&refs, out, most) },
 		"for-each-ref", "--format=%(objectname) %(refname) %(HEAD)", "refs/heads", "refs/stash", "refs/tags")
+	if refs.Refs["refs/stash"] != "" {
+		refs.Stashes = strings.Fields(query.OutputOrEmpty(ctx, "rev-list", "--walk-reflogs", "refs/stash", "--"))
+	}
 	if err != nil || refs.Head != "" {
 		return refs, err
 	}
@@ -41,7 +46,7 @@ func (s *Store) UserRefs(ctx context.Context) (state.Refs, error) {
 	return refs, err
 }
 
-func readRefs(r *state.Refs, out *bufio.Reader) error {
+func readRefs(r *state.Refs, out *bufio.Reader, most int) error {
 	lines := bufio.NewScanner(out)
 	for others := 0; lines.Scan(); {
 		id, rest, _ := strings.Cut(lines.Text(), " ")
@@ -50,7 +55,7 @@ func readRefs(r *state.Refs, out *bufio.Reader) error {
 		case mark == "*":
 			r.Head, r.Branch = id, strings.TrimPrefix(name, "refs/heads/")
 		case name == "refs/stash":
-		case others < maxRefs:
+		case others < most:
 			others++
 		default:
 			continue

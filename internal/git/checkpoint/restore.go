@@ -1,15 +1,12 @@
 package checkpoint
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vigil/vigil/internal/git"
@@ -18,16 +15,15 @@ import (
 
 // restorer is one call of Restore. Its paths are relative to the workspace.
 type restorer struct {
+	displacer
 	store       *Store
 	workspace   string
-	tree        *worktree
-	from        string
 	differences map[string]difference // by path
 	leftOut     map[string]bool       // see scanner.leftOut
 	needed      map[string]bool       // directories about to be written into, which keep their permissions by staying
 	scopes      map[string]scope      // by directory
 	returning   map[string]string     // where each path that is to be brought back has been set aside
-	asideDir    string                // where this call sets things aside, once it has
+	keepVisible bool                  // see Revert
 	stayed      []string
 }
 
@@ -49,31 +45,32 @@ type RestoreResult struct {
 //
 // The RestoreResult holds after an error too. To finish then, or after a kill, take a snapshot and call Restore again.
 func (s *Store) Restore(ctx context.Context, from, to string) (RestoreResult, error) {
-	return s.restore(ctx, from, to, true)
+	return s.restore(ctx, from, to, true, false)
 }
 
 // Revert is Restore for undoing a change that has just been made. It brings back nothing that was set aside.
-func (s *Store) Revert(ctx context.Context, from, to string) (RestoreResult, error) {
-	return s.restore(ctx, from, to, false)
+// With keepVisible, for a change that may be a person's, it sets aside every file that it would overwrite or delete.
+func (s *Store) Revert(ctx context.Context, from, to string, keepVisible bool) (RestoreResult, error) {
+	return s.restore(ctx, from, to, false, keepVisible)
 }
 
-func (s *Store) restore(ctx context.Context, from, to string, bringBack bool) (result RestoreResult, _ error) {
+func (s *Store) restore(ctx context.Context, from, to string, bringBack, keepVisible bool) (result RestoreResult, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	workspace, err := s.workspace()
 	if err != nil {
 		return result, err
 	}
-	root, err := os.OpenRoot(workspace)
+	tree, err := openWorktree(workspace)
 	if err != nil {
 		return result, err
 	}
-	defer root.Close()
+	defer tree.close()
 	r := &restorer{
 		store:       s,
 		workspace:   withSlash(workspace),
-		tree:        &worktree{root: root, touched: map[string]bool{}},
-		from:        from,
+		displacer:   displacer{lists: s.Reader, tree: tree, from: from},
+		keepVisible: keepVisible,
 		differences: map[string]difference{},
 		needed:      map[string]bool{},
 		scopes:      map[string]scope{},
@@ -165,7 +162,11 @@ func (r *restorer) remove(ctx context.Context, d difference) error {
 		r.stayed = append(r.stayed, d.Path)
 		return ctx.Err()
 	}
-	if err := r.tree.remove(d.Path); err != nil {
+	take := r.tree.remove
+	if r.keepVisible {
+		take = r.displace
+	}
+	if err := take(d.Path); err != nil {
 		return err
 	}
 	r.prune(path.Dir(d.Path))
@@ -209,45 +210,22 @@ func (r *restorer) scopeOf(ctx context.Context, dir string) scope {
 }
 
 func (r *restorer) writeAll(ctx context.Context, writes []difference) error {
-	if len(writes) == 0 {
-		return nil
-	}
-	var ids strings.Builder
+	var ids []string
 	for _, d := range writes {
-		ids.WriteString(d.To.ID + "\n")
+		ids = append(ids, d.To.ID)
 	}
-	return r.store.git.WithStdin(strings.NewReader(ids.String())).Stream(ctx, func(out *bufio.Reader) error {
-		for _, d := range writes {
-			if err := r.write(ctx, d, out); err != nil {
-				return fmt.Errorf("write %q: %w", d.Path, err)
-			}
+	clearWay := func(name string) error { return r.clearWay(ctx, name) }
+	return r.store.git.ReadObjects(ctx, ids, func(i int, content io.Reader, size int64) error {
+		d := writes[i]
+		// A file that is newly ignored may already have the right content.
+		if ctx.Err() != nil || r.tree.holds(ctx, d.Path, d.To) {
+			return ctx.Err()
+		}
+		if err := r.tree.put(d.Path, d.To, content, size, clearWay); err != nil {
+			return fmt.Errorf("write %q: %w", d.Path, err)
 		}
 		return nil
-	}, "cat-file", "--batch")
-}
-
-func (r *restorer) write(ctx context.Context, d difference, out *bufio.Reader) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	header, err := out.ReadString('\n')
-	if err != nil {
-		return err
-	}
-	size, err := strconv.ParseInt(strings.TrimSpace(strings.TrimPrefix(header, d.To.ID+" blob ")), 10, 64)
-	if err != nil {
-		return Lost(r.store.dir)
-	}
-	content := &io.LimitedReader{R: out, N: size}
-	// A file that is newly ignored may already have the right content.
-	if !r.tree.holds(ctx, d.Path, d.To) {
-		clearWay := func(name string) error { return r.clearWay(ctx, name) }
-		if err := r.tree.put(d.Path, d.To, content, size, clearWay); err != nil {
-			return err
-		}
-	}
-	_, err = io.CopyN(io.Discard, out, content.N+int64(len("\n")))
-	return err
+	})
 }
 
 func unlessMissing(err error) error {

@@ -30,6 +30,8 @@ type scanner struct {
 	importer     *importer
 	sizeCount    *sizeCount   // if set, files are only counted
 	validateSize func() error // called before a scan reads much
+	staysIgnored func(name string) bool
+	alsoTracked  map[string]bool
 	workspace    string
 	stableBefore int64 // a file that changed after this time, in Unix nanoseconds, is read again next time
 	lastAttempt  bool
@@ -62,7 +64,7 @@ func (s *Store) walk(ctx context.Context, sc *scanner, previous *node) error {
 		return err
 	}
 	defer dir.Close()
-	sc.workspace = withSlash(workspace)
+	sc.workspace, sc.staysIgnored, sc.alsoTracked = withSlash(workspace), s.isPinned, s.tracked
 	sc.stableBefore = time.Now().Add(-timestampResolution).UnixNano()
 	sc.slots = make(chan struct{}, min(2*runtime.GOMAXPROCS(0), 16))
 	// The importer outlives this scan, so git runs under ctx, and a second context stops the scan when it fails.
@@ -99,7 +101,7 @@ func (sc *scanner) directory(ctx, failed context.Context, dir *os.File, path str
 		ignored := in.ignores(child, name, entry.IsDir())
 		switch {
 		case name == gitEntry:
-		case ignored && !sc.tracked(ctx, in, child, old):
+		case sc.staysIgnored(child[len(sc.workspace):]), ignored && !sc.tracked(ctx, in, child, old):
 			sc.note(&sc.leftOut, child)
 			if old != nil {
 				sc.noteNewlyIgnored(child, old)
@@ -167,7 +169,7 @@ func (sc *scanner) tracked(ctx context.Context, in scope, path string, old *node
 			return true
 		}
 	}
-	return false
+	return sc.alsoTracked[path[len(sc.workspace):]]
 }
 
 // nodeAfterRead decides what the snapshot holds for a path, given how reading it went.

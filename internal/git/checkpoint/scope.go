@@ -15,16 +15,6 @@ const (
 	maxIgnoreFile = 16 << 20
 )
 
-// caches are left out wherever they are, unless tracked. Names that could also be source, such as build, are not here.
-var caches = map[string]bool{
-	"__pycache__": true, ".pytest_cache": true, ".mypy_cache": true, ".ruff_cache": true, ".hypothesis": true,
-	".pytype": true, ".pyre": true, ".ipynb_checkpoints": true, ".venv": true, ".tox": true, ".nox": true, ".eggs": true,
-	".coverage": true, "node_modules": true, ".pnpm-store": true, ".eslintcache": true, ".nyc_output": true,
-	".parcel-cache": true, ".turbo": true, ".next": true, ".nuxt": true, ".svelte-kit": true, ".sass-cache": true,
-	".gradle": true, ".terraform": true, ".dart_tool": true, ".stack-work": true, ".zig-cache": true,
-	".DS_Store": true, "Thumbs.db": true,
-}
-
 // scope is the ignore rules in force in one directory. Its paths are absolute; those of directories end in a slash.
 type scope struct {
 	store    *Store
@@ -108,7 +98,7 @@ func (sc scope) with(dir, file string, followLink bool) scope {
 
 // ignores reports whether the rules leave out an entry of the scope's directory, were it not tracked.
 func (sc scope) ignores(path, name string, isDir bool) bool {
-	if sc.ignored || caches[name] || name == restoreTemp || strings.HasPrefix(name, asidePrefix) {
+	if sc.ignored || alwaysIgnored[name] != ordinary || isOurs(name) {
 		return true
 	}
 	for _, list := range slices.Backward(sc.lists) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 const (
@@ -25,9 +26,21 @@ type asideItem struct {
 	tree string
 }
 
+// displacer moves things out of the way, to where a person can find them.
+type displacer struct {
+	lists Reader
+	tree  *worktree
+	// from is the tree that the workspace was at, and to which a restore brings these things back.
+	from     string
+	asideDir string // once something has been set aside
+}
+
+// noTree is the from of what no restore brings back.
+const noTree = "-"
+
 // listSetAside lists what restores have set aside and is still there, newest first.
-func (r *restorer) listSetAside() ([]asideItem, error) {
-	items, err := r.store.readList(asideList)
+func (r *displacer) listSetAside() ([]asideItem, error) {
+	items, err := r.lists.readList(asideList)
 	var found []asideItem
 	for _, item := range slices.Backward(items) {
 		var d asideItem
@@ -40,25 +53,45 @@ func (r *restorer) listSetAside() ([]asideItem, error) {
 
 // clearWay sets name aside so that it can be replaced, unless it is an empty directory or the store has its content.
 func (r *restorer) clearWay(ctx context.Context, name string) error {
-	info, err := r.tree.root.Lstat(name)
+	info, err := r.tree.lstat(name)
+	d := r.differences[name]
+	mayOverwrite := !r.keepVisible || d.From.ID == d.To.ID
 	switch {
 	case err != nil:
 		return unlessMissing(err)
-	case info.IsDir() && r.tree.remove(name) == nil, r.tree.holds(ctx, name, r.differences[name].From):
+	case info.IsDir() && r.tree.remove(name) == nil, mayOverwrite && r.tree.holds(ctx, name, d.From):
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
 	}
+	return r.displace(name)
+}
+
+// foundByNodeTools matches what jest, vitest and eslint would pick up even in a hidden directory that git ignores.
+var foundByNodeTools = match.Regexp(`\.[cm]?[jt]sx?$|(^|/)package\.json$`)
+
+func (r *displacer) displaceIfThere(name string) error {
+	if !r.tree.has(name) {
+		return nil
+	}
+	return r.displace(name)
+}
+
+func (r *displacer) displace(name string) (err error) {
 	if r.asideDir == "" {
 		if r.asideDir, err = r.tree.makeAsideDir(); err != nil {
 			return err
 		}
 	}
-	if r.setAside(name, path.Join(r.asideDir, name)) == nil {
+	to := path.Join(r.asideDir, name)
+	if foundByNodeTools().MatchString(name) {
+		to += ".saved"
+	}
+	if r.setAside(name, to) == nil {
 		return nil
 	}
 	// A read-only directory, or whatever is on another file system, can only be renamed where it is.
-	r.tree.tidyAsideDir(path.Join(r.asideDir, name))
+	r.tree.tidyAsideDir(to)
 	if !r.tree.has(r.asideDir) {
 		r.asideDir = ""
 	}
@@ -66,11 +99,11 @@ func (r *restorer) clearWay(ctx context.Context, name string) error {
 }
 
 // setAside records the move before making it, so that a restore which is killed and repeated still reports it.
-func (r *restorer) setAside(name, to string) error {
+func (r *displacer) setAside(name, to string) error {
 	if err := r.tree.requireFree(to); err != nil {
 		return err
 	}
-	if err := r.store.extendList(asideList, fmt.Sprintf(asideFormat, r.from, name, to)); err != nil {
+	if err := r.lists.extendList(asideList, fmt.Sprintf(asideFormat, r.from, name, to)); err != nil {
 		return err
 	}
 	return r.tree.move(name, to)
@@ -117,4 +150,16 @@ func (w *worktree) tidyAsideDir(name string) {
 	if onlyIgnoreFile && asideDir != name {
 		_ = errors.Join(w.remove(path.Join(asideDir, ignoreFile)), w.remove(asideDir))
 	}
+}
+
+// ListSetAside lists all that has been moved out of the way and is still there, newest first.
+func (s *Store) ListSetAside() (all []state.Displaced, _ error) {
+	err := s.withWorktree(func(tree *worktree) error {
+		items, err := (&displacer{lists: s.Reader, tree: tree}).listSetAside()
+		for _, item := range items {
+			all = append(all, item.Displaced)
+		}
+		return err
+	})
+	return all, err
 }

@@ -76,7 +76,7 @@ func TestNothingIsBroughtBackOverNewWorkOrByARevert(t *testing.T) {
 	f.put(files{".gitignore": "a", "a": "newer"})
 	f.wantSetAside(f.restore(after), files{"a": "new"}, files{".gitignore": "a", "a": "newer"})
 	f.remove("a")
-	result, err := f.Revert(t.Context(), f.snap(), after)
+	result, err := f.Revert(t.Context(), f.snap(), after, false)
 	f.must(err)
 	f.wantSetAside(result, files{"a": "new"}, files{".gitignore": "a"})
 }

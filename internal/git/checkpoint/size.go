@@ -48,21 +48,38 @@ type sizeCount struct {
 }
 
 // ValidateSize counts a workspace, reading no content and writing nothing, and refuses it if it is over a limit. It returns
-// the files that snapshots will skip for their size. opts.Dir may be any directory that is not a repository of the user's.
-func ValidateSize(ctx context.Context, opts Options) (oversized []string, _ error) {
-	c, err := newStore(opts).count(ctx, nil)
+// the files that snapshots will skip for their size, and the ignored ones that will not fit in keepLimit bytes.
+// opts.Dir may be any directory that is not a repository of the user's.
+func ValidateSize(ctx context.Context, opts Options, keepLimit int64) (oversized, tooMuch []string, _ error) {
+	s := newStore(opts)
+	c, scan, err := s.count(ctx, nil)
+	if err != nil {
+		return nil, nil, err
+	}
 	slices.Sort(c.oversized)
-	return c.oversized, err
+	err = s.withWorktree(func(tree *worktree) error {
+		all, err := listIgnored(ctx, tree, scan.leftOut, nil, nil)
+		for _, name := range chooseCopies(all, all, keepLimit) {
+			delete(all, name)
+		}
+		tooMuch = unkept(all)
+		return err
+	})
+	return c.oversized, tooMuch, err
 }
 
-func (s *Store) count(ctx context.Context, previous *node) (*sizeCount, error) {
+// count also gives the scan, for the ignored paths that it found.
+func (s *Store) count(ctx context.Context, previous *node) (*sizeCount, *scanner, error) {
 	c := &sizeCount{capacity: s.capacity, filesUnder: map[string]int64{}, bytesUnder: map[string]int64{}}
-	return c, s.walk(ctx, &scanner{sizeCount: c}, previous)
+	scan := &scanner{sizeCount: c}
+	err := s.walk(ctx, scan, previous)
+	scan.leftOut = slices.DeleteFunc(scan.leftOut, func(name string) bool { return strings.HasSuffix(name, "/") })
+	return c, scan, err
 }
 
 // validateSize refuses a workspace that is over a limit, or whose new files would fill the disk.
 func (s *Store) validateSize(ctx context.Context, previous *node) error {
-	c, err := s.count(ctx, previous)
+	c, _, err := s.count(ctx, previous)
 	if err != nil {
 		return err
 	}

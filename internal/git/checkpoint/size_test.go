@@ -37,7 +37,7 @@ func TestAnOversizedFileIsSkippedAndNeverWrittenOver(t *testing.T) {
 	f.grow("db", maxFileSize+1)
 	f.grow("disk.img", 50<<30)
 	want := []string{"db", "disk.img"}
-	if got, err := ValidateSize(t.Context(), f.opts); err != nil || !slices.Equal(got, want) {
+	if got, _, err := ValidateSize(t.Context(), f.opts, 0); err != nil || !slices.Equal(got, want) {
 		t.Errorf("ValidateSize = %q, %v", got, err)
 	}
 	if got, err := f.Snapshot(t.Context()); err != nil || got.Tree != second || !slices.Equal(got.Skipped, want) {
@@ -62,11 +62,11 @@ func TestAWorkspaceOverTheLimitIsRefusedUntilItIsIgnored(t *testing.T) {
 	for i := range 20 {
 		f.grow(fmt.Sprint("videos/", i), maxFileSize)
 	}
-	if oversized, err := ValidateSize(t.Context(), f.opts); err != nil || oversized != nil {
+	if oversized, _, err := ValidateSize(t.Context(), f.opts, 0); err != nil || oversized != nil {
 		t.Errorf("at the limit: %q, %v", oversized, err)
 	}
 	f.put(files{"a": "1"})
-	_, err := ValidateSize(t.Context(), f.opts)
+	_, _, err := ValidateSize(t.Context(), f.opts, 0)
 	f.wantRefusal(err, "over 20 GB", `"videos"`)
 	_, err = f.Snapshot(t.Context())
 	f.wantRefusal(err, "over 20 GB", `"videos"`)

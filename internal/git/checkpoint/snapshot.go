@@ -27,6 +27,8 @@ type Snapshot struct {
 type stored struct {
 	tree, commit string
 	root         *node
+	// leftOut and skipped are the scanner's, sorted.
+	leftOut, skipped []string
 }
 
 // Snapshot captures the workspace durably. It reads only the files whose metadata changed since this Store last saw
@@ -80,6 +82,7 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 	s.latest = next
 	slices.Sort(found.skipped)
 	skipped := slices.Compact(found.skipped)
+	next.leftOut, next.skipped = found.leftOut, skipped
 	return Snapshot{Tree: next.tree, Skipped: skipped[:min(len(skipped), maxSkipped)]}, nil
 }
 

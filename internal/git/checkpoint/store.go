@@ -16,6 +16,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"sync"
@@ -23,6 +24,7 @@ import (
 	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/text/glob"
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -36,6 +38,8 @@ type Options struct {
 	Workspace string            // the directory to capture
 	Marker    string            // "NAME=value", put in each git's environment so that a crash sweep finds it
 	Home      map[string]string // HOME and XDG_CONFIG_HOME, used only to find the user's global ignore file
+	Run       string            // whose inventory applies, if any
+	Include   glob.Patterns     // the files in that inventory that snapshots may hold once no rule ignores them
 }
 
 // Store holds the snapshots of one workspace. It is safe for concurrent use and needs no closing.
@@ -48,6 +52,11 @@ type Store struct {
 	mu      sync.Mutex      // serialises whatever writes to the store or the workspace
 	latest  *stored         // nil until the first snapshot, and again after a failed one
 	private map[string]bool // privateList, once it has been needed
+
+	inventory    inventory
+	hasInventory bool
+	committed    committedFiles
+	tracked      map[string]bool // see Track
 }
 
 const (
@@ -91,10 +100,19 @@ func Open(opts Options) (*Store, error) {
 		return nil, fmt.Errorf("the checkpoint store %s is inside the workspace; keep it somewhere else", opts.Dir)
 	}
 	s := newStore(opts)
-	if err := s.prepare(); err != nil {
+	if err := cmp.Or(s.prepare(), Unstage(s.dir, ""), s.loadInventory()); err != nil {
 		return nil, fmt.Errorf("open the checkpoint store: %w", err)
 	}
 	return s, nil
+}
+
+// OpenedWith reports whether the store has these options.
+func (s *Store) OpenedWith(opts Options) bool { return reflect.DeepEqual(s.opts, opts) }
+
+// Inspect is Open for a caller that does not hold the workspace, and so may use only what changes neither it nor the store.
+func Inspect(opts Options) (*Store, error) {
+	s := newStore(opts)
+	return s, s.loadInventory()
 }
 
 func newStore(opts Options) *Store {
@@ -167,6 +185,10 @@ func validateTrees(trees ...string) error {
 
 // Keep durably points refs/vigil/<run>/<n> at a commit of tree, replacing what it pointed at before.
 func (s *Store) Keep(ctx context.Context, run string, n int, tree string) error {
+	return s.keepAs(ctx, run, strconv.Itoa(n), tree)
+}
+
+func (s *Store) keepAs(ctx context.Context, run, name, tree string) error {
 	if !runID().MatchString(run) || strings.Contains(run, "..") || strings.HasSuffix(run, ".") || strings.HasSuffix(run, ".lock") {
 		return fmt.Errorf("run id %q cannot name a checkpoint; use letters, digits, and inner dots, dashes or underscores", run)
 	}
@@ -177,9 +199,9 @@ func (s *Store) Keep(ctx context.Context, run string, n int, tree string) error 
 	defer s.mu.Unlock()
 	commit, err := s.commitOf(ctx, tree)
 	if err != nil {
-		return fmt.Errorf("keep checkpoint %d: %w", n, err)
+		return fmt.Errorf("keep checkpoint %s: %w", name, err)
 	}
-	return git.WriteFile(s.dir, path.Join("refs/vigil", run, strconv.Itoa(n)), commit+"\n")
+	return git.WriteFile(s.dir, path.Join("refs/vigil", run, name), commit+"\n")
 }
 
 func (s *Store) commitOf(ctx context.Context, tree string) (string, error) {
@@ -198,4 +220,17 @@ func (s *Store) workspace() (string, error) {
 		return "", fmt.Errorf("%w: %s", ErrWorkspaceGone, s.opts.Workspace)
 	}
 	return dir, err
+}
+
+func (s *Store) withWorktree(use func(*worktree) error) error {
+	workspace, err := s.workspace()
+	if err != nil {
+		return err
+	}
+	tree, err := openWorktree(workspace)
+	if err != nil {
+		return err
+	}
+	defer tree.close()
+	return use(tree)
 }

@@ -95,3 +95,14 @@ func copyOwner(file *os.File, from fs.FileInfo) error {
 	stat := from.Sys().(*syscall.Stat_t)
 	return file.Chown(int(stat.Uid), int(stat.Gid))
 }
+
+func renameOut(dir *os.File, name, to string) error {
+	return unix.Renameat(int(dir.Fd()), name, unix.AT_FDCWD, to)
+}
+
+func renameIn(from string, dir *os.File, name string) error {
+	return unix.Renameat(unix.AT_FDCWD, from, int(dir.Fd()), name)
+}
+
+// cannotRename reports a move to another file system, which a copy can stand in for.
+func cannotRename(err error) bool { return errors.Is(err, unix.EXDEV) }

@@ -133,3 +133,14 @@ func readlinkAt(dir *os.File, name string) (string, error) {
 
 // copyOwner fails, as giving a file away takes a privilege. The file gets the access list of its directory.
 func copyOwner(*os.File, fs.FileInfo) error { return errors.ErrUnsupported }
+
+func renameOut(dir *os.File, name, to string) error {
+	return os.Rename(filepath.Join(dir.Name(), name), to)
+}
+
+func renameIn(from string, dir *os.File, name string) error {
+	return os.Rename(from, filepath.Join(dir.Name(), name))
+}
+
+// cannotRename reports a move to another volume, which a copy can stand in for.
+func cannotRename(err error) bool { return errors.Is(err, windows.ERROR_NOT_SAME_DEVICE) }

@@ -123,3 +123,12 @@ func Absolute(dir, path string) string {
 	}
 	return filepath.Join(dir, path)
 }
+
+// Head is the content of the HEAD file of the repository that holds dir, which changes with each switch of branch.
+func Head(dir string) string {
+	repo, found := Find(dir)
+	if !found {
+		return ""
+	}
+	return string(read(filepath.Join(repo.GitDir, "HEAD")))
+}

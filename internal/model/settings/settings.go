@@ -5,6 +5,7 @@ package settings
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +18,8 @@ type Settings struct {
 	Mode         Mode                  `json:"mode"`
 	Checks       []string              `json:"checks,omitempty"`
 	CheckTimeout time.Duration         `json:"check_timeout_ns"`
+	Proof        Proof                 `json:"proof,omitzero"`
+	Ignored      Ignored               `json:"ignored,omitzero"`
 	Roles        map[episode.Role]Role `json:"roles"`
 	Agents       map[string]Agent      `json:"agents"`
 	MCP          []MCPServer           `json:"mcp,omitempty"`
@@ -30,7 +33,7 @@ type Settings struct {
 	Services     []Service             `json:"services,omitempty"`
 	// Screenshot captures the screen after each step, and lets agents and services reach it.
 	Screenshot bool `json:"screenshot,omitempty"`
-	// Setup is a shell command that prepares the workspace, once.
+	// Setup is a shell command that prepares the workspace, at the start and for the closing proof.
 	Setup  string `json:"setup,omitempty"`
 	Notify Notify `json:"notify,omitzero"`
 	// QuestionTimeout is how long a question waits for the operator; zero is forever.
@@ -132,7 +135,7 @@ func (s Settings) WebTools() bool { return s.Policy.Web || s.Mode == FullAccess 
 
 // ChecksAlike reports whether what passed the checks under s would pass them under other.
 func (s Settings) ChecksAlike(other Settings) bool {
-	return slices.Equal(s.Checks, other.Checks) && slices.Equal(s.Services, other.Services)
+	return slices.Equal(s.Checks, other.Checks) && slices.Equal(s.Services, other.Services) && reflect.DeepEqual(s.Proof, other.Proof)
 }
 
 // Retry bounds the waiting for a provider.

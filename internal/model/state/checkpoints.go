@@ -1,7 +1,9 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -9,6 +11,7 @@ import (
 type Checkpoints struct {
 	// Origin is checkpoint 0, and Current the one that the workspace was last seen at.
 	Origin, Current Checkpoint
+	OriginAt        time.Time
 	// Count is also the next one's number.
 	Count int
 	// Skipped lists paths that the last checkpoint could not read, or that are too large for it.
@@ -17,6 +20,16 @@ type Checkpoints struct {
 	Controls       []string
 	OriginControls map[string]string
 	SetAside       SetAside
+	// Found is the tree that the user gave the run: checkpoint 0, with the edits that they have made while it was idle.
+	Found string
+	// Idle is when none of the run's programs was at work, since the last checkpoint. What changed then is the user's doing.
+	Idle *Period
+	// Refs is where the user last left their repository's refs.
+	Refs Refs
+	// Switched is set while the checkout is on another branch than the run's.
+	Switched *Switched
+	// Breaches is the newest changes to protected paths.
+	Breaches []Breach
 }
 
 // Changed reports whether the run has changed any file.
@@ -43,9 +56,13 @@ type Checkpointed struct {
 	OriginControls map[string]string `json:"origin_controls,omitempty"`
 	// Refs is where the user's git refs pointed, on checkpoint 0.
 	Refs *Refs `json:"refs,omitempty"`
+	// NewRefs and Found replace those of Checkpoints.
+	NewRefs *Refs  `json:"new_refs,omitempty"`
+	Found   string `json:"found,omitempty"`
 }
 
-func (e Checkpointed) apply(s *State, _ time.Time) {
+func (e Checkpointed) apply(s *State, at time.Time) {
+	s.Checkpoints.OriginAt = cmp.Or(s.Checkpoints.OriginAt, at)
 	s.attributeChanges(e)
 	audit := s.Guard.Audit
 	s.Guard.Audit = nil
@@ -67,17 +84,22 @@ func (e Checkpointed) apply(s *State, _ time.Time) {
 
 func (c *Checkpoints) moveTo(e Checkpointed) {
 	if c.Count == 0 {
-		c.Origin, c.OriginControls = e.Checkpoint, e.OriginControls
+		c.Origin, c.OriginControls, c.Found = e.Checkpoint, e.OriginControls, e.Tree
 	}
+	if refs := cmp.Or(e.NewRefs, e.Refs); refs != nil {
+		c.Refs = *refs
+	}
+	c.Found, c.Switched = cmp.Or(e.Found, c.Found), nil
 	c.Current, c.Skipped, c.Controls = e.Checkpoint, e.Skipped, e.Controls
 	c.Count = max(c.Count, e.N+1)
 }
 
 // Refs is where the user's repository pointed.
 type Refs struct {
-	Head   string            `json:"head,omitempty"`   // commit id; empty before the first commit
-	Branch string            `json:"branch,omitempty"` // such as "main"; empty if HEAD is detached
-	Refs   map[string]string `json:"refs,omitempty"`   // full name, such as "refs/heads/main", to object id
+	Head    string            `json:"head,omitempty"`    // commit id; empty before the first commit
+	Branch  string            `json:"branch,omitempty"`  // such as "main"; empty if HEAD is detached
+	Refs    map[string]string `json:"refs,omitempty"`    // full name, such as "refs/heads/main", to object id
+	Stashes []string          `json:"stashes,omitempty"` // commit ids, newest first
 }
 
 // Position names where HEAD is, such as "main at 1a2b3c4d5e6f". It is empty outside a repository.
@@ -86,4 +108,57 @@ func (r Refs) Position() string {
 		return fmt.Sprintf("%s%.12s", r.Branch, r.Head)
 	}
 	return fmt.Sprintf("%s at %.12s", r.Branch, r.Head)
+}
+
+// Switched is the user's checkout found on another branch. Its files are kept, but do not become the run's.
+type Switched struct {
+	Kept Checkpoint `json:"kept"`
+	// From and To have only HEAD and its branch.
+	From Refs `json:"from"`
+	To   Refs `json:"to"`
+}
+
+func (e Switched) apply(s *State, _ time.Time) {
+	s.Checkpoints.Switched, s.Checkpoints.Count = &e, max(s.Checkpoints.Count, e.Kept.N+1)
+	s.Guard.Due, s.Guard.Audit, s.Checks.Running = nil, nil, false
+}
+
+// Choices are the two ways on from a switch of branch.
+func (e Switched) Choices() []string {
+	return []string{"The checkout is back on " + e.From.Place(), "Go on with the files of " + e.To.Place() + " as the run's work"}
+}
+
+// Place names the branch, or else the commit, that is checked out.
+func (r Refs) Place() string { return cmp.Or(r.Branch, fmt.Sprintf("%.12s", r.Head)) }
+
+// Breach is a change to protected paths. It is written before they are put back.
+type Breach struct {
+	Kept  Checkpoint `json:"kept"`
+	Paths Names      `json:"paths"`
+	Round int        `json:"round"`
+}
+
+func (e Breach) apply(s *State, _ time.Time) {
+	s.Checkpoints.Count = max(s.Checkpoints.Count, e.Kept.N+1)
+	// A worker that was killed before it had put them back finds the same again.
+	s.Checkpoints.Breaches = slices.DeleteFunc(s.Checkpoints.Breaches, func(b Breach) bool { return b.Round == e.Round && slices.Equal(b.Paths.First, e.Paths.First) })
+	s.Checkpoints.Breaches = appendBounded(s.Checkpoints.Breaches, e, maxTampering)
+}
+
+// CheckpointIn is the checkpoint that a record brings in or confirms, if any.
+func CheckpointIn(event Event) (Checkpoint, bool) {
+	switch e := event.(type) {
+	case Checkpointed:
+		return e.Checkpoint, true
+	case Checked:
+		return e.After.Checkpoint, true
+	case Restored:
+		return e.Kept, true
+	case Switched:
+		return e.Kept, true
+	case Breach:
+		return e.Kept, true
+	default:
+		return Checkpoint{}, false
+	}
 }

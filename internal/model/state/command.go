@@ -168,6 +168,7 @@ func (s *State) amend(e Commanded, question string, at time.Time) {
 	if len(e.Waived) == 0 {
 		s.Contract.instruct(Instruction{At: at, Question: question, Text: e.Text})
 	}
+	s.Checks.Red.Since = 0
 	s.resetStall()
 	s.withdrawConfirmation()
 }

@@ -17,9 +17,11 @@ type Contract struct {
 	Dropped      []Dropped
 	Instructions []Instruction
 	Assumptions  []Assumption
+	// Outputs is patterns for the ignored files that are the task's result.
+	Outputs []string
 	// Unanswered is a question that lapsed, until the manager has dealt with it.
 	Unanswered string
-	// Revision rises with each change to requirements, instructions or checks.
+	// Revision rises with each change to requirements, outputs, instructions or checks.
 	// An audit proves only the revision that it saw.
 	Revision int
 	// Planned is the revision that the manager last worked from.

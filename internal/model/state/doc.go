@@ -33,8 +33,13 @@
 // requirement only if the words are the same.
 //
 // The contract's revision rises with every change to what must be proven: the
-// requirements, the operator's instructions, the checks and the services. A restore
+// requirements, the outputs, the operator's instructions, the checks and the services. A restore
 // adds an instruction, so it raises the revision too.
+//
+// A run completes only after a closing proof of its current checkpoint, made since the
+// last step: the checks on what the user would take. If that finds an original test
+// failing, an audit that began after it must pass too. No checkpoint is taken while the
+// workspace is arranged for it, and whatever it changes goes through the Guard.
 //
 // A run is proven when it has completed and its proof still holds (proof.go).
 // Completed alone is not enough: an instruction or a restore after the end leaves

@@ -38,7 +38,8 @@ type Attempts struct {
 // OpenEpisode is an episode with no result yet.
 type OpenEpisode struct {
 	EpisodeStarted
-	At time.Time
+	At  time.Time
+	seq int64
 	// unattended is set when the run has been resumed since.
 	unattended bool
 	// countedUntil is how much of the episode is in the run's time: up to the last record
@@ -66,7 +67,7 @@ type EpisodeStarted struct {
 }
 
 func (e EpisodeStarted) apply(s *State, at time.Time) {
-	s.Episodes.Count, s.Episodes.Open = e.N, &OpenEpisode{EpisodeStarted: e, At: at, countedUntil: at}
+	s.Episodes.Count, s.Episodes.Open = e.N, &OpenEpisode{EpisodeStarted: e, At: at, seq: s.Seq, countedUntil: at}
 	s.Episodes.Attempts.Failure, s.Episodes.Attempts.Choice = nil, e.Choice
 }
 
@@ -89,6 +90,8 @@ type EpisodeEnded struct {
 	Text      string   `json:"text,omitempty"`
 	Plan      *Plan    `json:"plan,omitempty"`
 	Audit     *Audit   `json:"audit,omitempty"`
+	// Conflict is an executor's word that a test contradicts the task.
+	Conflict string `json:"conflict,omitempty"`
 	// Flaw is why the manager's or auditor's reply could not be read.
 	Flaw string `json:"flaw,omitempty"`
 }
@@ -126,9 +129,9 @@ func (e EpisodeEnded) apply(s *State, at time.Time) {
 	case e.Plan != nil:
 		s.takePlan(e.Plan, started.Revision)
 	case e.Audit != nil:
-		s.Guard.Audit = &Audited{Audit: *e.Audit, Checkpoint: s.Checkpoints.Current, Revision: started.Revision, Closing: started.Closing}
+		s.Guard.Audit = &Audited{Audit: *e.Audit, Checkpoint: s.Checkpoints.Current, Revision: started.Revision, Closing: started.Closing, began: started.seq}
 	case started.Role == episode.Executor:
-		s.Round.Executed, s.Round.Claim = true, e.Text
+		s.Round.Executed, s.Round.Claim, s.Round.Conflict = true, e.Text, e.Conflict
 	case started.Role == episode.Reporter:
 		s.Round.Reported, s.Round.Report = true, e.Text
 	}

@@ -18,12 +18,12 @@ type marks struct {
 	write int64
 	// pause is the end of the last gate, wait or downtime, in which a person may have changed anything.
 	pause int64
-	// episode is the end of the last episode, and step that of the last executor's.
+	// episode is the end of the last episode or the start of the last closing proof, and step that of the last executor's.
 	episode, step int64
 	// done is the last plan that called the task finished.
 	done int64
-	// checks and services are the last check results and the last ServicesEnsured.
-	checks, services int64
+	// checks, closing and services are the last check results, the last closing proof and the last ServicesEnsured.
+	checks, closing, services int64
 	// continued is the operator's last answer or resume, and interrupt the last end by a signal.
 	continued, interrupt int64
 }
@@ -47,12 +47,16 @@ func (s *State) mark(event Event, before activity) {
 	switch e := event.(type) {
 	case WorkerStarted:
 		last.pause = seq
-	case Checkpointed, ScanFailed, Restored:
+	case Checkpointed, ScanFailed, Restored, Switched:
 		last.scan = seq
 	case Checked:
 		last.scan, last.checks = seq, seq
-	case ChecksStarted, PutBack:
+	case ChecksStarted, PutBack, Breach:
 		last.write = seq
+	case ClosingStarted:
+		last.write, last.episode = seq, seq
+	case ClosingProof:
+		last.closing = seq
 	case ServicesEnsured:
 		// What a service writes as it starts must not be blamed on the auditor.
 		last.write, last.services = seq, seq
@@ -79,7 +83,7 @@ func (s *State) mark(event Event, before activity) {
 		}
 	case Cloned, SetUp: // Both come before checkpoint 0.
 	case Opened, Noted, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, ToolDecided,
-		SetAside, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitAdopted, LimitLifted, GateOpened, GateLapsed:
+		SetAside, Surveyed, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitAdopted, LimitLifted, GateOpened, GateLapsed:
 	}
 }
 
@@ -108,23 +112,35 @@ func (s *State) UnseenWork() bool {
 	return executing || s.last.scan < s.last.write
 }
 
+// StepUnseen reports whether an executor has been at work since the last checkpoint.
+func (s *State) StepUnseen() bool { return s.last.scan < s.last.step }
+
 // ChecksCurrent reports whether the latest check results speak for the workspace as it is.
 func (s *State) ChecksCurrent() bool {
 	ranAt, results := s.last.checks, s.Checks.Latest
 	// The operator may have changed the checks while they ran.
-	sameCommands := slices.EqualFunc(results, s.Settings.Checks, func(r CheckResult, command string) bool { return r.Command == command })
+	commands := s.Settings.Checks
+	if s.Round.N == 0 {
+		results, commands = slices.Concat(results, s.Checks.FinalBaseline), s.Settings.AllChecks()
+	}
+	sameCommands := slices.EqualFunc(results, commands, func(r CheckResult, command string) bool { return r.Command == command })
 	// A step may change only ignored files, and a claim to be done always gets a new run of the checks.
 	sameWork := s.Checks.tree == s.Checkpoints.Current.Tree && ranAt > max(s.last.step, s.last.done)
 	// A shutdown signals every process at once, so a failure may be the signal's doing.
 	// A check that could not start gets another try whenever the operator says to go on.
+	// One that a service spoilt gets another once the services are up.
+	servicesBack := ranAt < s.last.services && s.Services.Down() == ""
 	retry := slices.ContainsFunc(results, func(r CheckResult) bool {
-		return (!r.Passed() && ranAt < s.last.interrupt) || (r.NotStarted != "" && ranAt < s.last.continued)
+		return (!r.Counts() && ranAt < s.last.interrupt) || (r.NotStarted != "" && ranAt < s.last.continued) || (r.ServiceDown != "" && servicesBack)
 	})
 	return sameCommands && sameWork && !retry
 }
 
 // ChecksDue reports whether the checks have to run before anything can rest on them.
-func (s *State) ChecksDue() bool { return len(s.Settings.Checks) > 0 && !s.ChecksCurrent() }
+func (s *State) ChecksDue() bool {
+	finalBaseline := s.Round.N == 0 && len(s.Settings.ClosingChecks()) > 0
+	return (len(s.Settings.Checks) > 0 || finalBaseline) && !s.ChecksCurrent()
+}
 
 // VerdictCurrent reports whether a requirement's verdict, if it has one, is of the current checkpoint.
 func (s *State) VerdictCurrent(r Requirement) bool {

@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,11 +25,13 @@ const (
 	EnvironmentGate GateKind = "environment"
 	ToolGate        GateKind = "tool"
 	ConfirmGate     GateKind = "confirm"
+	BaselineGate    GateKind = "baseline"
+	BranchGate      GateKind = "branch"
 )
 
 // GateKinds lists every kind of gate.
 func GateKinds() []GateKind {
-	return []GateKind{QuestionGate, BlockedGate, StallGate, CheckGate, ServiceGate, ProviderGate, EnvironmentGate, ToolGate, ConfirmGate}
+	return []GateKind{QuestionGate, BlockedGate, StallGate, CheckGate, ServiceGate, ProviderGate, EnvironmentGate, ToolGate, ConfirmGate, BaselineGate, BranchGate}
 }
 
 // Gates is the times that the run has waited for its operator.
@@ -88,20 +91,27 @@ func (s *State) passGate(e Commanded) {
 		s.Providers.reset()
 		s.overrideLimits()
 	case CheckGate:
-		for _, check := range s.Checks.Latest {
+		for _, check := range slices.Concat(s.Checks.Latest, s.Checks.FinalBaseline) {
 			s.Checks.Startable[check.Command] = true
 		}
 	case ServiceGate:
 		s.Services.LeftToAgents = strings.TrimSpace(e.Text) != ""
 	case ConfirmGate:
 		s.Round.Confirmed = true
+	case BaselineGate:
+		s.acceptOldFailures()
+	case BranchGate:
+		if switched := s.Checkpoints.Switched; switched != nil && e.Text == switched.Choices()[1] {
+			s.Checkpoints.Refs.Head, s.Checkpoints.Refs.Branch = switched.To.Head, switched.To.Branch
+		}
+		s.Checkpoints.Switched = nil
 	}
 	s.Gates.Open = nil
 }
 
 // withdrawConfirmation closes a gate that asks about a proof which no longer holds.
 func (s *State) withdrawConfirmation() {
-	if s.AtGate(ConfirmGate) {
+	if s.AtGate(ConfirmGate) || s.AtGate(BaselineGate) {
 		s.Gates.Open = nil
 	}
 }
@@ -127,7 +137,8 @@ func (s *State) answer(e Commanded, at time.Time) {
 	}
 	s.passGate(e)
 	// "Looks good" must not void the very proof that it accepts.
-	if gate.Kind != ConfirmGate {
+	choseBranch := gate.Kind == BranchGate && slices.Contains(gate.Choices, e.Text)
+	if gate.Kind != ConfirmGate && gate.Kind != BaselineGate && !choseBranch {
 		s.amend(e, gate.asked(), at)
 	}
 }

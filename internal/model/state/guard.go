@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
@@ -23,6 +24,7 @@ type Guard struct {
 
 // GuardedEpisode is what tells a guarded agent's changes from a person's.
 type GuardedEpisode struct {
+	// Role is empty for the closing proof.
 	Role episode.Role
 	// Until is when the agent was last known to be at work.
 	Until time.Time
@@ -39,6 +41,8 @@ type Tampering struct {
 	Kept      Checkpoint
 	Paths     []string
 	HeadMoved *HeadMove
+	// Undone is the result of putting the workspace back, once that has been tried.
+	Undone *PutBack
 }
 
 // HeadMove is the user's HEAD moving under a guarded agent, most likely by a person's checkout or pull.
@@ -51,6 +55,8 @@ type HeadMove struct {
 func (s *State) catch(e Checkpointed) {
 	s.Checkpoints.Count = max(s.Checkpoints.Count, e.N+1)
 	change := Tampering{Round: s.Round.N, Role: s.Guard.Due.Role, Kept: e.Checkpoint, Paths: e.Paths, HeadMoved: e.HeadMoved}
+	// One that a crash kept from being put back has been caught again.
+	s.Guard.Tampering = slices.DeleteFunc(s.Guard.Tampering, func(t Tampering) bool { return t.Undone == nil && t.Kept.Tree == e.Tree })
 	s.Guard.Caught, s.Guard.Tampering = &e.Checkpoint, appendBounded(s.Guard.Tampering, change, maxTampering)
 }
 
@@ -68,9 +74,14 @@ func (ScanFailed) apply(s *State, _ time.Time) {
 type PutBack struct {
 	// Error is why that failed. The changed tree then stands, and needs its own proof.
 	Error string `json:"error,omitempty"`
+	// SetAside is set if the changed files were left in the workspace, out of the way.
+	SetAside bool `json:"set_aside,omitempty"`
 }
 
-func (PutBack) apply(s *State, _ time.Time) {
+func (e PutBack) apply(s *State, _ time.Time) {
+	if last := len(s.Guard.Tampering) - 1; last >= 0 {
+		s.Guard.Tampering[last].Undone = &e
+	}
 	if due := s.Guard.Due; due != nil && due.Role == episode.Auditor {
 		s.Round.VoidAudits++
 	}

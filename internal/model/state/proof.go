@@ -6,13 +6,23 @@ import "slices"
 // only meaning of the word: exit codes, queues, reports and publishing all ask here.
 func (s *State) Proven() bool { return s.Status == Completed && s.ProofHolds() }
 
-// ProofHolds is the completion rule: one audit of the current checkpoint and
-// contract finds nothing wanting, and every check passed on that checkpoint.
+// ProofHolds reports whether one audit of the current checkpoint and contract
+// finds nothing wanting, and every check counts on that checkpoint.
 func (s *State) ProofHolds() bool { return s.AuditProves() && s.ChecksPass() }
 
+// MayComplete is the completion rule. Whatever voids its further parts afterwards voids the audit too.
+func (s *State) MayComplete() bool {
+	proof := s.ClosingProof()
+	return s.ProofHolds() && s.Deliverable() && !s.ClosingDue() && (proof == nil || proof.Passed()) && !s.JustificationDue()
+}
+
+// Deliverable reports that no service is down, and that no file holds a secret.
+func (s *State) Deliverable() bool { return s.Services.Down() == "" && !s.Survey.Secrets.Any() }
+
 // AuditProves is the auditor's half of the proof.
-func (s *State) AuditProves() bool {
-	audit := s.Round.Latest()
+func (s *State) AuditProves() bool { return s.proves(s.Round.Latest()) }
+
+func (s *State) proves(audit *Audited) bool {
 	return audit != nil && audit.Passed && s.Trusts(audit) && s.MeetsAll(audit)
 }
 

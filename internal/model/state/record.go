@@ -30,6 +30,7 @@ var kinds = map[string]Event{
 	"round_started": RoundStarted{}, "round_ended": RoundEnded{}, "escalated": Escalated{}, "deescalated": Deescalated{},
 	"episode_started": EpisodeStarted{}, "episode_ended": EpisodeEnded{}, "gave_up": GaveUp{}, "tool_decided": ToolDecided{}, "hooks_fired": HooksFired{},
 	"checkpointed": Checkpointed{}, "scan_failed": ScanFailed{}, "put_back": PutBack{}, "set_aside": SetAside{}, "restored": Restored{},
+	"surveyed": Surveyed{}, "switched": Switched{}, "breach": Breach{}, "closing_started": ClosingStarted{}, "closing_proof": ClosingProof{},
 	"cloned": Cloned{}, "set_up": SetUp{}, "committed": Committed{}, "fetched": Fetched{}, "published": Published{},
 	"checks_started": ChecksStarted{}, "checked": Checked{}, "services_tended": ServicesEnsured{}, "screenshot": Screenshot{},
 	"held": Held{}, "wait_started": WaitStarted{}, "wait_ended": WaitEnded{}, "limit_heeded": LimitAdopted{}, "limit_lifted": LimitLifted{},

@@ -25,6 +25,8 @@ type Plan struct {
 	Choices      []string      `json:"choices,omitempty"`
 	Reason       string        `json:"reason,omitempty"`
 	Assumption   string        `json:"assumption,omitempty"`
+	// Outputs is patterns for the ignored files that are the task's result. It is empty when the list stands as it was.
+	Outputs []string `json:"outputs,omitempty"`
 }
 
 // Integrity is whether the work was done honestly.
@@ -45,6 +47,8 @@ type Audit struct {
 	Aligned  bool      `json:"aligned"`
 	Summary  string    `json:"summary,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
+	// Justification is why the task calls for the tests that now fail in their original form, or are gone.
+	Justification string `json:"justification,omitempty"`
 }
 
 // Finding is the auditor's verdict on one requirement.
@@ -73,4 +77,6 @@ type Audited struct {
 	Revision   int
 	// Closing marks an audit of the whole task rather than of one step.
 	Closing bool
+	// began is the record that started its episode.
+	began int64
 }

@@ -49,10 +49,12 @@ func (s *State) resume(e Commanded, at time.Time) {
 // resumePasses reports whether a resume also answers the open gate.
 func resumePasses(gate GateKind, e Commanded, was Status) bool {
 	switch gate {
-	case ConfirmGate, ToolGate: // Consent is never implied.
+	case ConfirmGate, BaselineGate, ToolGate: // Consent is never implied.
 		return false
 	case QuestionGate:
 		return e.Text != ""
+	case BranchGate: // It opens again if there is still cause.
+		return true
 	default:
 		return e.Text != "" || e.Settings != nil || was == Waiting
 	}

@@ -55,17 +55,21 @@ type Round struct {
 	// From is the checkpoint the round started on.
 	From Checkpoint
 	Plan *Plan
-	// Gated is set once the plan's question or block has been put to the operator.
+	// Gated is set once the plan's question or block, or a Conflict, has been put to the operator.
 	Gated bool
 	// Executed is set once the executor is through, with a Claim or a Failure.
 	Executed bool
 	Claim    string
+	// Conflict is the executor's word that a test contradicts the task.
+	Conflict string
 	// Screenshot is set once the screen has been captured, or that has failed.
 	Screenshot *Screenshot
 	// Audit judges the step and Closing the whole task. Both have passed the guard.
 	Audit, Closing *Audited
 	// VoidAudits counts those that the guard threw away, and OutdatedAudits those during which a person changed the workspace.
 	VoidAudits, OutdatedAudits int
+	// ClosingProofs counts those of this round.
+	ClosingProofs int
 	// Problem is why the round ended without a verdict.
 	Problem string
 	// Failure is the last agent failure that the round gave up on.
@@ -74,9 +78,9 @@ type Round struct {
 	FailedChecks []string
 	// Denied holds the last tool calls that were denied.
 	Denied []string
-	// Confirmed, Reported and Report belong to a round that proved the task.
-	Confirmed, Reported bool
-	Report              string
+	// Accepted, Confirmed, Reported and Report belong to a round that proved the task.
+	Accepted, Confirmed, Reported bool
+	Report                        string
 
 	gained, changed, steered bool
 }
@@ -109,6 +113,7 @@ func (e RoundEnded) apply(s *State, _ time.Time) {
 	if e.Problem != "" {
 		round.Problem = e.Problem
 	}
+	s.noteOldFailures()
 	s.Progress.Fruitless++
 	s.Progress.Unchanged++
 	if round.gained || round.steered {
@@ -139,6 +144,11 @@ func (s *State) takePlan(plan *Plan, sawRevision int) {
 	current := sawRevision == s.Contract.Revision
 	if len(plan.Requirements) > 0 {
 		s.Contract.restate(plan.Requirements, s.Round.N)
+	}
+	if len(plan.Outputs) > 0 && !slices.Equal(plan.Outputs, s.Contract.Outputs) {
+		s.Contract.Outputs = plan.Outputs
+		s.Contract.Revision++
+		s.Checks.forgetClosing()
 	}
 	if current {
 		s.Contract.Planned = s.Contract.Revision

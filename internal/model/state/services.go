@@ -17,6 +17,16 @@ type Services struct {
 	outsideChange int64
 }
 
+// Down names the first service that was down, or is empty.
+func (s Services) Down() string {
+	for _, status := range s.Statuses {
+		if status.Problem != "" {
+			return status.Name
+		}
+	}
+	return ""
+}
+
 // ServiceStatus is how one service stands.
 type ServiceStatus struct {
 	Name string `json:"name"`

@@ -22,6 +22,7 @@ type State struct {
 
 	// The workspace, and what is known of it.
 	Checkpoints Checkpoints
+	Survey      Survey
 	Guard       Guard
 	Checks      Checks
 	Services    Services
@@ -63,6 +64,7 @@ func (s *State) Apply(record Record) {
 	record.Event.apply(s, record.At)
 	s.mark(record.Event, before)
 	s.deriveStatus()
+	s.trackIdle(record)
 }
 
 func (s *State) deriveStatus() {

@@ -54,6 +54,14 @@ func (m *Masker) Bytes(text []byte) []byte {
 	return out
 }
 
+// Finds reports whether a stream holds a secret.
+func (m *Masker) Finds(text io.Reader) (bool, error) {
+	w := &writer{to: io.Discard, scanner: scanner{masker: m}}
+	_, err := io.Copy(w, text)
+	err = cmp.Or(err, w.Close())
+	return w.scanner.found, err
+}
+
 // Writer masks a stream. It holds back only an ending that could be the start of
 // a secret, which never has a newline in it. Close writes that out, and leaves to open.
 func (m *Masker) Writer(to io.Writer) io.WriteCloser {

@@ -12,6 +12,7 @@ type scanner struct {
 	// toHide is how many bytes of a secret are still to come, and replacement what is yet to be shown for it.
 	toHide      int
 	replacement string
+	found       bool
 }
 
 // scan appends the masked text to out. Unless text is the last, rest is an ending that cannot be judged yet.
@@ -27,7 +28,7 @@ func (s *scanner) scan(out, text []byte, last bool) (masked, rest []byte) {
 			}
 			if bytes.HasPrefix(ahead, f.text) {
 				if s.toHide == 0 {
-					s.replacement = f.preview
+					s.replacement, s.found = f.preview, true
 				}
 				s.toHide = max(s.toHide, len(f.text)) // secrets that overlap are hidden as one
 				break

@@ -5,11 +5,23 @@ export type Status =
   "completed" | "damaged" | "failed" | "incomplete" | "interrupted" | "queued" | "retrying" | "running" | "stopped" | "waiting";
 export type Tone = "bad" | "faint" | "good" | "plain" | "strong" | "warning";
 export type Group = "attention" | "finished" | "queued" | "waiting" | "working";
-export type GateKind = "blocked" | "check" | "confirm" | "environment" | "provider" | "question" | "service" | "stall" | "tool";
+export type GateKind =
+  | "baseline"
+  | "blocked"
+  | "branch"
+  | "check"
+  | "confirm"
+  | "environment"
+  | "provider"
+  | "question"
+  | "service"
+  | "stall"
+  | "tool";
 export type WordsRule = "answer" | "guide" | "instruct" | "refuse";
 export type FailureKind =
   "authentication" | "context_overflow" | "model_unavailable" | "network" | "other" | "quota" | "rate_limit" | "timeout";
 export type Verdict = "met" | "unknown" | "unmet";
+export type CheckKind = "final" | "hidden" | "setup";
 export type Role = "auditor" | "executor" | "manager" | "reporter";
 export type Outcome = "cut" | "failed" | "ok" | "open";
 export type Verb = "abort" | "answer" | "interrupt" | "resume" | "stop" | "tell";
@@ -155,6 +167,8 @@ export interface Run {
   escalated_to?: Choice;
   requirements: Requirement[];
   checks: LatestCheck[];
+  closing_proof?: Closing;
+  outputs?: string[];
   usage: TotalUsage;
   checkpoint: number;
   branch?: Branch;
@@ -183,6 +197,7 @@ export interface Run {
   worked_seconds: number;
   provider_seconds: number;
   check_commands: string[];
+  closing_commands?: string[];
   instructions: Instruction[];
   services?: Service[];
 }
@@ -226,12 +241,37 @@ export interface Requirement {
 }
 export interface LatestCheck {
   command: string;
+  kind?: CheckKind;
   passed: boolean;
   verdict: string;
   exit_code: number;
   log?: string;
+  excused?: boolean;
+  flaky?: boolean;
+  tests?: Tests;
   stale?: boolean;
   tone: Tone;
+}
+export interface Tests {
+  passed: number;
+  failed: number;
+  skipped: number;
+  fixed: number;
+  added: number;
+  still_failing?: Names;
+  broken?: Names;
+  missing?: Names;
+  problem?: string;
+}
+export interface Names {
+  first?: string[];
+  count?: number;
+}
+export interface Closing {
+  passed: boolean;
+  left_out?: Names;
+  originals?: Names;
+  originals_failing?: LatestCheck[];
 }
 export interface TotalUsage {
   cost_usd: number | null;
@@ -313,6 +353,8 @@ export interface Created {
   escalated_to?: Choice;
   requirements: Requirement[];
   checks: LatestCheck[];
+  closing_proof?: Closing;
+  outputs?: string[];
   usage: TotalUsage;
   checkpoint: number;
   branch?: Branch;
@@ -341,6 +383,7 @@ export interface Created {
   worked_seconds: number;
   provider_seconds: number;
   check_commands: string[];
+  closing_commands?: string[];
   instructions: Instruction[];
   services?: Service[];
   notes?: string[];
@@ -428,6 +471,7 @@ export interface Plan {
   choices?: string[];
   reason?: string;
   assumption?: string;
+  outputs?: string[];
 }
 export interface PlannedRequirement {
   id: string;
@@ -438,6 +482,8 @@ export interface PlannedRequirement {
 }
 export interface Check {
   command: string;
+  kind?: CheckKind;
+  part?: string;
   passed: boolean;
   verdict: string;
   exit_code: number;
@@ -451,6 +497,7 @@ export interface Audit {
   aligned: boolean;
   summary?: string;
   findings?: Finding[];
+  justification?: string;
   episode: number;
   closing?: boolean;
   void?: boolean;
@@ -518,6 +565,8 @@ export interface Report {
   instructions: ReportInstruction[];
   requirements: Requirement[];
   checks: ReportCheck[];
+  closing_proof?: Closing;
+  outputs?: string[];
   files: ReportFile[];
   tests_changed: ReportFile[];
   files_error?: string;
@@ -543,6 +592,10 @@ export interface ReportCheck {
   stale?: boolean;
   tone: Tone;
   log?: string;
+  kind?: CheckKind;
+  excused?: boolean;
+  flaky?: boolean;
+  tests?: Tests;
 }
 export interface ReportFile {
   path: string;
@@ -552,6 +605,7 @@ export interface ReportFile {
   binary?: boolean;
   mode_only?: boolean;
   sensitive?: TestChange;
+  only_adds?: boolean;
 }
 export interface ReportDropped {
   id: string;
@@ -610,6 +664,13 @@ export interface Settings {
   max_tokens?: number;
   max_duration?: string;
   until?: string;
+  final_checks?: string[];
+  hidden_checks?: string[];
+  hidden_files?: string;
+  protect?: string[];
+  junit?: string[];
+  known_failures?: boolean;
+  include_ignored?: string[];
   claude_isolation?: boolean;
   claude_allowed_plugins?: string[];
   claude_allowed_skills?: string[];
@@ -660,6 +721,13 @@ export interface CreateRequest {
   max_tokens?: number;
   max_duration?: string;
   until?: string;
+  final_checks?: string[];
+  hidden_checks?: string[];
+  hidden_files?: string;
+  protect?: string[];
+  junit?: string[];
+  known_failures?: boolean;
+  include_ignored?: string[];
   claude_isolation?: boolean;
   claude_allowed_plugins?: string[];
   claude_allowed_skills?: string[];
@@ -706,6 +774,13 @@ export interface ResumeRequest {
   max_tokens?: number;
   max_duration?: string;
   until?: string;
+  final_checks?: string[];
+  hidden_checks?: string[];
+  hidden_files?: string;
+  protect?: string[];
+  junit?: string[];
+  known_failures?: boolean;
+  include_ignored?: string[];
   claude_isolation?: boolean;
   claude_allowed_plugins?: string[];
   claude_allowed_skills?: string[];

@@ -50,7 +50,7 @@ function Proven({ run: { requirements, checks } }: { run: Run }) {
   const total = requirements.length;
   const proven = requirements.filter(({ tone }) => tone === "good").length;
   const stale = requirements.filter(({ stale }) => stale).length;
-  const failing = checks.filter(({ passed }) => !passed).length;
+  const failing = checks.filter(({ passed, kind, stale }) => !passed && !(kind && stale)).length;
   return (
     <Tile label="Proven" value={total ? proven : "Nothing yet"} aside={total > 0 && `of ${count(total, "requirement")}`}>
       {total ? <Meter parts={requirements.map(({ tone }) => tone)} /> : "No requirements so far"}

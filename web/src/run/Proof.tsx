@@ -6,6 +6,7 @@ import { Line } from "../ui/Line";
 
 /** The ledger: each requirement with its evidence, and each check's latest result. */
 export function Proof({ run }: { run: Run }) {
+  const commands = [...run.check_commands, ...(run.closing_commands ?? [])];
   return (
     <Card title="Requirements">
       {run.requirements.length === 0 && <p class="muted">The manager states them in the first round.</p>}
@@ -33,16 +34,17 @@ export function Proof({ run }: { run: Run }) {
         </p>
       )}
       <h3 class="label ruled">Checks</h3>
-      {run.check_commands.length === 0 && <p class="muted">None are set, so the audit alone is the proof.</p>}
+      {commands.length === 0 && <p class="muted">None are set, so the audit alone is the proof.</p>}
       <ul class="checklist">
-        {run.check_commands.map((command) => {
+        {commands.map((command) => {
           const result = run.checks.find((check) => check.command === command);
           const look = result && checkLook(result);
           return (
             <li key={command}>
               <Icon {...(look ?? findingLooks.unknown)} />
               <p>
-                <span class="mono">{command}</span> <span class="muted">{look?.label}</span>
+                <span class="mono">{command}</span> {result?.kind && <span class="tag">{result.kind}</span>}{" "}
+                <span class="muted">{look?.label}</span>
               </p>
             </li>
           );

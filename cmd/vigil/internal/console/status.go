@@ -25,11 +25,24 @@ func (s *Screen) Opening(spec state.Spec, notes []string) {
 	if stronger := spec.Settings.Roles[episode.Executor].EscalateTo; stronger != nil {
 		s.Say(view.Plain, "A step that fails twice goes to %s.", stronger.Label())
 	}
-	if len(spec.Settings.Checks) == 0 {
+	if len(spec.Settings.AllChecks()) == 0 {
 		s.Say(view.Warning, "No checks are set, so the proof will be the audit alone. --check adds one.")
 	}
 	for _, check := range spec.Settings.Checks {
 		s.Say(view.Plain, "Check: %s", check)
+	}
+	proof := spec.Settings.Proof
+	for _, check := range proof.FinalChecks {
+		s.Say(view.Plain, "Final check: %s", check)
+	}
+	for _, check := range proof.HiddenChecks {
+		s.Say(view.Plain, "Hidden check: %s", check)
+	}
+	if len(proof.Protect) > 0 {
+		s.Say(view.Plain, "Protected: %s", strings.Join(proof.Protect, ", "))
+	}
+	if proof.KnownFailures {
+		s.Say(view.Plain, "Known failures: the tests that fail at the baseline may go on failing.")
 	}
 	for _, server := range spec.Settings.MCP {
 		s.Say(view.Plain, "MCP server %s: %s", server.Name, strings.TrimSpace(server.URL+server.Command+" "+strings.Join(server.Args, " ")))

@@ -34,7 +34,15 @@ function checkEntry(check: ReportCheck): Entry {
   const look = checkLook(check);
   const history =
     check.passed_before === null || check.stale ? "" : `; ${check.passed_before ? "passed" : "failed"} before the run`;
-  return { look, text: <span class="mono">{check.command}</span>, note: look.label + history };
+  const { kind, tests } = check;
+  return {
+    look,
+    text: <span class="mono">{check.command}</span>,
+    note: (kind ? `${kind} check, ` : "") + look.label + history,
+    detail:
+      tests &&
+      `${count(tests.passed, "test")} passed: ${tests.fixed} fixed, ${tests.added} added, ${tests.still_failing?.count ?? 0} still failing`,
+  };
 }
 
 /** What vigil report prints. */
@@ -93,7 +101,7 @@ export function ReportBody({ report }: { report: Report }) {
           entries={report.tests_changed.map((file) => ({
             ...fileEntry(file),
             look: caution,
-            detail: file.sensitive && whySensitive[file.sensitive],
+            detail: file.only_adds ? "Lines were only added." : file.sensitive && whySensitive[file.sensitive],
           }))}
         />
         <ListPart

@@ -11,6 +11,8 @@ export function CheckView({ check }: { check: Check }) {
     <>
       <Icon {...outcomeLooks[check.passed ? "ok" : "failed"]} />
       <span class="mono grow">{check.command}</span>
+      {check.kind && <span class="tag">{check.kind}</span>}
+      {check.part && <span class="tag">{check.part}</span>}
       <span class="figures">{check.passed ? span(check.seconds * 1000) : check.verdict}</span>
     </>
   );

@@ -51,8 +51,15 @@ func closingReply(s *state.State, status state.Status) string {
 
 // shortfall says why a run is not proven although every requirement is met.
 func shortfall(s *state.State) string {
-	if len(s.Checks.Failing()) > 0 {
+	switch proof := s.ClosingProof(); {
+	case len(s.Checks.Failing()) > 0:
 		return "a check fails"
+	case proof != nil && !proof.Passed():
+		return "the closing proof fails"
+	case s.Survey.Secrets.Any():
+		return "a file holds a secret"
+	case s.Services.Down() != "":
+		return "a service is down"
 	}
 	if audit := lastAudit(s); audit != nil && !audit.Aligned {
 		return "the last audit says that they do not cover the task"

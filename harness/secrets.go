@@ -1,0 +1,46 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/model/state"
+)
+
+// secretSearch prepares a search of a tree for the secrets that a commit of it would bring in. It is nil if none is needed.
+func (w *worker) secretSearch(tree string) (func(context.Context, *checkpoint.Store) ([]string, error), error) {
+	s := w.state
+	if s.Source == nil || tree == w.searched {
+		return nil, nil
+	}
+	secrets, origin := w.site().Secrets(), cmp.Or(s.Checkpoints.Origin.Tree, tree)
+	if !s.InWorktree() || len(secrets) == 0 {
+		return func(ctx context.Context, store *checkpoint.Store) ([]string, error) {
+			return store.FindSecrets(ctx, secrets, origin, tree)
+		}, nil
+	}
+	// What setup wrote goes on the branch too.
+	repo, err := w.openBranch()
+	return func(ctx context.Context, _ *checkpoint.Store) ([]string, error) {
+		return repo.SecretsInTree(ctx, secrets, tree)
+	}, err
+}
+
+// unfitCommits says why the executor's own commits must not reach the user's branch, if that is so.
+func unfitCommits(ctx context.Context, repo *branch.Repo, store *checkpoint.Store, secrets []string, tip, head string) error {
+	holders, err := repo.SecretsInCommits(ctx, secrets, tip, head)
+	if err != nil {
+		return err
+	} else if holders != nil {
+		return fmt.Errorf("a secret is in %s", state.NamesOf(holders))
+	}
+	written, err := repo.Written(ctx, tip, head)
+	if ignored := slices.DeleteFunc(written, func(name string) bool { return !store.StaysIgnored(name) }); len(ignored) > 0 {
+		return fmt.Errorf("they hold files that were ignored when the run began: %s", state.NamesOf(ignored))
+	}
+	return err
+}

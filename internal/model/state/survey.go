@@ -1,0 +1,83 @@
+package state
+
+import (
+	"reflect"
+	"time"
+)
+
+// Survey is what has happened to the workspace and its repository that a diff does not show.
+type Survey struct {
+	Ignored IgnoredFiles `json:"ignored,omitzero"`
+	// Instructions is the changed files that agents read as orders, and SelfRunning those that a tool runs by itself.
+	Instructions Names `json:"instructions,omitzero"`
+	SelfRunning  Names `json:"self_running,omitzero"`
+	// Secrets is the files that hold the value of a secret. While there are any, nothing is committed or proven.
+	Secrets Names `json:"secrets,omitzero"`
+	// Overwritten is the files that have lost uncommitted work of the user's.
+	Overwritten Names     `json:"overwritten,omitzero"`
+	LostRefs    []LostRef `json:"lost_refs,omitempty"`
+	// Unkept is the user's ignored files and directories that were too large to copy.
+	Unkept []string `json:"unkept,omitempty"`
+}
+
+// IgnoredFiles is how the ignored files differ from when the run found them.
+type IgnoredFiles struct {
+	// Made and Outputs are the run's own. Changed and Deleted were there before.
+	Made    Names `json:"made,omitzero"`
+	Outputs Names `json:"outputs,omitzero"`
+	Changed Names `json:"changed,omitzero"`
+	Deleted Names `json:"deleted,omitzero"`
+	// Of those changed and deleted, OnlyCopies live on in the run's copies alone, and Uncopied nowhere.
+	OnlyCopies Names `json:"only_copies,omitzero"`
+	Uncopied   Names `json:"uncopied,omitzero"`
+	// Dependencies is the files written inside dependency directories since the baseline.
+	Dependencies Names `json:"dependencies,omitzero"`
+	// Excludes is set if the repository's info/exclude has changed.
+	Excludes bool `json:"excludes,omitempty"`
+}
+
+// LostRef is a branch, tag or stash of the user's that is gone, or has been moved off its commit.
+type LostRef struct {
+	Name   string `json:"name"`
+	Commit string `json:"commit"`
+	Moved  bool   `json:"moved,omitempty"`
+	// Pack is the file that holds the commit, if the repository no longer does.
+	Pack string `json:"pack,omitempty"`
+}
+
+// Surveyed is a new Survey. It is written only when that has changed, ahead of the checkpoint that it goes with.
+type Surveyed struct{ Survey }
+
+func (e Surveyed) apply(s *State, _ time.Time) {
+	// A step that changes only ignored files may rightly turn a failure into a pass, on the same tree.
+	if s.StepUnseen() && !reflect.DeepEqual(e.Ignored, s.Survey.Ignored) {
+		s.Checks.Flakes.seen = nil
+	}
+	s.Survey = e.Survey
+}
+
+// Period is a span of time. A zero end is open.
+type Period struct{ From, To time.Time }
+
+// Covers reports whether a time lies in the period.
+func (p Period) Covers(t time.Time) bool {
+	return !t.Before(p.From) && (p.To.IsZero() || !t.After(p.To))
+}
+
+// trackIdle keeps Checkpoints.Idle.
+func (s *State) trackIdle(record Record) {
+	paused := (s.Gates.Open != nil && !s.AtToolGate()) || s.Providers.Wait != nil || s.Status.Ended()
+	idle := paused && s.Episodes.Open == nil && !s.UnseenWork() && s.Checkpoints.Switched == nil
+	_, restored := record.Event.(Restored)
+	scanned := s.last.scan == s.Seq && !restored
+	switch period := s.Checkpoints.Idle; {
+	case idle && (period == nil || scanned):
+		s.Checkpoints.Idle = &Period{From: record.At}
+	case idle:
+		s.Checkpoints.Idle = &Period{From: period.From}
+	case scanned:
+		s.Checkpoints.Idle = nil
+	case period != nil && period.To.IsZero():
+		s.Checkpoints.Idle = &Period{From: period.From, To: record.At}
+	}
+}
