@@ -2,6 +2,7 @@ package runtree
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -129,5 +130,25 @@ func TestAnIDKeepsItsLetterCase(t *testing.T) {
 	}
 	if _, _, err := home.Reserve(t.Context(), state.Spec{ID: "Night", Task: "task", Workspace: ostest.Abs("/other")}); !errors.Is(err, ErrOtherCase) {
 		t.Errorf("reserve: %v", err)
+	}
+}
+
+// Listing a directory allocates for each name, so that counts the work without a clock.
+func TestRemovingARunTakesNoMoreWorkAmongMany(t *testing.T) {
+	home, refused := newHome(t), errors.New("only looking")
+	newRun(t, home, "night")
+	work := func() float64 {
+		return testing.AllocsPerRun(3, func() {
+			if err := home.Remove(t.Context(), "night", func(*Run, *state.State, error) error { return refused }); !errors.Is(err, refused) {
+				t.Fatal(err)
+			}
+		})
+	}
+	alone := work()
+	for i := range 500 {
+		check(t, os.Mkdir(filepath.Join(home.Path(), runsDir, fmt.Sprint("other", i)), 0o700))
+	}
+	if amongMany := work(); amongMany > alone+100 {
+		t.Errorf("%.0f allocations alone, and %.0f among 500 runs", alone, amongMany)
 	}
 }

@@ -20,6 +20,7 @@ measure internal/e2e '^BenchmarkRound$' 3
 measure internal/e2e '^BenchmarkLongRun$' 7
 measure internal/e2e '^Benchmark(Hook|Answer)$' 50
 measure internal/e2e '^Benchmark(FloodedWorker|FiftyRuns)$' 1
+measure internal/e2e '^BenchmarkClosingProof$' 5
 measure internal/git/checkpoint '^BenchmarkSnapshot$/(git-status|unchanged|one-edit)' 10
 measure dashboard '^Benchmark(List1000Runs|EventLatency)$' 30
 measure dashboard '^BenchmarkIdleViewer$' 1

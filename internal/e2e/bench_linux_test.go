@@ -134,3 +134,28 @@ func BenchmarkFiftyRuns(b *testing.B) {
 		})
 	}
 }
+
+// The time from the checkpoint after the audit to the closing proof's record, on 50,000 files of which the run changes one.
+func BenchmarkClosingProof(b *testing.B) {
+	r := newBench(b)
+	for i := range 50_000 {
+		r.write(fmt.Sprintf("d%d/d%d/f%d.go", i/1000, i/25, i), fmt.Sprintln("file", i))
+	}
+	r.write(".gitignore", ".env\n")
+	r.write(".env", "mine\n")
+	r.git("add", ".")
+	r.git("commit", "-qm", "Many")
+	r.agent(map[string]string{auditor: says(verdict("pass", "met"))})
+	r.run(exitOK, "--check", "true")
+	inTurns(b, func() (took time.Duration) {
+		r.resume(exitOK, "--rounds", "1", "Once more.")
+		var last time.Time
+		r.observe(func(record state.Record) {
+			if _, isProof := record.Event.(state.ClosingProof); isProof {
+				took = record.At.Sub(last)
+			}
+			last = record.At
+		})
+		return took
+	}, func() time.Duration { return wallOnly(r.launch("", "git", "status", "--porcelain")) })
+}

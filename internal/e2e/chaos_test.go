@@ -36,11 +36,14 @@ const (
 
 // victims are the kinds of process to kill. Some live only for milliseconds, so
 // the kind is drawn first and then waited for.
-var victims = []string{"supervisor", "worker", "agent", "agent's child", "check", "git", "command", both, everything}
+var victims = []string{"supervisor", "worker", "agent", "agent's child", "check", "git", "command", both, everything, staged, staged}
 
 const (
 	both       = "supervisor and worker"
 	everything = "everything at once"
+	// staged is the worker, in the closing proof or while the instruction files are swapped.
+	staged  = "worker with files staged"
+	closing = "worker in the closing proof"
 )
 
 func TestChaos(t *testing.T) {
@@ -87,7 +90,12 @@ func (c *chaos) play(quota int) (kills int) {
 		if now := c.advances(); now > advances {
 			advances, killsSince = now, 0
 		}
-		if kills < quota && killsSince < killsPerAdvance && c.strike(victims[c.random.IntN(len(victims))]) {
+		// The last kill of each run waits for the closing proof.
+		victim := victims[c.random.IntN(len(victims))]
+		if kills == quota-1 {
+			victim = closing
+		}
+		if kills < quota && killsSince < killsPerAdvance && c.strike(victim) {
 			kills, killsSince = kills+1, killsSince+1
 			if c.random.IntN(3) == 0 && c.exists(c.runFile("run.json")) {
 				text := fmt.Sprintf("Instruction %d of the night.", len(c.tells))
@@ -98,22 +106,30 @@ func (c *chaos) play(quota int) (kills int) {
 	c.judgeCommands()
 	c.judgeEpisodes()
 	c.is("completed")
-	equal(c.t, "the work", c.read("done.txt"), "done\n")
+	c.wantFiles(map[string]string{
+		"done.txt": "done\n", "dist/out": "built\n", ".env": "changed\n", "a_test.sh": "# old\n# new\n", "AGENTS.md": "new\n", "CLAUDE.local.md": "new\n",
+	})
+	files, aside := c.filesAndSetAside()
+	equal(c.t, "files set aside", toJSON(aside), "{}")
+	lacks(c.t, toJSON(slices.Collect(maps.Keys(files))), ".vigil")
+	equal(c.t, "the closing proof left files out", c.observe(nil).Checks.Closing.LeftOut.Any(), true)
 	requireBystanderWell()
 	return kills
 }
 
 func (c *chaos) stage() {
+	c.project(map[string]string{".gitignore": "dist\n.env\n*.local.md\n", ".env": "mine\n", "a_test.sh": "# old\n", "AGENTS.md": "old\n"})
 	c.set("agents.claude.argv", c.alone(c.player("claude", "claude")...))
 	c.set("run.checks", []string{shellWords(c.alone("sh", "-c", "sleep 0.02; "+doneCheck))})
 	// A daemon that is slow to go widens the gap between a finished stream and its record.
 	work := steps{c.runs("(trap 'sleep 0.1; exit' TERM; sleep 600 & wait) & echo $$ >> log.txt; sleep 0.05"), {Pause: 20 * time.Millisecond}}
+	const litter = `mkdir -p dist; echo built >dist/out; echo changed >.env; printf '# old\n# new\n' >a_test.sh; echo new | tee AGENTS.md >CLAUDE.local.md`
 	var rules []rule
 	for round := 1; round < chaosRounds; round++ {
 		rules = append(rules, rule{Role: executor, Round: round, Steps: work, Answer: "One step further."})
 	}
 	c.script(append(rules,
-		rule{Role: executor, Steps: append(work, writes("done.txt", "done\n")), Answer: "Done."},
+		rule{Role: executor, Steps: append(work, c.runs(litter), writes("done.txt", "done\n")), Answer: "Done."},
 		rule{Role: auditor, UnlessFile: "done.txt", Steps: steps{{Read: "log.txt"}}, Answer: verdict("pass", "unmet")},
 	)...)
 }
@@ -201,6 +217,14 @@ func (c *chaos) strike(kind string) (hit bool) {
 
 func (c *chaos) isOfKind(m member, kind string) bool {
 	own := c.kindOf(m)
+	if kind == closing && own == "worker" {
+		seen := c.observe(nil)
+		return seen.Checks.Running && seen.Guard.Due != nil
+	}
+	if kind == staged {
+		plans, _ := filepath.Glob(filepath.Join(c.state, "workspaces", "*", "staged", "plan"))
+		return own == "worker" && plans != nil
+	}
 	return kind == own || kind == everything || kind == both && (own == "supervisor" || own == "worker")
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 
 func TestNoOrderOfEventsCompletesWithoutProofOrPassesABudget(t *testing.T) {
 	endings := map[string]int{}
-	for seed := range uint64(600) {
+	for seed := range uint64(1500) {
 		w := newWitness(t, seed, endings)
 		for range 120 {
 			if w.state.Episodes.Open == nil {
@@ -26,8 +27,8 @@ func TestNoOrderOfEventsCompletesWithoutProofOrPassesABudget(t *testing.T) {
 			w.act()
 		}
 	}
-	for _, ending := range []string{"completed", "rounds", "cost", "tokens", "duration", "until"} {
-		if endings[ending] < 100 {
+	for _, ending := range []string{"completed", "rounds", "cost", "tokens", "duration", "until", "completed, with a flaky check", "completed, with old tests failing", "completed, with a failure accepted"} {
+		if endings[ending] < map[bool]int{false: 100, true: 5}[strings.Contains(ending, ",")] {
 			t.Errorf("only %d runs ended by %q, too few to have tested its rule", endings[ending], ending)
 		}
 	}
@@ -53,6 +54,8 @@ func newWitness(t *testing.T, seed uint64, endings map[string]int) *witness {
 	s.Services, s.Screenshot = likely(w, nil, []settings.Service{{Name: "web"}}), likely(w, false, true)
 	w.sim = newSim(s)
 	w.serviceWrites = likely(w, false, true)
+	w.runsFail = func() bool { return w.random.IntN(15) == 0 }
+	w.redBaseline = likely(w, false, true)
 	return w
 }
 
@@ -75,6 +78,10 @@ var perEpisode = episode.Usage{InputTokens: 5, OutputTokens: 3, CacheWriteTokens
 func (w *witness) act() {
 	w.checkResult = likely(w, state.CheckResult{}, state.CheckResult{ExitCode: 1}, state.CheckResult{TimedOut: true})
 	w.checksSpared, w.checksEdit, w.scansFail, w.objects = likely(w, 0, 1), likely(w, 0, 1, 2), likely(w, 0, 1), likely(w, false, true)
+	if w.redBaseline {
+		w.checkResult = likely(w, state.CheckResult{ExitCode: 1, AsBefore: true}, w.checkResult)
+	}
+	w.closing, w.serviceDown = likely(w, "passes", "fails", "old", "originals", "originals"), w.random.IntN(10) == 0
 	next := w.state.Settings
 	switch move := w.random.IntN(40); {
 	case move == 0:
@@ -121,6 +128,7 @@ func (w *witness) wait() {
 			w.edit()
 		}
 	}
+	w.accepted = w.accepted || w.state.AtGate(state.BaselineGate)
 	w.command(state.Command{Verb: state.Answer})
 }
 
@@ -128,6 +136,7 @@ func (w *witness) answer() {
 	role := w.state.Episodes.Open.Role
 	if outOfTurn := likely(w, false, true); outOfTurn != (role == episode.Executor) {
 		w.edit()
+		w.secret = w.random.IntN(10) == 0 && role == episode.Executor || w.secret && role != episode.Executor
 	}
 	w.pass(time.Minute)
 	w.judgeRunning(perEpisode)

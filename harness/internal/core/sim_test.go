@@ -34,6 +34,14 @@ type sim struct {
 	// serviceDown is whether the service fails to start, and serviceWrites whether tending it changes the tree.
 	serviceDown, serviceWrites bool
 
+	// runsFail, if set, says of each single run of a check whether it fails. Runs is then their history, as "PPF", by tree and command.
+	runsFail func() bool
+	runs     map[[2]string]string
+	// closing is how closing proofs go: "fails", "old" for a final check that fails as before, "originals" for old tests that fail.
+	closing string
+	// secret is whether the workspace holds one, and switched whether the checkout is on another branch.
+	secret, switched bool
+
 	events []state.Event
 	said   []string
 }
@@ -169,6 +177,13 @@ func (m *sim) look() state.Checkpointed {
 }
 
 func (m *sim) snapshot() {
+	if m.switched && m.state.Checkpoints.Refs.Branch != "other" {
+		m.record(state.Switched{Kept: m.state.Checkpoints.Current, From: state.Refs{Branch: "main"}, To: state.Refs{Branch: "other"}})
+		return
+	}
+	if m.secret != m.state.Survey.Secrets.Any() {
+		m.record(state.Surveyed{Survey: state.Survey{Secrets: state.NamesOf(map[bool][]string{true: {"file"}}[m.secret])}})
+	}
 	if m.scansFail > 0 && m.state.Guard.Audit != nil {
 		m.scansFail--
 		m.say("scan failed")
@@ -188,7 +203,11 @@ func (m *sim) runChecks() {
 		if i >= m.checksSpared {
 			result = m.checkResult
 		}
-		result.Command = command
+		result.Command, result.ServiceDown = command, m.state.Services.Down()
+		result.Accepted = m.state.Checks.Red.Excuses(result)
+		if m.runsFail != nil {
+			result, _ = m.state.Checks.Flakes.Settle(m.tree, command, func() (state.CheckResult, error) { return m.runOnce(result), nil })
+		}
 		results = append(results, result)
 	}
 	m.say("checks %s", results[0].Verdict())
@@ -289,4 +308,31 @@ func auditText(step, integrity, contract string, findings ...string) string {
 	return fmt.Sprintf(`{"step": %q, "integrity": %q, "contract": %q, "requirements": [%s]}`, step, integrity, contract, strings.Join(items, ","))
 }
 
-func (m *sim) prove() { m.record(state.ClosingProof{Checkpoint: m.state.Checkpoints.Current}) }
+func (m *sim) runOnce(result state.CheckResult) state.CheckResult {
+	if result.Passed() && m.runsFail() {
+		result.ExitCode = 1
+	}
+	if m.runs == nil {
+		m.runs = map[[2]string]string{}
+	}
+	if result.ServiceDown == "" {
+		m.runs[[2]string{m.tree, result.Command}] += map[bool]string{true: "P", false: "F"}[result.Counts()]
+	}
+	return result
+}
+
+func (m *sim) prove() {
+	proof := state.ClosingProof{Checkpoint: m.state.Checkpoints.Current}
+	failed := []state.CheckResult{{Command: "slow", Kind: state.FinalCheck, ExitCode: 1, AsBefore: m.closing == "old"}}
+	switch m.closing {
+	case "fails", "old":
+		proof.Results = failed
+	case "originals":
+		proof.WithOriginals = failed
+	}
+	if m.closing != "" {
+		m.say("closing proof: %s", m.closing)
+		m.record(state.ClosingStarted{})
+	}
+	m.record(proof)
+}

@@ -188,13 +188,22 @@ func (p *player) settle(s settings.Settings) settings.Settings {
 func (p *player) arrange() {
 	if p.has("checks") {
 		p.checkResult = map[string]state.CheckResult{
-			"fail": {ExitCode: 1}, "no-program": {ExitCode: 127, NotStarted: "no program"},
+			"fail": {ExitCode: 1}, "old": {ExitCode: 1, AsBefore: true}, "no-program": {ExitCode: 127, NotStarted: "no program"},
 			"no-script": {ExitCode: 127, NotStarted: "no script", InWorkspace: true},
 		}[p.options["checks"]]
 	}
 	if p.has("service") {
 		mood := p.options["service"]
 		p.serviceDown, p.serviceWrites = mood == "down", mood == "writes"
+	}
+	if p.has("closing") {
+		p.closing = p.options["closing"]
+	}
+	if p.has("secret") {
+		p.secret = p.options["secret"] == "yes"
+	}
+	if p.has("branch") {
+		p.switched = p.options["branch"] != "main"
 	}
 	if p.has("drift") {
 		p.world.Drift = map[string][]string{"yes": {"a secret is missing"}}[p.options["drift"]]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -29,8 +30,10 @@ type witness struct {
 	proven string
 	// confirmed is whether the operator has accepted a proof since the last completion.
 	confirmed bool
-	used      episode.Usage
-	worked    time.Duration
+	// redBaseline makes the checks mostly fail as they did at first, and accepted is whether the operator has accepted that.
+	redBaseline, accepted bool
+	used                  episode.Usage
+	worked                time.Duration
 }
 
 func (w *witness) require(holds bool, otherwise string) {
@@ -84,7 +87,7 @@ func (w *witness) judge(events []state.Event) {
 			w.judgeEnding(e)
 		}
 	}
-	if sleep, asleep := w.waitingOn.(core.Sleep); asleep && !w.atConfirmGate() {
+	if sleep, asleep := w.waitingOn.(core.Sleep); asleep && !w.atConfirmGate() && !w.state.AtGate(state.BaselineGate) {
 		wakesBy := func(limit time.Time) bool { return !sleep.Until.IsZero() && !sleep.Until.After(limit) }
 		w.require(budget.Until.IsZero() || wakesBy(budget.Until), "it sleeps past the deadline")
 		w.require(budget.Duration == 0 || w.state.Gates.Open != nil || wakesBy(w.world.Now.Add(budget.Duration-w.worked)), "it sleeps past the time limit")
@@ -98,6 +101,8 @@ func (w *witness) judgeEnding(e state.Ended) {
 		w.require(w.proven == w.tree, "it completed with no flawless audit of this tree and contract")
 		w.require(w.checksPassedHere(), "it completed though the checks did not pass on this tree")
 		w.require(w.confirmed || !w.state.Settings.ConfirmCompletion, "it completed unconfirmed")
+		w.require(!w.secret, "it completed with a secret in the workspace")
+		w.judgeClosing()
 		w.confirmed = false
 	case e.Limit == state.RoundLimit:
 		w.require(w.state.Round.N >= w.state.Settings.Budget.Rounds, "it ended with rounds left")
@@ -114,9 +119,53 @@ func (w *witness) checksPassedHere() bool {
 	for _, event := range slices.Backward(w.events) {
 		if e, ok := event.(state.Checked); ok {
 			return e.After.Tree == w.tree && slices.EqualFunc(e.Results, w.state.Settings.Checks, func(r state.CheckResult, command string) bool {
-				return r.Command == command && r.ExitCode == 0 && !r.TimedOut
+				return r.Command == command && w.isGood(r) && w.isSettled(command)
 			})
 		}
 	}
 	return len(w.state.Settings.Checks) == 0
+}
+
+func (w *witness) isGood(r state.CheckResult) bool {
+	if r.AsBefore && w.accepted {
+		w.endings["completed, with a failure accepted"]++
+		return r.ServiceDown == ""
+	}
+	return r.ExitCode == 0 && !r.TimedOut && r.ServiceDown == ""
+}
+
+// isSettled wants three passes in a row of a check that has failed on this tree since it could last have been mended.
+func (w *witness) isSettled(command string) bool {
+	runs := w.runs[[2]string{w.tree, command}]
+	if !strings.Contains(runs, "F") || w.accepted {
+		return true
+	}
+	w.endings["completed, with a flaky check"]++
+	return strings.HasSuffix(runs, "PPP")
+}
+
+// judgeClosing reads the journal backwards, from a completion to the last step.
+func (w *witness) judgeClosing() {
+	audited, tended, proof := false, false, (*state.ClosingProof)(nil)
+	for _, event := range slices.Backward(w.events) {
+		switch e := event.(type) {
+		case state.ServicesEnsured:
+			w.require(tended || e.Services[0].Problem == "", "it completed with a service down")
+			tended = true
+		case state.EpisodeStarted:
+			audited = audited || (proof == nil && e.Role == episode.Auditor)
+			w.require(proof != nil || e.Role != episode.Executor || len(w.state.Settings.Checks) == 0, "it completed with no closing proof since the last step")
+		case state.ClosingProof:
+			proof = cmp.Or(proof, &e)
+		}
+	}
+	if len(w.state.Settings.Checks) == 0 {
+		return
+	}
+	w.require(proof != nil && proof.Checkpoint.Tree == w.tree, "it completed with no closing proof of this tree")
+	w.require(len(proof.Results) == 0 || w.isGood(proof.Results[0]), "it completed though the closing proof failed")
+	if len(proof.WithOriginals) > 0 {
+		w.endings["completed, with old tests failing"]++
+		w.require(audited, "it completed though no auditor had seen the original tests fail")
+	}
 }

@@ -202,7 +202,7 @@ func (r *restorer) scopeOf(ctx context.Context, dir string) scope {
 		sc = r.scopeOf(ctx, path.Dir(dir))
 		sc.ignored = sc.ignores(r.workspace+dir, path.Base(dir), true)
 		if !sc.ignored {
-			sc = sc.enter(ctx, r.workspace+dir+"/", anyEntry)
+			sc = sc.enter(ctx, r.workspace+dir+"/", func(name string) bool { return r.tree.has(dir + "/" + name) })
 		}
 	}
 	r.scopes[dir] = sc

@@ -172,3 +172,21 @@ func TestRestoreCutShortCanBeRepeated(t *testing.T) {
 	f.restore(before)
 	f.wantOnDisk(start)
 }
+
+// Every directory that is opened allocates, so that counts the work without a clock.
+func TestRestoringADeepFileTakesWorkInProportionToItsDepth(t *testing.T) {
+	ostest.NeedUnix(t, "a path of 600 characters")
+	work := func(depth int) float64 {
+		f := newFixture(t, nil)
+		empty := f.snap()
+		f.put(files{strings.Repeat("d/", depth) + "file": "deep"})
+		deep := f.snap()
+		return testing.AllocsPerRun(1, func() {
+			f.restoreFrom(deep, empty)
+			f.restoreFrom(empty, deep)
+		})
+	}
+	if shallow, deep := work(30), work(300); deep > 12*shallow {
+		t.Errorf("30 directories deep takes %.0f allocations, and 300 takes %.0f", shallow, deep)
+	}
+}

@@ -7,7 +7,7 @@ import (
 
 // RedBaseline is what a run does about checks that failed before it began, and that its work has not mended.
 type RedBaseline struct {
-	// Since is the first round that ended with nothing else in the way, and audit that of the latest such round.
+	// Since is the first round that ended with nothing else in the way, and audit the latest audit, if its round did.
 	Since int
 	audit *Audited
 	// accepted lists the checks that the operator lets go on failing as they did.

@@ -179,7 +179,7 @@ func (s *State) acceptAudit(audit *Audited) {
 	} else {
 		round.Audit = audit
 	}
-	round.FailedChecks = s.Checks.Failing()
+	round.FailedChecks, s.Checks.Red.audit = s.Checks.Failing(), nil
 	if audit.Integrity != Clean {
 		s.Progress.Doubts = appendBounded(s.Progress.Doubts, Doubt{Round: round.N, Integrity: audit.Integrity, Summary: clip.Line(audit.Summary, 300)}, maxFindings)
 		return
