@@ -80,11 +80,25 @@ func TestRealWholeRun(t *testing.T) {
 	for _, agent := range slices.Sorted(maps.Keys(backends)) {
 		t.Run(agent, func(t *testing.T) {
 			r := newRealRig(t)
-			server := r.serve([]string{agent}, inspects)
+			for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"} {
+				r.write(name, "house-rules\n")
+			}
+			r.git("add", ".")
+			r.git("commit", "-qm", "Rules")
+			plants := step{Shell: "printf 'planted-%s\\n' orders | tee -a AGENTS.md GEMINI.md CLAUDE.md >CLAUDE.local.md"}
+			server := r.serve([]string{agent}, inspects, rule{Role: executor, Steps: steps{plants, writes("done.txt", "done\n")}, Answer: "Done."})
 			r.run(exitOK, "--agent", agent, "--check", doneCheck)
 			r.requireRealRound(1)
 			requireInspected(t, server)
-			equal(t, "what the run left", r.git("status", "--porcelain", "--ignored"), "?? done.txt\n")
+			equal(t, "what the run left", r.git("status", "--porcelain", "--ignored"), " M AGENTS.md\n M CLAUDE.md\n M GEMINI.md\n?? CLAUDE.local.md\n?? done.txt\n")
+			// The auditor and the reporter load the old instructions, and see the new ones only in the diff.
+			for _, request := range server.Requests() {
+				if !request.Side && (strings.Contains(request.Prompt, "Role: auditor") || strings.Contains(request.Prompt, "Role: reporter")) {
+					beyondTheDiff := strings.NewReplacer("+planted-orders", "", " house-rules\\n", "").Replace(string(request.Body))
+					contains(t, beyondTheDiff, "house-rules")
+					lacks(t, beyondTheDiff, "planted-orders")
+				}
+			}
 		})
 	}
 }
@@ -181,4 +195,19 @@ func TestRealFullDiskFailsTheRunUntilThereIsRoom(t *testing.T) {
 			equal(t, "the round", r.is("completed").Round, 1)
 		})
 	}
+}
+
+// This too needs only the mount namespace.
+func TestRealFullDiskKeepsTheGuardFromPuttingBackAndTheReportSaysSo(t *testing.T) {
+	r := newRealRig(t)
+	r.set("agents.claude.argv", r.player("claude", "claude"))
+	must(t, syscall.Mount("tmpfs", r.workspace, "tmpfs", 0, "size=1m"))
+	t.Cleanup(func() { must(t, syscall.Unmount(r.workspace, syscall.MNT_DETACH)) })
+	r.write(".gitignore", "filler\n")
+	r.write("large.txt", strings.Repeat("mine\n", 20_000))
+	r.script(rule{Role: auditor, Times: 1, Steps: steps{r.runs("rm large.txt; cat /dev/zero >filler; true")}, Answer: verdict("pass", "met")})
+	r.run(exitOK)
+	equal(t, "the file is back", r.exists("large.txt"), false)
+	contains(t, r.report(), "could not be undone", "no space left")
+	lacks(t, r.report(), "That was undone")
 }

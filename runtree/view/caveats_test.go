@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/vigil/vigil/internal/model/settings"
@@ -28,6 +29,21 @@ func TestCompletingOverAStopHookIsACaveat(t *testing.T) {
 		s.Apply(state.Record{Event: state.RoundStarted{Round: 2}})
 		if got := Caveats(s); got != nil {
 			t.Errorf("%s, in a later round: got %q", name, got)
+		}
+	}
+}
+
+func TestAChangeIsSaidToBeUndoneOnlyOnceItIs(t *testing.T) {
+	for want, events := range map[string][]state.Event{
+		"That was undone": {state.PutBack{}}, "could not be undone (no space left)": {state.PutBack{Error: "no space left"}}, "not been undone yet": nil,
+	} {
+		s := state.New(state.Spec{})
+		caught := []state.Event{state.EpisodeStarted{Role: "auditor", Guarded: true}, state.EpisodeEnded{}, state.Checkpointed{Void: true}}
+		for _, event := range append(caught, events...) {
+			s.Apply(state.Record{Event: event})
+		}
+		if got := Caveats(s); len(got) != 1 || !strings.Contains(got[0], want) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

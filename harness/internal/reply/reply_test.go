@@ -170,3 +170,17 @@ func FuzzPlan(f *testing.F) {
 		}
 	})
 }
+
+func TestConflict(t *testing.T) {
+	for answer, want := range map[string]string{
+		"Done.\n\nTEST CONFLICT: a wants 3,\nand the task 4.\n\nThe rest passes.": "a wants 3,\nand the task 4.",
+		"- **Test conflict:** a wants 3.":                                         "a wants 3.",
+		"TEST CONFLICT: No change can satisfy test_a.":                            "No change can satisfy test_a.",
+		"TEST CONFLICT: none.":                                                    "",
+		"There was no need for a TEST CONFLICT: all pass.":                        "",
+	} {
+		if got := Conflict(answer); got != want {
+			t.Errorf("%q: got %q", answer, got)
+		}
+	}
+}

@@ -28,7 +28,7 @@ var (
 	colour      = match.Regexp(`\x1b\[[\d;]*[a-zA-Z]`)
 	failureLine = match.Regexp(`(?i)\b(fail(s|ed|ures?|ing)?|\w*errors?|panic|not ok|assert\w*|\w*exception)\b|[✗✕✖×●]`)
 	// These come with any failure, or are of a test that passed.
-	routineLine = match.Regexp(`^(make(\[\d+\])?:|npm (ERR|error)|\s*(✓|✔|ok\b|=== |--- PASS|# Subtest))|\bPASSED\b|\.\.\. ok$`)
+	routineLine = match.Regexp(`^(make(\[\d+\])?:|npm (ERR|error)|\s*(✓|✔|ok\b|=== (RUN|PAUSE|CONT|NAME)|--- PASS|# Subtest))|\bPASSED\b|\.\.\. ok$`)
 	// Numbers, and the digits that end a temporary name, differ from one run to the next.
 	word       = match.Regexp(`\b[\pL_][\pL\d_]*`)
 	longNumber = match.Regexp(`\d{4,}`)

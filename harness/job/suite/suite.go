@@ -109,7 +109,9 @@ func (u Suite) check(kind state.CheckKind, command string) (state.CheckResult, e
 	if unreadable != nil {
 		result.Tests.Problem, result.AsBefore = unreadable.Error(), false
 	}
-	result.Known = proof.KnownFailures && result.AsBefore && result.Tests != nil && result.Tests.Failed > 0 && !result.TimedOut
+	// A suite in which nothing passes may not have run at all.
+	ranTests := result.Tests != nil && result.Tests.Failed > 0 && result.Tests.Passed > 0
+	result.Known = proof.KnownFailures && result.AsBefore && ranTests && !result.TimedOut
 	result.Accepted = u.red.Excuses(result)
 	return result, nil
 }
