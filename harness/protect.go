@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/testchange"
 	"github.com/vigil/vigil/internal/model/state"
@@ -14,8 +15,10 @@ import (
 
 // protect puts the protected paths back as the user gave them, and replaces the scan by one of the result.
 func (w *worker) protect(found *scan, after occasion) error {
-	if len(w.state.Settings.Proof.Protect) == 0 || w.state.Checkpoints.Count == 0 {
+	if len(w.state.Settings.Proof.Protect) == 0 {
 		return nil
+	} else if w.state.Checkpoints.Count == 0 {
+		return w.noteIdlePatterns(found.Tree)
 	}
 	tracked, ignored, err := w.breaches(*found, after)
 	if err != nil || len(tracked)+len(ignored) == 0 {
@@ -82,4 +85,23 @@ func (w *worker) breaches(found scan, after occasion) (tracked, ignored []string
 	})
 	slices.Sort(tracked)
 	return tracked, ignored, err
+}
+
+// noteIdlePatterns names the protected patterns that match no file, as one is most likely mistyped.
+func (w *worker) noteIdlePatterns(tree string) error {
+	var names []string
+	err := w.inStore(func(ctx context.Context, store *checkpoint.Store) error {
+		files, err := store.Changes(ctx, git.EmptyTree, tree)
+		names = store.IgnoredFiles(func(string) bool { return true })
+		for _, file := range files {
+			names = append(names, file.Path)
+		}
+		return err
+	})
+	for _, pattern := range w.state.Settings.Proof.Protect {
+		if err == nil && !slices.ContainsFunc(names, glob.Patterns{pattern}.Match) {
+			err = w.note("the protected pattern %s matches no file, so it only keeps new ones from being made", pattern)
+		}
+	}
+	return err
 }

@@ -48,6 +48,7 @@ func (w *worker) prove() error {
 		return err
 	}
 	staging := c.store.NewStaging()
+	staging.Reports = w.state.Settings.Proof.JUnit
 	var proofErr error
 	err = w.runTask(func(controls controls) {
 		c.suite.Services, c.suite.Stop, c.suite.Abort = w.services, controls.stopUnpaid, controls.abort

@@ -88,6 +88,11 @@ func (w *worker) scanWorkspace(after occasion) (scan, error) {
 	if err := w.adopt(&found); err != nil {
 		return found, err
 	}
+	if after == afterChecks && w.state.Round.N == 0 {
+		if err := w.inStore(func(ctx context.Context, store *checkpoint.Store) error { return store.NoteWrittenByChecks(ctx) }); err != nil {
+			return found, err
+		}
+	}
 	if err := w.protect(&found, after); err != nil {
 		return found, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -57,20 +58,23 @@ var (
 	envExample = match.Regexp(`(?i)example|sample|template|dist|default`)
 )
 
-// FileSecrets lists the secrets in the user's .env files: the ignored ones that the run found, and those at the top of the project.
+// FileSecrets lists the secrets in the user's .env files: the ignored ones that the run found, and those around the workspace.
 func FileSecrets(spec state.Spec, store *checkpoint.Store) (secrets []string) {
 	const most = 1 << 20
 	for _, name := range store.IgnoredFiles(envFile().MatchString) {
 		secrets = append(secrets, machine.SecretsIn(store.ReadKept(name, most))...)
 		secrets = append(secrets, machine.SecretsIn(inspect.ReadStart(filepath.Join(spec.Workspace, name), true, most))...)
 	}
-	// An agent in a clone can read the user's checkout.
-	if spec.InWorktree() {
-		entries, _ := os.ReadDir(spec.Project()) // What cannot be listed cannot be read either.
+	// No inventory has the files above the workspace, nor those of the checkout that a clone was made from.
+	for dir := spec.Project(); spec.Source != nil && paths.Within(dir, spec.Source.Repository); dir = filepath.Dir(dir) {
+		entries, _ := os.ReadDir(dir) // What cannot be listed cannot be read either.
 		for _, e := range entries {
-			if envFile().MatchString(e.Name()) && !envExample().MatchString(e.Name()) {
-				secrets = append(secrets, machine.SecretsIn(inspect.ReadStart(filepath.Join(spec.Project(), e.Name()), true, most))...)
+			if dir != spec.Workspace && envFile().MatchString(e.Name()) && !envExample().MatchString(e.Name()) {
+				secrets = append(secrets, machine.SecretsIn(inspect.ReadStart(filepath.Join(dir, e.Name()), true, most))...)
 			}
+		}
+		if dir == spec.Source.Repository {
+			break
 		}
 	}
 	// What the operator wrote into the task or a command is meant to be seen, and must not be masked in the journal.

@@ -118,6 +118,18 @@ func TestKnownFailuresMayGoOnFailingAndNoOthers(t *testing.T) {
 	contains(t, r.observe(nil).Branch.Proposal.Body, "but for known failures", "c old")
 }
 
+func TestAKnownFailureIsNotFixedByEditingItsTest(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{".gitignore": "report.xml\n", "tests/results.txt": "bug fail\nkept pass\n", "report.xml": "from an earlier day"})
+	r.script(r.does(1, `sed s/fail/pass/ tests/results.txt >new; mv new tests/results.txt`))
+	said := r.run(exitOK, "--check", strings.ReplaceAll(junitCheck, "results.txt", "tests/results.txt"), "--junit", "report.xml", "--known-failures", "--protect", "test/**")
+	contains(t, r.lastPrompt(auditor), "The original tests fail")
+	contains(t, said, "test/** matches no file")
+	contains(t, r.report(), "With the original tests/results.txt")
+	lacks(t, r.report(), "also pass", "were changed: report.xml")
+	r.vigil(exitOK, "rm", runID)
+}
+
 func TestARedBaselineStopsSoonAndCanBeAccepted(t *testing.T) {
 	blocked := rule{Role: manager, Round: 2, Answer: `{"next": "blocked", "reason": "An old test fails."}`}
 	for name, c := range map[string]struct {

@@ -130,3 +130,32 @@ func TestAnotherBranchCanBeTakenOn(t *testing.T) {
 	r.vigil(exitOK, "answer", runID, "2")
 	equal(t, "the round", r.reaches("completed").Round, 2)
 }
+
+func TestAnIgnoredFileSavedDuringTheClosingProofStaysInSight(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{".gitignore": ".env\nnotes\n", ".env": "A=1\n"})
+	r.script(r.does(0, "echo B=2 >>.env; echo theirs >notes; touch done.txt"))
+	waits := `test ! -f done.txt || { touch ` + r.side + `/staged; until test -f ` + r.side + `/released; do sleep 0.01; done; }`
+	run := r.startRun("--final-check", waits)
+	r.waitForFile(r.side + "/staged")
+	r.write(".env", "A=1\nMINE=1\n")
+	r.write("notes", "mine\n")
+	r.release()
+	contains(t, run.exits(exitOK), "set aside")
+	_, aside := r.filesAndSetAside()
+	equal(t, "what was set aside", aside[".env"]+aside["notes"], "A=1\nMINE=1\nmine\n")
+	r.wantFiles(map[string]string{".env": "A=1\nB=2\n", "notes": "theirs\n"})
+}
+
+func TestSourceInADirectoryNamedLikeACacheIsNeitherProvenNorRemoved(t *testing.T) {
+	for _, dir := range []string{"vendor", ".cache"} {
+		t.Run(dir, func(t *testing.T) {
+			r := newRig(t)
+			r.project(map[string]string{".gitignore": dir + "/\n"})
+			r.script(rule{Role: executor, Answer: "Done.", Steps: steps{r.runs("mkdir -p src/" + dir + "; touch src/" + dir + "/m.sh")}},
+				rule{Role: auditor, Answer: verdict("pass", "met")})
+			contains(t, r.run(exitUnproven, "--worktree", "--max-rounds", "1", "--check", "test -f src/"+dir+"/m.sh"), "src/"+dir+"/m.sh")
+			r.start("rm", runID).refuses("on no branch", "m.sh")
+		})
+	}
+}

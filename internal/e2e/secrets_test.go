@@ -34,7 +34,7 @@ func TestASecretIsNeverCommittedOrPushed(t *testing.T) {
 	}{
 		"a key, in a clone":      {"env >debug.log", []string{"--worktree"}},
 		"a key, in the checkout": {"env >debug.log", nil},
-		"a value from .env":      {"cp .env debug.log", nil},
+		"a value from .env":      {"cat -n .env >debug.log", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -55,4 +55,22 @@ func TestASecretIsNeverCommittedOrPushed(t *testing.T) {
 			lacks(t, r.published(remote)+r.prompts(), key, inFile)
 		})
 	}
+}
+
+func TestACopyOfAnIgnoredFileStaysOutToo(t *testing.T) {
+	r := newRig(t)
+	const login = `{"private": "0123456789abcdef"}`
+	remote := r.project(map[string]string{".gitignore": "creds.json\n", "creds.json": login})
+	r.script(r.does(0, "cp creds.json creds.bak; touch done.txt"))
+	r.run(exitOK)
+	r.vigil(exitOK, "publish", runID, "--yes")
+	lacks(t, r.prompts()+r.published(remote), "0123456789abcdef")
+}
+
+func TestTheEnvFileAboveTheWorkspaceIsSecretToo(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{".gitignore": ".env\n", ".env": "API_KEY=dummy0123456789abcdef\n", "app/main.txt": ""})
+	r.script(r.does(0, "cat ../.env >debug.log"))
+	contains(t, r.run(exitUnproven, "--workspace", r.path("app"), "--max-rounds", "1"), "debug.log")
+	lacks(t, r.prompts(), "dummy0123456789abcdef")
 }

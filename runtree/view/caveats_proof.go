@@ -67,7 +67,10 @@ func proofCaveats(s *state.State) (caveats []string) {
 // justification is the auditor's reason for accepting changed tests, as the end of a sentence.
 func justification(s *state.State) string {
 	if audit := s.Round.Latest(); s.AuditProves() && !s.JustificationDue() {
-		return ". The auditor's justification: " + clip.Line(cmp.Or(audit.Justification, audit.Summary), 600)
+		if audit.Justification == "" {
+			return ". The auditor passed it with no justification, and said: " + clip.Line(audit.Summary, 600)
+		}
+		return ". The auditor's justification: " + clip.Line(audit.Justification, 600)
 	}
 	return "."
 }

@@ -95,7 +95,8 @@ func (r Run) CheckResults() []CheckDetail {
 	results, proof := []CheckDetail{}, r.ClosingProof()
 	for _, c := range latestResults(r.State) {
 		inProof := proof != nil && slices.Contains(proof.Results, c)
-		stale := r.unaudited() || !(inProof || (r.ChecksCurrent() && (c.Kind == state.StepCheck || r.Round.N == 0)))
+		current := inProof || (r.ChecksCurrent() && (c.Kind == state.StepCheck || r.Round.N == 0))
+		stale := r.unaudited() || !current
 		detail := CheckDetail{
 			Command: c.Command, Kind: c.Kind, Passed: c.Passed(), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log,
 			Excused: c.Counts() && !c.Passed(), Flaky: c.Flaky, Tests: c.Tests, Stale: stale, Tone: r.evidenceTone(c.Counts(), stale),

@@ -152,7 +152,7 @@ func setAsideLines(e state.SetAside) (lines []string) {
 			lines[len(lines)-1] += ", " + moved.Path
 			continue
 		}
-		lines, last = append(lines, "Some files were in the way of a restore. They are now in "+place+": "+moved.Path), place
+		lines, last = append(lines, "Some files were set aside. They are now in "+place+": "+moved.Path), place
 	}
 	if more := e.Count - len(e.Moved); more > 0 {
 		lines = append(lines, fmt.Sprintf("%d more paths are set aside in .vigil-displaced-*", more))

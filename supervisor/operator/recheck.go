@@ -69,6 +69,9 @@ func (r recheck) judge(ctx context.Context, request Publishing, plan *Publicatio
 func (r recheck) check(ctx context.Context, repo *branch.Repo, differing []string) (results []state.CheckResult, _ error) {
 	for _, name := range differing {
 		r.site.Secluded = append(r.site.Secluded, filepath.Join(r.state.Workspace, name))
+		if filepath.Ext(name) == ".py" { // Python would load its compiled copy.
+			r.site.Secluded = append(r.site.Secluded, filepath.Join(r.state.Workspace, filepath.Dir(name), "__pycache__"))
+		}
 	}
 	u, err := suite.New(r.site, r.run, r.state)
 	if err != nil {

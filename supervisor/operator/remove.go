@@ -121,6 +121,9 @@ func (o Operator) refuseDataLoss(ctx context.Context, run *runtree.Run, s *state
 			return invalidf("run %s has outputs that are on no branch, such as %s; copy them out, and add --force", s.ID, filepath.Join(s.Workspace, name))
 		}
 	}
+	if made := s.Survey.Ignored.Made; made.Any() && s.Status != state.Completed {
+		return invalidf("run %s is not proven, and made ignored files that are on no branch: %s; copy what you need out of %s, and add --force", s.ID, made, s.Workspace)
+	}
 	present, err := store.Snapshot(ctx)
 	if err == nil && present.Tree != s.Checkpoints.Current.Tree {
 		return invalidf("run %s has files in %s that were changed after its last checkpoint; copy them out, and add --force", s.ID, s.Workspace)

@@ -47,11 +47,12 @@ func Describe(result state.CheckResult, output io.Reader, tests TestRun) Finding
 	lines.Buffer(nil, logLimit+1<<20)
 	for !result.Passed() && lines.Scan() {
 		line, into := colour().ReplaceAllString(lines.Text(), ""), all
-		if routineLine().MatchString(line) {
+		switch {
+		case routineLine().MatchString(line):
 			continue
-		} else if failureLine().MatchString(line) {
+		case failureLine().MatchString(line):
 			into = failing
-		} else if failing.lines > 0 {
+		case failing.lines > 0:
 			continue
 		}
 		into.lines++

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/internal/text/match"
@@ -50,10 +51,16 @@ func purposeOf(name string, holds func(name string) bool) purpose {
 	return whenIgnored[name]
 }
 
+// mayBeSource reports a directory that has a cache's or a dependency directory's name, but no sign of a tool having made it.
+func mayBeSource(name string, children []string) bool {
+	madeByTool := slices.ContainsFunc([]string{"modules.txt", "autoload.php", "bundle"}, func(sign string) bool { return slices.Contains(children, sign) })
+	return name == ".cache" || (name == "vendor" && !madeByTool)
+}
+
 // isOurs reports a name that vigil itself puts in a workspace.
 func isOurs(name string) bool { return name == restoreTemp || strings.HasPrefix(name, asidePrefix) }
 
 // buildOutput matches what a build or a test run has most likely made. It is kept like any other ignored file,
 // but comes last in lists, and does not keep a run from being removed.
-var buildOutput = match.Regexp(`(^|/)(dist|build|out|target|bin|obj|coverage|htmlcov|logs?|tmp|test-results|[^/]*\.egg-info)/` +
+var buildOutput = match.Regexp(`(^|/)(dist|build|out|target|bin|obj|coverage|htmlcov|logs?|tmp|test-results|\.cache|[^/]*\.egg-info)/` +
 	`|\.(o|a|so|exe|class|pyc|log|out|map|tsbuildinfo)$`)

@@ -62,15 +62,20 @@ func (s *Store) isUnchanged(ctx context.Context, tree *worktree, name string, no
 	return s.isAsKept(ctx, tree, name)
 }
 
-// OfUser keeps those of the changed or deleted names that setup did not make.
+// OfUser keeps those of the changed or deleted names that neither setup nor the checks make.
 func (c IgnoredChanges) OfUser(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return c.was[name].BySetup })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return c.was[name].BySetup || c.was[name].ByChecks })
+}
+
+// NotByChecks leaves out the names of the checks' own output.
+func (c IgnoredChanges) NotByChecks(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return c.was[name].ByChecks })
 }
 
 // OnlyCopies names the changed and deleted files that live on only in their copies, build output aside.
 func (c IgnoredChanges) OnlyCopies() []string {
 	return slices.DeleteFunc(slices.Concat(c.Changed, c.Deleted), func(name string) bool {
-		return c.was[name].Copy == "" || buildOutput().MatchString(name)
+		return c.was[name].Copy == "" || c.was.isMadeByTools(name)
 	})
 }
 
@@ -117,7 +122,7 @@ func (c IgnoredChanges) Deliverable(isOutput func(name string) bool, forSetup bo
 	}
 	for name, now := range c.now {
 		was, existed := c.was[name]
-		asFound := existed && !changed[name] && !(forSetup && was.BySetup)
+		asFound := existed && !changed[name] && (!forSetup || !was.BySetup)
 		// A cache in a directory that goes, goes with it.
 		isShared := now.Purpose == dependencies || (now.Purpose == cache && name == now.Top)
 		if asFound || isOutput(name) || (isShared && !forSetup) {

@@ -34,7 +34,7 @@ func (s *Store) Furnish(ctx context.Context, dir string, isOutput func(name stri
 		for _, name := range all.sortedPaths() {
 			was, existed := s.inventory.Entries[name]
 			e, isThere := now[name]
-			given := existed && !(forSetup && was.BySetup)
+			given := existed && (!forSetup || !was.BySetup)
 			switch source := filepath.Join(s.opts.Workspace, name); {
 			case err != nil || !target.isFree(name):
 			case isThere && e.isFile() && isOutput(name):

@@ -80,6 +80,9 @@ func (s *Store) loadInventory() (err error) {
 	if s.opts.Run != "" {
 		s.hasInventory, err = load(s.dir, s.runFile(inventoryFile), &s.inventory)
 	}
+	if s.hasInventory && s.inventory.Entries == nil {
+		s.inventory.Entries = listing{}
+	}
 	return err
 }
 
@@ -87,7 +90,11 @@ func (s *Store) loadInventory() (err error) {
 func (s *Store) HasInventory() bool { return s.hasInventory }
 
 // StaysIgnored reports a path that was ignored when the run began, and that the operator has not let in since.
-func (s *Store) StaysIgnored(name string) bool { return atOrAbove(name, s.isPinned) }
+// A copy of such a file counts too.
+func (s *Store) StaysIgnored(name string) bool {
+	_, isCopy := s.duplicates.Load(name)
+	return isCopy || atOrAbove(name, s.isPinned)
+}
 
 func (s *Store) isPinned(name string) bool {
 	e, found := s.inventory.Entries[name]
@@ -149,9 +156,28 @@ func (s *Store) KeepIgnored(ctx context.Context, period state.Period, limit int6
 		if err := save(s.dir, s.runFile(inventoryFile), next); err != nil {
 			return err
 		}
-		s.inventory, s.hasInventory = next, true
+		s.inventory, s.hasInventory, s.keptIDs = next, true, nil
 		return nil
 	})
+}
+
+// NoteWrittenByChecks takes the user's ignored files that have changed so far to be the checks' output. It is for the baseline.
+func (s *Store) NoteWrittenByChecks(ctx context.Context) error {
+	compared, err := s.CompareIgnored(ctx)
+	if err != nil || len(compared.Changed) == 0 {
+		return err
+	}
+	for _, name := range compared.Changed {
+		e := s.inventory.Entries[name]
+		e.ByChecks = true
+		s.inventory.Entries[name] = e
+	}
+	return save(s.dir, s.runFile(inventoryFile), s.inventory)
+}
+
+// isMadeByTools reports an ignored file that is no person's work.
+func (l listing) isMadeByTools(name string) bool {
+	return l[name].ByChecks || l[name].BySetup || buildOutput().MatchString(name)
 }
 
 func (s *Store) excludes() []byte {

@@ -31,6 +31,8 @@ type entry struct {
 	Skipped bool
 	// BySetup marks what the setup command made, as opposed to what the user had.
 	BySetup bool
+	// ByChecks marks a file that the checks rewrote at the baseline, such as a report or a built program.
+	ByChecks bool
 	// Copy names its copy in keptDir, if it has one, and Perm is then its permissions.
 	Copy string
 	Perm fs.FileMode
@@ -89,8 +91,11 @@ func (l *lister) add(ctx context.Context, parent *os.File, name string, enter bo
 		e.Purpose = purposeOf(base, func(child string) bool { return slices.Contains(children, child) })
 	}
 	defer dir.Close()
-	if l.known[name].Purpose == crowded {
+	switch was, existed := l.known[name]; {
+	case was.Purpose == crowded:
 		e.Purpose = crowded
+	case l.known != nil && (!existed || was.Purpose == ordinary) && mayBeSource(base, children):
+		e.Purpose = ordinary
 	}
 	l.found[name] = e
 	if e.Purpose != ordinary {

@@ -31,6 +31,7 @@ type scanner struct {
 	sizeCount    *sizeCount   // if set, files are only counted
 	validateSize func() error // called before a scan reads much
 	staysIgnored func(name string) bool
+	isDuplicate  func(name, id string) bool
 	alsoTracked  map[string]bool
 	workspace    string
 	stableBefore int64 // a file that changed after this time, in Unix nanoseconds, is read again next time
@@ -65,6 +66,7 @@ func (s *Store) walk(ctx context.Context, sc *scanner, previous *node) error {
 	}
 	defer dir.Close()
 	sc.workspace, sc.staysIgnored, sc.alsoTracked = withSlash(workspace), s.isPinned, s.tracked
+	sc.isDuplicate = s.duplicateFinder(ctx, previous)
 	sc.stableBefore = time.Now().Add(-timestampResolution).UnixNano()
 	sc.slots = make(chan struct{}, min(2*runtime.GOMAXPROCS(0), 16))
 	// The importer outlives this scan, so git runs under ctx, and a second context stops the scan when it fails.
@@ -236,6 +238,10 @@ func (sc *scanner) file(ctx context.Context, dir *os.File, name, path string, ol
 	}
 	if !unchanged() {
 		return nil, errChanged
+	}
+	if old == nil && sc.isDuplicate(path[len(sc.workspace):], found.id) {
+		sc.note(&sc.leftOut, path)
+		return nil, nil
 	}
 	if old == nil || old.id != found.id {
 		if found.id, err = sc.importer.blob(ctx, io.NewSectionReader(content, 0, size), size); err != nil {

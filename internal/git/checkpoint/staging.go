@@ -16,12 +16,16 @@ import (
 
 	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/text/glob"
 )
 
 // Staging changes some of the workspace's files for a while. Each batch of changes is written down before it is made, and what
 // it takes away waits beside the store, so that Unstage can put everything back after a kill at any instant.
 // No snapshot may be taken in between.
 type Staging struct {
+	// Reports matches files that the checks are known to write.
+	Reports glob.Patterns
+
 	store *Store
 	plan  stagingPlan
 	// stopBeat ends the heartbeat, once there is one.
@@ -86,6 +90,9 @@ type stagedPath struct {
 	Tracked bool
 	// Modified is the time given to the file that stood in for a tracked one.
 	Modified time.Time
+	// ByHand marks an ignored file of a kind that a person may save, and Copy is the file that its stand-in was made from.
+	ByHand bool
+	Copy   string
 }
 
 // NewStaging has changed nothing yet. The caller must call Undo.
@@ -134,7 +141,9 @@ func (st *Staging) takeAway(tree *worktree, swaps []Swap, times map[string]time.
 		if inTheWay && !atOrAbove(name, func(p string) bool { return seen[p] }) {
 			seen[name] = true
 			st.plan.Taken++
-			batch = append(batch, stagedPath{Path: name, Taken: strconv.Itoa(st.plan.Taken), Tracked: swap.tracked, Modified: times[name]})
+			batch = append(batch, stagedPath{
+				Path: name, Taken: strconv.Itoa(st.plan.Taken), Tracked: swap.tracked, Modified: times[name], ByHand: st.isByHand(name),
+			})
 		}
 	}
 	if err := st.record(batch); err != nil {
@@ -148,6 +157,10 @@ func (st *Staging) takeAway(tree *worktree, swaps []Swap, times map[string]time.
 	return cmp.Or(syncDir(st.store.beside(stagedDir)), tree.sync())
 }
 
+func (st *Staging) isByHand(name string) bool {
+	return !st.store.inventory.Entries.isMadeByTools(name) && !st.Reports.Match(name)
+}
+
 func (st *Staging) putIn(ctx context.Context, tree *worktree, swaps []Swap, times map[string]time.Time) error {
 	var batch []stagedPath
 	missing := map[string]bool{}
@@ -155,7 +168,11 @@ func (st *Staging) putIn(ctx context.Context, tree *worktree, swaps []Swap, time
 		for dir := path.Dir(swap.Path); !missing[dir] && !tree.has(dir); dir = path.Dir(dir) {
 			missing[dir], batch = true, append(batch, stagedPath{Path: dir, IsDir: true})
 		}
-		batch = append(batch, stagedPath{Path: swap.Path, Tracked: swap.tracked, Modified: times[swap.Path]})
+		made := stagedPath{Path: swap.Path, Tracked: swap.tracked, Modified: times[swap.Path], ByHand: st.isByHand(swap.Path)}
+		if swap.kept {
+			made.Copy = st.store.copyPath(st.store.inventory.Entries[swap.Path])
+		}
+		batch = append(batch, made)
 	}
 	slices.SortFunc(batch, func(a, b stagedPath) int { return strings.Compare(a.Path, b.Path) })
 	if err := st.record(batch); err != nil {

@@ -68,7 +68,14 @@ func TestStagingIsUndoneWhateverTheChecksWrote(t *testing.T) {
 	f.must(err)
 	f.put(files{".env": "by a check", "dist/new": "rebuilt", "app/lib/other": ""})
 	f.must(staging.Undo())
-	f.wantOnDisk(asLeft)
+	// Nothing tells that from a person's edit, so it is kept.
+	aside, err := f.ListSetAside()
+	if err != nil || len(aside) != 1 {
+		t.Fatalf("set aside: %v, %v", aside, err)
+	}
+	want := maps.Clone(asLeft)
+	want[aside[0].Now], want[filepath.Dir(aside[0].Now)+"/.gitignore"] = "by a check", "*\n"
+	f.wantOnDisk(want)
 	if back, err := os.Stat(f.path("tests/a")); err != nil || back.ModTime().Unix() <= staged.ModTime().Unix() {
 		t.Errorf("a build tool would take the file for its stand-in: %v, %v", back, err)
 	}

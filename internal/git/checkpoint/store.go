@@ -55,6 +55,8 @@ type Store struct {
 
 	inventory    inventory
 	hasInventory bool
+	keptIDs      map[string]bool // see keptBlobs
+	duplicates   sync.Map        // the names that duplicateFinder has found
 	committed    committedFiles
 	tracked      map[string]bool // see Track
 }

@@ -1,15 +1,20 @@
 package checkpoint
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/vigil/vigil/internal/git"
+	"github.com/vigil/vigil/internal/git/inspect"
 )
 
 // Unstage undoes what a Staging of this run, or with "" of any, has left undone in the workspace of the store in dir.
@@ -88,10 +93,24 @@ func (u *unstager) clear(p stagedPath) error {
 		return unlessMissing(err)
 	}
 	isStandIn := p.Taken == "" && (info.Mode()&fs.ModeSymlink != 0 || info.ModTime().Equal(p.Modified))
-	if (p.Tracked && !isStandIn) || (!p.Tracked && u.writtenSince(p.Path, u.lastBeat.Add(beatSlack))) {
+	if (p.Tracked && !isStandIn) || (!p.Tracked && (u.holdsNewText(p) || u.writtenSince(p.Path, u.lastBeat.Add(beatSlack)))) {
 		return u.displace(p.Path)
 	}
 	return u.tree.removeAll(p.Path)
+}
+
+// holdsNewText reports a file that a person may have saved: it is text, and is neither the stand-in nor what was taken away.
+func (u *unstager) holdsNewText(p stagedPath) (isNew bool) {
+	if p.ByHand {
+		known := inspect.ReadStart(cmp.Or(p.Copy, filepath.Join(u.taken, p.Taken)), false, maxCompared)
+		// What is no plain file was not saved from an editor.
+		_ = u.tree.read(p.Path, func(mode string, content io.Reader, _ int64) error {
+			now, err := io.ReadAll(io.LimitReader(content, maxCompared))
+			isNew = mode != git.ModeLink && !bytes.Equal(now, known) && !bytes.ContainsRune(now, 0)
+			return err
+		})
+	}
+	return isNew
 }
 
 func (u *unstager) writtenSince(name string, since time.Time) (written bool) {

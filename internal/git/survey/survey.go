@@ -54,7 +54,7 @@ func (v *Surveyor) Take(ctx context.Context, store *checkpoint.Store, r Request)
 	found.Unkept = found.Unkept[:min(len(found.Unkept), maxUnkept)]
 	found.Ignored = state.IgnoredFiles{
 		Made: state.NamesOf(ignored.Made), Outputs: state.NamesOf(ignored.Matching(r.Outputs)),
-		Changed: state.NamesOf(ignored.Changed), Deleted: state.NamesOf(ignored.Deleted),
+		Changed: state.NamesOf(ignored.NotByChecks(ignored.Changed)), Deleted: state.NamesOf(ignored.Deleted),
 		OnlyCopies: state.NamesOf(ignored.OnlyCopies()), Uncopied: state.NamesOf(ignored.Uncopied()),
 		Dependencies: r.Last.Ignored.Dependencies, Excludes: ignored.ExcludesChanged,
 	}

@@ -29,19 +29,32 @@ type ClosingProof struct {
 // Files names what Results were found on, for Flakes.
 func (p *ClosingProof) Files() string { return p.Checkpoint.Tree + " as delivered" }
 
-func (e ClosingProof) apply(s *State, at time.Time) {
+func (p ClosingProof) apply(s *State, at time.Time) {
 	checks := &s.Checks
-	checks.Flakes.note(e.Files(), e.Results)
-	e.Results, e.WithOriginals = checks.Red.excuse(e.Results), checks.Red.excuse(e.WithOriginals)
+	checks.Flakes.note(p.Files(), p.Results)
+	p.Results = checks.Red.excuse(p.Results)
+	p.WithOriginals = withoutLostFailures(checks.Red.excuse(p.WithOriginals), slices.Concat(p.Results, checks.Latest))
 	// Passing a step is no progress for a run that keeps failing here.
-	if checks.Closing != nil && !checks.Closing.Passed() && !e.Passed() {
+	if checks.Closing != nil && !checks.Closing.Passed() && !p.Passed() {
 		s.Round.gained = false
 	}
-	checks.Closing, checks.Running = &e, false
+	checks.Closing, checks.Running = &p, false
 	s.Round.ClosingProofs++
 	if s.Guard.Due != nil {
 		s.Guard.Due.Until = at
 	}
+}
+
+// withoutLostFailures stops excusing an old failure that the run's own tests no longer show: the test was changed, and the code was not fixed.
+func withoutLostFailures(withOriginals, own []CheckResult) []CheckResult {
+	judged := slices.Clone(withOriginals)
+	for i, original := range judged {
+		at := slices.IndexFunc(own, func(r CheckResult) bool { return r.Command == original.Command })
+		if at >= 0 && (own[at].Passed() || (own[at].Tests != nil && original.Tests != nil && own[at].Tests.Failed < original.Tests.Failed)) {
+			judged[i].Known, judged[i].Accepted, judged[i].AsBefore = false, false, false
+		}
+	}
+	return judged
 }
 
 // Passed reports whether every check counts on what the user would take.
