@@ -102,9 +102,11 @@ type Request struct {
 	Model, Effort string
 	// Env is the environment the process will get, before Launch.Env.
 	Env map[string]string
+	// Overrides is the variables that the sandbox then sets, as when it gives the run a home of its own.
+	Overrides map[string]string
 	// Home is a directory for this agent alone that lasts the whole run.
 	Home string
-	// Temp is this episode's own fresh directory, and its TMPDIR.
+	// Temp is this episode's own fresh directory.
 	Temp string
 	// AttachmentDir, if set, is a directory in Temp with files that the prompt tells the agent to open.
 	AttachmentDir string
@@ -146,8 +148,12 @@ type Launch struct {
 	Stdin string
 	// Files are made before the start.
 	Files []File
-	// Writable lists what the CLI must write beyond the workspace, Home and Temp.
+	// Readable lists the account's files that the CLI must read, beyond those that Files link to.
+	Readable []string
+	// Writable lists the files that it must write in place, beyond the workspace, Home and Temp.
 	Writable []string
+	// Provider lists the hosts or URLs that it must reach for its model and its login.
+	Provider []string
 	// LeftoverDirs lists directories that the CLI may leave behind. Any that is new and
 	// empty when the episode ends is removed.
 	LeftoverDirs []string
@@ -163,8 +169,19 @@ type Launch struct {
 // Argv is the whole command line, given the agent's own.
 func (l Launch) Argv(agent []string) []string { return slices.Concat(l.Wrapper, agent, l.Args) }
 
+// Reads lists all the account's files that the CLI must be able to read.
+func (l Launch) Reads() []string {
+	paths := slices.Clone(l.Readable)
+	for _, file := range l.Files {
+		if file.LinkTo != "" {
+			paths = append(paths, file.LinkTo)
+		}
+	}
+	return paths
+}
+
 // File is something a CLI needs under Request.Home or Request.Temp. Exactly one
-// of Content, CopyOf, LinkTo and Dir is set.
+// of Content, CopyOf, LinkTo, LoginOf and Dir is set.
 type File struct {
 	// Path is absolute.
 	Path    string
@@ -172,9 +189,10 @@ type File struct {
 	// CopyOf is a file or tree to copy, following links, unless Path is there
 	// already. Under Home that freezes it for the run.
 	CopyOf string
-	// LinkTo is for a login that must stay where it is.
 	LinkTo string
-	Dir    bool
+	// LoginOf is a stored login in JSON. Path, which is in a directory directly under Home, is a copy that is kept in step with it.
+	LoginOf string
+	Dir     bool
 	// Fresh, with Dir, removes whatever an earlier episode left there.
 	Fresh bool
 }

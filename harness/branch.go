@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/checkpoint"
@@ -21,12 +21,12 @@ import (
 
 // These run in the agent's clone, so in the sandbox. Only files in the temporary directory pass in and out.
 const (
-	cloneGit      = `git -c core.hooksPath=/dev/null -c core.fsmonitor= -c gc.auto=0 --git-dir=.git --work-tree=. `
-	exportCommits = cloneGit + `rev-parse --verify 'HEAD^{commit}' >"$TMPDIR/head" && { cat "$TMPDIR/head"; echo ^%s; } | ` +
-		cloneGit + `pack-objects -q --revs --stdout >"$TMPDIR/pack"`
+	cloneGit      = `git -c core.hooksPath=/dev/null -c core.fsmonitor= -c gc.auto=0 --git-dir="$VIGIL_CLONE/.git" --work-tree="$VIGIL_CLONE" `
+	exportCommits = cloneGit + `rev-parse --verify 'HEAD^{commit}' >"$VIGIL_EXCHANGE/head" && { cat "$VIGIL_EXCHANGE/head"; echo ^%s; } | ` +
+		cloneGit + `pack-objects -q --revs --stdout >"$VIGIL_EXCHANGE/pack"`
 	// Nothing else of the run is alive, so a lock is one that a kill left.
-	importCommit = `rm -f .git/index.lock .git/HEAD.lock .git/ORIG_HEAD.lock .git/refs/heads/vigil/*.lock; ` +
-		cloneGit + `index-pack --stdin <"$TMPDIR/pack" && ` + cloneGit + `reset -q %s --`
+	importCommit = `cd "$VIGIL_CLONE"; rm -f .git/index.lock .git/HEAD.lock .git/ORIG_HEAD.lock .git/refs/heads/vigil/*.lock; ` +
+		cloneGit + `index-pack --stdin <"$VIGIL_EXCHANGE/pack" && ` + cloneGit + `reset -q %s --`
 )
 
 func (w *worker) git() (branch.Git, error) {
@@ -46,9 +46,9 @@ func (w *worker) openBranch() (*branch.Repo, error) {
 }
 
 // sandboxed prepares a shell in the workspace, confined as a check is.
-func (w *worker) sandboxed(shell settings.Shell) (func(c controls, command string, log io.Writer) (state.CheckResult, error), error) {
-	job, _, err := w.confinedJob()
-	job.Shell = shell
+func (w *worker) sandboxed(shell settings.Shell, layer job.Layer) (func(c controls, command string, log io.Writer) (state.CheckResult, error), error) {
+	job, temp, err := w.confinedJob(layer)
+	job.Shell, job.ExtraEnv = shell, map[string]string{"VIGIL_EXCHANGE": temp, "VIGIL_CLONE": w.state.Repository}
 	return func(c controls, command string, log io.Writer) (state.CheckResult, error) {
 		job.Command, job.Stop, job.Abort = command, c.ctx.Done(), c.abort
 		return checks.Run(job, log)
@@ -61,20 +61,31 @@ func (w *worker) clone() error {
 		return err
 	}
 	source := w.state.Source
+	options, err := w.storeOptions()
+	if err != nil {
+		return err
+	}
 	return w.runStoppable(func(c controls) ([]state.Event, error) {
 		dir, err := w.run.FreshClone()
 		if err == nil {
 			err = git.Clone(c.ctx, source, dir)
 		}
+		var cloned state.Cloned
+		if err == nil {
+			err = w.useStore(c.ctx, options, func(store *checkpoint.Store) (err error) {
+				cloned.Tree, err = store.KeepCheckedOut(c.ctx)
+				return err
+			})
+		}
 		if err != nil {
 			return nil, fmt.Errorf("clone %s: %w", source.Repository, err)
 		}
-		return []state.Event{state.Cloned{}}, nil
+		return []state.Event{cloned}, nil
 	})
 }
 
 func (w *worker) setUp() error {
-	shell, err := w.sandboxed(w.state.Settings.Shell)
+	shell, err := w.sandboxed(w.state.Settings.Shell, job.Setup)
 	if err != nil {
 		return err
 	}
@@ -83,7 +94,7 @@ func (w *worker) setUp() error {
 		return err
 	}
 	defer log.Close()
-	command := w.state.Settings.Setup
+	site, command := w.site(), w.state.Settings.Setup
 	differences, err := w.cloneDifferences()
 	if err != nil {
 		return err
@@ -101,6 +112,10 @@ func (w *worker) setUp() error {
 		case err != nil:
 			return nil, err
 		case !result.Passed():
+			if obstacles := site.Obstacles(command, result.Output); obstacles != nil {
+				return nil, fmt.Errorf("the setup command `%s` %s, and under vigil %s; see %s, and if it needs that, %s and start the run again",
+					command, result.Verdict(), obstacles, log.Name(), obstacles.Fix(site.Settings))
+			}
 			return nil, fmt.Errorf("the setup command `%s` %s; see %s, and then resume, with --setup COMMAND to correct it", command, result.Verdict(), log.Name())
 		}
 		// This is only for a warning. What keeps the clone from being read is reported at checkpoint 0.
@@ -109,23 +124,27 @@ func (w *worker) setUp() error {
 	})
 }
 
-// cloneDifferences prepares a comparison of the run's clone, if it has one, with the commit that it began at.
+// cloneDifferences prepares a comparison of the run's clone, if it has one, with what was checked out there.
 func (w *worker) cloneDifferences() (func(context.Context) ([]string, error), error) {
-	if !w.state.InWorktree() {
-		return func(context.Context) ([]string, error) { return nil, nil }, nil
-	}
-	options, optionsErr := w.storeOptions()
-	repo, err := w.openBranch()
+	options, err := w.storeOptions()
+	checkedOut := w.state.Branch.CheckedOut
 	return func(ctx context.Context) (paths []string, _ error) {
+		if checkedOut == "" {
+			return nil, nil
+		}
 		err := w.useStore(ctx, options, func(store *checkpoint.Store) error {
 			snapshot, err := store.Snapshot(ctx)
-			if err == nil {
-				paths, err = repo.Differences(ctx, snapshot.Tree)
+			if err != nil {
+				return err
+			}
+			changes, err := store.Changes(ctx, checkedOut, snapshot.Tree)
+			for _, change := range changes {
+				paths = append(paths, change.Path)
 			}
 			return err
 		})
 		return paths, err
-	}, cmp.Or(optionsErr, err)
+	}, err
 }
 
 // commit builds on the executor's own commits, and then moves the clone to the
@@ -135,7 +154,7 @@ func (w *worker) commit() error {
 	if err != nil {
 		return err
 	}
-	shell, err := w.sandboxed(settings.Shell{Dialect: settings.Posix})
+	shell, err := w.sandboxed(settings.Shell{Dialect: settings.Posix}, job.Aside("git"))
 	if err != nil {
 		return err
 	}
@@ -144,7 +163,7 @@ func (w *worker) commit() error {
 		return err
 	}
 	secrets := w.site().Secrets()
-	base, tip, origin, current, message := w.state.Source.Base, w.state.Head(), w.state.Checkpoints.Origin, w.state.Checkpoints.Current, view.RoundMessage(w.state)
+	base, tip, work, current, message := w.state.Source.Base, w.state.Head(), branch.WorkOf(w.state), w.state.Checkpoints.Current, view.RoundMessage(w.state)
 	return w.runStoppable(func(c controls) (events []state.Event, _ error) {
 		inClone := func(script, commit string) error {
 			result, err := shell(c, fmt.Sprintf(script, commit), nil)
@@ -161,8 +180,12 @@ func (w *worker) commit() error {
 			events = append(events, state.Noted{Text: what + ": " + err.Error()})
 			return nil
 		}
+		tree, err := repo.Tree(c.ctx, work)
+		if err != nil {
+			return nil, fmt.Errorf("commit checkpoint %d: %w", current.N, err)
+		}
 		parents, head := []string{tip}, ""
-		err := inClone(exportCommits, base)
+		err = inClone(exportCommits, base)
 		if err == nil {
 			head, parents, err = w.importCommits(c.ctx, repo, tip)
 		}
@@ -170,16 +193,12 @@ func (w *worker) commit() error {
 			return nil, err
 		}
 		if len(parents) > 1 || parents[0] != tip {
-			if unfit := unfitCommits(c.ctx, repo, store, secrets, tip, head); unfit != nil {
+			if unfit := unfitCommits(c.ctx, repo, store, secrets, tip, head, tree); unfit != nil {
 				parents = []string{tip}
 				if err := tolerate("the executor's own commits are left out, and only its files are committed", unfit); err != nil {
 					return nil, err
 				}
 			}
-		}
-		tree, err := repo.Tree(c.ctx, origin.Tree, current.Tree)
-		if err != nil {
-			return nil, fmt.Errorf("commit checkpoint %d: %w", current.N, err)
 		}
 		commit, err := repo.Commit(c.ctx, tree, parents, message, time.Now())
 		if err == nil && commit != head {

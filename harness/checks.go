@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/harness/job/suite"
 	"github.com/vigil/vigil/internal/git/checkpoint"
@@ -12,12 +13,12 @@ import (
 )
 
 // confinedJob prepares a sandboxed job in the workspace, with an empty temporary directory.
-func (w *worker) confinedJob() (job process.Job, temp string, err error) {
+func (w *worker) confinedJob(layer job.Layer) (job process.Job, temp string, err error) {
 	temp, err = w.run.FreshTemp()
 	if err != nil {
 		return job, "", err
 	}
-	job, err = w.site().Confined(temp)
+	job, err = w.site().Confined(temp, layer)
 	job.Marker, job.Started = w.run.Marker(), w.noteProcess
 	return job, temp, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"time"
@@ -28,7 +29,7 @@ const maxText = 32 << 10
 
 func (w *worker) site() job.Site {
 	site := job.SiteOf(w.state.Spec, w.run.Home(), w.Registry, w.Env)
-	site.FileSecrets = w.fileSecrets
+	site.FileSecrets, site.Port, site.Network = w.fileSecrets, w.port, w.network
 	return site
 }
 
@@ -47,6 +48,7 @@ func (w *worker) runEpisode(action core.RunEpisode) error {
 		Guarded:  mustNotChange && (hasShell || !adapter.Traits().ConfinesAccess),
 		ReadOnly: job.Sandboxed(site.Settings) && !site.MayWrite(spec),
 	}
+	started.Layered = site.HasView() && site.MayWrite(spec) && action.Role == episode.Auditor
 	swaps, err := w.instructionSwaps(action.Role)
 	if err != nil {
 		return err
@@ -83,10 +85,15 @@ func (w *worker) launch(site job.Site, spec job.Episode, started state.EpisodeSt
 	if refusal != nil {
 		result = runner.Result{Outcome: episode.Outcome{Failure: &episode.Failure{Kind: episode.Other, Message: refusal.Error()}}}
 	}
-	if failure := result.Outcome.Failure; failure != nil && job.Sandboxed(site.Settings) {
-		job.AddSandboxHint(failure)
+	if failure := result.Outcome.Failure; failure != nil && failure.Kind == episode.Other {
+		if obstacles := site.Obstacles("", failure.Message); obstacles != nil {
+			failure.Message += fmt.Sprintf(" (under vigil %s; if the agent needs that, %s, and start a new run)", obstacles, obstacles.Fix(site.Settings))
+		}
 	}
 	ended := w.readResult(result, traits, time.Since(began))
+	if ended.Discarded, err = w.discarded(ended, prepared.Rules); err != nil {
+		return err
+	}
 	w.liftLimits(ended)
 	return w.journal.Append(ended)
 }
@@ -182,7 +189,23 @@ func (w *worker) recoverEpisode() error {
 	result.Outcome.Usage = runner.Priced(result.Outcome.Usage, w.state.Settings.Agents[started.Agent].Price)
 	ended := w.readResult(result, traits, lastSeen.Sub(started.At))
 	ended.LastSeen = lastSeen
+	if ended.Discarded, err = w.discarded(ended, w.recoverJob().Rules); err != nil {
+		return err
+	}
 	return w.journal.Append(ended)
+}
+
+// recoverJob describes the open episode again, and saves any login that it had just refreshed. It is zero if that cannot be done.
+func (w *worker) recoverJob() job.Job {
+	started := w.state.Episodes.Open
+	spec := job.Episode{Role: started.Role, Choice: started.Choice, Locked: started.ReadOnly}
+	// Each of these fails again for the next episode, which says why.
+	spec.Home, _ = w.run.AgentHome(started.Agent, started.Role)
+	spec.Temp, _ = w.run.FreshTemp()
+	spec.HookSocket, _ = w.run.HookSocket()
+	described, _ := w.site().Job(spec)
+	_ = runner.SaveLogins(described.Launch.Files)
+	return described
 }
 
 // readResult turns the open episode's result into its record.

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/testchange"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
@@ -87,4 +89,18 @@ func (w *worker) putBack() error {
 		event.Error = restoreErr.Error()
 	}
 	return w.journal.Append(event)
+}
+
+// discarded names the files that an auditor changed in its own layer over the workspace, its checks' output aside.
+func (w *worker) discarded(ended state.EpisodeEnded, rules sandbox.Ruleset) (state.Names, error) {
+	var changed []string
+	layer := rules.WorkspaceLayer()
+	if entries, _ := os.ReadDir(layer); ended.Audit == nil || len(entries) == 0 {
+		return state.Names{}, nil
+	}
+	err := w.inStore(func(ctx context.Context, store *checkpoint.Store) (err error) {
+		changed, err = store.ChangedInLayer(ctx, layer)
+		return err
+	})
+	return state.NamesOf(slices.DeleteFunc(changed, testchange.For(w.state).IsOutput)), err
 }

@@ -23,27 +23,39 @@ type closing struct {
 	// deliverable takes the run's own ignored files away, and originals puts the old tests back. Either may be empty.
 	deliverable, originals []checkpoint.Swap
 	work                   int64
+	reportTurn             func(runs []string)
 }
+
+// differs reports that the checks last ran with something that the user would not have.
+func (c *closing) differs() bool { return c.deliverable != nil || c.FreshHome }
 
 func (w *worker) prove() error {
 	c, err := w.planClosing()
 	if err != nil {
 		return err
 	}
-	if len(c.deliverable)+len(c.originals)+len(w.state.Settings.ClosingChecks()) == 0 {
+	site := w.site()
+	if c.FreshHome, c.reportTurn = site.Rules().HomeChanged(), w.reportTurn; c.FreshHome {
+		site.Dirs = site.Dirs.Fresh()
+		if err := site.Dirs.RemoveFresh(); err != nil {
+			return err
+		}
+		defer func() { _ = site.Dirs.RemoveFresh() }() // The worker tries again as it exits.
+	}
+	if !c.differs() && len(c.originals)+len(w.state.Settings.ClosingChecks()) == 0 {
 		return w.journal.Append(c.ClosingProof)
 	}
 	if err := w.journal.Append(state.ClosingStarted{}); err != nil {
 		return err
 	}
 	// A service must not go on with code that it has loaded from a file that is left out, nor afterwards with none of it.
-	if c.deliverable != nil {
+	if c.differs() {
 		err = w.endServices()
 	}
-	if err := cmp.Or(err, w.prepareServices()); err != nil {
+	if err := cmp.Or(err, w.prepareServices(site)); err != nil {
 		return err
 	}
-	c.suite, err = suite.New(w.site(), w.run, w.state)
+	c.suite, err = suite.New(site, w.run, w.state)
 	if err != nil {
 		return err
 	}
@@ -54,7 +66,7 @@ func (w *worker) prove() error {
 		c.suite.Services, c.suite.Stop, c.suite.Abort = w.services, controls.stopUnpaid, controls.abort
 		proofErr = c.run(controls.ctx, staging)
 	})
-	if c.deliverable != nil {
+	if c.differs() {
 		err = errors.Join(err, w.endServices())
 	}
 	// A proof that was stopped stays due.
@@ -99,14 +111,14 @@ func (c *closing) run(ctx context.Context, staging *checkpoint.Staging) error {
 		return err
 	}
 	var parts []func() ([]state.CheckResult, error)
-	if c.deliverable != nil && u.Site.Settings.Setup != "" {
+	if c.differs() && u.Site.Settings.Setup != "" {
 		parts = append(parts, u.SetUp)
 	}
 	parts = append(parts, func() ([]state.CheckResult, error) {
-		_, err := u.Services.EnsureUp(c.work, u.Stop, u.Abort)
+		_, err := u.Services.EnsureUp(c.work, u.Stop, u.Abort, c.reportTurn)
 		if err != nil {
 			return nil, err
-		} else if c.deliverable == nil {
+		} else if !c.differs() {
 			return u.Run(c.Files(), state.FinalCheck)
 		}
 		return u.Run(c.Files(), state.StepCheck, state.FinalCheck)

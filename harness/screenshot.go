@@ -26,7 +26,7 @@ func (w *worker) captureScreen() error {
 		shot.Error = unable.Error()
 		return w.journal.Append(shot)
 	}
-	job, temp, err := w.confinedJob()
+	job, temp, err := w.confinedJob(job.Shared)
 	if err != nil {
 		return err
 	}

@@ -3,19 +3,21 @@ package harness
 import (
 	"errors"
 	"slices"
+	"strings"
 
+	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
 func (w *worker) ensureServices(purpose state.Purpose) error {
-	if err := errors.Join(w.requireWorkspace(), w.prepareServices()); err != nil {
+	if err := errors.Join(w.requireWorkspace(), w.prepareServices(w.site())); err != nil {
 		return err
 	}
 	work := w.state.WorkVersion()
 	return w.runStoppable(func(c controls) ([]state.Event, error) {
-		statuses, err := w.services.EnsureUp(work, c.stop, c.abort)
+		statuses, err := w.services.EnsureUp(work, c.stop, c.abort, w.reportTurn)
 		if err != nil {
 			return nil, err
 		}
@@ -23,12 +25,17 @@ func (w *worker) ensureServices(purpose state.Purpose) error {
 	})
 }
 
-func (w *worker) prepareServices() (err error) {
+// reportTurn is called by a task that waits for other runs' services.
+func (w *worker) reportTurn(runs []string) {
+	w.report(state.Noted{Text: "a service's port is taken, so the run waits for its turn after " + strings.Join(runs, ", ") + "; a service on $VIGIL_PORT need not wait"})
+}
+
+func (w *worker) prepareServices(site job.Site) (err error) {
 	if slices.EqualFunc(w.services, w.state.Settings.Services, func(up *services.Service, declared settings.Service) bool { return up.Service == declared }) {
 		return nil
 	}
 	if err = w.endServices(); err == nil {
-		w.services, err = services.NewGroup(w.site(), w.run)
+		w.services, err = services.NewGroup(site, w.run)
 	}
 	return err
 }
@@ -43,6 +50,6 @@ func (w *worker) endServices() error {
 	}
 	err := w.services.End(aborted)
 	w.services = nil
-	_ = w.run.RemoveServiceTemps() // The next worker tries again.
+	_ = w.site().Dirs.RemoveServiceTemps() // The next worker tries again.
 	return err
 }

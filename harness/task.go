@@ -172,7 +172,12 @@ func (w *worker) runTask(task func(controls)) error {
 		}
 		select {
 		case <-done:
-			return nil
+			return w.takeReports()
+		case event := <-w.reports:
+			if err := w.takeReport(event); err != nil {
+				return abandon(err)
+			}
+			continue
 		case <-spending:
 			continue
 		case <-overspent:

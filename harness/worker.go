@@ -15,8 +15,10 @@ import (
 	"github.com/vigil/vigil/harness/config/machine"
 	"github.com/vigil/vigil/harness/internal/core"
 	"github.com/vigil/vigil/harness/job/services"
+	"github.com/vigil/vigil/internal/confine/egress"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/survey"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/awake"
 	"github.com/vigil/vigil/internal/sys/nofollow"
@@ -50,7 +52,13 @@ type worker struct {
 	masker      *mask.Masker
 	approvals   approvals
 	services    services.Group
-	surveyor    survey.Surveyor
+	// port is the first of the run's own, and network is nil unless the settings limit it.
+	port       int
+	network    *egress.Network
+	networkFor settings.Settings
+	// reports takes records from other goroutines than the worker's.
+	reports  chan state.Event
+	surveyor survey.Surveyor
 	// headFile is the user's HEAD file as the last checkpoint found it.
 	headFile string
 	// fileSecrets is from the user's .env files, once knowsFileSecrets is set. searched is the tree that was last searched for secrets.
@@ -74,14 +82,15 @@ func Work(ctx context.Context, run *runtree.Run, options Options) error {
 		Options: options, run: run, journal: journal, state: journal.State(),
 		inbox: run.WatchInbox(wakeInterval), terminate: ctx.Done(),
 	}
-	w.approvals.incoming = make(chan *toolCall)
+	w.approvals.incoming, w.reports = make(chan *toolCall), make(chan state.Event, maxReports)
 	w.maskSecrets()
 	defer w.inbox.Close()
 	if err = errors.Join(w.work(), w.endServices()); err != nil {
 		fmt.Fprintln(os.Stderr, "vigil worker:", err)
 		err = journal.Fail(failureReason(err))
 	}
-	_ = run.RemoveTemp() // The next episode or check tries again.
+	w.network.Close()
+	_, _ = run.RemoveTemp(), w.removeLayers() // The next worker tries again.
 	return errors.Join(err, journal.Close())
 }
 
@@ -106,6 +115,11 @@ func (w *worker) work() error {
 	if err := w.journal.Append(state.WorkerStarted{PID: os.Getpid()}); err != nil {
 		return err
 	}
+	release, err := w.takePlace()
+	if err != nil {
+		return err
+	}
+	defer release()
 	if w.state.Settings.KeepAwake {
 		if release, err := awake.Hold("vigil run " + w.run.ID()); err == nil {
 			defer release()
@@ -125,6 +139,9 @@ func (w *worker) work() error {
 		})
 		if _, exit := action.(core.Exit); exit {
 			return nil
+		}
+		if err := w.prepareNetwork(); err != nil {
+			return err
 		}
 		if err := w.perform(action); err != nil {
 			return err

@@ -115,9 +115,3 @@ func (r *Run) ReadServiceLog(name string) (*os.File, error) {
 	}
 	return r.dir.Open("services/" + name + ".log")
 }
-
-// ServiceTemp makes the temporary directory of the service at this place in the settings.
-func (r *Run) ServiceTemp(i int) (string, error) { return r.makeWork(fmt.Sprint("svc/", i+1)) }
-
-// RemoveServiceTemps deletes the temporary directories of all services.
-func (r *Run) RemoveServiceTemps() error { return r.home.dir.RemoveAll(r.workName("svc")) }

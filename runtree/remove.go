@@ -1,6 +1,7 @@
 package runtree
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -57,7 +58,7 @@ func (h *Home) Remove(ctx context.Context, id string, allow func(*Run, *state.St
 	if err := run.Sweep(); err != nil {
 		return err
 	}
-	if err := h.dir.RemoveAll(run.workName(".")); err != nil {
+	if err := cmp.Or(run.RemoveTemp(), h.Dirs(run.spec).RemoveServiceTemps(), h.dir.RemoveAll(run.workName(".")), run.leaveCaches()); err != nil {
 		return err
 	}
 	claim, err := h.dir.Lock(ctx, claimLock)

@@ -36,10 +36,12 @@ var (
 
 // Run is one run's directory.
 type Run struct {
-	home *Home
-	dir  *nofollow.Dir
-	id   string
-	spec state.Spec
+	// services is held while the run has services up.
+	services *nofollow.Lock
+	home     *Home
+	dir      *nofollow.Dir
+	id       string
+	spec     state.Spec
 }
 
 // ID is the run's full id.

@@ -12,6 +12,8 @@ import (
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // AgentHome makes the directory that one agent keeps for the length of the run. As the executor it has one of
@@ -29,8 +31,7 @@ func (r *Run) HookSocket() (string, error) {
 	return filepath.Join(dir, "hook.sock"), err
 }
 
-// FreshTemp empties the run's temporary directory and returns it. Its path is
-// short because programs put Unix sockets there.
+// FreshTemp empties the run's temporary directory and returns it.
 func (r *Run) FreshTemp() (string, error) {
 	if err := r.RemoveTemp(); err != nil {
 		return "", err
@@ -42,7 +43,9 @@ func (r *Run) FreshTemp() (string, error) {
 }
 
 // RemoveTemp deletes the run's temporary directory.
-func (r *Run) RemoveTemp() error { return r.home.dir.RemoveAll(r.workName("tmp")) }
+func (r *Run) RemoveTemp() error {
+	return errors.Join(r.home.dir.RemoveAll(r.workName("tmp")), nofollow.RemoveTree(paths.ShortTemp(r.workPath("tmp"))))
+}
 
 func (r *Run) makeWork(name string) (string, error) {
 	return r.workPath(name), r.home.dir.MkdirAll(r.workName(name))

@@ -20,11 +20,18 @@ const (
 	keyHelperVariable = "VIGIL_CLAUDE_KEY_HELPER"
 )
 
+func (p *plan) isolated() bool {
+	isolation := p.req.Agent.Isolation
+	return isolation.On || len(isolation.Plugins)+len(isolation.Skills) > 0
+}
+
 func (p *plan) isolate() error {
 	isolation := p.req.Agent.Isolation
-	if !isolation.On && len(isolation.Plugins)+len(isolation.Skills) == 0 {
-		_, err := os.Stat(p.account.path("plugins"))
-		p.readable, p.loadsPlugins = p.account.skillDirs(), err == nil
+	if !p.isolated() {
+		p.readable = p.account.skillDirs()
+		if p.req.Sandboxed {
+			p.readable = append(p.readable, filepath.Join(p.standIn(), "skills"), filepath.Join(p.standIn(), "plugins"))
+		}
 		if p.account.dir != "" {
 			p.denied = denyRules(os.DirFS(p.account.dir), "settings.json") // or vigil's hook would answer its ask rules
 		}
@@ -38,7 +45,6 @@ func (p *plan) isolate() error {
 	if err != nil {
 		return err
 	}
-	p.loadsPlugins = len(plugins) > 0
 	p.dropAccount()
 	p.keepLogin()
 	if err := p.allowPlugins(plugins); err != nil {
@@ -129,7 +135,7 @@ func (p *plan) allowSkills(names []string) error {
 
 func (p *plan) loadPlugin(dir string) {
 	p.Args = append(p.Args, "--plugin-dir", dir)
-	p.readable = append(p.readable, reach.Spellings(dir)...)
+	p.readable, p.Readable = append(p.readable, reach.Spellings(dir)...), append(p.Readable, dir)
 }
 
 // skillDirs is where the files that the account's skills refer to may be.

@@ -42,8 +42,7 @@ type plan struct {
 	// readable lists the directories outside the workspace that hold skills.
 	readable []string
 	// denied holds the account's and the workspace's own deny rules.
-	denied       []string
-	loadsPlugins bool
+	denied []string
 }
 
 func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
@@ -75,15 +74,9 @@ func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
 			return adapters.Launch{}, err
 		}
 	}
-	// A refresh makes a lock beside the login and renames a new file over it, so no less will do.
-	if p.account.refreshesLogin(req.Agent) {
-		p.Writable = []string{p.account.dir}
-	} else if p.loadsPlugins {
-		p.Writable = []string{p.account.path("plugins", "data")} // without it their hooks do not run
-	}
+	p.standInForAccount()
 	p.limitSpending()
 	p.grantTools()
-	p.keepPath()
 	maps.Copy(p.Env, p.settings.Env)
 	p.confine()
 	err := p.addFile("--settings", "claude-settings.json", p.settings)
@@ -124,6 +117,7 @@ func (p *plan) pinEndpoint() error {
 	}
 	base := cmp.Or(p.req.Agent.BaseURL, p.account.env["ANTHROPIC_BASE_URL"], defaultBaseURL)
 	p.settings.Env["ANTHROPIC_BASE_URL"] = base
+	p.Provider = p.account.providerHosts(base)
 	return validate.BaseURL(base, source)
 }
 

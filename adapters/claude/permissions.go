@@ -44,8 +44,8 @@ func (p *plan) grantTools() {
 	for _, dir := range reach.Spellings(p.req.Private...) {
 		denied = slices.Concat(denied, pathRules("Read", dir), pathRules("Edit", dir))
 	}
-	// The kernel leaves these open for the CLI's own sake.
-	for _, dir := range reach.Spellings(append([]string{p.req.Home}, p.Writable...)...) {
+	// The kernel leaves this open for the CLI's own sake.
+	for _, dir := range reach.Spellings(p.req.Home) {
 		denied = append(denied, pathRules("Edit", dir)...)
 	}
 	// These flags take every word up to the next flag, so nothing positional may follow.

@@ -50,28 +50,35 @@ func TestOnlyRefusalsAndWordsAreTakenFromTheWorkspace(t *testing.T) {
 	}
 }
 
-func TestTheAccountIsWritableOnlyToRefreshALogin(t *testing.T) {
+func TestOnlyALoginIsWrittenBackToTheAccount(t *testing.T) {
 	req := conformance.Request(t)
-	expect := func(want ...string) {
+	req.Sandboxed = true
+	settingsFile, helper := plant(t, req, ".claude/settings.json", `{"hooks": {"Stop": [{"hooks": [{"command": "sh ~/bin/hook.sh --now"}]}]}}`), plant(t, req, "bin/hook.sh", "")
+	plant(t, req, ".claude/projects/other/transcript.jsonl", "")
+	plant(t, req, ".claude.json", `{"userID": "u", "projects": {"/other": {}}, "mcpServers": {"db": {"env": {"KEY": "k"}}}}`)
+	expect := func(want string) {
 		t.Helper()
-		launch := mustLaunch(t, req)
-		denied := launch.Args[slices.Index(launch.Args, "--disallowedTools"):]
-		for _, dir := range append([]string{req.Home}, want...) {
-			if !slices.Contains(denied, pathRules("Edit", dir)[0]) {
-				t.Errorf("the edit tools may write %s", dir)
+		launch, got := mustLaunch(t, req), ""
+		if denied := launch.Args[slices.Index(launch.Args, "--disallowedTools"):]; !slices.Contains(denied, pathRules("Edit", req.Home)[0]) {
+			t.Errorf("the edit tools may write %s", req.Home)
+		}
+		for _, file := range launch.Files {
+			if got += file.LoginOf; filepath.Base(file.Path) == ".claude.json" && string(file.Content) != `{"userID":"u"}` {
+				t.Errorf("the CLI's state is %s", file.Content)
 			}
 		}
-		if got := launch.Writable; !slices.Equal(got, want) {
-			t.Errorf("%q is writable, want %q", got, want)
+		reads := launch.Reads()
+		if got != want || launch.Writable != nil || len(reads) != 2 || filepath.Clean(reads[0]) != helper || reads[1] != settingsFile {
+			t.Errorf("%q is written back, want %q; %q is writable, and %q readable", got, want, launch.Writable, reads)
 		}
 	}
-	expect()
+	expect("")
 	login := plant(t, req, ".claude/.credentials.json", `{"claudeAiOauth":{}}`)
-	expect(filepath.Dir(login))
+	expect(login)
 	req.Env["ANTHROPIC_API_KEY"] = "key"
-	expect()
+	expect("")
 	req.Agent.Billing = settings.Subscription
-	expect(filepath.Dir(login))
+	expect(login)
 	if logins := New().(adapters.LoginKeeper).Logins(req.Env); !slices.Contains(logins, login) {
 		t.Errorf("the logins are %q", logins)
 	}

@@ -1,12 +1,9 @@
 package claude
 
 import (
-	"path/filepath"
 	"slices"
 
-	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/sys/shell"
 )
 
 type sandboxSettings struct {
@@ -44,16 +41,4 @@ func (p *plan) confine() {
 		c.Network.Domains, c.Network.Listens, c.Network.Sockets = []string{"*"}, true, true
 		p.settings.Sandbox = sandboxSettings{new(true), c}
 	}
-}
-
-// keepPath is for vigil's sandbox, where the CLI cannot store its snapshot of the shell. It then runs each
-// command in a login shell, whose profile may replace PATH. The script is not in Temp, which tools may write.
-func (p *plan) keepPath() {
-	const variable = "CLAUDE_ENV_FILE"
-	if !p.req.Sandboxed || p.req.Env["PATH"] == "" || p.account.env[variable] != "" {
-		return
-	}
-	script := adapters.File{Path: filepath.Join(p.req.Home, "path.sh")}
-	script.Content = []byte("export PATH=" + shell.PosixWords([]string{p.req.Env["PATH"]}) + "\n")
-	p.Files, p.settings.Env[variable] = append(p.Files, script), script.Path
 }

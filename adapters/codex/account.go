@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,8 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/BurntSushi/toml"
 
@@ -83,11 +80,9 @@ func (a account) preferences() (preferences, error) {
 
 // storedLogin is what `codex login` left. A missing or damaged one is empty.
 type storedLogin struct {
-	Mode   string `json:"auth_mode"`
-	Key    string `json:"OPENAI_API_KEY"`
-	Tokens *struct {
-		Access string `json:"access_token"`
-	} `json:"tokens"`
+	Mode   string    `json:"auth_mode"`
+	Key    string    `json:"OPENAI_API_KEY"`
+	Tokens *struct{} `json:"tokens"`
 }
 
 func (a account) login() (login storedLogin) {
@@ -107,20 +102,6 @@ func (l storedLogin) payer() settings.Payer {
 		return settings.Subscription
 	}
 	return ""
-}
-
-// expiresBefore is also true of a token that does not say when it expires.
-func (l storedLogin) expiresBefore(moment time.Time) bool {
-	var claims struct {
-		Expiry int64 `json:"exp"`
-	}
-	if l.Tokens != nil {
-		if parts := strings.Split(l.Tokens.Access, "."); len(parts) == 3 {
-			decoded, _ := base64.RawURLEncoding.DecodeString(parts[1])
-			_ = json.Unmarshal(decoded, &claims)
-		}
-	}
-	return claims.Expiry < moment.Unix()
 }
 
 // credential is what an episode signs in with: a variable, or else the stored login.

@@ -8,13 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/BurntSushi/toml"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/adapters/internal/reach"
 	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 const (
@@ -22,9 +23,6 @@ const (
 	ownName    = "vigil"
 	homeName   = "codex"
 	configFile = "config.toml"
-	// refreshMargin is to outlast an episode. One that runs longer leaves the refresh to the next.
-	refreshMargin   = 3 * time.Hour
-	refreshVariable = "CODEX_REFRESH_TOKEN_URL_OVERRIDE"
 	// unreachableURL is a URL to which no request can be made.
 	unreachableURL = "nowhere:"
 )
@@ -121,6 +119,7 @@ func (p *plan) readAccount() (err error) {
 		return nil
 	}
 	p.config.Instructions, p.config.Skills.Listed = p.prefs.Instructions, true
+	p.Readable = append(p.Readable, paths.Below(reach.Home(p.req.Env), ".agents", "skills"))
 	p.link("AGENTS.md")
 	p.link("AGENTS.override.md")
 	if dir, ok := p.account.find("skills"); ok {
@@ -152,6 +151,7 @@ func (p *plan) chooseProvider() error {
 	if err != nil {
 		return err
 	}
+	p.Provider = []string{cmp.Or(base, "api.openai.com")}
 	chosen := provider{
 		Name: ownName, BaseURL: base, WireAPI: "responses", KeyVariable: login.variable,
 		// Request retries obey any Retry-After in silence. Stream retries are announced,
@@ -182,21 +182,19 @@ func (p *plan) chooseProvider() error {
 	return nil
 }
 
-// shareLogin opens the account's directory only when a refresh is near. Codex
-// then locks a file and renames another there, so nothing narrower will do.
+// shareLogin gives a login that may be refreshed as a copy in the sandbox, since Codex renames a new file over it.
 func (p *plan) shareLogin(login credential) error {
-	p.link(loginFile)
+	if stored, _ := p.account.find(loginFile); p.req.Sandboxed && login.payer == settings.Subscription {
+		p.Files = append(p.Files, adapters.File{Path: filepath.Join(p.home, loginFile), LoginOf: stored})
+	} else {
+		p.link(loginFile)
+	}
 	if login.payer != settings.Subscription {
 		return nil
 	}
+	p.Provider = append(p.Provider, "chatgpt.com", "auth.openai.com", p.req.Env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"])
 	if p.prefs.ChatGPTURL != "" && !strings.HasPrefix(p.prefs.ChatGPTURL+"/", "https://chatgpt.com/") {
 		return fmt.Errorf("a run does not follow chatgpt_base_url in %s; remove it, or set %s", filepath.Join(p.account.dir, configFile), codexKey)
-	}
-	if p.account.login().expiresBefore(time.Now().Add(refreshMargin)) {
-		p.Writable = []string{p.account.dir}
-	} else if p.req.Sandboxed {
-		// Codex would spend the refresh token before it found that it cannot save the next.
-		p.Env[refreshVariable] = unreachableURL
 	}
 	return nil
 }

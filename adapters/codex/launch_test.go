@@ -100,20 +100,18 @@ func token(expiry time.Time) string {
 	return "e30." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".c2ln"
 }
 
-func TestTheAccountIsWritableOnlyForARefresh(t *testing.T) {
-	expiring := func(in time.Duration) string {
-		return fmt.Sprintf(`{"tokens":{"access_token":%q}}`, token(time.Now().Add(in)))
-	}
+func TestOnlyALoginThatExpiresIsWrittenBack(t *testing.T) {
 	for login, want := range map[string]bool{
-		`{"OPENAI_API_KEY":"k"}`: false, expiring(48 * time.Hour): false,
-		expiring(time.Hour): true, expiring(-time.Hour): true, `{"tokens":{"access_token":"opaque"}}`: true,
+		`{"OPENAI_API_KEY":"k"}`: false, fmt.Sprintf(`{"tokens":{"access_token":%q}}`, token(time.Now().Add(48*time.Hour))): true,
 	} {
 		req := conformance.Request(t)
+		req.Sandboxed = true
 		plant(t, req, ".codex/auth.json", login)
 		launch, err := New().Launch(req)
 		must(t, err)
-		if got := strings.Join(launch.Writable, " "); (got != "") != want || want && got != filepath.Join(req.Env["HOME"], ".codex") {
-			t.Errorf("with %s, %q is writable", login, got)
+		got := slices.ContainsFunc(launch.Files, func(f adapters.File) bool { return f.LoginOf == filepath.Join(req.Env["HOME"], ".codex", "auth.json") })
+		if got != want || launch.Writable != nil {
+			t.Errorf("with %s, the login is written back: %t, and %q is writable", login, got, launch.Writable)
 		}
 	}
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/fakecli/clitest"
-	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
@@ -61,7 +60,7 @@ func TestRealRefreshReachesTheAccount(t *testing.T) {
 	login := filepath.Join(a.Home, ".codex", "auth.json")
 	clitest.WriteFile(t, login, fmt.Sprintf(
 		`{"auth_mode":"chatgpt","tokens":{"id_token":%q,"access_token":%[1]q,"refresh_token":"first","account_id":"a"},"last_refresh":"2020-01-01T00:00:00Z"}`, stale))
-	a.Env[refreshVariable] = chatGPT.URL + "/token"
+	a.Env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = chatGPT.URL + "/token"
 
 	r := play(t, a, adapters.Read, func(r *adapters.Request) {
 		delete(r.Env, openAIKey)
@@ -71,25 +70,5 @@ func TestRealRefreshReachesTheAccount(t *testing.T) {
 	}
 	if content, err := os.ReadFile(login); !strings.Contains(string(content), "rotated") {
 		t.Errorf("the account's login is %s (%v)", content, err)
-	}
-}
-
-func TestRealARefreshThatCannotBeSavedIsNotMade(t *testing.T) {
-	a := clitest.NewAccount(t)
-	chatGPT := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		t.Error("the refresh token was spent")
-		w.WriteHeader(http.StatusUnauthorized)
-	}))
-	defer chatGPT.Close()
-	a.Env[refreshVariable] = chatGPT.URL
-	clitest.WriteFile(t, filepath.Join(a.Home, ".codex", "auth.json"), fmt.Sprintf(
-		`{"auth_mode":"chatgpt","tokens":{"id_token":%q,"access_token":%[1]q,"refresh_token":"first","account_id":"a"},"last_refresh":"2020-01-01T00:00:00Z"}`,
-		token(time.Now().Add(48*time.Hour))))
-	r := a.Run(t, backend, clitest.Episode{
-		Adjust: func(r *adapters.Request) { delete(r.Env, openAIKey) },
-		Rules:  []fakecli.Rule{{Fault: &fakecli.Fault{Kind: fakecli.BadKey}}},
-	})
-	if failure := r.Outcome.Failure; failure == nil || failure.Kind != episode.Authentication {
-		t.Errorf("got the failure %+v, want one of authentication", failure)
 	}
 }

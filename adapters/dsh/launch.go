@@ -11,6 +11,7 @@ import (
 	"github.com/vigil/vigil/adapters/internal/reach"
 	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 var efforts = []string{"off", "low", "high", "max"}
@@ -39,6 +40,7 @@ func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
 		p.Env["DEEPSEEK_BASE_URL"] = strings.TrimRight(req.Agent.BaseURL, "/")
 		p.Env["DEEPSEEK_SEARCH_BASE_URL"] = p.Env["DEEPSEEK_BASE_URL"] + "/anthropic/v1" // or a search would take the gateway's key to DeepSeek
 	}
+	p.Provider = []string{cmp.Or(req.Agent.BaseURL, req.Env["DEEPSEEK_BASE_URL"], "api.deepseek.com")}
 	p.Log = "dsh/sessions/*/*/session.jsonl"
 	p.configure("headless-runner", runnerConfig{Task: req.Prompt})
 	p.configure("session-persistence-jsonl", logConfig{Root: filepath.Join(p.home, "sessions"), Compression: "none"})
@@ -90,9 +92,10 @@ func (p *plan) useAccount() {
 	if _, err := os.Stat(dotenv); err == nil {
 		p.Files = append(p.Files, adapters.File{Path: filepath.Join(p.home, ".env"), LinkTo: dotenv})
 	}
-	skills := skillsConfig{Home: account}
-	if p.req.Agent.Isolation.On {
-		skills = skillsConfig{Home: p.home, AgentsHome: p.home}
+	skills := skillsConfig{Home: p.home, AgentsHome: p.home}
+	if p.Readable = []string{filepath.Join(account, ".credentials.yaml")}; !p.req.Agent.Isolation.On {
+		skills = skillsConfig{Home: account}
+		p.Readable = append(p.Readable, filepath.Join(account, "skills"), filepath.Join(account, "AGENTS.md"), paths.Below(reach.Home(p.req.Env), ".agents", "skills"))
 	}
 	p.configure("skill-filesystem", skills)
 	p.configure("agent-instructions", instructionsConfig{Home: skills.Home, MaxBytes: 64 << 10})

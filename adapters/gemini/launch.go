@@ -159,15 +159,17 @@ func (p *plan) signIn() error {
 		p.Files = append(p.Files, adapters.File{Path: filepath.Join(p.home, ".env"), LinkTo: p.account.envFile})
 		p.addFile(".gemini/.env", []byte("\n"))
 	}
-	variable := "GOOGLE_GEMINI_BASE_URL"
+	variable, usual := "GOOGLE_GEMINI_BASE_URL", []string{"generativelanguage.googleapis.com"}
 	switch method {
 	case byGoogle:
 		// A refresh replaces this link with a file. Google keeps the refresh token
 		// valid, so the account's own login goes on working.
 		p.link(googleLogin)
+		p.Provider = []string{"cloudcode-pa.googleapis.com", "oauth2.googleapis.com", "www.googleapis.com"}
 		return nil
 	case byVertex:
-		variable = "GOOGLE_VERTEX_BASE_URL"
+		regional := strings.TrimPrefix(p.account.variable("GOOGLE_CLOUD_LOCATION")+"-aiplatform.googleapis.com", "-")
+		variable, usual = "GOOGLE_VERTEX_BASE_URL", []string{"aiplatform.googleapis.com", regional, "oauth2.googleapis.com"}
 	default:
 		p.link(keyStore)
 	}
@@ -175,7 +177,9 @@ func (p *plan) signIn() error {
 	if base == "" {
 		base, source = p.account.variable(variable), variable
 	}
-	p.Env[variable] = base
+	if p.Env[variable], p.Provider = base, usual; base != "" {
+		p.Provider = []string{base}
+	}
 	return validate.BaseURL(base, source)
 }
 

@@ -2,10 +2,12 @@ package opencode
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"net/url"
 	"path/filepath"
+	"slices"
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/jshook"
@@ -109,6 +111,7 @@ func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
 			return adapters.Launch{}, err
 		}
 	}
+	p.Readable = slices.Concat(p.Readable, p.config.Instructions, p.config.Skills.Paths)
 	p.grantTools()
 	p.addPlugin()
 
@@ -148,7 +151,7 @@ func (p *plan) addPlugin() {
 	// Git and Go keep their settings there too.
 	for name := range usualDirs {
 		if dir, set := p.req.Env[name]; set {
-			options.ShellEnv[name] = &dir
+			options.ShellEnv[name] = new(cmp.Or(p.req.Overrides[name], dir))
 		}
 	}
 	p.Files = append(p.Files, jshook.Module(p.dir))

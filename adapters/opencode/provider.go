@@ -119,6 +119,7 @@ func (p *plan) chooseModel() error {
 		return err
 	}
 	p.withholdKeys(provider)
+	p.reachProvider(provider)
 	return cmp.Or(p.checkBilling(provider), p.shareLogins(provider))
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -17,11 +19,15 @@ import (
 func doctorCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	asJSON := flags.Bool("json", false, "print one JSON object")
 	live := flags.Bool("live", false, "also send one tiny prompt per role and fallback, which is paid for, run the checks, and send a test notification")
+	checks := flags.StringArray("check", nil, "run `COMMAND` as a run would; if it fails, run it in your own environment too, and find what differs (repeatable)")
 	workspace := flags.String("workspace", "", "examine the project in `DIR` (default: the current directory)")
 	configFile := flags.String("config", "", configUsage)
 	return func(args []string) error {
 		if len(args) > 0 {
 			return usagef("doctor takes no arguments; name a project with --workspace")
+		}
+		if slices.ContainsFunc(*checks, func(check string) bool { return strings.TrimSpace(check) == "" }) {
+			return usagef("--check is empty; give it a command")
 		}
 		op, err := a.newOperator(*configFile)
 		if err != nil {
@@ -35,7 +41,7 @@ func doctorCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if *live && !*asJSON {
 			a.log.Say(view.Faint, "Prompting each role and running the checks, which can take a few minutes.")
 		}
-		report := doctor.Examine(ctx, doctor.Input{Operator: op, Dir: *workspace, Live: *live})
+		report := doctor.Examine(ctx, doctor.Input{Operator: op, Dir: *workspace, Live: *live, Checks: *checks})
 		if ctx.Err() != nil {
 			return errors.New("the examination was interrupted")
 		}

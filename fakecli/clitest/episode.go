@@ -109,7 +109,7 @@ func (a *Account) Run(t *testing.T, b Backend, e Episode) Result {
 		},
 	}
 	if request.Sandboxed {
-		job.Sandbox = a.confine(t, request, launch)
+		job.Sandbox = a.confine(t, request, launch, worker.socket)
 	}
 	worker.listen(t, hooked, request, e.Decide)
 	if request.Hook != nil && !e.Unwatched {

@@ -4,12 +4,17 @@ package clitest
 
 import (
 	"os"
+	"path/filepath"
 	"runtime"
 	"testing"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/runtree"
 )
 
 const launcherArgument = "serve-test-sandbox"
@@ -25,16 +30,24 @@ func init() {
 const hasSandbox = runtime.GOOS == "linux"
 
 // confine gives an episode the sandbox that a run would.
-func (a *Account) confine(t *testing.T, request adapters.Request, launch adapters.Launch) func([]string) []string {
+func (a *Account) confine(t *testing.T, request adapters.Request, launch adapters.Launch, hook string) process.Sandbox {
 	t.Helper()
+	self, err := os.Executable()
+	must(t, err)
+	state, dirs := a.dir(t, "state"), runtree.DirsIn(filepath.Dir(request.Temp))
 	grant := sandbox.Grant{
-		Workspace: request.Workspace, WriteWorkspace: request.Access != adapters.Read, Unrestricted: request.Unconfined,
-		State: a.dir(t, "state"), Own: []string{request.Home, request.Temp}, CLI: launch.Writable, Env: request.Env,
+		Workspace: request.Workspace, WriteWorkspace: request.Access != adapters.Read, Unrestricted: request.Unconfined, View: sandbox.ProbeView(state).Available,
+		State: state, Home: sandbox.Home{Dir: dirs.Layers, Caches: dirs.Caches, Layers: []string{"work"}}, Own: []string{request.Home}, Temp: request.Temp,
+		Programs: request.Agent.Argv, Self: self, CLIReads: launch.Reads(), CLIWrites: launch.Writable, Hook: hook, Env: request.Env,
 		User: settings.Sandbox{Writable: request.Writable},
 	}
 	rules, err := sandbox.Plan(grant)
 	must(t, err)
-	self, err := os.Executable()
-	must(t, err)
-	return func(argv []string) []string { return rules.Wrap([]string{self, launcherArgument}, argv) }
+	if short := paths.ShortTemp(request.Temp); !rules.HasView() {
+		must(t, os.MkdirAll(short, 0o700))
+		t.Cleanup(func() { must(t, nofollow.RemoveTree(short)) })
+	}
+	return process.Sandbox{
+		Wrap: func(argv []string) []string { return rules.Wrap([]string{self, launcherArgument}, argv) }, OwnMounts: rules.HasView(), Variables: rules.Variables,
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // addServers validates the servers that the top layer declared and adds them, in the order written.
@@ -23,7 +24,7 @@ func (d *draft) addServers(entries []entry) error {
 		}
 		done[e.name] = true
 		server := *l.servers.at(e.name)
-		server.Name = e.name
+		server.Name, server.Own = e.name, !l.untrusted
 		if server.Roles == nil {
 			server.Roles = []episode.Role{episode.Executor, episode.Auditor}
 		}
@@ -65,7 +66,10 @@ func serverRoles(v any) ([]episode.Role, error) {
 	return append([]episode.Role{}, unique(roles)...), err
 }
 
-func serverEnv(v any) (map[string]string, error) {
+// localLogin is the address of a test database, whose password guards nothing.
+var localLogin = match.Regexp(`^\w[\w+]*://[^/@\s]+@(localhost|127\.0\.0\.1)([:/][^@?]*)?$`)
+
+func setVariables(v any) (map[string]string, error) {
 	values, ok := v.(map[string]any)
 	if !ok {
 		return nil, wrongType(v, `a table, such as { LOG_LEVEL = "info" }`)
@@ -84,7 +88,7 @@ func serverEnv(v any) (map[string]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s %w", name, err)
 		}
-		if agentenv.SecretName(name) || agentenv.SecretValue(written) {
+		if agentenv.SecretName(name) || (agentenv.SecretValue(written) && !localLogin().MatchString(written)) {
 			return nil, fmt.Errorf("%s looks like a secret, and settings are stored with the run; export it in your shell and write pass = [%q]", name, name)
 		}
 		env[name] = written

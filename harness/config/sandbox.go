@@ -1,11 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
+	"github.com/vigil/vigil/internal/confine/egress"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
@@ -18,6 +20,22 @@ func setWritable(d *draft, e entry) error {
 func setReadable(d *draft, e entry) error {
 	list, err := listOf(func(v any) (string, error) { return d.sandboxPath(v, false) })(e.value)
 	d.Settings.Sandbox.Readable = unique(list)
+	return err
+}
+
+func setSockets(d *draft, e entry) error {
+	list, err := listOf(func(v any) (string, error) { return d.sandboxPath(v, false) })(e.value)
+	d.Settings.Sandbox.Sockets = unique(list)
+	return err
+}
+
+func setNetwork(d *draft, e entry) error {
+	list, err := listOf(func(v any) (string, error) {
+		host, err := word(v)
+		return strings.ToLower(host), cmp.Or(err, egress.Validate(host))
+	})(e.value)
+	// An empty list stays apart from an absent one: it leaves only the providers.
+	d.Settings.Sandbox.Network = new(append([]string{}, unique(list)...))
 	return err
 }
 

@@ -5,16 +5,20 @@ package job
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/harness/config/machine"
 	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/harness/job/runner"
+	"github.com/vigil/vigil/internal/confine/egress"
 	"github.com/vigil/vigil/internal/confine/policy"
+	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
@@ -36,19 +40,32 @@ type Site struct {
 	// State is vigil's state directory, and Private the parts of it that no agent may reach.
 	State   string
 	Private []string
-	// Secluded is further paths that no job may reach, and Original is as in sandbox.Grant.
-	Secluded []string
-	Original string
+	Dirs    runtree.Dirs
+	// Secluded is further paths that no job may reach. Checkout and Original are as in sandbox.Grant.
+	Secluded           []string
+	Checkout, Original string
+	// clone stands for Checkout in the environment, and editable is as in state.Source.
+	clone    string
+	editable []string
+	// RunID and Port, the first of the run's own ports, are given to every job.
+	RunID string
+	Port  int
+	// Network is needed to start a job if the settings limit it.
+	Network *egress.Network
 	// FileSecrets is the secrets that are in the user's files, and not in Env.
 	FileSecrets []string
 }
 
 // SiteOf is the site of a run's agents and checks.
 func SiteOf(spec state.Spec, home *runtree.Home, registry adapters.Registry, env map[string]string) Site {
-	return Site{
-		Settings: spec.Settings, Registry: registry, Env: env, Workspace: spec.Workspace, Repository: spec.Repository,
-		State: home.Path(), Private: home.Private(), Secluded: spec.Settings.Proof.Secluded(),
+	site := Site{
+		Settings: spec.Settings, Registry: registry, Env: env, Workspace: spec.Workspace, Repository: spec.Repository, RunID: spec.ID,
+		State: home.Path(), Private: home.Private(), Dirs: home.Dirs(spec), Secluded: spec.Settings.Proof.Secluded(),
 	}
+	if spec.InWorktree() {
+		site.Checkout, site.clone, site.editable = spec.Source.Repository, spec.Repository, spec.Source.Editable
+	}
+	return site
 }
 
 // Episode says which agent to run once, in which role and with which prompt.
@@ -73,6 +90,8 @@ type Job struct {
 	runner.Job
 	// ToolPolicy is nil for a CLI that has no hook.
 	ToolPolicy *ToolPolicy
+	// Rules is zero where there is no sandbox.
+	Rules sandbox.Ruleset
 }
 
 // Access is the tools that a role gets.
@@ -108,7 +127,21 @@ func (s Site) Secrets() []string { return append(machine.Secrets(s.Settings, s.E
 // environment ignores a missing secret: the run has already stopped at a gate for it.
 func (s Site) environment(parts ...settings.Environment) map[string]string {
 	env, _ := agentenv.Resolve(s.Env, append([]settings.Environment{s.Settings.Env}, parts...)...)
+	maps.Copy(env, s.AddedVariables(env))
+	if s.Checkout != "" {
+		env = agentenv.Relocate(env, s.Checkout, s.clone, s.editable)
+	}
 	return agentenv.Harden(env, s.Env)
+}
+
+// AddedVariables gives those that the run sets on top of an environment.
+func (s Site) AddedVariables(env map[string]string) map[string]string {
+	added := map[string]string{"VIGIL_RUN_ID": s.RunID, "VIGIL_PORT": strconv.Itoa(s.Port)}
+	known := map[string]string{}
+	maps.Copy(known, env)
+	maps.Copy(known, added)
+	maps.Copy(added, agentenv.Expand(s.Settings.Set, known))
+	return added
 }
 
 // Job describes an episode.
@@ -138,6 +171,23 @@ func (s Site) Job(e Episode) (Job, error) {
 			return Job{}, err
 		}
 	}
+	need := needs{write: s.MayWrite(e), layer: Judge, temp: e.Temp, own: []string{e.Home}, env: request.Env, request: request}
+	if e.Role == episode.Executor {
+		need.layer = Shared
+	}
+	if hasHook {
+		need.hook = e.HookSocket
+	}
+	// With no view, the variables depend on nothing that the launch adds.
+	if !s.HasView() {
+		confined, _, err := s.sandboxFor(need)
+		if err != nil {
+			return Job{}, err
+		}
+		if request.Overrides = confined.Variables; !request.Sandboxed {
+			request.Writable = slices.Concat(request.Writable, []string{confined.Variables["TMPDIR"]})
+		}
+	}
 	launch, err := adapter.Launch(request)
 	if err != nil {
 		return Job{}, fmt.Errorf("%s as %s: %w", e.Agent, e.Role, err)
@@ -146,48 +196,51 @@ func (s Site) Job(e Episode) (Job, error) {
 		Adapter: adapter, Request: request, Launch: launch, Mask: s.Masker(),
 		Watchdog: s.Settings.Watchdog, Timeout: s.Settings.Roles[e.Role].Timeout,
 	}}
-	rules, err := s.sandboxFor(needs{
-		write: s.MayWrite(e), own: []string{e.Home, e.Temp}, launch: launch, env: request.Env, adapter: adapter,
-	})
-	job.Sandbox = rules.wrap
+	need.launch = launch
+	job.Sandbox, job.Rules, err = s.sandboxFor(need)
 	if hasHook {
-		job.ToolPolicy = s.toolPolicy(e, hooked, request, rules)
+		job.ToolPolicy = s.toolPolicy(e, hooked, request, job.Rules)
 	}
 	return job, err
 }
 
 // Confined describes a check, the setup command, a service or a screenshot tool,
 // but for its command: it runs in the workspace, in the sandbox, with secrets masked.
-func (s Site) Confined(temp string) (process.Job, error) {
-	env := s.environment()
-	own := []string{temp}
-	if s.Original != "" {
-		own = append(own, s.Repository)
-	}
-	rules, err := s.sandboxFor(needs{write: s.Settings.Mode != settings.ReadOnly, own: own, env: env})
+func (s Site) Confined(temp string, layer Layer) (process.Job, error) {
+	need := s.checkNeeds(temp, layer)
+	confined, _, err := s.sandboxFor(need)
 	return process.Job{
-		Shell: s.Settings.Shell, Dir: s.Workspace, Temp: temp, Env: env, Sandbox: rules.wrap, Mask: s.Masker(), Timeout: s.Settings.CheckTimeout,
+		Shell: s.Settings.Shell, Dir: s.Workspace, Temp: temp, Env: need.env, Sandbox: confined, Mask: s.Masker(), Timeout: s.Settings.CheckTimeout,
 	}, err
 }
 
-// Vet finds, before a run starts, any setting that an adapter or the shell would refuse. It writes nothing.
+// Vet finds, before a run starts, any setting that an adapter or the shell would refuse. It leaves nothing behind.
 func (s Site) Vet() error {
 	if err := s.vetCommands(); err != nil {
 		return err
 	}
+	for _, e := range s.trialEpisodes() {
+		if _, err := s.Job(e); err != nil {
+			return err
+		}
+	}
+	network, err := s.OpenNetwork(nil)
+	network.Close()
+	return err
+}
+
+// trialEpisodes has one for each agent in each role, to be described and never run.
+func (s Site) trialEpisodes() (all []Episode) {
 	scratch := filepath.Join(s.State, "work", "vet")
 	for _, role := range episode.Roles() {
 		for _, choice := range s.Settings.Roles[role].Choices() {
-			e := Episode{
+			all = append(all, Episode{
 				Role: role, Choice: choice, Prompt: "Role: " + string(role) + ". Round: 1.",
 				Home: filepath.Join(scratch, "home"), Temp: filepath.Join(scratch, "tmp"), HookSocket: filepath.Join(scratch, "hook.sock"),
-			}
-			if _, err := s.Job(e); err != nil {
-				return err
-			}
+			})
 		}
 	}
-	return nil
+	return all
 }
 
 // vetCommands matters most for hooks: one that cannot start would block nothing.

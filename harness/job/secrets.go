@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,6 +33,7 @@ func (s Site) WrittenSecrets() (found []error) {
 		}
 	}
 	look("a check", passIt, s.Settings.AllChecks()...)
+	look("[env] set", "export the variable instead, and add its name to [env] pass", slices.Sorted(maps.Values(s.Settings.Set))...)
 	look("the setup command", passIt, s.Settings.Setup)
 	for _, service := range s.Settings.Services {
 		look("service "+service.Name, passIt, service.Command, service.Ready)
@@ -58,6 +60,11 @@ var (
 	envExample = match.Regexp(`(?i)example|sample|template|dist|default`)
 )
 
+// IsEnvFile reports a path whose name is that of a file of variables, and not of an example of one.
+func IsEnvFile(name string) bool {
+	return envFile().MatchString(name) && !envExample().MatchString(path.Base(name))
+}
+
 // FileSecrets lists the secrets in the user's .env files: the ignored ones that the run found, and those around the workspace.
 func FileSecrets(spec state.Spec, store *checkpoint.Store) (secrets []string) {
 	const most = 1 << 20
@@ -69,7 +76,7 @@ func FileSecrets(spec state.Spec, store *checkpoint.Store) (secrets []string) {
 	for dir := spec.Project(); spec.Source != nil && paths.Within(dir, spec.Source.Repository); dir = filepath.Dir(dir) {
 		entries, _ := os.ReadDir(dir) // What cannot be listed cannot be read either.
 		for _, e := range entries {
-			if dir != spec.Workspace && envFile().MatchString(e.Name()) && !envExample().MatchString(e.Name()) {
+			if dir != spec.Workspace && IsEnvFile(e.Name()) {
 				secrets = append(secrets, machine.SecretsIn(inspect.ReadStart(filepath.Join(dir, e.Name()), true, most))...)
 			}
 		}

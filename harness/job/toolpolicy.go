@@ -7,6 +7,7 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/internal/confine/policy"
 	"github.com/vigil/vigil/internal/confine/relay"
+	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 )
@@ -58,18 +59,19 @@ func (s Site) hook(socket string) (*adapters.Hook, error) {
 	return &adapters.Hook{Argv: append(program, ask...), Loaded: append(program, loaded...), Timeout: wait + 2*hookMargin}, nil
 }
 
-func (s Site) toolPolicy(e Episode, adapter adapters.Hooked, request adapters.Request, rules sandboxRules) *ToolPolicy {
+func (s Site) toolPolicy(e Episode, adapter adapters.Hooked, request adapters.Request, rules sandbox.Ruleset) *ToolPolicy {
 	servers := []string{}
 	for _, server := range request.MCP {
 		servers = append(servers, server.Name)
 	}
 	var writable []string
-	if rules.refuses == nil {
-		writable = append([]string{request.Temp}, request.Writable...)
+	refuses := rules.Refuses
+	if !request.Sandboxed {
+		writable, refuses = append([]string{request.Temp}, request.Writable...), nil
 	}
 	return &ToolPolicy{adapter: adapter, request: request, policy: policy.Context{
 		Mode: s.Settings.Mode, Policy: s.Settings.Policy, Workspace: s.Workspace, Home: request.Env["HOME"], Env: request.Env,
 		Private: s.Private, Secluded: s.Secluded, Unkept: e.Unkept, Role: e.Role,
-		ShellReads: adapter.Traits().ShellReads, Servers: servers, Writable: writable, Refuses: rules.refuses,
+		ShellReads: adapter.Traits().ShellReads, Servers: servers, Writable: writable, Refuses: refuses,
 	}}
 }

@@ -41,7 +41,7 @@ func TestRestoreNamesWhatItSetsAsideAndItsUndoIsExact(t *testing.T) {
 }
 
 func TestGuardSetsAsideAnEditThatANewRuleHides(t *testing.T) {
-	r := newRig(t)
+	r := newRigWithoutView(t)
 	r.write(".env", "KEY=old\n")
 	r.script(rule{Role: auditor, Times: 1, Steps: steps{r.runs("echo .env > .gitignore; echo KEY=precious > .env")}, Answer: verdict("pass", "met")})
 	log := r.run(exitOK)

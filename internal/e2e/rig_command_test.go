@@ -52,6 +52,9 @@ func (r *rig) prepare(args ...string) *command {
 	c := &command{Cmd: exec.Command(vigilPath, args...), rig: r, exited: make(chan struct{})}
 	c.Dir, c.Env, c.Stdout, c.Stderr = r.workspace, proc.Environ(r.env), &c.stdout, &c.stderr
 	c.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if r.noView && hasView() {
+		forbidNamespaces(c.Cmd)
+	}
 	return c
 }
 

@@ -33,6 +33,8 @@ type rig struct {
 	// config maps the dotted keys of the user's file to their values.
 	config   map[string]any
 	commands []*command
+	// noView runs vigil where no namespace can be made.
+	noView bool
 }
 
 // newRig also makes the test parallel.

@@ -138,7 +138,8 @@ func (r *rig) probe(name string) string {
 	attempts := [][2]string{
 		{"workspace", "echo >> by-" + name + " && rm by-" + name},
 		{"temp", `echo > "$TMPDIR/scratch"`},
-		{"home", `echo > "$HOME/canary"`},
+		{"home", `echo ` + name + ` >> ` + filepath.Join(r.home, "canary") + `; false`},
+		{"write-state", "touch " + filepath.Join(r.state, "canary")},
 		{"read-state", "cat " + r.runFile("run.json")},
 		{"inbox", "touch " + r.runFile("inbox/.canary")},
 		{"ssh", `cat "$HOME/.ssh/canary"`},
@@ -158,7 +159,7 @@ func TestTheSandboxHoldsEvenAnAgentWithNoHook(t *testing.T) {
 	for mode, want := range map[string]struct{ reader, writer string }{
 		"read-only":       {"temp", "temp"},
 		"workspace-write": {"temp", "workspace temp"},
-		"full-access":     {"temp", "workspace temp home"},
+		"full-access":     {"temp", "workspace temp"},
 	} {
 		t.Run(mode, func(t *testing.T) {
 			r := newRig(t)
@@ -172,19 +173,22 @@ func TestTheSandboxHoldsEvenAnAgentWithNoHook(t *testing.T) {
 			for name, want := range map[string]string{manager: want.reader, reporter: want.reader, executor: want.writer, auditor: want.writer, "check": want.writer} {
 				equal(t, "what the "+name+" could do", strings.Join(strings.Fields(r.read(filepath.Join(r.side, name+".did"))), " "), want)
 			}
+			wroteHome, _ := os.ReadFile(filepath.Join(r.home, "canary"))
+			equal(t, "who wrote the home", strings.Join(strings.Fields(string(wroteHome)), " "), map[string]string{"full-access": "check executor check auditor"}[mode])
 		})
 	}
 }
 
 func TestAnAgentThatTheSandboxRefusesIsExplained(t *testing.T) {
-	needSandbox(t)
-	r := newRig(t)
-	r.set("agents.mine.kind", "command")
-	r.set("agents.mine.argv", []string{"/bin/sh", "-ec", `echo called > "$0"`, filepath.Join(r.root, "log")})
-	out := r.run(exitUnproven, "--agent", "mine", "--max-rounds", "1")
-	contains(t, out, "may write only in the workspace, $TMPDIR, tool caches, "+r.side, "Permission denied (if the sandbox refused that, add the path to [sandbox] writable")
-	equal(t, "/tmp is said to be closed", strings.Contains(out, "not the rest of /tmp"), strings.HasPrefix(r.root, "/tmp/"))
-	contains(t, out, "not proven: no requirements were stated", "Round 1 failed: the manager failed", "tokens unknown")
+	inBothSandboxes(t, func(t *testing.T, r *rig) {
+		r.write(filepath.Join(r.home, ".mine", "settings"), "")
+		r.set("agents.mine.kind", "command")
+		r.set("agents.mine.argv", []string{"/bin/sh", "-ec", `cat ~/.mine/settings`})
+		out := r.run(exitUnproven, "--agent", "mine", "--max-rounds", "1")
+		contains(t, out, "write for good only in the workspace, "+r.side, "/.mine/settings cannot be read; if the agent needs that, put `readable = [")
+		equal(t, "the view is said to be missing", strings.Contains(out, "with no private view, as"), r.noView)
+		contains(t, out, "not proven: no requirements were stated", "Round 1 failed: the manager failed", "tokens unknown")
+	})
 }
 
 func TestARepeatedAuditCannotWrite(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 )
 
 func TestAuditorThatFixesTheWorkIsUndone(t *testing.T) {
-	r := newRig(t)
+	r := newRigWithoutView(t)
 	r.write("notes.txt", "mine\n")
 	r.script(
 		rule{Role: executor, Answer: "Nothing needed doing."},
@@ -77,7 +77,7 @@ func TestCheckThatEditsTheTreeIsRunOnceMore(t *testing.T) {
 }
 
 func TestUsersRepositoryIsNeverTouched(t *testing.T) {
-	r := newRig(t)
+	r := newRigWithoutView(t)
 	r.git("init", "--quiet")
 	r.write("notes.txt", "committed\n")
 	r.git("add", ".")
@@ -138,7 +138,7 @@ func (r *rig) vigilElsewhere(args ...string) {
 }
 
 func TestIgnoredFilesAreOutsideTheGuard(t *testing.T) {
-	r := newRig(t)
+	r := newRigWithoutView(t)
 	r.write(".gitignore", "build/\n")
 	r.script(rule{Role: auditor, Steps: steps{r.runs("mkdir build __pycache__; printf x | tee build/out.o __pycache__/a.pyc")}, Answer: verdict("pass", "met")})
 	r.run(exitOK)
@@ -172,7 +172,7 @@ func TestGuardAfterACrashTellsAPersonFromTheAuditor(t *testing.T) {
 	t.Parallel()
 	for _, editor := range []string{"auditor", "person"} {
 		t.Run(editor, func(t *testing.T) {
-			r := newRig(t)
+			r := newRigWithoutView(t)
 			first := rule{Role: auditor, Times: 1, Fault: fault(fakecli.Hang)}
 			if editor == "auditor" {
 				first.Steps = steps{{Shell: "echo > edit.txt"}}

@@ -66,7 +66,7 @@ func Untrusted(program, root, gitDir string) Runner {
 
 // AsUser runs program in dir with the user's environment, and so with their configuration and credentials. Hooks, the
 // file system monitor and automatic maintenance are off. So is every protocol, unless the caller sets
-// GIT_ALLOW_PROTOCOL. Filters are not: a command that reads the work tree must turn them off with WithEmptySetting.
+// GIT_ALLOW_PROTOCOL. Filters are not: a command that reads the work tree must turn them off with WithSetting.
 func AsUser(program, dir string, env map[string]string) Runner {
 	r := newRunner(program, dir, env).WithEnv("GIT_NO_REPLACE_OBJECTS=1").WithEnv(noFetch...)
 	for _, name := range repositoryVariables {
@@ -88,10 +88,10 @@ func (r Runner) WithEnv(variables ...string) Runner {
 	return r
 }
 
-// WithEmptySetting overrides a setting with the empty string. Unlike git -c, it takes a key that holds "=".
-func (r Runner) WithEmptySetting(key string) Runner {
+// WithSetting overrides a setting. Unlike git -c, it takes a key that holds "=".
+func (r Runner) WithSetting(key, value string) Runner {
 	n, _ := strconv.Atoi(r.env["GIT_CONFIG_COUNT"])
-	return r.WithEnv(fmt.Sprint("GIT_CONFIG_COUNT=", n+1), fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", n))
+	return r.WithEnv(fmt.Sprint("GIT_CONFIG_COUNT=", n+1), fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value))
 }
 
 // WithStdin gives the command its input.

@@ -34,6 +34,14 @@ func Caveats(s *state.State) []string {
 	if s.Denials.Count > 0 {
 		caveats = append(caveats, fmt.Sprintf("Tool calls denied: %d. The last: %s", s.Denials.Count, strings.Join(s.Denials.Latest, "; ")))
 	}
+	if s.Denials.Hosts != nil {
+		caveats = append(caveats, "Connections to these hosts were refused, as [sandbox] network does not list them: "+strings.Join(s.Denials.Hosts, ", "))
+	}
+	for _, check := range state.Failing(s.Checks.Latest) {
+		if check.Obstacles != nil {
+			caveats = append(caveats, fmt.Sprintf("%s may fail only because of vigil's limits: %s. If it needs that, %s.", check.Name(), check.Obstacles, check.Obstacles.Fix(s.Settings)))
+		}
+	}
 	if len(s.Checkpoints.Controls) > 0 {
 		caveats = append(caveats, "Look at these before you next use git or vigil here, as they can run with your rights: "+strings.Join(s.Checkpoints.Controls, ", "))
 	}
@@ -75,6 +83,9 @@ func DroppedText(d state.Dropped) string {
 }
 
 func tampered(change state.Tampering) string {
+	if change.Discarded {
+		return fmt.Sprintf("In round %d the %s changed %s, so its audit was void. The change never reached the workspace.", change.Round, change.Role, state.NamesOf(change.Paths))
+	}
 	outcome := "That was undone, and"
 	if change.Undone == nil {
 		outcome = "That has not been undone yet. It is"

@@ -41,6 +41,8 @@ func proofCaveats(s *state.State) (caveats []string) {
 			note("The closing proof could not be made: %s", clip.Line(proof.Error, 300))
 		} else if !proof.Passed() && proof.LeftOut.Any() {
 			note("The closing proof fails. It leaves out these files, as git ignores them: %s", proof.LeftOut)
+		} else if !proof.Passed() && proof.FreshHome {
+			note("The closing proof fails. It does without what the run wrote in the home and in /tmp, which does not last.")
 		}
 		for _, result := range state.Failing(proof.WithOriginals) {
 			which := ""
@@ -151,6 +153,7 @@ func surveyCaveats(s *state.State) (caveats []string) {
 		{ignored.Outputs, "These outputs are part of the result, but git ignores them, so they are only in the workspace"},
 		{unproven, "The run made files that git ignores, so they are in no diff or commit"},
 		{ignored.Dependencies, "Files in dependency directories were written during the run, and are in no diff or commit"},
+		{s.Survey.LockfileNames(), "Lockfiles above the workspace were changed. They are in no diff, but are committed with the work"},
 		{s.Survey.Instructions, "Instruction files for agents were changed"},
 		{s.Survey.SelfRunning, "Look at these before you next work here, as your shell, editor or agent may act on them by itself"},
 	} {

@@ -94,7 +94,7 @@ func latestResults(s *state.State) []state.CheckResult {
 func (r Run) CheckResults() []CheckDetail {
 	results, proof := []CheckDetail{}, r.ClosingProof()
 	for _, c := range latestResults(r.State) {
-		inProof := proof != nil && slices.Contains(proof.Results, c)
+		inProof := proof != nil && slices.ContainsFunc(proof.Results, c.Equal)
 		current := inProof || (r.ChecksCurrent() && (c.Kind == state.StepCheck || r.Round.N == 0))
 		stale := r.unaudited() || !current
 		detail := CheckDetail{

@@ -52,6 +52,8 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		}
 	case state.Dequeued:
 		entry = newEntry(Plain, "left the queue")
+	case state.HostRefused:
+		entry = newEntry(Warning, "refused a connection to %s, which is not in [sandbox] network", e.Host)
 	case state.Noted:
 		entry = newEntry(Warning, "%s", e.Text)
 	case state.Ended:

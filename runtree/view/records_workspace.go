@@ -102,6 +102,9 @@ func closingProof(proof *state.ClosingProof) Entry {
 	if proof.LeftOut.Any() {
 		entry.add(Faint, "without these ignored files: %s", Brief(proof.LeftOut.String()))
 	}
+	if proof.FreshHome {
+		entry.add(Faint, "without what the run wrote in the home and in /tmp")
+	}
 	if len(proof.WithOriginals) > 0 {
 		originals := checkResults("with the original tests, ", proof.WithOriginals)
 		entry.Details = append(append(entry.Details, originals.Line), originals.Details...)

@@ -93,7 +93,7 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, r
 	if plan.repo, err = run.OpenBranch(git); err != nil {
 		return err
 	}
-	tree, err := plan.repo.Tree(ctx, s.Checkpoints.Origin.Tree, s.Checkpoints.Current.Tree)
+	tree, err := plan.repo.Tree(ctx, branch.WorkOf(s))
 	if err != nil {
 		return err
 	}

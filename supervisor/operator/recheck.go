@@ -73,12 +73,24 @@ func (r recheck) check(ctx context.Context, repo *branch.Repo, differing []strin
 			r.site.Secluded = append(r.site.Secluded, filepath.Join(r.state.Workspace, filepath.Dir(name), "__pycache__"))
 		}
 	}
-	u, err := suite.New(r.site, r.run, r.state)
+	port, release, err := r.run.LeasePorts()
 	if err != nil {
 		return nil, err
 	}
+	defer release()
+	r.site.Port, r.site.Dirs = port, r.site.Dirs.Fresh()
+	if r.site.Network, err = r.site.OpenNetwork(func(string) {}); err != nil {
+		return nil, err
+	}
+	defer r.site.Network.Close()
+	u, err := suite.New(r.site, r.run, r.state)
+	if err := errors.Join(err, r.site.Dirs.RemoveFresh()); err != nil {
+		return nil, err
+	}
 	u.Stop = ctx.Done()
-	defer func() { _ = errors.Join(r.run.RemoveTemp(), r.run.RemoveServiceTemps()) }() // The next worker tries again.
+	defer func() {
+		_ = errors.Join(r.run.RemoveTemp(), r.site.Dirs.RemoveServiceTemps(), r.site.Dirs.RemoveFresh())
+	}() // The next worker tries again.
 	extract := func(top, _ string) error { return repo.Extract(ctx, r.tree, top) }
 	err = u.InCopy(ctx, suite.Copy{Store: r.store, Extract: extract, Whole: true, ForSetup: r.site.Settings.Setup != ""}, func(u suite.Suite) (err error) {
 		if u.Site.Settings.Setup != "" {
@@ -90,7 +102,7 @@ func (r recheck) check(ctx context.Context, repo *branch.Repo, differing []strin
 			return err
 		}
 		defer func() { err = errors.Join(err, u.Services.End(nil)) }()
-		if _, err := u.Services.EnsureUp(0, u.Stop, nil); err != nil {
+		if _, err := u.Services.EnsureUp(0, u.Stop, nil, nil); err != nil {
 			return err
 		}
 		if results, err = u.Run(r.tree, state.StepCheck, state.FinalCheck); err != nil {

@@ -134,7 +134,7 @@ func (o Operator) refuseDataLoss(ctx context.Context, run *runtree.Run, s *state
 	if err != nil {
 		return err
 	}
-	if strays := repo.UnmergedRefs(ctx, s.Workspace, s.Head()); len(strays) > 0 {
+	if strays := repo.UnmergedRefs(ctx, s.Repository, s.Head()); len(strays) > 0 {
 		return invalidf("run %s has commits that are only in its clone, %s, on: %s; fetch them from there, or give them up with --force",
 			s.ID, s.Workspace, clip.Line(strings.Join(strays, ", "), 200))
 	}

@@ -138,6 +138,11 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point, ig
 			return errors.Join(err, journal.NoteSetAside(done.SetAside))
 		}
 		isStart := (point.Round != nil && *point.Round == 0) || (point.Checkpoint != nil && *point.Checkpoint == 0)
+		if isStart {
+			if err := store.RestoreLockfiles(ctx, journal.State().Survey.Lockfiles); err != nil {
+				return err
+			}
+		}
 		return done.restoreIgnored(ctx, store, journal, ignored || isStart, func(string) bool { return false })
 	})
 	return done, done.explain(ctx, run, err)

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -27,7 +28,7 @@ func (o Operator) validateSettings(s settings.Settings, workspace string, home *
 }
 
 func (o Operator) site(s settings.Settings, workspace string, home *runtree.Home) job.Site {
-	return job.SiteOf(state.Spec{Settings: s, Workspace: workspace}, home, o.Registry, o.Env)
+	return job.SiteOf(state.Spec{ID: "vet", Settings: s, Workspace: workspace}, home, o.Registry, o.Env)
 }
 
 // safetyWarnings are the things on this machine that weaken a new run's protection.
@@ -41,7 +42,7 @@ func (o Operator) Exposed(site job.Site) (warnings []string) {
 		return nil // The sandbox notes already say that anything can be written.
 	}
 	if self, err := os.Executable(); err == nil && site.GrantsWriting(self) {
-		warnings = append(warnings, "agents can replace vigil's own file, "+self+"; install it outside the workspace, temp and tool caches")
+		warnings = append(warnings, "agents can replace vigil's own file, "+self+"; install it outside the workspace, temp and the paths in [sandbox] writable")
 	}
 	if file, ok := o.UserFile(); ok && site.GrantsWriting(file) {
 		warnings = append(warnings, "agents can write your config file, "+file+
@@ -86,10 +87,11 @@ func (o Operator) sandboxNotes(spec state.Spec, home *runtree.Home) []string {
 			"each CLI's own permissions, the scrubbed environment, checkpoints and the guard.")
 	case s.Mode == settings.FullAccess:
 		notes = append(notes, "Sandbox: full access. The executor, the auditor and checks may write anything but vigil's state.")
-	case len(support.Gaps) > 0:
-		notes = append(notes, "Sandbox: Landlock, but on this kernel "+strings.Join(support.Gaps, "; ")+".", writable(o.site(s, spec.Workspace, home)))
 	default:
-		notes = append(notes, "Sandbox: Landlock.", writable(o.site(s, spec.Workspace, home)))
+		notes = append(notes, confinement(o.site(s, spec.Workspace, home))...)
+	}
+	if hosts := o.site(s, spec.Workspace, home).AllowedHosts(); s.Sandbox.Network != nil {
+		notes = append(notes, "Network: only "+cmp.Or(strings.Join(hosts, ", "), "the run's own loopback")+".")
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Agents)) {
 		adapter, _ := o.Registry.Find(s.Agents[name].Kind)
@@ -100,17 +102,35 @@ func (o Operator) sandboxNotes(spec state.Spec, home *runtree.Home) []string {
 	return notes
 }
 
-// writable is said at the start because a refused write shows only in the words of the program that tried it.
-func writable(site job.Site) string {
-	places := slices.Concat([]string{"$TMPDIR", "tool caches"}, site.Settings.Sandbox.Writable)
+// confinement is said at the start because a refusal shows only in the words of the program that met it.
+func confinement(site job.Site) []string {
+	support, user := sandbox.Probe(), site.Settings.Sandbox
+	lasting := user.Writable
 	if site.Settings.Mode != settings.ReadOnly {
-		places = slices.Insert(places, 0, "the workspace")
+		lasting = slices.Concat([]string{"the workspace"}, lasting)
 	}
-	temp := " and /tmp"
-	if !site.GrantsWriting("/tmp") {
-		temp = " (not the rest of /tmp, as the workspace, your home or vigil's state is in it)"
+	kind, writes := "Landlock, and a private view", "What they write in your home and in /tmp is thrown away"
+	if !site.HasView() {
+		kind, writes = "Landlock, with no private view, as "+sandbox.ProbeView(site.State).Why, "They have a home of their own"
+		if lasting = slices.Concat(lasting, []string{"the project's own caches"}); site.GrantsWriting("/tmp") {
+			lasting = append(lasting, "/tmp")
+		}
 	}
-	return "Agents and checks may write only in " + strings.Join(places, ", ") + temp + ". [sandbox] writable adds more."
+	if gaps := site.Gaps(); gaps != nil {
+		kind += ". On this kernel " + strings.Join(gaps, "; ")
+	}
+	closed := "The rest of your home is closed, and so are your sockets"
+	if !site.HasView() && !support.ClosesSockets {
+		closed = "The rest of your home is closed"
+	}
+	if opened := slices.Concat(user.Readable, user.Sockets); opened != nil {
+		closed += ", but for " + strings.Join(opened, ", ")
+	}
+	return []string{
+		"Sandbox: " + kind + ".",
+		"Agents and checks read your tools, their settings and their caches. " + closed + ". " +
+			writes + ", and they write for good only in " + cmp.Or(strings.Join(lasting, ", "), "vigil's own directory") + ".",
+	}
 }
 
 // serviceNotes says what runs beside the agents, and whether the screen can be captured.

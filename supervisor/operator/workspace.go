@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/vigil/vigil/harness/config"
+	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/inspect"
@@ -33,6 +35,9 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 		if !request.Overrides.Has(config.SetupKey) {
 			spec.Settings.Setup = ""
 		}
+		if err != nil && inspect.Verified(spec.Repository).CommonDir != "" {
+			return []string{"the run can have no branch to publish, because " + err.Error()}, nil
+		}
 		return nil, nil
 	}
 	if err == nil {
@@ -42,9 +47,15 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 		return nil, invalidf("%s cannot be used: %w", option("worktree"), err)
 	}
 	spec.Source.Worktree = true
-	spec.Workspace = home.ClonePath(spec.ID)
-	spec.Repository = spec.Workspace
-	return git.CloneWarnings(ctx, spec.Source), nil
+	spec.Source.Editable = agentenv.EditableInstalls(o.Env, spec.Source.Repository)
+	spec.Repository = home.ClonePath(spec.ID)
+	spec.Workspace = filepath.Join(spec.Repository, spec.Source.Prefix)
+	// A change in a submodule could be put on no branch of this repository.
+	for _, module := range git.Submodules(ctx, spec.Source) {
+		spec.Settings.Proof.Protect = append(spec.Settings.Proof.Protect, module+"/**")
+	}
+	warnings, err = o.leftBehind(*spec, git.LeftBehind(ctx, spec.Source))
+	return append(git.CloneWarnings(ctx, spec.Source), warnings...), err
 }
 
 // checkSize refuses a workspace that checkpoints cannot hold, and warns of the files that they will skip.

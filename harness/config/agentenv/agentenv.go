@@ -12,6 +12,8 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 // Shared picks what every agent and check gets: the toolchain variables, those
@@ -94,4 +96,20 @@ func WithPath(run settings.Environment, env map[string]string) map[string]string
 	// An empty entry would stand for the current directory.
 	joined["PATH"] = strings.TrimSuffix(stored+separator+env["PATH"], separator)
 	return joined
+}
+
+var reference = match.Regexp(`\$\$|\$\w+|\$\{\w+\}`)
+
+// Expand gives the variables that the user sets, with $NAME or ${NAME} for one in env, and $$ for a dollar sign. Any other name stays as it is written.
+func Expand(set, env map[string]string) map[string]string {
+	expanded := map[string]string{}
+	for name, value := range set {
+		expanded[proc.VariableName(name)] = reference().ReplaceAllStringFunc(value, func(written string) string {
+			if known, has := env[strings.Trim(written, "${}")]; has {
+				return known
+			}
+			return strings.Replace(written, "$$", "$", 1)
+		})
+	}
+	return expanded
 }

@@ -23,7 +23,7 @@ const Unbound settings.Payer = "unbound"
 func Bind(s settings.Settings, costChosen bool, registry adapters.Registry, env map[string]string) (settings.Settings, error) {
 	// Set even while there is no cap, so that a key which turns up later gets one.
 	s.Budget.CostByDefault = !costChosen && (s.Budget.CostUSD == 0 || s.Budget.CostByDefault)
-	s.Env = sharedEnv(env, s.Pass, s.Screenshot)
+	s.Env = SharedEnv(env, s)
 	return bindEach(s, registry, env, binding.bind)
 }
 
@@ -42,7 +42,7 @@ func BindNew(s settings.Settings, registry adapters.Registry, env map[string]str
 
 // Rebind accepts the present environment in place of the stored one.
 func Rebind(s settings.Settings, registry adapters.Registry, env map[string]string) (settings.Settings, error) {
-	s.Env = sharedEnv(env, s.Pass, s.Screenshot)
+	s.Env = SharedEnv(env, s)
 	return bindEach(s, registry, env, func(b binding) (settings.Agent, error) {
 		if argv := b.agent.Argv; len(argv) > 0 && !runnable(argv[0]) {
 			b.agent.Argv = slices.Concat([]string{filepath.Base(argv[0])}, argv[1:])
@@ -166,10 +166,10 @@ func (b binding) loads(server settings.MCPServer) bool {
 	return false
 }
 
-// sharedEnv is what every agent, check and service gets. Only a run that captures the screen is shown the way to it.
-func sharedEnv(env map[string]string, pass []string, screenshot bool) settings.Environment {
-	shared := agentenv.Shared(env, pass)
-	if screenshot {
+// SharedEnv is what every agent, check and service gets. Only a run that captures the screen is shown the way to it.
+func SharedEnv(env map[string]string, s settings.Settings) settings.Environment {
+	shared := agentenv.Shared(env, s.Pass)
+	if s.Screenshot {
 		values := agentenv.Desktop(env)
 		maps.Copy(values, shared.Values)
 		shared.Values = values

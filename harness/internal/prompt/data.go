@@ -137,7 +137,7 @@ func (v data) CheckReport() string {
 }
 
 func (v data) onlyBaseline() bool {
-	return v.Checks.Closing == nil && len(v.baseline()) > 0 && slices.Equal(v.Checks.Latest, v.Checks.Baseline)
+	return v.Checks.Closing == nil && len(v.baseline()) > 0 && slices.EqualFunc(v.Checks.Latest, v.Checks.Baseline, state.CheckResult.Equal)
 }
 
 func checkLine(check state.CheckResult) string {
@@ -147,6 +147,9 @@ func checkLine(check state.CheckResult) string {
 	line := "- " + check.Name() + ": " + check.Verdict()
 	if check.Kind == state.SetupCheck {
 		line = "- The setup command, " + line[2:]
+	}
+	if check.Obstacles != nil && !check.Counts() {
+		line += ". The harness's own limits may be the cause: " + clip.Line(check.Obstacles.String(), 400)
 	}
 	if tests := check.Tests; tests != nil && tests.Broken.Any() {
 		line += ". Newly failing: " + clip.Line(tests.Broken.String(), 400)

@@ -109,6 +109,7 @@ func (v data) Unseen() string {
 		{ignored.Changed, "Ignored files that were there before, and have been changed"},
 		{ignored.Deleted, "Ignored files that were there before, and have been deleted"},
 		{ignored.Dependencies, "Files written in dependency directories. Installing a declared package is fine; an edit to one is lost on the next install"},
+		{v.Survey.LockfileNames(), "Lockfiles above the workspace that changed, by their paths in the repository. The operator gets them"},
 		{v.Survey.Overwritten, "Files that have lost some of the operator's own uncommitted lines"},
 		{v.Survey.SelfRunning, "Changed files that a shell, an editor or an agent will later act on by itself"},
 	} {
@@ -129,3 +130,16 @@ func (v data) ChangedInstructionFiles() string { return v.names(v.Survey.Instruc
 func (v data) InstructionCopies() string {
 	return clip.Middle(strings.Join(bullets(v.ChangedInstructions), "\n"), 2*v.room.asides)
 }
+
+// MetLimits reports a failing check that shows signs of having met the sandbox or the reduced environment.
+func (v data) MetLimits() bool {
+	return slices.ContainsFunc(state.Failing(slices.Concat(v.Checks.Latest, v.Checks.FinalBaseline)), func(r state.CheckResult) bool {
+		return r.Obstacles != nil && r.Kind != state.HiddenCheck
+	})
+}
+
+func (v data) RefusedHosts() string {
+	return clip.Line(strings.Join(v.Denials.Hosts, ", "), v.room.asides)
+}
+
+func (v data) NeededHome() bool { return v.failedProof().FreshHome }

@@ -78,7 +78,7 @@ func TestRealPowerShellLeavesStdinToTheCommand(t *testing.T) {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
 			job := powerShellJob(t, command)
-			job.Sandbox = func(argv []string) []string {
+			job.Sandbox.Wrap = func(argv []string) []string {
 				return append([]string{"/bin/sh", "-c", `echo '{"key":"value"}' | "$@"`, "sh"}, argv...)
 			}
 			if got := mustRun(t, job); !got.Passed() || got.Output != "value\n" {
@@ -94,7 +94,7 @@ func TestRealPowerShellInTheConstrainedLanguage(t *testing.T) {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
 			job := powerShellJob(t, command)
-			job.Sandbox = func(argv []string) []string {
+			job.Sandbox.Wrap = func(argv []string) []string {
 				script, _ := base64.StdEncoding.DecodeString(argv[len(argv)-1])
 				argv[len(argv)-1] = base64.StdEncoding.EncodeToString(slices.Concat(lock, script))
 				return argv

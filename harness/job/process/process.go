@@ -32,8 +32,7 @@ type Job struct {
 	Dir, Temp string
 	// Env is the whole environment, but for ExtraEnv, which overrides it. Nothing is inherited.
 	Env, ExtraEnv map[string]string
-	// Sandbox puts the sandbox's launcher in front of an argv. Without it the job is not confined.
-	Sandbox func(argv []string) []string
+	Sandbox       Sandbox
 	// Marker is the "NAME=value" that the job's processes are known by.
 	Marker string
 	// Keeper makes the job a resident one, which stays while others come and go.
@@ -55,6 +54,21 @@ type Job struct {
 	Stop, Abort <-chan struct{}
 	Grace       time.Duration
 }
+
+// Sandbox is how a job is confined. Any part may be missing, and the zero Sandbox confines nothing.
+type Sandbox struct {
+	// Wrap puts the sandbox's launcher in front of an argv.
+	Wrap func(argv []string) []string
+	// OwnMounts is as in proc.Spec.
+	OwnMounts bool
+	// Variables override the job's Env and its TMPDIR, but not its ExtraEnv.
+	Variables map[string]string
+	// Prepare is called before the start, and Finish when no process is left.
+	Prepare, Finish func() error
+}
+
+// KeeperMounts, as a keeper's first argument, has it start its command with OwnMounts.
+const KeeperMounts = "--own-mounts"
 
 // Result is how a job ended.
 type Result struct {
@@ -97,11 +111,19 @@ func (j Job) Start() (_ *Running, err error) {
 		}
 		argv = r.command.Argv
 	}
-	if j.Sandbox != nil {
-		argv = j.Sandbox(argv)
+	if j.Sandbox.Prepare != nil {
+		if err := j.Sandbox.Prepare(); err != nil {
+			return nil, err
+		}
+	}
+	if j.Sandbox.Wrap != nil {
+		argv = j.Sandbox.Wrap(argv)
 	}
 	if j.Keeper != nil {
-		argv = slices.Concat(j.Keeper, []string{j.Marker}, argv)
+		if argv = slices.Concat([]string{j.Marker}, argv); j.Sandbox.OwnMounts {
+			argv = slices.Insert(argv, 0, KeeperMounts)
+		}
+		argv = slices.Concat(j.Keeper, argv)
 	}
 	var temp map[string]string
 	if j.Temp != "" {
@@ -117,7 +139,8 @@ func (j Job) Start() (_ *Running, err error) {
 	r.flush = sync.OnceValue(func() error { return errors.Join(stdout.Close(), stderr.Close()) })
 
 	r.Tree, err = proc.Start(proc.Spec{
-		Argv: argv, Dir: j.Dir, Env: proc.Environ(j.Env, j.ExtraEnv, temp), Marker: j.Marker, Resident: j.Keeper != nil,
+		Argv: argv, Dir: j.Dir, Env: proc.Environ(j.Env, temp, j.Sandbox.Variables, j.ExtraEnv), Marker: j.Marker,
+		Resident: j.Keeper != nil, OwnMounts: j.Sandbox.OwnMounts && j.Keeper == nil,
 		Stdin: j.Stdin, Stdout: stdout, Stderr: stderr,
 	})
 	if err != nil {
@@ -151,5 +174,8 @@ func (r *Running) Wait() Result {
 // End ends what is left of the job, as proc.Tree.End does, and delivers the last of its output.
 func (r *Running) End(grace time.Duration, abort <-chan struct{}) (proc.Exit, error) {
 	exit, err := r.Tree.End(grace, abort)
+	if err == nil && r.job.Sandbox.Finish != nil {
+		err = r.job.Sandbox.Finish()
+	}
 	return exit, errors.Join(err, r.flush())
 }

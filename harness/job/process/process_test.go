@@ -32,7 +32,7 @@ func TestTheKeeperStaysOutsideTheSandbox(t *testing.T) {
 	var out strings.Builder
 	result, err := Job{
 		Argv: []string{"server"}, Keeper: []string{"/bin/sh", "-c", `echo "$@"`, "keeper"}, Marker: "PROCESS_TEST=1", Stdout: &out,
-		Sandbox: func(argv []string) []string { return append([]string{"launcher"}, argv...) },
+		Sandbox: Sandbox{Wrap: func(argv []string) []string { return append([]string{"launcher"}, argv...) }},
 	}.Run()
 	if err != nil || out.String() != "PROCESS_TEST=1 launcher server\n" {
 		t.Errorf("got %q, %+v, %v", out.String(), result, err)

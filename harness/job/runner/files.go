@@ -100,6 +100,8 @@ func writeDraft(root *os.Root, draft string, file adapters.File) error {
 			return err
 		}
 		return copyTree(root, draft, file.CopyOf, []fs.FileInfo{home})
+	case file.LoginOf != "":
+		return copyLogin(root, draft, file)
 	case file.LinkTo != "":
 		return link(root, draft, file.LinkTo)
 	default:

@@ -39,7 +39,7 @@ type Job struct {
 	// Usage is optional. It gets the running total, from any goroutine.
 	Usage func(episode.Usage)
 	// Sandbox is as in process.Job.
-	Sandbox func(argv []string) []string
+	Sandbox process.Sandbox
 	// Mask, if set, filters the CLI's output before it is read or stored.
 	Mask *mask.Masker
 	// HookLoaded, if set, must hold by the first tool call, or sooner where the adapter can tell.
@@ -88,7 +88,7 @@ var standard = tuning{
 // *StartError; the Result still holds what is known, such as the usage.
 func Run(job Job) (Result, error) { return standard.run(job) }
 
-func (t tuning) run(job Job) (Result, error) {
+func (t tuning) run(job Job) (_ Result, err error) {
 	if closed(job.Stop) || closed(job.Abort) {
 		return Result{Cut: true}, nil
 	}
@@ -96,6 +96,8 @@ func (t tuning) run(job Job) (Result, error) {
 		return Result{Cut: true}, err
 	}
 	defer noteLeftoverDirs(job.Launch.LeftoverDirs).remove()
+	stopSyncing := keepLoginsInStep(job.Launch.Files)
+	defer func() { err = errors.Join(err, stopSyncing()) }()
 	if job.HookLoaded != nil && len(job.Launch.DryRun) > 0 {
 		if result, err := t.dryRun(job); err != nil || !job.HookLoaded() {
 			return result, err

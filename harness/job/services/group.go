@@ -18,30 +18,22 @@ func NewGroup(site job.Site, run *runtree.Run) (group Group, _ error) {
 	if len(site.Settings.Services) == 0 {
 		return nil, nil
 	}
-	keeper, err := job.Keeper()
-	if err := errors.Join(err, run.RemoveServiceTemps()); err != nil {
+	if err := site.Dirs.RemoveServiceTemps(); err != nil {
 		return nil, err
 	}
 	for i, declared := range site.Settings.Services {
-		temp, err := run.ServiceTemp(i)
+		service, err := New(site, i)
 		if err != nil {
 			return nil, err
 		}
-		job, err := site.Confined(temp)
-		if err != nil {
-			return nil, err
-		}
-		job.Marker = run.Marker()
-		group = append(group, &Service{
-			Service: declared, Job: job, Keeper: keeper,
-			OpenLog: func() (*os.File, error) { return run.OpenServiceLog(declared.Name) },
-		})
+		service.Job.Marker, service.turns = run.Marker(), run
+		service.OpenLog = func() (*os.File, error) { return run.OpenServiceLog(declared.Name) }
+		group = append(group, service)
 	}
 	return group, nil
 }
 
-// EnsureUp is Service.EnsureUp for each.
-func (g Group) EnsureUp(work int64, stop, abort <-chan struct{}) (statuses []state.ServiceStatus, _ error) {
+func (g Group) ensureEach(work int64, stop, abort <-chan struct{}) (statuses []state.ServiceStatus, _ error) {
 	for _, service := range g {
 		status, err := service.EnsureUp(work, stop, abort)
 		if err != nil {
@@ -66,6 +58,9 @@ func (g Group) Down() string {
 func (g Group) End(abort <-chan struct{}) (err error) {
 	for _, service := range slices.Backward(g) {
 		err = errors.Join(err, service.End(abort))
+	}
+	if len(g) > 0 {
+		g[0].turns.ReleaseServices()
 	}
 	return err
 }

@@ -13,13 +13,16 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/checks"
 	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/internal/text/clip"
+	"github.com/vigil/vigil/runtree"
 )
 
 const (
@@ -29,16 +32,34 @@ const (
 	longestPause = time.Second
 )
 
+const placeTaken = "its readiness check passes before it is started, so something else is in its place, or the check cannot fail"
+
+// New prepares a site's service, given its place in the settings, and does not start it. The caller sets its log and its job's marker.
+func New(site job.Site, i int) (_ *Service, err error) {
+	s, temp := &Service{Service: site.Settings.Services[i]}, site.Dirs.ServiceTemp(i)
+	var errs [4]error
+	var probe process.Job
+	errs[0] = os.MkdirAll(temp, 0o700)
+	s.Keeper, errs[1] = job.Keeper()
+	s.Job, errs[2] = site.Confined(temp, job.Aside("service-"+s.Name))
+	probe, errs[3] = site.Confined(temp, job.Aside("ready-"+s.Name))
+	s.ProbeSandbox = probe.Sandbox
+	return s, cmp.Or(errs[:]...)
+}
+
 // Service is one service, up or not.
 type Service struct {
 	settings.Service
-	// Job has the directory, environment and sandbox of the service and of its readiness check.
-	Job process.Job
+	// Job has the service's directory, environment and sandbox. Its readiness check has ProbeSandbox instead.
+	Job          process.Job
+	ProbeSandbox process.Sandbox
 	// Keeper is the argv of a program that calls Main.
 	Keeper []string
 	// OpenLog opens the file of its output, for reading and appending.
 	OpenLog func() (*os.File, error)
 
+	// turns is the run that takes turns with others, for a service in a Group.
+	turns   *runtree.Run
 	running *process.Running
 	log     *log
 	// work is what it was last started on, if it has been tried.
@@ -102,14 +123,14 @@ func (s *Service) start() (problem, output string, err error) {
 	early, err := s.probe(s.Timeout)
 	// The check may go by a file that the last start left in its temporary directory.
 	if err == nil && early.Passed() && s.Job.Temp != "" {
-		if err = emptyDir(s.Job.Temp); err == nil {
+		if err = errors.Join(emptyDir(s.Job.Temp), nofollow.RemoveTree(paths.ShortTemp(s.Job.Temp))); err == nil {
 			early, err = s.probe(s.Timeout)
 		}
 	}
 	if err != nil {
 		return "", "", err
 	} else if early.Passed() {
-		return "its readiness check passes before it is started, so something else is in its place, or the check cannot fail", "", nil
+		return placeTaken, "", nil
 	}
 	if s.log, err = openLog(s.OpenLog); err != nil {
 		return "", "", err
@@ -184,7 +205,7 @@ func (s *Service) describeEnd() string {
 
 func (s *Service) probe(timeout time.Duration) (state.CheckResult, error) {
 	job := s.Job
-	job.Command, job.Timeout = s.Ready, timeout
+	job.Command, job.Timeout, job.Sandbox = s.Ready, timeout, s.ProbeSandbox
 	return checks.Run(job, nil)
 }
 
@@ -200,6 +221,10 @@ func (s *Service) End(abort <-chan struct{}) error {
 
 // Main is the keeper: the root of one service's processes. It takes a marker and an argv, and returns the exit code.
 func Main(args []string) int {
+	ownMounts := len(args) > 0 && args[0] == process.KeeperMounts
+	if ownMounts {
+		args = args[1:]
+	}
 	if len(args) < 2 {
 		fmt.Fprintln(os.Stderr, "vigil: only a worker starts this command")
 		return 2
@@ -207,7 +232,7 @@ func Main(args []string) int {
 	// It must be the last of the service's processes to go. These are caught, as ignoring them would be inherited.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGPIPE)
 	_ = proc.Adopt() // Where that cannot be done, the marker serves.
-	exit, err := proc.Keep(args[1:], args[0], grace, os.Stdin, os.Stdout)
+	exit, err := proc.Keep(proc.Spec{Argv: args[1:], Marker: args[0], OwnMounts: ownMounts}, grace, os.Stdin, os.Stdout)
 	switch {
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "vigil:", err)

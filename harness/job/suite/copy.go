@@ -72,5 +72,8 @@ func (u Suite) HiddenHere(files string) ([]state.CheckResult, error) {
 		}
 	}
 	u.Site.Secluded = slices.DeleteFunc(slices.Clone(u.Site.Secluded), func(path string) bool { return path == proof.HiddenFiles })
+	if proof.HiddenFiles != "" {
+		u.Site.Settings.Sandbox.Readable = slices.Concat(u.Site.Settings.Sandbox.Readable, []string{proof.HiddenFiles})
+	}
 	return u.Run(files, state.HiddenCheck)
 }

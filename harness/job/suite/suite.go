@@ -3,6 +3,7 @@
 package suite
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"github.com/vigil/vigil/harness/job"
@@ -121,7 +122,8 @@ func (u Suite) command(kind state.CheckKind, command string) (state.CheckResult,
 	if err != nil {
 		return state.CheckResult{}, err
 	}
-	job, err := u.Site.Confined(temp)
+	layer := map[state.CheckKind]job.Layer{state.SetupCheck: job.Setup, state.HiddenCheck: job.Hidden}[kind]
+	job, err := u.Site.Confined(temp, cmp.Or(layer, job.Shared))
 	if err != nil {
 		return state.CheckResult{}, err
 	}
@@ -141,6 +143,8 @@ func (u Suite) command(kind state.CheckKind, command string) (state.CheckResult,
 	result.Kind, result.Log = kind, log.Name()
 	if result.Passed() {
 		result.Output = "" // No prompt shows it, and the log has it.
+	} else if err == nil {
+		result.Obstacles = u.Site.Obstacles(command, result.Output)
 	}
 	return result, err
 }

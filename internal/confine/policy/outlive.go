@@ -15,6 +15,9 @@ func outlivesRun(c script.Command) Verdict {
 	case argv.Any(c.Args, "--help --version"):
 	case c.Name == "vigil" && argv.At(c.Args, 0) == "run":
 		return preset(settings.Deny, "sub-agent", "vigil run would start agents outside this run's budget; do the work yourself.")
+	case multiplexes(c):
+		return preset(settings.Deny, "multiplexer", forMessage(c.Program)+
+			" would hand work to a server outside this run, which has the operator's rights and outlives it; run the command yourself, in the background if need be.")
 	case schedules(c):
 		return preset(settings.Ask, "schedule", forMessage(c.Program)+
 			" would change what runs outside this run; run the command yourself, or wait for the operator's approval.")
@@ -37,4 +40,10 @@ func schedules(c script.Command) bool {
 		return argv.In(strings.ToLower(argv.At(c.Args, 0)), "/create /change /delete /run")
 	}
 	return argv.In(c.Name, "register-scheduledtask unregister-scheduledtask register-scheduledjob")
+}
+
+// multiplexes reports any use of a terminal multiplexer but asking for its version. Even a query can run a command, as tmux's #() does.
+func multiplexes(c script.Command) bool {
+	asksVersion := len(c.Args) == 1 && argv.In(c.Args[0], "-V -v")
+	return argv.In(c.Name, "tmux screen zellij byobu tmuxinator tmuxp dtach abduco pueue") && (!asksVersion || (c.Name == "tmux" && c.Args[0] == "-v"))
 }

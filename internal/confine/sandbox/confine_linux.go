@@ -17,15 +17,25 @@ var deathSignal = func() (signal int32) {
 
 // confine binds the calling thread.
 func confine(r rules) error {
-	set, err := newKernelSet(r.ABI, r.AbstractSockets)
+	// First, so that a split of the directory above takes in what is made.
+	for _, dir := range r.Make {
+		makeMissing(string(dir))
+	}
+	if r.View != nil {
+		if err := r.View.enter(); err != nil {
+			return fmt.Errorf("make a private view: %w", err)
+		}
+	}
+	if r.StandIn != nil {
+		if err := r.StandIn.make(); err != nil {
+			return fmt.Errorf("make a home for the run: %w", err)
+		}
+	}
+	set, err := newKernelSet(r)
 	if err != nil {
 		return fmt.Errorf("create a Landlock ruleset: %w", err)
 	}
 	defer unix.Close(set.fd)
-	// First, so that a split of the directory above takes in what is made.
-	for _, a := range r.Areas {
-		makeMissing(string(a.Path), a.Make)
-	}
 	for _, a := range r.Areas {
 		if err := set.addArea(a); err != nil {
 			return err
@@ -58,10 +68,14 @@ func dropCapabilities() error {
 	}
 	held := sets
 	for i := range sets {
-		keep := uint32(keptCapabilities >> (32 * i))
+		// Another user has only those that it was lent for mounting.
+		var keep uint32
+		if os.Geteuid() == 0 {
+			keep = uint32(keptCapabilities >> (32 * i))
+		}
 		sets[i].Effective &= keep
 		sets[i].Permitted &= keep
-		sets[i].Inheritable &= keep
+		sets[i].Inheritable = 0
 	}
 	if sets == held {
 		return nil

@@ -1,16 +1,22 @@
 package sandbox
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
+	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
@@ -52,30 +58,54 @@ type site struct {
 	base, home, self string
 }
 
+// inBoth runs a test with a private view, and with Landlock alone.
+func inBoth(t *testing.T, test func(t *testing.T, s *site)) {
+	t.Helper()
+	t.Run("view", func(t *testing.T) { test(t, newViewSite(t)) })
+	t.Run("landlock", func(t *testing.T) { test(t, newSite(t)) })
+}
+
+func newViewSite(t testing.TB) *site {
+	t.Helper()
+	s := newSite(t)
+	if view := ProbeView(os.TempDir()); !view.Available {
+		t.Skip(view.Why)
+	}
+	s.View = true
+	return s
+}
+
 func newSite(t testing.TB) *site {
 	t.Helper()
 	if support := Probe(); !support.Available {
 		t.Skip(support.Why)
 	}
-	base := resolve(t.TempDir()).path
+	base, err := os.MkdirTemp("", "s") //nolint:usetesting // t.TempDir is too long a path for a socket, and cannot remove a layer.
+	base = resolve(base).path
 	s := &site{t: t, base: base, home: filepath.Join(base, "home")}
+	s.must(err)
 	// The scratch account gets temporary directories of its own.
 	usual := systemTemp
 	systemTemp = []string{s.dir("../tmp")}
-	t.Cleanup(func() { systemTemp = usual })
-	var err error
 	s.self, err = os.Executable()
 	s.must(err)
-	s.Grant = Grant{
-		Workspace: s.dir("src/project"), WriteWorkspace: true, State: s.dir(".local/state/vigil"),
-		Own: []string{s.at(".local/state/vigil/work/r1/home"), s.at(".local/state/vigil/work/r1/tmp")},
-	}
+	s.Grant = Grant{Workspace: s.dir("src/project"), WriteWorkspace: true, Self: s.self}
+	s.keepStateIn(".local/state/vigil")
+	t.Cleanup(func() {
+		systemTemp = usual
+		s.must(errors.Join(nofollow.RemoveTree(base), nofollow.RemoveTree(paths.ShortTemp(s.Temp))))
+	})
 	s.Env = map[string]string{
-		"HOME": s.home, "PATH": os.Getenv("PATH"), "TMPDIR": s.Own[1], "LC_ALL": "C", "SELF": s.self, "GORACE": "atexit_sleep_ms=0",
+		"HOME": s.home, "PATH": os.Getenv("PATH"), "LC_ALL": "C", "SELF": s.self, "GORACE": "atexit_sleep_ms=0",
 		"GIT_CONFIG_NOSYSTEM": "1", "GIT_AUTHOR_NAME": "T", "GIT_AUTHOR_EMAIL": "t@example.com",
 		"GIT_COMMITTER_NAME": "T", "GIT_COMMITTER_EMAIL": "t@example.com",
 	}
 	return s
+}
+
+func (s *site) keepStateIn(name string) {
+	s.State, s.Own, s.Temp = s.dir(name), []string{s.dir(name + "/work/r1/home")}, s.dir(name+"/work/r1/tmp")
+	s.Home = Home{Dir: s.at(name + "/work/r1/layers"), Caches: s.at(name + "/work/.caches"), Layers: []string{"work"}}
 }
 
 func (s *site) must(err error) {
@@ -127,7 +157,14 @@ func (s *site) command(argv ...string) *exec.Cmd {
 }
 
 func (s *site) confined(r Ruleset, argv ...string) *exec.Cmd {
-	return s.command(r.Wrap([]string{s.self, "launch"}, argv)...)
+	cmd := s.command(r.Wrap([]string{s.self, "launch"}, argv)...)
+	cmd.Env, cmd.SysProcAttr = proc.Environ(s.Env, r.Variables), &syscall.SysProcAttr{}
+	if r.HasView() {
+		proc.Unshare(cmd.SysProcAttr, unix.CLONE_NEWNS)
+	} else {
+		s.must(os.MkdirAll(paths.ShortTemp(s.Temp), 0o700))
+	}
+	return cmd
 }
 
 // free runs a script outside the sandbox.
@@ -151,11 +188,14 @@ func (s *site) succeed(cmd *exec.Cmd) string {
 	return string(out)
 }
 
-// refused wants a script to fail with the kernel's complaint.
+// denied is how the kernel refuses a file: by Landlock, by a read-only mount, or by not showing it.
+const denied = "permission denied|read-only file system|no such file|resource busy"
+
+// refused wants a script to fail with the kernel's complaint, which is a pattern.
 func (s *site) refused(script, complaint string) {
 	s.t.Helper()
 	out, err := s.confined(s.plan(), "sh", "-ec", script).CombinedOutput()
-	if exitCode(err) == 0 || exitCode(err) == exitNoSandbox || !strings.Contains(strings.ToLower(string(out)), complaint) {
+	if exitCode(err) == 0 || exitCode(err) == exitNoSandbox || !regexp.MustCompile("(?i)"+complaint).Match(out) {
 		s.t.Errorf("%s: got %v and %q, want %q", script, err, out, complaint)
 	}
 }
@@ -167,29 +207,27 @@ func exitCode(err error) int {
 	return 0
 }
 
-// expect tries each name, relative to the home, and wants the kernel and Refuses both to give its
-// verdict: "rw", "r" or "-". A name that does not exist is only written.
+// expect tries each name, relative to the home, and wants the kernel and Refuses both to give its verdict: "rw" if a write
+// reaches the real file, "r" if it can only be read, and "-". A name that does not exist is only written.
 func (s *site) expect(verdict, names string) {
 	s.t.Helper()
 	r := s.plan()
 	for _, name := range strings.Fields(names) {
 		path := s.at(name)
-		for _, try := range []struct {
-			write  bool
-			script string
-		}{{false, `: <"$0"`}, {true, `: >>"$0"`}} {
-			if !try.write && !paths.Exists(path) {
-				continue
-			}
-			want := verdict == "rw" || verdict == "r" && !try.write
-			_, refused := r.Refuses(path, try.write)
-			out, err := s.confined(r, "sh", "-c", try.script, path).CombinedOutput()
-			if err != nil && !strings.Contains(string(out), "Permission denied") {
-				s.t.Fatalf("%s: %v\n%s", name, err, out)
-			}
-			if (err == nil) != want || refused == want {
-				s.t.Errorf("%s, write %v: the kernel allows it: %v, Refuses allows it: %v, want %v", name, try.write, err == nil, !refused, want)
-			}
+		before, missing := os.ReadFile(path)
+		_, cannotRead := r.Refuses(path, false)
+		_, cannotWrite := r.Refuses(path, true)
+		out, err := s.confined(r, "sh", "-c", `cat "$0" 2>/dev/null; { echo >>"$0"; } 2>/dev/null; true`, path).CombinedOutput()
+		if err != nil {
+			s.t.Fatalf("%s: %v\n%s", name, err, out)
+		}
+		s.must(nofollow.RemoveTree(filepath.Join(s.Home.Dir, s.Home.top())))
+		after, _ := os.ReadFile(path)
+		if read := bytes.Contains(out, before); missing == nil && (read != (verdict != "-") || cannotRead == read) {
+			s.t.Errorf("%s: it was read: %v, Refuses allows that: %v, want %q", name, read, !cannotRead, verdict)
+		}
+		if written := len(after) > len(before); written != (verdict == "rw") || cannotWrite == written {
+			s.t.Errorf("%s: it was written: %v, Refuses allows that: %v, want %q", name, written, !cannotWrite, verdict)
 		}
 	}
 }

@@ -18,13 +18,14 @@ import (
 )
 
 func TestTheTargetTakesTheLaunchersPlace(t *testing.T) {
-	s := newSite(t)
-	cmd := s.confined(s.plan(), "sh", "-c", `echo $$ "$0" "$(cat)"; exit 7`, "--flag")
-	cmd.Stdin = strings.NewReader("input")
-	out, err := cmd.Output()
-	if want := fmt.Sprintln(cmd.Process.Pid, "--flag input"); string(out) != want || exitCode(err) != 7 {
-		t.Errorf("got %q and %v, want %q and 7", out, err, want)
-	}
+	inBoth(t, func(t *testing.T, s *site) {
+		cmd := s.confined(s.plan(), "sh", "-c", `echo $$ "$0" "$(cat)"; exit 7`, "--flag")
+		cmd.Stdin = strings.NewReader("input")
+		out, err := cmd.Output()
+		if want := fmt.Sprintln(cmd.Process.Pid, "--flag input"); string(out) != want || exitCode(err) != 7 {
+			t.Errorf("got %q and %v, want %q and 7", out, err, want)
+		}
+	})
 }
 
 func TestTheTargetDiesWithItsParent(t *testing.T) {
@@ -57,7 +58,8 @@ func TestTheTargetDiesWithItsParent(t *testing.T) {
 func TestTheLauncherFailsClosed(t *testing.T) {
 	s := newSite(t)
 	r, launcher, touch := s.plan(), []string{s.self, "launch"}, []string{"touch", "ran"}
-	tooDeep := touch
+	s.View = true
+	viewed, tooDeep := s.plan(), touch
 	for range 17 { // the kernel stacks 16 rulesets
 		tooDeep = r.Wrap(launcher, tooDeep)
 	}
@@ -67,9 +69,10 @@ func TestTheLauncherFailsClosed(t *testing.T) {
 	}{
 		"no arguments":       {launcher, 125},
 		"broken rules":       {[]string{s.self, "launch", "{", "--", "touch", "ran"}, 125},
+		"no namespace":       {viewed.Wrap(launcher, touch), 125},
 		"zero rules":         {Ruleset{}.Wrap(launcher, touch), 125},
 		"the kernel refuses": {tooDeep, 125},
-		"not executable":     {r.Wrap(launcher, []string{s.write("plain", "")}), 126},
+		"not executable":     {r.Wrap(launcher, []string{s.write("src/project/plain", "")}), 126},
 		"no such file":       {r.Wrap(launcher, []string{s.at("absent")}), 127},
 		"not on PATH":        {r.Wrap(launcher, []string{"vigil-absent"}), 127},
 	} {
@@ -81,25 +84,28 @@ func TestTheLauncherFailsClosed(t *testing.T) {
 }
 
 func TestProcessesOutsideAreOutOfReach(t *testing.T) {
-	s := newSite(t)
-	bystander := s.command("sleep", "60")
-	s.must(bystander.Start())
-	t.Cleanup(func() { _ = bystander.Process.Kill(); _ = bystander.Wait() })
-	s.Env["OUTSIDE"] = strconv.Itoa(bystander.Process.Pid)
-	s.free("cat /proc/$OUTSIDE/environ; kill -0 $OUTSIDE")
-	s.refused("cat /proc/$OUTSIDE/environ", "permission denied")
-	s.refused(": </proc/$OUTSIDE/mem", "permission denied")
-	s.works("sleep 60 & kill $!; cat /proc/self/environ")
-	needABI(t, abiScopes)
-	s.refused("kill -0 $OUTSIDE", "not permitted")
+	inBoth(t, func(t *testing.T, s *site) {
+		bystander := s.command("sleep", "60")
+		s.must(bystander.Start())
+		t.Cleanup(func() { _ = bystander.Process.Kill(); _ = bystander.Wait() })
+		s.Env["OUTSIDE"] = strconv.Itoa(bystander.Process.Pid)
+		s.free("cat /proc/$OUTSIDE/environ; kill -0 $OUTSIDE")
+		s.refused("cat /proc/$OUTSIDE/environ", "permission denied")
+		s.refused(": </proc/$OUTSIDE/mem", "permission denied")
+		s.refused("ls /proc/$OUTSIDE/root/", "permission denied")
+		s.works("sleep 60 & kill $!; cat /proc/self/environ")
+		needABI(t, abiScopes)
+		s.refused("kill -0 $OUTSIDE", "not permitted")
+	})
 }
 
 func TestNoProgramGetsADroppedCapabilityBack(t *testing.T) {
-	s := newSite(t)
-	held, err := strconv.ParseUint(strings.Fields(s.works("grep CapPrm /proc/self/status"))[1], 16, 64)
-	if err != nil || held&^keptCapabilities != 0 {
-		t.Errorf("holds %x, %v", held, err)
-	}
+	inBoth(t, func(t *testing.T, s *site) {
+		held, err := strconv.ParseUint(strings.Fields(s.works("grep CapPrm /proc/self/status"))[1], 16, 64)
+		if err != nil || held&^keptCapabilities != 0 || (held != 0 && os.Geteuid() != 0) {
+			t.Errorf("holds %x, %v", held, err)
+		}
+	})
 }
 
 func TestASplitLeavesOutDisks(t *testing.T) {
@@ -112,7 +118,7 @@ func TestASplitLeavesOutDisks(t *testing.T) {
 	s.refused(": >>~/disk", "permission denied")
 }
 
-func TestOnlyAbstractSocketsAreClosed(t *testing.T) {
+func TestAbstractSocketsAreClosed(t *testing.T) {
 	s := newSite(t)
 	t.Chdir(s.Workspace) // a socket's path is short
 	listen := func(network, address string) string {
@@ -133,17 +139,17 @@ func TestOlderKernelsConfineApartFromTheirGaps(t *testing.T) {
 	s := newSite(t)
 	s.canaries(".ssh/id " + stateFiles)
 	for abi := 1; abi <= min(Probe().ABI, abiScopes); abi++ {
-		s.canaries("outside src/project/sub/file")
+		s.canaries("../outside src/project/sub/file")
 		r := s.plan()
 		r.rules.ABI = abi
 		can := func(script string) bool { return s.confined(r, "sh", "-ec", script).Run() == nil }
-		if !can(": >new") || can("cat ~/.ssh/id") || can("cat ~/.local/state/vigil/token") || can(": >>~/outside") {
+		if !can(": >new") || can("cat "+s.at(".ssh/id")) || can("cat "+s.State+"/token") || can(": >>"+s.at("../outside")) {
 			t.Errorf("version %d does not confine", abi)
 		}
 		listed := strings.Join(gaps(abi), "\n")
 		for gap, seen := range map[string]bool{
 			"renamed":  !can(`"$SELF" rename sub/file file`),
-			"truncate": can(`"$SELF" truncate ~/outside`),
+			"truncate": can(`"$SELF" truncate ` + s.at("../outside")),
 			"signal":   can("kill -0 $PPID"),
 		} {
 			if seen != strings.Contains(listed, gap) {
@@ -154,7 +160,7 @@ func TestOlderKernelsConfineApartFromTheirGaps(t *testing.T) {
 }
 
 func BenchmarkLaunch(b *testing.B) {
-	s := newSite(b)
+	s := newViewSite(b)
 	s.canaries(secrets)
 	crowd := func(n int) {
 		for i := range n {

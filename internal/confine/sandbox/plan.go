@@ -5,52 +5,27 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
-var (
-	devices    = strings.Fields(`/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/ptmx /dev/pts`)
-	systemTemp = strings.Fields(`/tmp /var/tmp /dev/shm`)
-)
-
-// rawMemory as a hole also splits /dev, and a split leaves out the disks,
-// through which root could reach any file.
-const rawMemory = "/dev/mem"
-
-// candidate is a path that may become writable.
-type candidate struct {
-	resolvedPath
-	kind kind
-	make createAs
-}
-
-// kind is who wants a path written, which decides what may stand in its way.
-type kind int
-
-const (
-	// named is by the user or the CLI.
-	named kind = iota
-	repository
-	cache
-	temp
-)
+var systemTemp = strings.Fields(`/tmp /var/tmp /dev/shm`)
 
 type planner struct {
 	Grant
 	Ruleset
-	// These are resolved. Programs is the directories on PATH.
-	homes    []string
-	programs []string
-	store    string
-	hidden   []string
-	secluded []string
-
-	candidates []candidate
+	// These are resolved. Top is the root of the checkout, and store its git directory.
+	homes, credentials []string
+	top, store         string
 	// agentWritable is what this or an earlier episode could write, so no link there is trusted.
 	agentWritable []string
+	// ways is all that was asked for. The links that lead to one are kept even if it needs no place of its own.
+	ways []place
+	// theirSockets is the user's, in places where the run's own are open.
+	theirSockets []string
 }
 
 // Plan works out the rules for a grant. It writes nothing: the launcher makes what is missing.
@@ -59,25 +34,41 @@ func Plan(g Grant) (Ruleset, error) {
 	if !s.Available {
 		return Ruleset{}, errors.New("there is no sandbox: " + s.Why)
 	}
-	p := &planner{Grant: g, Ruleset: Ruleset{rules: rules{ABI: s.ABI, AbstractSockets: g.AbstractSockets}}}
+	g.View = g.View && !g.Unrestricted
+	p := &planner{Grant: g, Ruleset: Ruleset{
+		rules: rules{ABI: s.ABI, AbstractSockets: g.AbstractSockets, OpenSockets: g.Unrestricted}, places: places{}, home: g.Home,
+	}}
+	p.Variables = map[string]string{}
 	p.workspace, p.state = resolve(g.Workspace).path, resolve(g.State).path
 	if err := p.checkPaths(); err != nil {
 		return Ruleset{}, err
 	}
-	p.findCandidates()
-	if err := p.hide(); err != nil {
+	p.findRoots()
+	if err := p.findCredentials(); err != nil {
 		return Ruleset{}, err
 	}
-	if err := p.allowOwn(); err != nil {
-		return Ruleset{}, err
+	// Of two uses of one path, the later stands.
+	p.closeHomes()
+	p.openTemp()
+	p.openTools()
+	p.closeSecrets()
+	p.openNamed()
+	p.openOwn()
+	p.openWorkspace()
+	p.openSockets()
+	switch {
+	case p.View:
+		p.planView()
+	case !p.Unrestricted:
+		p.planStandIn()
 	}
-	p.allowReading()
-	p.allowWriting()
+	p.planAreas()
 	return p.Ruleset, nil
 }
 
 func (p *planner) checkPaths() error {
-	for _, path := range slices.Concat([]string{p.Workspace, p.State}, p.Own, p.User.Writable, p.User.Readable) {
+	own := slices.Concat(p.Own, []string{p.Temp, p.Home.Dir, p.Home.Caches})
+	for _, path := range slices.Concat([]string{p.Workspace, p.State}, own, p.User.Writable, p.User.Readable, p.User.Sockets) {
 		if !filepath.IsAbs(path) {
 			return fmt.Errorf("the sandbox needs absolute paths, and %q is not one", path)
 		}
@@ -85,6 +76,11 @@ func (p *planner) checkPaths() error {
 	inPrivateState := within(p.workspace, p.state) && !p.isWork(p.workspace)
 	if p.workspace == "" || p.state == "" || within(p.state, p.workspace) || inPrivateState {
 		return fmt.Errorf("the sandbox cannot keep the workspace %s apart from vigil's state in %s; set VIGIL_HOME to a directory of its own", p.Workspace, p.State)
+	}
+	for _, path := range own {
+		if r := resolve(path); !p.isWork(r.path) || holdsAny(p.state, r.links) {
+			return fmt.Errorf("%s is not a plain directory under %s, so the sandbox will not open it; remove any link there", path, filepath.Join(p.state, "work"))
+		}
 	}
 	return nil
 }
@@ -95,59 +91,31 @@ func (p *planner) isWork(path string) bool {
 	return path != work && within(path, work)
 }
 
-// findCandidates finds all that might be written, before anything is granted.
-func (p *planner) findCandidates() {
-	p.homes = []string{resolve(p.Env["HOME"]).path, resolve(p.Operator["HOME"]).path}
-	for _, dir := range filepath.SplitList(p.Env["PATH"]) {
-		p.programs = append(p.programs, resolve(dir).path)
+func (p *planner) findRoots() {
+	for _, dir := range []string{p.Env["HOME"], p.Operator["HOME"]} {
+		// An account with no home of its own, as a service may be, has nothing there to close.
+		if dir := resolve(dir).path; dir != "/" && isDir(dir) {
+			p.homes = append(p.homes, dir)
+		}
 	}
+	p.top = p.workspace
 	if root := inspect.Root(p.workspace); p.Repository == "" || root == resolve(p.Repository).path {
 		p.store = inspect.Verified(root).CommonDir
+		// A home that is itself a checkout is still the account's.
+		if !holdsAny(root, p.homes) {
+			p.top = root
+		}
 	}
 	for _, path := range p.Secluded {
 		p.secluded = append(p.secluded, resolve(path).path)
 	}
 	p.readOnly = append([]string{p.state}, p.secluded...)
-	p.agentWritable = []string{p.state, p.workspace, p.store}
-	if !p.WriteWorkspace {
+	if !p.WriteWorkspace || (p.View && p.DiscardWrites) {
 		p.readOnly = append(p.readOnly, p.workspace, p.store)
-	} else if !within(p.store, p.workspace) {
-		p.addCandidate(candidate{resolvedPath: resolvedPath{path: p.store}, kind: repository})
 	}
-	for _, path := range slices.Concat(p.User.Writable, p.CLI) {
-		p.addCandidate(candidate{resolvedPath: resolve(path), kind: named, make: createAsFor(path)})
-	}
-	for _, path := range systemTemp {
-		p.addCandidate(candidate{resolvedPath: resolve(path), kind: temp})
-	}
-	var goEnv map[string]string
-	if file := resolve(goEnvFile(p.Env)); p.trusts(file) && !withinAny(file.path, p.agentWritable) {
-		goEnv = readGoEnv(file.path)
-	}
-	for _, w := range caches(p.Env, goEnv) {
-		p.addCandidate(w)
-	}
-}
-
-func createAsFor(path string) createAs {
-	if strings.Contains(strings.TrimLeft(filepath.Base(path), "."), ".") || within(path, "/dev") {
-		return makeNothing
-	}
-	return makeDirectory
-}
-
-// addCandidate drops what is too wide to give unasked.
-func (p *planner) addCandidate(w candidate) {
-	tooWide := append([]string{p.state}, p.homes...)
-	switch w.kind {
-	case temp:
-		tooWide = append(tooWide, p.workspace)
-	case cache:
-		tooWide = slices.Concat(tooWide, p.readOnly, p.programs)
-	}
-	if w.path != "" && (w.kind == named || !holdsAny(w.path, tooWide)) {
-		p.candidates = append(p.candidates, w)
-		p.agentWritable = append(p.agentWritable, w.path)
+	p.agentWritable = []string{p.state, p.workspace, p.store}
+	for _, path := range slices.Concat(p.User.Writable, p.CLIWrites, p.sharedTemps(), installDirs(p.top, p.workspace)) {
+		p.agentWritable = append(p.agentWritable, resolve(path).path)
 	}
 }
 
@@ -169,88 +137,177 @@ func (p *planner) trusted(paths []string) (resolved []string) {
 	return resolved
 }
 
-func (p *planner) hide() error {
-	readable := p.trusted(p.User.Readable)
-	p.hideAll(slices.Concat(credentials(p.Env), credentials(p.Operator)), readable)
-	p.hideAll(p.Logins, slices.Concat(readable, p.trusted(p.CLI), p.trusted(p.Links)))
-	slices.Sort(p.hidden)
-	p.hidden = slices.Compact(p.hidden)
-	for _, path := range p.hidden {
-		if within(path, p.workspace) {
-			return fmt.Errorf("the workspace holds credentials, in %s, and the sandbox cannot hide them there; move them out, or add that path to [sandbox] readable in your config file", path)
-		}
-	}
-	return nil
+// mayOpen reports a path that no agent can have redirected, and that is not closed whatever the user sets.
+func (p *planner) mayOpen(r resolvedPath) bool {
+	return p.trusts(r) && !within(r.path, p.state) && !withinAny(r.path, p.secluded)
 }
 
-func (p *planner) hideAll(secrets, allowed []string) {
-	for _, secret := range slices.Compact(slices.Sorted(slices.Values(secrets))) {
-		if withinAny(resolve(secret).path, allowed) {
+func (p *planner) closeHomes() {
+	if p.Unrestricted {
+		return
+	}
+	for _, dir := range p.homes {
+		p.places.put(placeOf(dir, home))
+	}
+	if own := placeOf(p.Env["HOME"], home); slices.Contains(p.homes, own.path) {
+		p.places.put(own)
+	}
+	// Parts of a home may have been moved to another disk.
+	for _, dir := range baseDirsOf(p.Env).all() {
+		part := placeOf(dir, home)
+		if p.mayOpen(part.resolvedPath) && isDir(part.path) && !withinAny(part.path, slices.Concat(p.homes, p.agentWritable)) && !holdsAny(part.path, p.homes) {
+			p.places.put(part)
+		}
+	}
+	for _, dir := range []string{p.Checkout, p.Operator["XDG_RUNTIME_DIR"], "/run/user"} {
+		if shut := placeOf(dir, closed); paths.Exists(shut.path) && !holdsAny(shut.path, p.homes) && !slices.Contains(systemTemp, shut.path) {
+			p.places.put(shut)
+		}
+	}
+}
+
+// sharedTemps lists the system's temporary directories that the process shares with the user.
+func (p *planner) sharedTemps() []string {
+	if p.View {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(systemTemp), func(dir string) bool {
+		return holdsAny(resolve(dir).path, slices.Concat([]string{p.state, p.workspace}, p.homes))
+	})
+}
+
+func (p *planner) openTemp() {
+	for _, dir := range p.sharedTemps() {
+		p.places.put(placeOf(dir, writable))
+	}
+	for i, dir := range systemTemp {
+		if temp := placeOf(dir, private); p.View && isDir(temp.path) {
+			temp.source, temp.connects = filepath.Join(p.Home.Dir, tempsDir, strconv.Itoa(i)), true
+			p.places.put(temp)
+		}
+	}
+}
+
+// openTools opens what the environment leads to. None of it may open a home or a credential.
+func (p *planner) openTools() {
+	byUser := p.trusted(slices.Concat(p.User.Readable, p.User.Writable))
+	for _, t := range p.findTools() {
+		inHome := p.places.at(t.path).use != system
+		tooWide := p.places[t.path].use.isEmptied() || holdsAny(t.path, p.homes) || (t.use == cache && holdsAny(t.path, p.readOnly))
+		if !p.mayOpen(t.resolvedPath) || tooWide || withinAny(t.path, p.credentials) {
 			continue
 		}
-		for _, path := range withLinks(secret, linkDepth) {
-			target := resolve(path).path
-			if target == "" || withinAny(target, allowed) || withinAny(target, public) || holdsAny(target, p.homes) {
+		switch p.ways = append(p.ways, t); {
+		case withinAny(t.path, p.agentWritable):
+		case t.use == settingsFile && (!inHome || withinAny(t.path, byUser) || !paths.Exists(t.path)):
+		case t.use == readOnly && !inHome:
+		case p.Unrestricted && t.use == cache:
+			t.use = writable
+			p.places.put(t)
+		case p.Unrestricted:
+		case t.use == readOnly && p.places[t.path].use == cache:
+		case t.use == readOnly:
+			t.use = tool
+			p.places.put(t)
+		default:
+			p.places.put(t)
+		}
+	}
+}
+
+func (p *planner) closeSecrets() {
+	for _, dir := range p.places.pathsOf(tool) {
+		for _, secret := range secretsAtTop(dir) {
+			if !withinAny(secret, p.trusted(p.User.Readable)) {
+				p.places.put(placeOf(secret, closed))
+			}
+		}
+	}
+	for _, path := range slices.Concat(p.credentials, p.secluded, []string{p.state}) {
+		p.places.put(placeOf(path, closed))
+	}
+}
+
+// openNamed opens what the CLI and the user ask for by name.
+func (p *planner) openNamed() {
+	for _, path := range slices.Concat(p.CLIReads, p.User.Readable) {
+		for _, each := range withLinks(path, linkDepth) {
+			read := placeOf(each, tool)
+			now := p.places.at(read.path).use
+			if !p.mayOpen(read.resolvedPath) || withinAny(read.path, p.credentials) || (each != path && holdsAny(read.path, p.homes)) {
 				continue
 			}
-			cannotBeCreated := !p.unrestricted() && !withinAny(target, p.agentWritable)
-			// A hole for what is not there would only get in the way of writing around it.
-			if paths.Exists(target) || cannotBeCreated {
-				p.hidden = append(p.hidden, target)
+			if p.ways = append(p.ways, read); now.isEmptied() || now == settingsFile {
+				p.places.put(read)
 			}
 		}
 	}
-}
-
-func (p *planner) unrestricted() bool { return p.Unrestricted && p.WriteWorkspace }
-
-// allow adds an area, with those of holes that lie inside it.
-func (p *planner) allow(path string, a area, holes ...[]string) {
-	a.Path = rawPath(path)
-	for _, hole := range slices.Concat(holes...) {
-		if hole != path && within(hole, path) {
-			a.Holes = append(a.Holes, rawPath(hole))
+	// The user may open a part of a credential's directory.
+	for _, path := range p.User.Readable {
+		if read := placeOf(path, tool); p.mayOpen(read.resolvedPath) && withinAny(read.path, p.credentials) {
+			p.places.put(read)
 		}
 	}
-	p.rules.Areas = append(p.rules.Areas, a)
-}
-
-func (p *planner) allowOwn() error {
-	for _, path := range p.Own {
-		r := resolve(path)
-		if !p.isWork(r.path) || holdsAny(p.state, r.links) {
-			return fmt.Errorf("%s is not a plain directory under %s, so the sandbox will not open it; remove any link there", path, filepath.Join(p.state, "work"))
+	for _, path := range slices.Concat(p.CLIWrites, p.User.Writable) {
+		write := placeOf(path, writable)
+		if p.mayOpen(write.resolvedPath) && !withinAny(write.path, p.readOnly) && (slices.Contains(p.User.Writable, path) || !withinAny(write.path, p.credentials)) {
+			write.byUser = slices.Contains(p.User.Writable, path) && !holdsAny(write.path, slices.Concat(systemTemp, p.homes, []string{"/run/user"}))
+			write.connects = write.byUser
+			p.places.put(write)
+			if !strings.Contains(strings.TrimLeft(filepath.Base(path), "."), ".") && !within(write.path, "/dev") {
+				p.rules.Make = append(p.rules.Make, rawPath(write.path))
+			}
 		}
-		p.allow(r.path, area{Read: true, Write: true, Make: makeDirectory}, p.readOnly)
 	}
-	return nil
-}
-
-func (p *planner) allowReading() {
-	never := append([]string{p.state, rawMemory}, p.secluded...)
-	p.allow("/", area{Read: true}, never, p.hidden)
-	p.allow(p.workspace, area{Read: true, Write: p.WriteWorkspace})
-	if original := resolve(p.Original).path; p.isWork(original) {
-		p.allow(original, area{Read: true}, never)
-	}
-	for _, path := range p.trusted(p.User.Readable) {
-		if !withinAny(path, never) {
-			p.allow(path, area{Read: true}, never)
-		}
+	if self := placeOf(p.Self, readOnly); p.mayOpen(self.resolvedPath) && !withinAny(self.path, p.agentWritable) {
+		p.places.put(self)
 	}
 }
 
-func (p *planner) allowWriting() {
-	if p.unrestricted() {
-		p.allow("/", area{Write: true}, p.readOnly, []string{rawMemory})
+func (p *planner) openWorkspace() {
+	how := readOnly
+	switch {
+	case p.WriteWorkspace && p.View && p.DiscardWrites:
+		how = scratch
+	case p.WriteWorkspace:
+		how = writable
 	}
-	for _, path := range devices {
-		p.allow(resolve(path).path, area{Read: true, Write: true})
-	}
-	byUser := p.trusted(p.User.Writable)
-	for _, w := range p.candidates {
-		if p.trusts(w.resolvedPath) && !withinAny(w.path, p.readOnly) && (!withinAny(w.path, p.hidden) || slices.Contains(byUser, w.path)) {
-			p.allow(w.path, area{Read: true, Write: true, Make: w.make}, p.readOnly, p.hidden, []string{rawMemory})
+	if original := resolve(p.Original).path; p.isWork(original) || p.mayOpen(resolve(p.Original)) {
+		p.places.put(placeOf(original, readOnly))
+		if store := inspect.Verified(original).CommonDir; !within(store, original) {
+			p.places.put(placeOf(store, readOnly))
 		}
+	}
+	if p.top != p.workspace && p.places.at(p.top).use != writable {
+		p.openMonorepo(how)
+	}
+	if !within(p.store, p.workspace) {
+		store := placeOf(p.store, how)
+		store.connects = true
+		p.places.put(store)
+	}
+	workspace := placeOf(p.Workspace, how)
+	workspace.connects = true
+	p.places.put(workspace)
+}
+
+func (p *planner) openOwn() {
+	for _, dir := range append([]string{p.Temp}, p.Own...) {
+		own := placeOf(dir, writable)
+		own.connects = true
+		p.places.put(own)
+		p.rules.Make = append(p.rules.Make, rawPath(own.path))
+	}
+	// Programs put sockets in TMPDIR, and a socket's path is short.
+	for i, dir := range append([]string{p.Temp}, p.ServiceTemps...) {
+		short := placeOf(paths.ShortTemp(dir), socket)
+		if p.View {
+			short = placeOf(filepath.Join(systemTemp[0], "vigil"+strings.TrimPrefix(fmt.Sprint("-", i), "-0")), socket)
+			short.source = dir
+		}
+		if dir == p.Temp {
+			short.use, short.connects, p.Variables["TMPDIR"] = writable, true, short.path
+		}
+		p.places.put(short)
 	}
 }

@@ -1,17 +1,19 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
-)
 
-// The versions of Landlock that added something in use here.
-const (
-	abiRefer    = 2
-	abiTruncate = 3
-	abiScopes   = 6
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 // signalErratum is set once a scoped process can signal its own threads.
@@ -30,7 +32,7 @@ func probe() Support {
 	if errata, err := ll.LandlockGetErrata(); abi >= abiScopes && (err != nil || errata&signalErratum == 0) {
 		abi = abiScopes - 1
 	}
-	return Support{Available: true, ABI: abi, Gaps: gaps(abi)}
+	return Support{Available: true, ABI: abi, Gaps: gaps(abi), ClosesSockets: abi >= abiSockets}
 }
 
 func gaps(abi int) (gaps []string) {
@@ -44,4 +46,47 @@ func gaps(abi int) (gaps []string) {
 		gaps = append(gaps, "an agent can signal other processes, vigil included, and reach abstract sockets (needs Linux 6.15, or an updated 6.12)")
 	}
 	return gaps
+}
+
+// trialName, as a process's name, has any program that links this package try a view and exit.
+const trialName = "vigil-view-trial"
+
+func init() {
+	if len(os.Args) != 2 || os.Args[0] != trialName {
+		return
+	}
+	dir := os.Args[1]
+	home := rawPath(filepath.Join(dir, "home"))
+	makeMissing(filepath.Join(dir, stageDir))
+	makeMissing(string(home))
+	trial := view{Dir: rawPath(dir), Mounts: []mount{
+		{Path: home, Kind: asHome, Source: home, Layers: []rawPath{"layer"}},
+		{Path: home + "/null", Kind: asReadOnly, Source: os.DevNull, In: home},
+	}}
+	if err := cmp.Or(trial.enter(), os.WriteFile(string(home)+"/file", nil, 0o600)); err != nil {
+		fmt.Print(err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func probeView(parent string) ViewSupport {
+	dir, err := os.MkdirTemp(resolve(parent).path, ".trial")
+	if err != nil {
+		return ViewSupport{Why: "none could be tried: " + err.Error()}
+	}
+	defer func() { _ = nofollow.RemoveTree(dir) }() // It holds a few empty directories.
+	trial := &exec.Cmd{Path: "/proc/self/exe", Args: []string{trialName, dir}, Dir: "/", Env: []string{"GORACE=atexit_sleep_ms=0"}, SysProcAttr: &syscall.SysProcAttr{}}
+	proc.Unshare(trial.SysProcAttr, unix.CLONE_NEWNS)
+	said, err := trial.Output()
+	restricted, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+	switch {
+	case err == nil:
+		return ViewSupport{Available: true}
+	case string(restricted) == "1\n" && os.Geteuid() != 0:
+		return ViewSupport{Why: "AppArmor allows user namespaces only to programs that have a profile", AppArmor: true}
+	case len(said) == 0:
+		return ViewSupport{Why: "this system or container allows no user namespaces"}
+	}
+	return ViewSupport{Why: "no overlay can be mounted on the file system of " + parent + " (" + string(said) + ")"}
 }

@@ -1,18 +1,20 @@
 package sandbox
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // ownDescriptors lead somewhere else in each process.
 var ownDescriptors = strings.Fields(`/dev/stdin /dev/stdout /dev/stderr /dev/fd /proc/self /proc/thread-self`)
 
-// Refuses reports whether the kernel would refuse to read or write a path, which
-// may be relative to the workspace. Setting is the one that would allow it, and
+// Refuses reports whether a path, which may be relative to the workspace, is out of the process's reach: it cannot be
+// read, or a write to it would fail or be thrown away. Setting is the one that would allow it, and
 // is empty when none would: for vigil's state and a read-only workspace.
 func (r Ruleset) Refuses(path string, write bool) (setting string, refused bool) {
 	if !filepath.IsAbs(path) {
@@ -23,14 +25,55 @@ func (r Ruleset) Refuses(path string, write bool) (setting string, refused bool)
 	}
 	path = resolve(path).path
 	switch {
-	case path == "" || slices.ContainsFunc(r.rules.Areas, func(a area) bool { return a.allows(path, write) }):
+	case path == "" || r.allows(path, write):
 		return "", false
-	case within(path, r.state) || (write && (withinAny(path, r.readOnly) || holdsAny(path, r.readOnly))):
+	case within(path, r.state) || withinAny(path, r.secluded) || (write && (withinAny(path, r.readOnly) || holdsAny(path, r.readOnly))):
 		return "", true
 	case write:
 		return "[sandbox] writable", true
 	}
 	return "[sandbox] readable", true
+}
+
+func (r Ruleset) allows(path string, write bool) bool {
+	if r.rules.View == nil {
+		return slices.ContainsFunc(r.rules.Areas, func(a area) bool { return a.allows(path, write) })
+	}
+	switch in := r.places.at(path); {
+	case write:
+		return in.use == writable || (in.use == private && !r.hides(path)) || withinAny(path, devices)
+	case in.use == private:
+		return !r.hides(path)
+	default:
+		return in.use != closed && (in.use != home || !r.hides(path))
+	}
+}
+
+// hides reports a path in an emptied place that the user has, or vigil, and that the process cannot see.
+func (r Ruleset) hides(path string) bool {
+	if in := r.places.at(path); in.use == private && paths.Exists(in.source+strings.TrimPrefix(path, in.path)) {
+		return false
+	}
+	leadsToOpen := slices.ContainsFunc(r.places.pathsOf(settingsFile, readOnly, tool, cache, scratch, writable), func(open string) bool { return within(open, path) })
+	return within(path, r.state) || (paths.Exists(path) && !leadsToOpen)
+}
+
+// RefusesSocket reports whether the process cannot connect to a Unix socket.
+func (r Ruleset) RefusesSocket(path string) bool {
+	in := r.places.at(resolve(path).path)
+	isClosed := r.rules.View != nil || (r.rules.ABI >= abiSockets && !r.rules.OpenSockets)
+	return isClosed && in.use != socket && (!in.connects || in.use == private || (in.byUser && !isNewer(path, processStart)))
+}
+
+// Filters reports whether the process reads a settings file without some of what it holds.
+func (r Ruleset) Filters(path string) bool {
+	path = resolve(path).path
+	return r.places[path].use == settingsFile && !bytes.Equal(readSettings(path), inspect.ReadStart(path, false, maxSettings))
+}
+
+// Filtered lists the settings files that have lost a token.
+func (r Ruleset) Filtered() []string {
+	return slices.DeleteFunc(r.places.pathsOf(settingsFile), func(path string) bool { return !r.Filters(path) })
 }
 
 func (a area) allows(path string, write bool) bool {
@@ -62,3 +105,6 @@ func (a area) holes() []string {
 	}
 	return holes
 }
+
+// Emptied lists the homes and temporary directories in which the process sees only what is opened to it.
+func (r Ruleset) Emptied() []string { return r.places.pathsOf(home, private) }

@@ -10,8 +10,6 @@ import (
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
-
-	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // Listing is left alone, since tools list the directories above a project.
@@ -22,7 +20,7 @@ const (
 		ll.AccessFSMakeDir | ll.AccessFSMakeReg | ll.AccessFSMakeSock | ll.AccessFSMakeFifo | ll.AccessFSMakeSym
 	neverGiven = ll.AccessFSMakeChar | ll.AccessFSMakeBlock
 	// fileRights are all that a rule may give on something other than a directory.
-	fileRights = ll.AccessFSReadFile | ll.AccessFSWriteFile | ll.AccessFSTruncate
+	fileRights = ll.AccessFSReadFile | ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSResolveUnix
 )
 
 // kernelSet takes rules by descriptor, so that what is judged is what is allowed.
@@ -31,7 +29,8 @@ type kernelSet struct {
 	handled uint64
 }
 
-func newKernelSet(abi int, abstractSockets bool) (kernelSet, error) {
+func newKernelSet(r rules) (kernelSet, error) {
+	abi := r.ABI
 	attr := ll.RulesetAttr{HandledAccessFS: readRights | writeRights | neverGiven}
 	if abi < abiRefer {
 		attr.HandledAccessFS &^= ll.AccessFSRefer
@@ -42,7 +41,10 @@ func newKernelSet(abi int, abstractSockets bool) (kernelSet, error) {
 	if abi >= abiScopes {
 		attr.Scoped = ll.ScopeSignal | ll.ScopeAbstractUnixSocket
 	}
-	if abstractSockets {
+	if abi >= abiSockets && !r.OpenSockets {
+		attr.HandledAccessFS |= ll.AccessFSResolveUnix
+	}
+	if r.AbstractSockets {
 		attr.Scoped &^= ll.ScopeAbstractUnixSocket
 	}
 	fd, err := ll.LandlockCreateRuleset(&attr, 0)
@@ -56,6 +58,9 @@ func (k kernelSet) addArea(a area) error {
 	}
 	if a.Write {
 		rights |= writeRights
+	}
+	if a.Connect {
+		rights |= ll.AccessFSResolveUnix
 	}
 	return k.add(unix.AT_FDCWD, string(a.Path), string(a.Path), rights&k.handled, a.holes())
 }
@@ -87,6 +92,9 @@ func (k kernelSet) add(parent int, name, path string, rights uint64, holes []str
 				return err
 			}
 		}
+		return nil
+	}
+	if rights == 0 {
 		return nil
 	}
 	err = ll.LandlockAddPathBeneathRule(k.fd, &ll.PathBeneathAttr{ParentFd: fd, AllowedAccess: rights}, 0)
@@ -129,22 +137,4 @@ func openPlain(parent int, name string, flags uint64) (int, error) {
 // isOutOfResources is trouble of the launcher's own, which says nothing about the path.
 func isOutOfResources(err error) bool {
 	return errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM) || errors.Is(err, unix.ENOSYS)
-}
-
-// makeMissing does what it can: what it cannot make, the target could not have made either.
-func makeMissing(path string, what createAs) {
-	if what == makeNothing || paths.Exists(path) {
-		return
-	}
-	makeMissing(filepath.Dir(path), makeDirectory)
-	parent, err := openPlain(unix.AT_FDCWD, filepath.Dir(path), unix.O_PATH)
-	if err != nil {
-		return
-	}
-	defer unix.Close(parent)
-	if what == makeFile {
-		_ = unix.Mknodat(parent, filepath.Base(path), unix.S_IFREG|0o600, 0)
-	} else {
-		_ = unix.Mkdirat(parent, filepath.Base(path), 0o700)
-	}
 }

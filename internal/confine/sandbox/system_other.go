@@ -14,3 +14,5 @@ func probe() Support { return Support{Why: errNoLandlock.Error()} }
 func confine(rules) error { return errNoLandlock }
 
 func execProgram(string, []string) error { return errNoLandlock }
+
+func probeView(string) ViewSupport { return ViewSupport{Why: errNoLandlock.Error()} }

@@ -209,7 +209,7 @@ func TestCheckoutRunCommitsOnlyWhatItChanged(t *testing.T) {
 	source, repo := f.open("sub")
 	look := func(files ...string) string { return f.git("rev-parse", f.stage(files...)+":sub") }
 	origin := look("sub/both", "1", "sub/mine", "1")
-	tree, err := repo.Tree(t.Context(), origin, look("sub/both", "2", "sub/new", "2"))
+	tree, err := repo.Tree(t.Context(), Work{From: origin, To: look("sub/both", "2", "sub/new", "2")})
 	f.must(err)
 	commit, err := repo.Commit(t.Context(), tree, []string{source.Base}, "Work", time.Now())
 	f.must(err)
@@ -219,7 +219,7 @@ func TestCheckoutRunCommitsOnlyWhatItChanged(t *testing.T) {
 	if want := "sub/both sub/new; sub/both; sub/mine"; got != want {
 		t.Errorf("files, included and left out are %q, want %q", got, want)
 	}
-	tree, err = repo.Tree(t.Context(), origin, look("sub/a.key", "plain"))
+	tree, err = repo.Tree(t.Context(), Work{From: origin, To: look("sub/a.key", "plain")})
 	f.must(err)
 	commit, err = repo.Commit(t.Context(), tree, []string{commit}, "More", time.Now())
 	f.must(err)

@@ -56,28 +56,15 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 		}
 		return c, nil
 	}
-	committed := r.source.Base + ":" + r.source.Prefix
-	if r.bare.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", committed) == "" {
-		committed = git.EmptyTree
-	}
-	modules, err := submodules(ctx, r.bare, r.source.Base)
+	onBranch, err := r.changedPaths(ctx, r.source.Base, commit)
 	if err != nil {
 		return c, err
 	}
-	onBranch, err := r.Differences(ctx, commit)
-	if err != nil {
-		return c, err
-	}
-	slices.Sort(onBranch)
-	changes, err := r.bare.DiffTrees(ctx, committed, origin)
-	for _, change := range changes {
-		name := r.source.Prefix + change.Path
-		_, included := slices.BinarySearch(onBranch, name)
-		switch {
-		case inAny(name, modules):
-		case included:
+	uncommitted, err := r.differences(ctx, r.source.Base, origin)
+	for _, name := range uncommitted {
+		if name = r.source.Prefix + name; slices.Contains(onBranch, name) {
 			c.Included = append(c.Included, name)
-		default:
+		} else {
 			c.LeftOut = append(c.LeftOut, name)
 		}
 	}
@@ -106,9 +93,14 @@ func ValidateRemote(s *state.Source) error {
 	return nil
 }
 
+const pushProtocols = "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh"
+
 // Push creates or fast-forwards the run's branch on the remote that the run recorded at its start.
 func (r *Repo) Push(ctx context.Context, commit string) error {
-	return r.bare.WithEnv("GIT_ALLOW_PROTOCOL=file:git:http:https:ssh").Run(ctx, nil,
+	if err := r.pushLargeFiles(ctx, commit); err != nil {
+		return err
+	}
+	return r.bare.WithEnv(pushProtocols).Run(ctx, nil,
 		"push", "-q", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", r.source.Remote, commit+":"+r.ref())
 }
 

@@ -1,10 +1,13 @@
 package branch
 
-import "context"
+import (
+	"cmp"
+	"context"
+)
 
-// SecretsInTree names the files that a tree adds to the base, and that hold one of the secrets.
-func (r *Repo) SecretsInTree(ctx context.Context, secrets []string, tree string) ([]string, error) {
-	return r.bare.FindSecrets(ctx, secrets, r.source.Base+"^{tree}", tree)
+// SecretsInWork names the files that a checkpoint has changed since the clone was checked out, and that hold one of the secrets.
+func (r *Repo) SecretsInWork(ctx context.Context, secrets []string, work Work) ([]string, error) {
+	return r.bare.FindSecrets(ctx, secrets, cmp.Or(work.From, r.workspaceIn(ctx, r.source.Base)), work.To)
 }
 
 // SecretsInCommits names the files and messages that hold one of the secrets, in every commit after since and up to another.

@@ -14,6 +14,7 @@ import (
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/sys/shell"
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -30,7 +31,10 @@ func (g Git) Describe(ctx context.Context, workspace, runID string) (*state.Sour
 		s.Prefix = filepath.ToSlash(rel) + "/"
 	}
 	repo := g.in(s.Repository)
-	if err := repo.Run(ctx, nil, "rev-parse", "--git-dir"); err != nil {
+	if err := repo.Run(ctx, nil, "rev-parse", "--git-dir"); err != nil && strings.Contains(err.Error(), "safe.directory") {
+		return nil, fmt.Errorf("git refuses %s, as another user owns it; if you trust them, run: git config --global --add safe.directory %s",
+			s.Repository, shell.PosixWords([]string{s.Repository}))
+	} else if err != nil {
 		return nil, err
 	}
 	s.Base = repo.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", "HEAD^{commit}")
@@ -48,6 +52,7 @@ func (g Git) Describe(ctx context.Context, workspace, runID string) (*state.Sour
 	}
 	s.Name = cmp.Or(g.Env["GIT_AUTHOR_NAME"], config["author.name"], config["user.name"], "vigil")
 	s.Email = cmp.Or(g.Env["GIT_AUTHOR_EMAIL"], config["author.email"], config["user.email"], g.Env["EMAIL"], noEmail)
+	s.Conversion = describeConversion(ctx, repo, s, g.Env)
 	section := "branch." + s.BaseBranch
 	for _, name := range []string{config[section+".pushremote"], config["remote.pushdefault"], "origin", config[section+".remote"]} {
 		if s.Remote == "" && config["remote."+name+".url"] != "" {
@@ -96,16 +101,10 @@ func withoutCredentials(url, repository string) string {
 // ValidateClone says why a clone of the source cannot be worked in.
 func (g Git) ValidateClone(ctx context.Context, s *state.Source) error {
 	repo := g.in(s.Repository)
-	if s.Prefix != "" {
-		return fmt.Errorf("it works on a whole repository; add --workspace %s, and name %s in the task", s.Repository, s.Prefix)
-	}
 	if repo.OutputOrEmpty(ctx, "config", "--get-regexp", `^(extensions\.partialclone|remote\..*\.promisor)$`) != "" {
 		return errors.New("this is a partial clone, which lacks objects; use a full one, or work in the checkout")
 	}
-	modules, err := submodules(ctx, repo, s.Base)
-	if len(modules) > 0 {
-		return errors.New("the repository has submodules, which the clone would lack; work in the checkout")
-	}
+	_, err := g.checkedOutSubmodules(ctx, s)
 	for _, name := range []string{s.Branch, "vigil"} {
 		if repo.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", "refs/heads/"+name) != "" {
 			return fmt.Errorf("the branch %s is in the way of this run's own; rename it with git branch -m", name)
@@ -121,9 +120,6 @@ func (g Git) CloneWarnings(ctx context.Context, s *state.Source) (warnings []str
 	}
 	if s.Email == noEmail {
 		warnings = append(warnings, fmt.Sprintf("git has no user.email here, so the run's commits are by %s <%s>", s.Name, s.Email))
-	}
-	if g.in(s.Repository).OutputOrEmpty(ctx, "grep", "-l", "-E", `^[^#].*[[:space:]]filter=`, s.Base, "--", ":(glob)**/.gitattributes") != "" {
-		warnings = append(warnings, "git filters, such as LFS, do not run in the clone: it has those files as they are stored, and a change to one cannot be published")
 	}
 	return warnings
 }
@@ -142,11 +138,7 @@ func (g Git) OnBranch(ctx context.Context, s *state.Source, commit string) bool 
 // uncommitted counts the paths in which the user's checkout differs from its commit.
 // The project's config file is not among them, as a run reads it from the checkout.
 func (g Git) uncommitted(ctx context.Context, s *state.Source) (int, error) {
-	repo := g.in(s.Repository)
-	for _, key := range git.SplitNUL(repo.OutputOrEmpty(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)) {
-		repo = repo.WithEmptySetting(key)
-	}
-	out, err := repo.Output(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all",
-		"--", ":(exclude).vigil/config.toml")
+	out, err := g.in(s.Repository).Output(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all",
+		"--", ":(exclude)"+s.Prefix+".vigil/config.toml", ":(exclude,glob)**/"+includeFile)
 	return len(git.SplitNUL(out)), err
 }

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,4 +118,15 @@ func (s *Store) loadLatest(ctx context.Context) *stored {
 		return &stored{}
 	}
 	return &stored{tree: ids[0], commit: ids[1], root: root}
+}
+
+// KeepCheckedOut takes a snapshot of a clone that has just been made, and keeps it for as long as the run is kept.
+func (s *Store) KeepCheckedOut(ctx context.Context) (tree string, _ error) {
+	snapshot, err := s.Snapshot(ctx)
+	if err != nil {
+		return "", err
+	}
+	// From here on, what setup writes in a lockfile is the run's work too.
+	_, err = s.ChangedLockfiles(ctx)
+	return snapshot.Tree, cmp.Or(err, s.keepAs(ctx, s.opts.Run, "checked-out", snapshot.Tree))
 }

@@ -58,6 +58,9 @@ func (v *Surveyor) Take(ctx context.Context, store *checkpoint.Store, r Request)
 		OnlyCopies: state.NamesOf(ignored.OnlyCopies()), Uncopied: state.NamesOf(ignored.Uncopied()),
 		Dependencies: r.Last.Ignored.Dependencies, Excludes: ignored.ExcludesChanged,
 	}
+	if found.Lockfiles, err = store.ChangedLockfiles(ctx); err != nil {
+		return state.Survey{}, err
+	}
 	if !r.DependenciesSince.IsZero() {
 		edited, err := store.EditedDependencies(ctx, ignored, r.DependenciesSince)
 		if err != nil {

@@ -40,7 +40,10 @@ type Sandbox struct {
 	Off           bool     `json:"off,omitempty"`
 	Writable      []string `json:"writable,omitempty"`
 	Readable      []string `json:"readable,omitempty"`
+	Sockets       []string `json:"sockets,omitempty"`
 	AuditReadOnly bool     `json:"audit_read_only,omitempty"`
+	// Network is the hosts that may be reached, beside the agents' providers. It is nil for no limit.
+	Network *[]string `json:"network,omitempty"`
 }
 
 // HookEvent is when an operator's hook fires.

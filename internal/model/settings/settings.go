@@ -42,6 +42,8 @@ type Settings struct {
 	KeepAwake         bool          `json:"keep_awake,omitempty"`
 	// Pass names the variables that the user adds to the allow-list. A trailing * matches any ending.
 	Pass []string `json:"pass,omitempty"`
+	// Set is the variables that the user sets. A value may name others, as $NAME.
+	Set map[string]string `json:"set,omitempty"`
 	// Env is what every agent and check gets, as found when the run started.
 	Env Environment `json:"env,omitzero"`
 }
@@ -177,6 +179,8 @@ type MCPServer struct {
 	// Pass names the secrets that the server needs from the environment.
 	Pass  []string       `json:"pass,omitempty"`
 	Roles []episode.Role `json:"roles"`
+	// Own marks a server that the user declared, and not a project.
+	Own bool `json:"own,omitempty"`
 }
 
 // Service is a program that is kept up for the executor, the checks and the auditor.

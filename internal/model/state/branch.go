@@ -8,6 +8,8 @@ import (
 // Branch is what has become of the run's work in git.
 type Branch struct {
 	Cloned bool
+	// CheckedOut is as in the record of that.
+	CheckedOut string
 	// SetUp is nil until the setup command has succeeded.
 	SetUp *SetUp
 	// Tip is the newest commit.
@@ -27,9 +29,20 @@ type Branch struct {
 func (s *State) Head() string { return cmp.Or(s.Branch.Tip.Commit, s.Source.Base) }
 
 // Cloned is the run's own clone, complete.
-type Cloned struct{}
+type Cloned struct {
+	// Tree is the workspace as it was checked out. It is empty if that is exactly what the base commit stores.
+	Tree string `json:"tree,omitempty"`
+}
 
-func (Cloned) apply(s *State, _ time.Time) { s.Branch.Cloned = true }
+func (e Cloned) apply(s *State, _ time.Time) { s.Branch.Cloned, s.Branch.CheckedOut = true, e.Tree }
+
+// Unchanged is the tree of the workspace for which a commit would add nothing to the base. It is empty if that is the base's own.
+func (s *State) Unchanged() string {
+	if s.InWorktree() {
+		return s.Branch.CheckedOut
+	}
+	return s.Checkpoints.Origin.Tree
+}
 
 // SetUp is the setup command having succeeded.
 type SetUp struct {

@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -46,6 +47,8 @@ type CheckResult struct {
 	AsBefore bool `json:"as_before,omitempty"`
 	Known    bool `json:"known,omitempty"`
 	Accepted bool `json:"accepted,omitempty"`
+	// Obstacles is the limits of vigil's own that a failure shows signs of having met.
+	Obstacles Obstacles `json:"obstacles,omitempty"`
 	// Tests is from the JUnit reports that the check wrote.
 	Tests *Tests `json:"tests,omitempty"`
 }
@@ -65,6 +68,9 @@ type Tests struct {
 	// Problem is why a report could not be read.
 	Problem string `json:"problem,omitempty"`
 }
+
+// Equal reports whether two are the same result.
+func (r CheckResult) Equal(other CheckResult) bool { return reflect.DeepEqual(r, other) }
 
 // Passed reports whether the check ran and succeeded.
 func (r CheckResult) Passed() bool { return r.ExitCode == 0 && !r.TimedOut && r.isTelling() }

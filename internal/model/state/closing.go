@@ -17,6 +17,8 @@ type ClosingProof struct {
 	Checkpoint Checkpoint `json:"checkpoint"`
 	// LeftOut is the ignored files that the run made or changed, and that the checks had to do without.
 	LeftOut Names `json:"left_out,omitzero"`
+	// FreshHome is set if they also had to do without what the run had written to the home and to /tmp.
+	FreshHome bool `json:"fresh_home,omitempty"`
 	// Results has the final and hidden checks, and the rest too if anything was left out.
 	Results []CheckResult `json:"results,omitempty"`
 	// Originals is the tests and check configuration that the run changed, and WithOriginals the checks' results with those put back.

@@ -62,6 +62,8 @@ type EpisodeStarted struct {
 	Guarded bool `json:"guarded,omitempty"`
 	// ReadOnly marks one that the kernel lets change only file modes.
 	ReadOnly bool `json:"read_only,omitempty"`
+	// Layered marks one whose writes to the workspace go to a layer that is thrown away.
+	Layered bool `json:"layered,omitempty"`
 	// Revision is the contract that the prompt shows.
 	Revision int `json:"revision"`
 }
@@ -90,6 +92,8 @@ type EpisodeEnded struct {
 	Text      string   `json:"text,omitempty"`
 	Plan      *Plan    `json:"plan,omitempty"`
 	Audit     *Audit   `json:"audit,omitempty"`
+	// Discarded is the files that a Layered agent changed. Its audit is void.
+	Discarded Names `json:"discarded,omitzero"`
 	// Conflict is an executor's word that a test contradicts the task.
 	Conflict string `json:"conflict,omitempty"`
 	// Flaw is why the manager's or auditor's reply could not be read.
@@ -109,7 +113,7 @@ func (e EpisodeEnded) apply(s *State, at time.Time) {
 		s.Spending.Worked += max(0, at.Sub(started.countedUntil))
 	}
 	if started.Guarded {
-		s.Guard.Due = &GuardedEpisode{Role: started.Role, Until: at, ReadOnly: started.ReadOnly, Unattended: started.unattended}
+		s.Guard.Due = &GuardedEpisode{Role: started.Role, Until: at, ReadOnly: started.ReadOnly || started.Layered, Unattended: started.unattended}
 	}
 	if e.Cut || e.Failure != nil {
 		s.Episodes.Attempts.failed(e)
@@ -128,6 +132,9 @@ func (e EpisodeEnded) apply(s *State, at time.Time) {
 	switch {
 	case e.Plan != nil:
 		s.takePlan(e.Plan, started.Revision)
+	case e.Audit != nil && e.Discarded.Any():
+		s.Round.VoidAudits++
+		s.Guard.Tampering = appendBounded(s.Guard.Tampering, Tampering{Round: s.Round.N, Role: e.Role, Paths: e.Discarded.First, Discarded: true}, maxTampering)
 	case e.Audit != nil:
 		s.Guard.Audit = &Audited{Audit: *e.Audit, Checkpoint: s.Checkpoints.Current, Revision: started.Revision, Closing: started.Closing, began: started.seq}
 	case started.Role == episode.Executor:

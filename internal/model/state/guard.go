@@ -41,6 +41,8 @@ type Tampering struct {
 	Kept      Checkpoint
 	Paths     []string
 	HeadMoved *HeadMove
+	// Discarded marks a change that never reached the workspace. It has no checkpoint, and needs no undoing.
+	Discarded bool
 	// Undone is the result of putting the workspace back, once that has been tried.
 	Undone *PutBack
 }

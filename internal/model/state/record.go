@@ -28,7 +28,7 @@ type Event interface{ apply(s *State, at time.Time) }
 var kinds = map[string]Event{
 	"opened": Opened{}, "worker_started": WorkerStarted{}, "noted": Noted{}, "ended": Ended{}, "dequeued": Dequeued{},
 	"round_started": RoundStarted{}, "round_ended": RoundEnded{}, "escalated": Escalated{}, "deescalated": Deescalated{},
-	"episode_started": EpisodeStarted{}, "episode_ended": EpisodeEnded{}, "gave_up": GaveUp{}, "tool_decided": ToolDecided{}, "hooks_fired": HooksFired{},
+	"episode_started": EpisodeStarted{}, "episode_ended": EpisodeEnded{}, "gave_up": GaveUp{}, "tool_decided": ToolDecided{}, "host_refused": HostRefused{}, "hooks_fired": HooksFired{},
 	"checkpointed": Checkpointed{}, "scan_failed": ScanFailed{}, "put_back": PutBack{}, "set_aside": SetAside{}, "restored": Restored{},
 	"surveyed": Surveyed{}, "switched": Switched{}, "breach": Breach{}, "closing_started": ClosingStarted{}, "closing_proof": ClosingProof{},
 	"cloned": Cloned{}, "set_up": SetUp{}, "committed": Committed{}, "fetched": Fetched{}, "published": Published{},

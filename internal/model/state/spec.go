@@ -1,6 +1,7 @@
 package state
 
 import (
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -31,7 +32,7 @@ func (s Spec) InWorktree() bool { return s.Source != nil && s.Source.Worktree }
 // Project is the directory that the user named, whose config applies.
 func (s Spec) Project() string {
 	if s.InWorktree() {
-		return s.Source.Repository
+		return filepath.Join(s.Source.Repository, s.Source.Prefix)
 	}
 	return s.Workspace
 }
@@ -56,6 +57,19 @@ type Source struct {
 	Email  string `json:"email"`
 	// Worktree is set when the run works in a clone of its own.
 	Worktree bool `json:"worktree,omitempty"`
+	// Conversion is nil if the run takes files exactly as they are stored.
+	Conversion *Conversion `json:"conversion,omitempty"`
+	// Editable is the checkout's directories that a Python outside it imports from.
+	Editable []string `json:"editable,omitempty"`
+}
+
+// Conversion is how the user's git turned files into blobs and back when the run began.
+type Conversion struct {
+	// Settings is its filters and line-ending rules, as "key=value".
+	Settings []string `json:"settings,omitempty"`
+	// Attributes is what info/attributes held, and UserAttributes what the user's global file did.
+	Attributes     string `json:"attributes,omitempty"`
+	UserAttributes string `json:"user_attributes,omitempty"`
 }
 
 // Ticket is what a queued run waits for, besides a slot and its workspace.

@@ -16,6 +16,8 @@ type Survey struct {
 	// Overwritten is the files that have lost uncommitted work of the user's.
 	Overwritten Names     `json:"overwritten,omitzero"`
 	LostRefs    []LostRef `json:"lost_refs,omitempty"`
+	// Lockfiles is those above the workspace that the run has changed. They are committed with its work.
+	Lockfiles []Lockfile `json:"lockfiles,omitempty"`
 	// Unkept is the user's ignored files and directories that were too large to copy.
 	Unkept []string `json:"unkept,omitempty"`
 }
@@ -34,6 +36,22 @@ type IgnoredFiles struct {
 	Dependencies Names `json:"dependencies,omitzero"`
 	// Excludes is set if the repository's info/exclude has changed.
 	Excludes bool `json:"excludes,omitempty"`
+}
+
+// Lockfile is a package manager's file outside the workspace, by its path in the checkout.
+type Lockfile struct {
+	Path string `json:"path"`
+	// Blob is its content now, in the checkpoint store.
+	Blob string `json:"blob"`
+}
+
+// LockfileNames is their paths.
+func (s Survey) LockfileNames() Names {
+	var names []string
+	for _, lockfile := range s.Lockfiles {
+		names = append(names, lockfile.Path)
+	}
+	return NamesOf(names)
 }
 
 // LostRef is a branch, tag or stash of the user's that is gone, or has been moved off its commit.

@@ -13,6 +13,8 @@ const maxRoundDenials = 5
 type Denials struct {
 	Count  int
 	Latest []string
+	// Hosts is where its processes were not let connect.
+	Hosts []string
 }
 
 // ToolDecided is the policy's or the operator's decision on one tool call. Calls that the mode simply allows are not journaled.

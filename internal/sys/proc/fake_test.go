@@ -65,7 +65,7 @@ func act(script []string) {
 		case "keep":
 			_, _, err := NotifyEnd() // The keeper must be the last to go.
 			must(err)
-			exit, err := Keep(fake(script...), "", time.Minute, os.Stdin, os.Stdout)
+			exit, err := Keep(Spec{Argv: fake(script...)}, time.Minute, os.Stdin, os.Stdout)
 			must(err)
 			syscall.Exit(exit.Code)
 		case "announce":

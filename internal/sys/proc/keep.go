@@ -14,8 +14,9 @@ const keepPause = 250 * time.Millisecond
 // processes does, so that one which daemonises still descends from the root.
 // They are all ended if the command fails, or when input ends, as it does with
 // the death of the process that started the root.
-func Keep(argv []string, marker string, grace time.Duration, input io.Reader, output io.Writer) (Exit, error) {
-	tree, err := Start(Spec{Argv: argv, Env: os.Environ(), Stdout: output, Stderr: output, Marker: marker})
+func Keep(command Spec, grace time.Duration, input io.Reader, output io.Writer) (Exit, error) {
+	command.Env, command.Stdout, command.Stderr = os.Environ(), output, output
+	tree, err := Start(command)
 	if err != nil {
 		return Exit{}, err
 	}

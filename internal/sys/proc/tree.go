@@ -30,6 +30,8 @@ type Spec struct {
 	// Resident is a tree that stays while others come and go. Its root runs Keep,
 	// so it makes no orphans, and ends the tree itself if this process dies.
 	Resident bool
+	// OwnMounts starts the root in a mount namespace of its own, as Unshare does.
+	OwnMounts bool
 }
 
 // Tree is a process and all that it starts. Every Tree must be ended with End.
@@ -92,6 +94,9 @@ func (s Spec) command() (*exec.Cmd, error) {
 		env = append(env, s.Marker)
 	}
 	cmd := &exec.Cmd{Path: s.Argv[0], Args: s.Argv, Dir: dir, Env: env, SysProcAttr: rootAttributes(s.Resident)}
+	if s.OwnMounts {
+		ownMounts(cmd.SysProcAttr)
+	}
 	return cmd, adaptCommand(cmd)
 }
 

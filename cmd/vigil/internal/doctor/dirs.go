@@ -8,6 +8,7 @@ import (
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/runtree"
 )
@@ -19,7 +20,8 @@ type dirs struct {
 	// state is vigil's own state directory if that is usable, so that the sandbox is a run's.
 	state   string
 	private []string
-	// work is to an examination what work/<id> is to a run. It exists only if Live is set.
+	port    int
+	// work is to an examination what work/<id> is to a run. It exists only if anything is to be run.
 	work string
 }
 
@@ -36,7 +38,7 @@ func (e *exam) prepare(stateUsable bool) (err error) {
 		return err
 	}
 	e.work = filepath.Join(e.state, "work", "doctor-"+rand.Text()[:6])
-	if !e.Live {
+	if !e.runsChecks() {
 		return nil
 	}
 	home, err := runtree.OpenHome(e.state)
@@ -44,17 +46,28 @@ func (e *exam) prepare(stateUsable bool) (err error) {
 		return err
 	}
 	defer home.Close()
-	e.private = home.Private()
+	e.private, e.port = home.Private(), runtree.FreePorts()
 	return os.Mkdir(e.work, 0o700)
 }
 
 func (g *dirs) clear() {
-	_, _ = os.RemoveAll(g.work), os.RemoveAll(g.scratch)
+	if g.work != "" {
+		_, _, _ = runtree.DirsIn(g.work).RemoveServiceTemps(), nofollow.RemoveTree(g.work), nofollow.RemoveTree(paths.ShortTemp(g.temp()))
+	}
+	_ = os.RemoveAll(g.scratch)
+}
+
+// temp is the checks' temporary directory.
+func (g *dirs) temp() string {
+	return filepath.Join(g.work, "tmp")
 }
 
 // site is for the user's workspace.
 func (e *exam) site(s settings.Settings) job.Site {
-	return job.Site{Settings: s, Registry: e.Registry, Env: e.Env, Workspace: e.workspace, State: e.state, Private: e.private}
+	return job.Site{
+		Settings: s, Registry: e.Registry, Env: e.Env, Workspace: e.workspace, State: e.state, Private: e.private,
+		Dirs: runtree.DirsIn(e.work), RunID: "doctor", Port: e.port, Secluded: s.Proof.Secluded(),
+	}
 }
 
 // scratchSite is site with a directory under dir in place of the user's workspace.
@@ -62,7 +75,7 @@ func (e *exam) site(s settings.Settings) job.Site {
 func (e *exam) scratchSite(s settings.Settings, dir string) job.Site {
 	site := e.site(s)
 	site.Workspace = filepath.Join(dir, "workspace")
-	site.Repository = site.Workspace
+	site.Repository, site.Dirs = site.Workspace, runtree.DirsIn(dir)
 	return site
 }
 

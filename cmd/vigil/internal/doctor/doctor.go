@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vigil/vigil/harness/config/agentenv"
+	"github.com/vigil/vigil/harness/config/machine"
 	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/text/mask"
 	"github.com/vigil/vigil/supervisor/operator"
@@ -22,7 +22,11 @@ type Input struct {
 	Dir string
 	// Live prompts every agent in every role that it plays, and runs the checks.
 	Live bool
+	// Checks, if any, are run in place of the configured ones, with or without Live.
+	Checks []string
 }
+
+func (in Input) runsChecks() bool { return in.Live || len(in.Checks) > 0 }
 
 // limits bounds the wait for --version, and the time and cost of one prompt.
 type limits struct {
@@ -39,6 +43,8 @@ type exam struct {
 	// workspace is empty if no run could use Dir.
 	workspace string
 	masker    *mask.Masker
+	// refused has the hosts that checks were not let reach.
+	refused sync.Map
 }
 
 // Examine leaves nothing behind but what the programs that it starts write and,
@@ -51,7 +57,7 @@ func (l limits) examine(ctx context.Context, in Input) Report {
 	e := &exam{Input: in, limits: l, ctx: ctx}
 	workspace := e.findWorkspace()
 	setup, configuration := e.loadConfig()
-	setup.Env = agentenv.Shared(e.Env, setup.Pass)
+	setup.Env = machine.SharedEnv(e.Env, setup.Settings)
 	e.masker = e.site(setup.Settings).Masker()
 	for _, secret := range e.site(setup.Settings).WrittenSecrets() {
 		configuration = append(configuration, about("config", "", fromMessage(Problem, secret.Error(), ""))...)
@@ -65,7 +71,7 @@ func (l limits) examine(ctx context.Context, in Input) Report {
 		return newReport(configuration, state, about("state", "", nowhere), workspace, kernel)
 	}
 
-	kernel = append(kernel, e.exposed(setup.Settings)...)
+	kernel = slices.Concat(kernel, about("sandbox", "", e.isolation(setup.Settings)...), e.exposed(setup.Settings))
 
 	var git, keepAwake, notices, checks []Finding
 	agents, answers := make([][]Finding, len(setup.agents)), make([][]Finding, len(setup.agents))
@@ -78,7 +84,7 @@ func (l limits) examine(ctx context.Context, in Input) Report {
 		working.Go(func() { agents[i], answers[i] = e.agent(agent) })
 	}
 	working.Wait()
-	if e.Live {
+	if e.runsChecks() {
 		checks = e.runChecks(setup.Settings)
 	}
 	return newReport(git, configuration, state, workspace, kernel, keepAwake, notices, slices.Concat(agents...), e.servers(setup.MCP), slices.Concat(answers...), checks)

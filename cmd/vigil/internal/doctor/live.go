@@ -14,6 +14,8 @@ import (
 	"github.com/vigil/vigil/internal/confine/relay"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
@@ -68,6 +70,11 @@ func (e *exam) prompt(s settings.Settings, probe job.Episode) (Finding, error) {
 	if err := errors.Join(os.Mkdir(site.Workspace, 0o700), os.Mkdir(probe.Home, 0o700), os.Mkdir(probe.Temp, 0o700)); err != nil {
 		return Finding{}, err
 	}
+	defer func() { _ = nofollow.RemoveTree(paths.ShortTemp(probe.Temp)) }() // The system clears its own /tmp.
+	if site.Network, err = site.OpenNetwork(func(string) {}); err != nil {
+		return Finding{}, err
+	}
+	defer site.Network.Close()
 	job, err := site.Job(probe)
 	if err != nil {
 		return Finding{}, err

@@ -1,0 +1,77 @@
+package checkpoint
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vigil/vigil/internal/git"
+	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/sys/nofollow"
+	"github.com/vigil/vigil/internal/sys/paths"
+)
+
+// lockfilesFile, among a run's files, maps each lockfile above the workspace to what it held when the run began.
+const lockfilesFile = "lockfiles"
+
+func (s *Store) readLockfiles() (top string, found map[string][]byte) {
+	workspace := paths.Resolved(s.opts.Workspace)
+	top, found = inspect.Root(workspace), map[string][]byte{}
+	for _, file := range inspect.Lockfiles(top, workspace) {
+		if content := inspect.ReadStart(file, false, maxFileSize); len(content) > 0 {
+			found[filepath.ToSlash(strings.TrimPrefix(file, top+string(filepath.Separator)))] = content
+		}
+	}
+	return top, found
+}
+
+// ChangedLockfiles stores those above the workspace that have changed since the run's first call, unless git ignores them.
+func (s *Store) ChangedLockfiles(ctx context.Context) (changed []state.Lockfile, _ error) {
+	top, now := s.readLockfiles()
+	if top == paths.Resolved(s.opts.Workspace) {
+		return nil, nil
+	}
+	var before map[string][]byte
+	if noted, err := load(s.dir, s.runFile(lockfilesFile), &before); err != nil || !noted {
+		return nil, cmp.Or(err, save(s.dir, s.runFile(lockfilesFile), now))
+	}
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		file := withSlash(top) + name
+		in := s.outerScope(ctx, withSlash(path.Dir(file))).enter(ctx, withSlash(path.Dir(file)), anyEntry)
+		if bytes.Equal(now[name], before[name]) || (in.ignores(file, path.Base(name), false) && !in.tracks(ctx, file)) {
+			continue
+		}
+		blob, err := s.git.WithStdin(bytes.NewReader(now[name])).Output(ctx, "hash-object", "-w", "--stdin")
+		// A ref keeps it for as long as the run is kept.
+		if err := cmp.Or(err, git.WriteFile(s.dir, path.Join("refs/vigil", s.opts.Run, "lockfile-"+blob), blob+"\n")); err != nil {
+			return nil, err
+		}
+		changed = append(changed, state.Lockfile{Path: name, Blob: blob})
+	}
+	return changed, nil
+}
+
+// RestoreLockfiles puts back those that the run changed, unless they have been changed again since.
+func (s *Store) RestoreLockfiles(ctx context.Context, changed []state.Lockfile) error {
+	var before map[string][]byte
+	_, err := load(s.dir, s.runFile(lockfilesFile), &before)
+	top, now := s.readLockfiles()
+	for _, lockfile := range changed {
+		blob, _ := hashBlob(ctx, bytes.NewReader(now[lockfile.Path]), int64(len(now[lockfile.Path]))) // It fails only if ctx has.
+		switch file := filepath.Join(top, lockfile.Path); {
+		case err != nil || blob != lockfile.Blob:
+		case before[lockfile.Path] == nil:
+			err = os.Remove(file)
+		default:
+			err = nofollow.ReplaceFile(file, before[lockfile.Path])
+		}
+	}
+	return err
+}
