@@ -50,6 +50,8 @@ func (w *worker) endServices() error {
 	}
 	err := w.services.End(aborted)
 	w.services = nil
-	_ = w.site().Dirs.RemoveServiceTemps() // The next worker tries again.
+	if w.journal.Intact() == nil {
+		_ = w.site().Dirs.RemoveServiceTemps() // The next worker tries again.
+	}
 	return err
 }

@@ -90,7 +90,10 @@ func Work(ctx context.Context, run *runtree.Run, options Options) error {
 		err = journal.Fail(failureReason(err))
 	}
 	w.network.Close()
-	_, _ = run.RemoveTemp(), w.removeLayers() // The next worker tries again.
+	// If the run has been deleted, those paths may be another's by now.
+	if journal.Intact() == nil {
+		_, _ = run.RemoveTemp(), w.removeLayers() // The next worker tries again.
+	}
 	return errors.Join(err, journal.Close())
 }
 

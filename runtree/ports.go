@@ -1,10 +1,12 @@
 package runtree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"net"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -40,11 +42,24 @@ func (r *Run) LeasePorts() (first int, release func(), _ error) {
 		}
 		release = func() { _ = lock.Release() } // The end of the process releases it too.
 		if arePortsFree(first) {
-			return first, release, r.home.dir.WriteCache(name+".run", []byte(r.id))
+			return first, release, cmp.Or(r.dir.WriteCache(portFile, []byte(strconv.Itoa(first))), r.home.dir.WriteCache(name+".run", []byte(r.id)))
 		}
 		release()
 	}
 	return 0, nil, fmt.Errorf("no ten ports in a row are free from %d to %d; end some runs, and resume", firstPort, firstPort+blockSize*blocks)
+}
+
+// portFile, in a run's directory, has the first port that it last leased.
+const portFile = "port"
+
+// leavePorts lets other runs have the block of one that is being removed.
+func (r *Run) leavePorts() error {
+	first, _ := r.dir.ReadFile(portFile, maxFileSize) // It may have had none.
+	name := portsDir + "/" + string(first)
+	if owner, _ := r.home.dir.ReadFile(name+".run", maxFileSize); string(owner) != r.id {
+		return nil
+	}
+	return errors.Join(r.home.dir.Remove(name), r.home.dir.Remove(name+".run"))
 }
 
 // FreePorts gives the first of ten free ports, to something that is no run.

@@ -58,7 +58,7 @@ func (h *Home) Remove(ctx context.Context, id string, allow func(*Run, *state.St
 	if err := run.Sweep(); err != nil {
 		return err
 	}
-	if err := cmp.Or(run.RemoveTemp(), h.Dirs(run.spec).RemoveServiceTemps(), h.dir.RemoveAll(run.workName(".")), run.leaveCaches()); err != nil {
+	if err := cmp.Or(run.RemoveTemp(), h.Dirs(run.spec).RemoveServiceTemps(), h.dir.RemoveAll(run.workName(".")), run.leaveCaches(), run.leavePorts()); err != nil {
 		return err
 	}
 	claim, err := h.dir.Lock(ctx, claimLock)

@@ -83,8 +83,8 @@ mcp.off = { command = "o", roles = [] }`}.input(t)
 		"beta":   {Kind: "beta", Billing: settings.APIKey, Price: &episode.Price{Input: 2, Output: 8, CacheWrite: 2}},
 	})
 	equal(t, config.Settings.MCP, []settings.MCPServer{
-		{Name: "tracker", Command: "t", Args: []string{"-v"}, Env: map[string]string{"PORT": "80"}, Pass: []string{"T_TOKEN"}, Roles: []episode.Role{episode.Executor, episode.Auditor}},
-		{Name: "docs", URL: "https://docs.test/mcp", Roles: []episode.Role{episode.Manager}},
+		{Name: "tracker", Command: "t", Args: []string{"-v"}, Env: map[string]string{"PORT": "80"}, Pass: []string{"T_TOKEN"}, Roles: []episode.Role{episode.Executor, episode.Auditor}, Own: true},
+		{Name: "docs", URL: "https://docs.test/mcp", Roles: []episode.Role{episode.Manager}, Own: true},
 	})
 }
 

@@ -29,6 +29,8 @@ func TestTheExampleShowsEveryKeyAtItsDefault(t *testing.T) {
 	equal(t, len(got.Services), 1)
 	want.Services = got.Services
 	want.MCP, want.Pass, want.Budget.CostUSD = got.MCP, []string{}, machine.DefaultCostUSD
+	equal(t, len(*got.Sandbox.Network), 2)
+	want.Sandbox.Network, want.Set = got.Sandbox.Network, map[string]string{}
 	equal(t, got, want)
 
 	entries, err := fileEntries("config.example.toml", uncommented)

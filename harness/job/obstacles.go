@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -76,9 +77,8 @@ func (s Site) scriptsOf(command string) (text string) {
 
 func (s Site) refusedPaths(rules sandbox.Ruleset, command, output string) (found state.Obstacles) {
 	home := s.Settings.Env.Values["HOME"]
-	if standIn := rules.Variables["HOME"]; standIn != "" {
-		output = strings.ReplaceAll(output, standIn, home)
-	}
+	// With no view, the home that a job speaks of is a stand-in.
+	output = regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(s.Dirs.Layers, ""))+`/[^/]+/home`).ReplaceAllLiteralString(output, home)
 	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return !complaint().MatchString(line) })
 	for _, line := range append(lines, command) {
 		for _, named := range pathInText().FindAllStringSubmatch(line, -1) {

@@ -55,7 +55,7 @@ func TestWhatIsTooLargeToKeepIsNamedAndAskedAbout(t *testing.T) {
 }
 
 func TestAFileSavedDuringAnAuditStaysInSight(t *testing.T) {
-	r := newRig(t)
+	r := newRigWithoutView(t)
 	r.project(nil)
 	r.script(rule{Role: auditor, Steps: steps{r.untilReleased()}, Answer: verdict("pass", "met")})
 	run := r.startRun("--no-wait")

@@ -50,6 +50,10 @@ func buildAndRun(m *testing.M) (int, error) {
 	if selfPath, err = os.Executable(); err != nil {
 		return 1, err
 	}
+	// A user who has no Go is given the binary.
+	if vigilPath = os.Getenv("VIGIL_TEST_BINARY"); vigilPath != "" {
+		return m.Run(), nil
+	}
 	vigilPath = filepath.Join(dir, "vigil")
 	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", fmt.Sprint("-race=", underRace()), "-o", vigilPath, moduleRoot+"/cmd/vigil")
 	if out, err := build.CombinedOutput(); err != nil {

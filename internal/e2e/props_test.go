@@ -3,10 +3,12 @@
 package e2e
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +16,7 @@ import (
 )
 
 // props are small programs that the test binary plays. They return only to fail.
-var props = map[string]func(args []string) error{"_alone": runAlone, "_idle": idle, "_listen": listen, "_ask": ask}
+var props = map[string]func(args []string) error{"_alone": runAlone, "_idle": idle, "_listen": listen, "_ask": ask, "_serve": serveText, "_get": get}
 
 const overlapFile = "overlap"
 
@@ -79,4 +81,22 @@ func call(socket, word string) (string, error) {
 	fmt.Fprintln(conn, word)
 	answer, err := io.ReadAll(conn)
 	return string(answer), err
+}
+
+// serveText takes an address and a text, and answers every HTTP request with that.
+func serveText(args []string) error {
+	return http.ListenAndServe(args[0], http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, args[1]) }))
+}
+
+// get prints what is at a URL.
+func get(args []string) error {
+	reply, err := http.Get(args[0])
+	if err != nil {
+		return err
+	}
+	body, err := io.ReadAll(reply.Body)
+	if fmt.Print(string(body)); errors.Join(err, reply.Body.Close()) == nil && reply.StatusCode == http.StatusOK {
+		os.Exit(0)
+	}
+	return cmp.Or(err, errors.New(reply.Status))
 }

@@ -92,7 +92,7 @@ func TestRestoreSaysTheWayOnFromEachMishap(t *testing.T) {
 }
 
 func TestGuardSaysThatHeadMovedAndHowToGetTheFilesBack(t *testing.T) {
-	r := newRig(t)
+	r := newRigWithoutView(t)
 	r.git("init", "--quiet", "--initial-branch=other")
 	for _, branch := range []string{"other", "main"} {
 		r.git("checkout", "--quiet", "-B", branch)

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
 
@@ -90,7 +91,7 @@ func (r *rig) tearDown() {
 	if r.exists(filepath.Join(r.side, overlapFile)) {
 		r.t.Error("an agent or check started while part of an earlier one was alive")
 	}
-	must(r.t, os.RemoveAll(r.root))
+	must(r.t, nofollow.RemoveTree(r.root))
 }
 
 // set changes one key of the user's config file. A nil value removes it.

@@ -203,7 +203,7 @@ func TestARepeatedAuditCannotWrite(t *testing.T) {
 
 func TestDuringAReadOnlyAuditContentIsAPersonsAndModesAreNot(t *testing.T) {
 	needSandbox(t)
-	r := newRig(t)
+	r := newRigWithoutView(t)
 	r.set("sandbox.audit_read_only", true)
 	r.script(
 		rule{Role: auditor, Times: 1, Steps: steps{r.runs("chmod +x done.txt")}, Answer: verdict("pass", "met")},

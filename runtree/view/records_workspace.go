@@ -49,6 +49,11 @@ func checked(e state.Checked, s *state.State) Entry {
 		when = "baseline "
 	}
 	entry := checkResults(when, slices.Concat(s.Checks.Latest, e.Final))
+	if s.Round.N == 0 {
+		for _, warning := range obstacleWarnings(s, slices.Concat(s.Checks.Latest, e.Final)) {
+			entry.add(Warning, "%s", warning)
+		}
+	}
 	if after := checkpointed(e.After, s); !after.Routine {
 		entry.Details = append(entry.Details, after.Line)
 	}

@@ -46,7 +46,9 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 	if err != nil {
 		return nil, invalidf("%s cannot be used: %w", option("worktree"), err)
 	}
-	spec.Source.Worktree = true
+	if spec.Source.Worktree = true; spec.Source.Prefix != "" {
+		spec.Source.Subdirectory = spec.Workspace
+	}
 	spec.Source.Editable = agentenv.EditableInstalls(o.Env, spec.Source.Repository)
 	spec.Repository = home.ClonePath(spec.ID)
 	spec.Workspace = filepath.Join(spec.Repository, spec.Source.Prefix)

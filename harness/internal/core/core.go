@@ -117,7 +117,7 @@ func next(s *state.State, w World) Action {
 	if len(w.Drift) > 0 {
 		return environmentGate(s, w.Drift)
 	}
-	if gate := checkGate(s, w); gate != nil {
+	if gate := checkGate(s); gate != nil {
 		return gate
 	}
 	onlyChecksLeft := s.Round.Open && s.AuditProves()

@@ -98,8 +98,7 @@ func stallGate(s *state.State, why string) Action {
 
 // checkGate is nil unless a check could not start for a reason that the operator
 // must fix. If the agents removed a check's script, they must fix that themselves.
-// It also opens, once, if vigil's own limits seem to fail a check at the baseline.
-func checkGate(s *state.State, w World) Action {
+func checkGate(s *state.State) Action {
 	if !s.ChecksCurrent() {
 		return nil
 	}
@@ -113,21 +112,10 @@ func checkGate(s *state.State, w World) Action {
 			lines = append(lines, fmt.Sprintf("The check `%s` could not start: %s", check.Command, check.NotStarted))
 		}
 	}
-	gate := state.Gate{Kind: state.CheckGate}
-	// The signs may mislead, so by themselves they do not cost the night.
-	if timeout := s.Settings.QuestionTimeout; lines == nil && timeout > 0 {
-		gate.Deadline = w.Now.Add(timeout)
-	}
-	for _, check := range state.Failing(results) {
-		if check.Obstacles != nil && s.Round.N == 0 && !s.Checks.ObstaclesShown {
-			lines = append(lines, fmt.Sprintf("The check `%s` may fail only because of vigil's limits: %s. If it needs that, %s, and start the run again. "+
-				"If not, answer to go on. vigil doctor --check can tell which.", check.Command, check.Obstacles, check.Obstacles.Fix(s.Settings)))
-		}
-	}
-	if gate.Message = strings.Join(lines, "\n"); lines == nil {
+	if lines == nil {
 		return nil
 	}
-	return open(s, gate)
+	return open(s, state.Gate{Kind: state.CheckGate, Message: strings.Join(lines, "\n")})
 }
 
 func providerGate(s *state.State, role episode.Role, holds []state.Hold, soonest state.Hold) Action {

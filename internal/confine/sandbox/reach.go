@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"io/fs"
 	"maps"
 	"os"
@@ -151,7 +150,7 @@ func (r *reach) program(path string, depth int) {
 		if r.seen[dir] || r.places.at(dir).use == system {
 			continue
 		}
-		switch isOwnDir := step == file.path && len(file.links) > 0 && strings.Contains(dir, "/."); {
+		switch isOwnDir := step == file.path && (len(file.links) > 0 || depth > 0) && strings.Contains(dir, "/."); {
 		case r.openInstallation(dir):
 			if isProgramDir(dir) {
 				r.searchDir(dir)
@@ -160,10 +159,31 @@ func (r *reach) program(path string, depth int) {
 			r.open(dir, readOnly)
 		}
 	}
-	if line, isScript := bytes.CutPrefix(inspect.ReadStart(file.path, false, 256), []byte("#!")); isScript && r.places.at(file.path).use != system {
-		if words := strings.Fields(string(line)); len(words) > 0 && !r.seen[words[0]] {
-			r.seen[words[0]] = true
-			r.program(words[0], depth+1)
+	if r.places.at(file.path).use == system {
+		return
+	}
+	for _, next := range r.runsOf(file.path) {
+		if !r.seen[next] {
+			r.seen[next] = true
+			r.program(next, depth+1)
 		}
 	}
+}
+
+var execLine = match.Regexp(`(?m)^\s*(?:\w+=\S*\s+)*exec\s.*`)
+
+// runsOf lists what a script hands over to: its interpreter, and for a wrapper the files on its exec line.
+func (r *reach) runsOf(path string) (next []string) {
+	const longestWrapper = 2 << 10
+	script, isScript := strings.CutPrefix(string(inspect.ReadStart(path, false, longestWrapper)), "#!")
+	if words := strings.Fields(script); isScript && len(words) > 0 {
+		next = words[:1]
+		wrapped := strings.NewReplacer("$HOME/", r.Env["HOME"]+"/", "${HOME}/", r.Env["HOME"]+"/", "~/", r.Env["HOME"]+"/").Replace(execLine().FindString(script))
+		for _, named := range pathInCommand().FindAllStringSubmatch(wrapped, -1) {
+			if !isDir(named[1]) {
+				next = append(next, named[1])
+			}
+		}
+	}
+	return next
 }

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
@@ -96,14 +95,9 @@ func TestWhatCannotBeClonedIsRefused(t *testing.T) {
 	f.refuses(err, "no commit yet")
 	f.stage("sub/a", "a")
 	source, _ := f.open("sub")
-	f.refuses(f.ValidateClone(t.Context(), source), "--workspace "+f.dir)
-	source.Prefix = ""
 	f.must(f.ValidateClone(t.Context(), source))
 	f.git("branch", "vigil/run")
 	f.refuses(f.ValidateClone(t.Context(), source), "vigil/run is in the way")
-	f.git("update-index", "--add", "--cacheinfo", git.ModeSubmodule+","+source.Base+",module")
-	source, _ = f.open(".")
-	f.refuses(f.ValidateClone(t.Context(), source), "submodules")
 }
 
 func TestBranchThatTheUserHasTakenIsLeftAlone(t *testing.T) {
@@ -153,8 +147,8 @@ func TestWhatOnlyHistoryHoldsIsShownAndVetted(t *testing.T) {
 	before := f.stage("a", "0", "sub/.gitattributes", "*.key filter=crypt\n")
 	source, repo := f.open(".")
 	source.Worktree = true
-	if got := strings.Join(f.CloneWarnings(t.Context(), source), "\n"); !strings.Contains(got, "filters") || !strings.Contains(got, noEmail) || strings.Contains(got, "uncommitted") {
-		t.Errorf("the warnings are %q, want those on filters and identity", got)
+	if got := strings.Join(f.CloneWarnings(t.Context(), source), "\n"); !strings.Contains(got, noEmail) || strings.Contains(got, "uncommitted") {
+		t.Errorf("the warnings are %q, want the one on identity", got)
 	}
 	addedAndRemoved := func(name string) (Contents, error) {
 		added := f.git("commit-tree", "-m", "Add", "-p", source.Base, f.stage(name, "secret"))

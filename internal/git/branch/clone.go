@@ -95,31 +95,31 @@ func (g Git) checkOut(ctx context.Context, s *state.Source, dir string) error {
 	if err := withoutFilters(clone, s.Conversion).Run(ctx, nil, "reset", "-q", "--hard", s.Base); err != nil {
 		return err
 	}
-	var filtered []string
 	for name := range filters(s.Conversion) {
-		files, err := clone.Output(ctx, "ls-files", "-z", "--", ":(attr:filter="+name+")")
-		if filtered = append(filtered, git.SplitNUL(files)...); err != nil {
+		if err := g.smudge(ctx, s, dir, name); err != nil {
 			return err
-		}
-	}
-	if len(filtered) > 0 {
-		for _, name := range filtered {
-			_ = os.Remove(filepath.Join(dir, name)) // Git says so if it cannot write it.
-		}
-		names := strings.Join(filtered, "\x00")
-		// LFS fetches an object that the user lacks, as it would for them.
-		user := converting(clone, s).WithSetting("remote.origin.url", s.Remote).WithEnv(pushProtocols)
-		if err := user.WithStdin(strings.NewReader(names)).Run(ctx, nil, "checkout-index", "-u", "-z", "--stdin"); err != nil {
-			return err
-		}
-		// Cleaning them once gives the clone LFS objects of its own.
-		if filters(s.Conversion)["lfs"] != "" {
-			if err := clone.Run(ctx, nil, "add", "--renormalize", "--", ":(attr:filter=lfs)"); err != nil && !strings.Contains(err.Error(), "did not match") {
-				return err
-			}
 		}
 	}
 	return g.cloneSubmodules(ctx, s, dir)
+}
+
+// smudge writes one filter's files again, through it.
+func (g Git) smudge(ctx context.Context, s *state.Source, dir, filter string) error {
+	names, err := g.in(dir).Output(ctx, "ls-files", "-z", "--", ":(attr:filter="+filter+")")
+	if err != nil || names == "" {
+		return err
+	}
+	for _, name := range git.SplitNUL(names) {
+		_ = os.Remove(filepath.Join(dir, name)) // Git says so if it cannot write it.
+	}
+	// LFS fetches an object that the user lacks, as it would for them.
+	user := converting(g.in(dir), s).WithSetting("remote.origin.url", s.Remote).WithEnv(pushProtocols)
+	if err := user.WithStdin(strings.NewReader(names)).Run(ctx, nil, "checkout-index", "-u", "-z", "--stdin"); err != nil || filter != "lfs" {
+		return err
+	}
+	// Cleaning them once gives the clone LFS objects of its own.
+	return g.in(dir).WithEnv("GIT_LITERAL_PATHSPECS=1").WithStdin(strings.NewReader(names)).
+		Run(ctx, nil, "add", "--renormalize", "--pathspec-from-file=-", "--pathspec-file-nul")
 }
 
 // cloneSubmodules takes each from the user's checkout. One that they have not checked out stays empty here too.

@@ -1,7 +1,7 @@
 // Package branch turns a run's checkpoints into commits, and carries them to
 // the user's repository and its remote. Commits are made in a bare repository
 // that no agent can reach. Git is never run in an agent's clone once the agent
-// has had it, and in the user's repository no hook or monitor runs.
+// has had it, and in the user's repository no hook, filter or monitor runs.
 package branch
 
 import (

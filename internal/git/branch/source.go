@@ -138,7 +138,11 @@ func (g Git) OnBranch(ctx context.Context, s *state.Source, commit string) bool 
 // uncommitted counts the paths in which the user's checkout differs from its commit.
 // The project's config file is not among them, as a run reads it from the checkout.
 func (g Git) uncommitted(ctx context.Context, s *state.Source) (int, error) {
-	out, err := g.in(s.Repository).Output(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all",
+	repo := g.in(s.Repository)
+	for _, key := range git.SplitNUL(repo.OutputOrEmpty(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)) {
+		repo = repo.WithSetting(key, "")
+	}
+	out, err := repo.Output(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all",
 		"--", ":(exclude)"+s.Prefix+".vigil/config.toml", ":(exclude,glob)**/"+includeFile)
 	return len(git.SplitNUL(out)), err
 }

@@ -20,8 +20,6 @@ type Checks struct {
 	Written []string
 	// Startable holds the checks that have started once, or that the operator vouched for.
 	Startable map[string]bool
-	// ObstaclesShown is set once a gate has shown the operator those of the baseline.
-	ObstaclesShown bool
 	// tree is the one that Latest speaks for, and left the one that those checks left behind.
 	tree, left string
 }

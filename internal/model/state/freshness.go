@@ -82,7 +82,7 @@ func (s *State) mark(event Event, before activity) {
 			last.interrupt = seq
 		}
 	case Cloned, SetUp: // Both come before checkpoint 0.
-	case Opened, Noted, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, ToolDecided,
+	case Opened, Noted, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, HostRefused, ToolDecided,
 		SetAside, Surveyed, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitAdopted, LimitLifted, GateOpened, GateLapsed:
 	}
 }

@@ -64,7 +64,6 @@ type GateOpened struct{ Gate }
 func (e GateOpened) apply(s *State, _ time.Time) {
 	s.Gates.Open, s.Providers.Wait = &e.Gate, nil
 	s.Gates.Count++
-	s.Checks.ObstaclesShown = s.Checks.ObstaclesShown || e.Kind == CheckGate
 	if e.Kind == QuestionGate || e.Kind == BlockedGate {
 		s.Round.Gated = true
 	}

@@ -1,7 +1,7 @@
 package state
 
 import (
-	"path/filepath"
+	"cmp"
 	"strings"
 	"time"
 
@@ -32,7 +32,7 @@ func (s Spec) InWorktree() bool { return s.Source != nil && s.Source.Worktree }
 // Project is the directory that the user named, whose config applies.
 func (s Spec) Project() string {
 	if s.InWorktree() {
-		return filepath.Join(s.Source.Repository, s.Source.Prefix)
+		return cmp.Or(s.Source.Subdirectory, s.Source.Repository)
 	}
 	return s.Workspace
 }
@@ -57,6 +57,8 @@ type Source struct {
 	Email  string `json:"email"`
 	// Worktree is set when the run works in a clone of its own.
 	Worktree bool `json:"worktree,omitempty"`
+	// Subdirectory is the directory that the user named for such a run, if that is not the top of the checkout.
+	Subdirectory string `json:"subdirectory,omitempty"`
 	// Conversion is nil if the run takes files exactly as they are stored.
 	Conversion *Conversion `json:"conversion,omitempty"`
 	// Editable is the checkout's directories that a Python outside it imports from.

@@ -139,9 +139,9 @@ func TestPromptsAndChecksAreConfinedAsInARun(t *testing.T) {
 	m.write("config.toml", "[run]\nagent = 'mine'\nchecks = ['"+peek+"']\n[agents.mine]\nkind = 'command'\nargv = ['mine']")
 	m.install("mine", "echo changed > file && ! "+peek+" && echo ready")
 	o := m.diagnose(false)
-	o.has("live mine", Problem, "as manager", "Permission denied")
+	o.has("live mine", Problem, "as manager", "cannot create file")
 	o.has("live mine", Fine, "as executor")
-	o.has("check "+peek, Note, "failed")
+	o.has("check "+peek, Problem, "failed", "passes in your own environment", "No variable, path or socket")
 }
 
 func TestLoginIsTriedDespiteABadStateDirectory(t *testing.T) {
