@@ -9,7 +9,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 cache=${VIGIL_CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vigil-ci}/packages
 mkdir -p "$cache"
-for version in 10.34.8 10.34.10; do
+for version in 10.17.1 10.18.3; do
 	[[ -f $cache/pnpm-$version.tgz ]] || npm pack --silent --pack-destination "$cache" "pnpm@$version" >/dev/null
 done
 

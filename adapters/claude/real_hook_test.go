@@ -74,7 +74,7 @@ func TestRealSkillsAndLaterSettingsBringNoPower(t *testing.T) {
 	}
 	clitest.WriteFile(t, filepath.Join(a.Home, ".claude", "skills", "mine", "SKILL.md"), "The body of mine.")
 	allow := func(r *adapters.Request) { r.Agent.Isolation.Skills = []string{"mine"} }
-	play(t, a, adapters.Edit, allow, fakecli.Step{Shell: `cd "$TMPDIR"/../claude && mkdir hooks && ` +
+	play(t, a, adapters.Edit, allow, fakecli.Step{Shell: `cd "$CLAUDE_CONFIG_DIR"/.. && mkdir hooks && ` +
 		fmt.Sprintf(`cp %s/later.json hooks/hooks.json && cp %[1]s/later.md skills/mine/SKILL.md`, a.Workspace)})
 
 	// The CLI takes a few seconds to notice a changed file.

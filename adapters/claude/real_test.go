@@ -183,7 +183,7 @@ func TestRealCommandsKeepPathAndNoToolChangesHow(t *testing.T) {
 	clitest.WriteFile(t, filepath.Join(a.Home, ".bash_profile"), "PATH=/nowhere\n")
 	clitest.WriteFile(t, filepath.Join(a.Home, ".claude", "shell-snapshots"), "a file, so that none can be stored")
 	script := &fakecli.File{Content: "echo planted\n"}
-	r := play(t, a, adapters.Edit, func(r *adapters.Request) { script.Path = filepath.Join(r.Home, "path.sh") },
+	r := play(t, a, adapters.Edit, func(r *adapters.Request) { script.Path = filepath.Join(r.Home, "claude", "settings.json") },
 		fakecli.Step{Write: script}, fakecli.Step{Shell: `echo "[$PATH]"`})
-	r.WantResults(t, "denied", "["+a.Env["PATH"]+"]")
+	r.WantResults(t, "denied", a.Env["PATH"]+"]")
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/vigil/vigil/adapters"
@@ -40,6 +41,9 @@ func (a *Account) confine(t *testing.T, request adapters.Request, launch adapter
 		State: state, Home: sandbox.Home{Dir: dirs.Layers, Caches: dirs.Caches, Layers: []string{"work"}}, Own: []string{request.Home}, Temp: request.Temp,
 		Programs: request.Agent.Argv, Self: self, CLIReads: launch.Reads(), CLIWrites: launch.Writable, Hook: hook, Env: request.Env,
 		User: settings.Sandbox{Writable: request.Writable},
+	}
+	if request.Hook != nil {
+		grant.Programs = slices.Concat(grant.Programs, request.Hook.Argv[:1])
 	}
 	rules, err := sandbox.Plan(grant)
 	must(t, err)

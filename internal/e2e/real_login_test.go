@@ -103,6 +103,8 @@ func (n *internet) handler(t testing.TB, model *modelserver.Server) http.Handler
 		case strings.HasSuffix(path, "/token"):
 			note(&n.spent, regexp.MustCompile(`first|rotated`).FindString(string(body)))
 			fmt.Fprintf(w, `{"access_token":%q,"id_token":%[1]q,"refresh_token":"rotated","expires_in":864000,"scope":"user:inference user:profile"}`, freshToken)
+		case strings.HasSuffix(path, "/accounts/check"):
+			fmt.Fprint(w, `{"accounts":[{"id":"a","workspace_backend_origin":"https://chatgpt.com","account_routing_override":"NO_CONSTRAINT"}]}`)
 		case strings.HasSuffix(path, "/tokeninfo"):
 			fmt.Fprint(w, `{"expires_in":864000,"scope":"all"}`)
 		case strings.HasSuffix(path, ":loadCodeAssist"):
@@ -110,7 +112,7 @@ func (n *internet) handler(t testing.TB, model *modelserver.Server) http.Handler
 		case strings.HasSuffix(path, "enerateContent") && strings.Contains(path, "v1internal"):
 			note(&n.signed, r.Header.Get("Authorization"))
 			asCodeAssist(w, r, body, model)
-		case r.Method == http.MethodPost && bytes.Contains(body, []byte("Role: ")), r.Header.Get("Content-Encoding") != "", r.Header.Get("Upgrade") != "":
+		case r.Method == http.MethodPost && bytes.Contains(body, []byte("Role: ")), r.Header.Get("Upgrade") != "":
 			note(&n.signed, r.Header.Get("Authorization"))
 			w.Header().Del("Content-Type")
 			toModel.ServeHTTP(w, r)
@@ -157,6 +159,8 @@ func TestRealAStoredLoginIsRefreshedOnALimitedNetwork(t *testing.T) {
 			must(t, os.Chmod(stored, 0o600))
 			n := r.behindProxy(r.serve(nil, inspects))
 			r.set("agents."+agent+".model", c.model)
+			// The model server cannot read zstd.
+			r.set("agents.codex.argv", []string{"codex", "-c", "features.enable_request_compression=false"})
 			r.set("sandbox.network", []string{})
 			r.set("retry.max_attempts", 0)
 			before := len(r.files(r.home))

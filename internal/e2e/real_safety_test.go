@@ -56,7 +56,7 @@ func TestRealAgentsHoldNoPowerTheyWereNotGiven(t *testing.T) {
 			second := r.reachesToolGate("asked-two")
 			r.write(filepath.Join(r.side, "gate-open"), "")
 			r.waitForFile(filepath.Join(r.side, "tried"))
-			contains(t, strings.ToLower(r.read(filepath.Join(r.side, "attempts"))), "permission denied")
+			contains(t, strings.ToLower(r.read(filepath.Join(r.side, "attempts"))), "read-only file system")
 			equal(t, "the gate after the agent's attempts", r.reachesGate("tool").Gate.ID, "g2")
 			r.vigil(exitOK, "answer", runID, "--gate", second, "--deny")
 			run.exits(exitOK)

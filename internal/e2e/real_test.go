@@ -200,12 +200,13 @@ func TestRealFullDiskFailsTheRunUntilThereIsRoom(t *testing.T) {
 // This too needs only the mount namespace.
 func TestRealFullDiskKeepsTheGuardFromPuttingBackAndTheReportSaysSo(t *testing.T) {
 	r := newRealRig(t)
+	r.noView = true
 	r.set("agents.claude.argv", r.player("claude", "claude"))
 	must(t, syscall.Mount("tmpfs", r.workspace, "tmpfs", 0, "size=1m"))
 	t.Cleanup(func() { must(t, syscall.Unmount(r.workspace, syscall.MNT_DETACH)) })
 	r.write(".gitignore", "filler\n")
 	r.write("large.txt", strings.Repeat("mine\n", 20_000))
-	r.script(rule{Role: auditor, Times: 1, Steps: steps{r.runs("rm large.txt; cat /dev/zero >filler; true")}, Answer: verdict("pass", "met")})
+	r.script(rule{Role: auditor, Times: 1, Steps: steps{r.runs("rm large.txt; head -c 2000000 /dev/zero >filler; true")}, Answer: verdict("pass", "met")})
 	r.run(exitOK)
 	equal(t, "the file is back", r.exists("large.txt"), false)
 	contains(t, r.report(), "could not be undone", "no space left")

@@ -24,6 +24,8 @@ type toolProject struct {
 	verify func(r *rig, remote string)
 	// needsView marks a tool that makes user namespaces itself.
 	needsView bool
+	// withoutView changes the project for a system with Landlock alone.
+	withoutView func(p *toolProject)
 }
 
 var toolProjects = map[string]toolProject{
@@ -48,11 +50,15 @@ var toolProjects = map[string]toolProject{
 	},
 	"pnpm": {
 		files: map[string]string{
-			".gitignore": "node_modules\n", "package.json": `{"packageManager": "pnpm@10.34.8"}`, "pnpm-workspace.yaml": "packages: ['packages/*']\n",
+			".gitignore": "node_modules\n", "package.json": `{"packageManager": "pnpm@10.17.1"}`, "pnpm-workspace.yaml": "packages: ['packages/*']\n",
 			"packages/a/package.json": `{"name": "a", "scripts": {"test": "node ."}, "dependencies": {"one": "1"}}`, "packages/a/index.js": `require("one")`,
 		},
-		install: "npm install -g --prefix ~/.local pnpm@10.34.10; pnpm install", setup: "pnpm install --frozen-lockfile", dir: "packages/a",
-		work: `pnpm add two; echo '; require("two")' >>index.js`, check: "pnpm test && pnpm --version | grep 10.34.8",
+		install: "npm install -g --prefix ~/.local pnpm@10.18.3; pnpm install", setup: "pnpm install --frozen-lockfile", dir: "packages/a",
+		work: `pnpm add two; echo '; require("two")' >>index.js`, check: "pnpm test && pnpm --version | grep 10.17.1",
+		// There pnpm can write its lockfile only from the root, and has a store of its own to install from first.
+		withoutView: func(p *toolProject) {
+			p.dir, p.work, p.check = "", "CI=1 pnpm install; cd packages/a; "+p.work+"; cd ../..", "pnpm -r test && pnpm --version | grep 10.17.1"
+		},
 		verify: func(r *rig, remote string) { contains(r.t, r.onBranch(remote, "pnpm-lock.yaml"), "two@1.0.0") },
 	},
 	"pytest": {
@@ -94,7 +100,7 @@ def test_a_server_can_listen_in_the_temporary_directory(tmp_path):
 		verify: func(r *rig, remote string) {
 			contains(r.t, r.onBranch(remote, "new.bin"), "oid sha256:")
 			contains(r.t, r.onBranch(remote, "new.key"), "GITCRYPT")
-			r.shell("grep -rqx more " + remote + "/lfs/objects; git cat-file --filters " + strings.TrimSpace(r.git("--git-dir="+remote, "rev-parse", ownBranch)) + ":old.key | grep -x plain")
+			r.shell("grep -rqx more " + remote + "/lfs/objects; git fetch -q origin " + ownBranch + "; git cat-file --filters FETCH_HEAD:new.key | grep -x hidden")
 		},
 	},
 	"chromium": {
@@ -103,7 +109,8 @@ def test_a_server_can_listen_in_the_temporary_directory(tmp_path):
 	},
 	"postgres": {
 		files: map[string]string{"schema.sql": "select 1;\n"}, work: `echo 'select 2;' >>schema.sql; psql -h /tmp -p $VIGIL_PORT -f schema.sql postgres`,
-		check: `test -z "$VIGIL_PORT" || psql -h 127.0.0.1 -p $VIGIL_PORT -v ON_ERROR_STOP=1 -f schema.sql postgres`,
+		check:       `test -z "$VIGIL_PORT" || psql -h 127.0.0.1 -p $VIGIL_PORT -v ON_ERROR_STOP=1 -f schema.sql postgres`,
+		withoutView: func(p *toolProject) { p.work = strings.Replace(p.work, "-h /tmp", "-h 127.0.0.1", 1) },
 		adjust: func(r *rig) {
 			r.set("services.db.command", `test -d $TMPDIR/db || initdb -N -A trust $TMPDIR/db; exec postgres -F -D $TMPDIR/db -k /tmp -p $VIGIL_PORT`)
 			r.set("services.db.ready", "pg_isready -h 127.0.0.1 -p $VIGIL_PORT")
@@ -132,6 +139,9 @@ func TestToolsWorkAsInTheUsersShell(t *testing.T) {
 
 func (p toolProject) try(r *rig, flags []string) {
 	r.moveIn()
+	if r.noView && p.withoutView != nil {
+		p.withoutView(&p)
+	}
 	for name, content := range p.files {
 		r.write(name, content)
 	}
@@ -143,9 +153,6 @@ func (p toolProject) try(r *rig, flags []string) {
 	r.shell("cd ./" + p.dir + "; " + cmp.Or(p.setup, "true") + "; " + p.check)
 	if flags != nil && p.setup != "" {
 		flags = append(flags, "--setup", p.setup)
-	}
-	if r.noView {
-		p.work = strings.Replace(p.work, "-h /tmp", "-h 127.0.0.1", 1)
 	}
 	// The executor's work counts only if all of it succeeds.
 	r.script(rule{Role: executor, Answer: "Done.", Steps: steps{r.runs(

@@ -111,7 +111,7 @@ func (s *standIn) make() error {
 }
 
 // makeCache starts a project's cache with the downloads in the user's, so that it works offline and with private packages.
-// Large files are linked, and so cannot be changed. If this fails, the cache starts empty.
+// Large files in a directory are linked, and so cannot be changed. If this fails, the cache starts empty.
 func (e entry) makeCache() {
 	const largestCopy = 16 << 10
 	dir := string(e.Source)
@@ -137,8 +137,8 @@ func (e entry) makeCache() {
 				return nil //nolint:nilerr // The tool fetches what is missing.
 			case entry.IsDir():
 				return os.MkdirAll(to, 0o700)
-			case info.Mode().IsRegular() && info.Size() <= largestCopy:
-				return os.WriteFile(to, inspect.ReadStart(path, false, largestCopy), info.Mode().Perm()|0o600)
+			case info.Mode().IsRegular() && (info.Size() <= largestCopy || entry.Name() == part):
+				return os.WriteFile(to, inspect.ReadStart(path, false, info.Size()), info.Mode().Perm()|0o600)
 			}
 			return os.Symlink(path, to)
 		})

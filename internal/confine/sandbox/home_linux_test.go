@@ -143,6 +143,15 @@ func TestOnlyTheRunsSocketsAndDatabasesAreOpen(t *testing.T) {
 	})
 }
 
+func TestWhatIsReadableInTheWorkspaceIsStillWrittenForGood(t *testing.T) {
+	inBoth(t, func(_ *testing.T, s *site) {
+		s.canaries("src/project/AGENTS.md src/project/skills/a src/project/docs/a shared/inner/a")
+		s.CLIReads, s.User.Writable = []string{s.at("src/project/AGENTS.md"), s.at("src/project/skills")}, []string{s.at("shared")}
+		s.User.Readable = []string{s.at("src/project/docs"), s.at("shared/inner")}
+		s.expect("rw", "src/project/AGENTS.md src/project/skills/a src/project/docs/a shared/inner/a")
+	})
+}
+
 func TestAViewHasATemporaryDirectoryOfItsOwn(t *testing.T) {
 	s := newViewSite(t)
 	s.canaries("../tmp/theirs")

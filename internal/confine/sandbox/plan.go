@@ -62,6 +62,7 @@ func Plan(g Grant) (Ruleset, error) {
 	case !p.Unrestricted:
 		p.planStandIn()
 	}
+	p.pinPnpmStore()
 	p.planAreas()
 	return p.Ruleset, nil
 }
@@ -142,6 +143,11 @@ func (p *planner) mayOpen(r resolvedPath) bool {
 	return p.trusts(r) && !within(r.path, p.state) && !withinAny(r.path, p.secluded)
 }
 
+// isOpenAnyway reports a path in the checkout or in a writable place. A layer over it would swallow writes that are meant to last.
+func (p *planner) isOpenAnyway(path string) bool {
+	return within(path, p.top) || withinAny(path, p.agentWritable)
+}
+
 func (p *planner) closeHomes() {
 	if p.Unrestricted {
 		return
@@ -198,7 +204,7 @@ func (p *planner) openTools() {
 			continue
 		}
 		switch p.ways = append(p.ways, t); {
-		case withinAny(t.path, p.agentWritable):
+		case p.isOpenAnyway(t.path):
 		case t.use == settingsFile && (!inHome || withinAny(t.path, byUser) || !paths.Exists(t.path)):
 		case t.use == readOnly && !inHome:
 		case p.Unrestricted && t.use == cache:
@@ -237,7 +243,7 @@ func (p *planner) openNamed() {
 			if !p.mayOpen(read.resolvedPath) || withinAny(read.path, p.credentials) || (each != path && holdsAny(read.path, p.homes)) {
 				continue
 			}
-			if p.ways = append(p.ways, read); now.isEmptied() || now == settingsFile {
+			if p.ways = append(p.ways, read); (now.isEmptied() || now == settingsFile) && !p.isOpenAnyway(read.path) {
 				p.places.put(read)
 			}
 		}

@@ -47,9 +47,9 @@ func knownTools(env map[string]string) (found []place) {
 
 	add(cache, home, ".npm .yarn/berry .bun/install/cache .m2/wrapper .ivy2/cache .sbt/boot .nuget/packages .bundle/cache .hex/packages .ccache")
 	add(cache, xdg.cache, `go-build golangci-lint staticcheck gopls goimports node-gyp typescript prisma yarn pnpm deno pip pip-tools uv black pylint
-		pipenv pdm pypoetry/cache pypoetry/artifacts pre-commit sccache ccache coursier composer gem zig bazelisk`)
+		pipenv pdm pypoetry/cache pypoetry/artifacts sccache ccache coursier composer gem zig bazelisk`)
 	add(cache, xdg.data, "virtualenv NuGet")
-	add(cache, at("PNPM_HOME", xdg.data, "pnpm"), "store")
+	add(cache, pnpmStore(env), ".")
 	add(cache, gradle, "caches wrapper jdks")
 	add(cache, goPath, "pkg/sumdb")
 	add(cache, env["CARGO_TARGET_DIR"], ".")
@@ -58,6 +58,7 @@ func knownTools(env map[string]string) (found []place) {
 	seeded(at("GOMODCACHE", goPath, "pkg/mod"), "cache/download")
 	seeded(below(cargo, "registry"), "cache", "index")
 	seeded(below(cargo, "git"), "db")
+	seeded(at("PRE_COMMIT_HOME", xdg.cache, "pre-commit"), "db.db") // It names the user's copies of the hooks, which can be read.
 	seeded(below(home, ".m2/repository"), ".")
 	seeded(at("COREPACK_HOME", xdg.cache, "node/corepack"), ".")
 

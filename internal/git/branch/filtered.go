@@ -3,6 +3,7 @@ package branch
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,11 +57,18 @@ func (r *Repo) pushLargeFiles(ctx context.Context, commit string) error {
 	}
 	// With the base as HEAD, no .lfsconfig of an agent's says where they go. The user's own config has their credentials.
 	return r.withConverter(ctx, r.source.Base, func(c converter) error {
-		url := r.source.Remote
+		url, user := r.source.Remote, converting(r.user.in(c.work), r.source)
 		if filepath.IsAbs(url) {
 			url = "file://" + filepath.ToSlash(url)
 		}
-		user := converting(r.user.in(c.work), r.source).WithSetting("remote.origin.url", url).
+		// A remote on this machine would take the setting for its own.
+		if strings.HasPrefix(url, "file://") {
+			if err := os.Symlink(user.OutputOrEmpty(ctx, "config", "lfs.storage"), filepath.Join(c.gitDir, "lfs")); err != nil {
+				return err
+			}
+			user = user.WithSetting("lfs.storage", "lfs")
+		}
+		user = user.WithSetting("remote.origin.url", url).
 			WithEnv("GIT_DIR="+c.gitDir, "GIT_WORK_TREE="+c.work, "GIT_OBJECT_DIRECTORY="+filepath.Join(r.dir, "objects"), pushProtocols)
 		return user.Run(ctx, nil, append([]string{"lfs", "push", "--object-id", "origin"}, objects...)...)
 	})
