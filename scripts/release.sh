@@ -43,7 +43,7 @@ for target; do
 	name=vigil_${version#v}_${os}_$arch
 	mkdir "$stage/$name"
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -buildvcs=false -ldflags "-s -w -X main.released=$version" -o "$stage/$name/" ./cmd/vigil
-	cp -R README.md CHANGELOG.md config.example.toml docs "$stage/$name"
+	cp -R README.md CHANGELOG.md config.example.toml docs apparmor "$stage/$name"
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch licences >"$stage/$name/third-party-licenses.txt"
 	if [[ $os == windows ]]; then
 		archive=$name.zip

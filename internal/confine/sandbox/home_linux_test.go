@@ -127,7 +127,7 @@ func TestOnlyTheRunsSocketsAndDatabasesAreOpen(t *testing.T) {
 			return `"$SELF" dial unix ` + s.at(name)
 		}
 		usual := databaseSockets
-		databaseSockets = []string{s.at("../run/postgresql"), s.at("../tmp/.s.PGSQL.*")}
+		databaseSockets = []string{s.at("../run/postgresql")}
 		t.Cleanup(func() { databaseSockets = usual })
 		s.User.Sockets, s.User.Writable, s.Env["SSH_AUTH_SOCK"] = []string{s.at("../run/named.sock")}, []string{s.dir("shared")}, s.at("../tmp/ssh/agent")
 		for _, name := range strings.Fields("../run/postgresql/5432 ../tmp/.s.PGSQL.5432 ../run/named.sock ../tmp/ssh/agent src/project/app.sock shared/service.sock") {

@@ -205,7 +205,7 @@ func (p *planner) openTools() {
 		}
 		switch p.ways = append(p.ways, t); {
 		case p.isOpenAnyway(t.path):
-		case t.use == settingsFile && (!inHome || withinAny(t.path, byUser) || !paths.Exists(t.path)):
+		case t.use == settingsFile && (!inHome || withinAny(t.path, byUser)):
 		case t.use == readOnly && !inHome:
 		case p.Unrestricted && t.use == cache:
 			t.use = writable

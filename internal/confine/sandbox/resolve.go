@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,32 +16,39 @@ type resolvedPath struct {
 	// path is empty for a relative path or a loop.
 	path  string
 	links []string
+	// missing means that nothing is there.
+	missing bool
 }
 
 func resolve(path string) resolvedPath {
 	if !filepath.IsAbs(path) {
 		return resolvedPath{}
 	}
-	var links []string
-	at := "/"
-	for rest := path; rest != ""; {
+	return resolvedPath{path: "/"}.below(path)
+}
+
+// below resolves a path that goes on from this one.
+func (r resolvedPath) below(path string) resolvedPath {
+	for rest := path; rest != "" && r.path != ""; {
 		var name string
 		name, rest, _ = strings.Cut(rest, "/")
-		next := filepath.Join(at, name)
-		target, err := os.Readlink(next)
-		if err != nil {
-			at = next
+		dir := r.path
+		if r.path = filepath.Join(dir, name); r.path == dir || (r.missing && name != "..") {
 			continue
 		}
-		links, rest = append(links, next), target+"/"+rest
-		if len(links) > maxLinks {
+		target, err := os.Readlink(r.path)
+		if r.missing = errors.Is(err, fs.ErrNotExist); err != nil {
+			continue
+		}
+		r.links, r.path, rest = append(slices.Clip(r.links), r.path), dir, target+"/"+rest
+		if len(r.links) > maxLinks {
 			return resolvedPath{}
 		}
 		if filepath.IsAbs(target) {
-			at = "/"
+			r.path = "/"
 		}
 	}
-	return resolvedPath{path: at, links: links}
+	return r
 }
 
 // within compares clean absolute paths. Nothing is within an empty one.

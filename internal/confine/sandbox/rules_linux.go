@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
@@ -88,6 +89,9 @@ func (k kernelSet) add(parent int, name, path string, rights uint64, holes []str
 		rights &= fileRights
 	case holdsAny(path, holes):
 		for _, entry := range entries(fd, path, holes) {
+			if path == "/dev" && isConsole(entry) {
+				continue
+			}
 			if err := k.add(fd, entry, filepath.Join(path, entry), rights, holes); err != nil {
 				return err
 			}
@@ -137,4 +141,11 @@ func openPlain(parent int, name string, flags uint64) (int, error) {
 // isOutOfResources is trouble of the launcher's own, which says nothing about the path.
 func isOutOfResources(err error) bool {
 	return errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM) || errors.Is(err, unix.ENOSYS)
+}
+
+// isConsole reports one of the machine's own screens, which are half of /dev and no process's business.
+func isConsole(name string) bool {
+	number, isTerminal := strings.CutPrefix(name, "tty")
+	_, err := strconv.Atoi(number)
+	return strings.HasPrefix(name, "vcs") || (isTerminal && err == nil)
 }

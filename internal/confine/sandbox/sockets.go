@@ -8,12 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/sys/paths"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
-// databaseSockets is where local databases listen, as patterns.
-var databaseSockets = strings.Fields(`/run/postgresql /run/mysqld /run/mariadb /run/redis* /run/valkey* /run/mongodb /run/memcached /var/lib/mysql/mysql.sock
-	/tmp/.s.PGSQL.*[0-9] /tmp/mysql*.sock /tmp/mongodb-*.sock /tmp/redis*.sock`)
+// databaseSockets is where local databases listen. Some use the temporary directory instead, by a name that numberedDatabaseSocket matches.
+var (
+	databaseSockets        = strings.Fields(`/run/postgresql /run/mysqld /run/mariadb /run/redis /run/valkey /run/mongodb /run/memcached /var/lib/mysql/mysql.sock`)
+	numberedDatabaseSocket = match.Regexp(`/(\.s\.PGSQL\.\d+|(mysql|mongodb|redis)[\w-]*\.sock)$`)
+)
 
 // accountSockets look up users and take log lines.
 var accountSockets = strings.Fields(`/run/systemd/userdb /var/lib/sss/pipes /run/systemd/journal /dev/log`)
@@ -47,12 +49,15 @@ func (p *planner) openSockets() {
 	if p.User.Network == nil {
 		open = append(open, onlineSockets...)
 	}
-	for _, pattern := range databaseSockets {
-		found, _ := filepath.Glob(pattern) // The patterns are sound.
-		open = append(open, found...)
+	listening := Listening()
+	open = append(open, databaseSockets...)
+	for _, path := range listening {
+		if numberedDatabaseSocket().MatchString(path) && slices.Contains(systemTemp, filepath.Dir(path)) {
+			open = append(open, path)
+		}
 	}
 	for _, path := range append(open, p.User.Sockets...) {
-		if s := placeOf(path, socket); p.mayOpen(s.resolvedPath) && paths.Exists(s.path) {
+		if s := placeOf(path, socket); !s.missing && p.mayOpen(s.resolvedPath) {
 			// One that has a use already keeps it.
 			if was, has := p.places[s.path]; has && !was.use.isEmptied() {
 				was.connects, was.byUser = true, false
@@ -62,7 +67,7 @@ func (p *planner) openSockets() {
 		}
 	}
 	p.places.put(placeOf(p.Hook, socket))
-	for _, path := range Listening() {
+	for _, path := range listening {
 		s := placeOf(path, closed)
 		switch in := p.places.at(s.path); {
 		case within(s.path, p.workspace) && in.use == scratch:

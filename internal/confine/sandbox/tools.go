@@ -27,8 +27,12 @@ func knownTools(env map[string]string) (found []place) {
 	home, xdg := env["HOME"], baseDirsOf(env)
 	at := func(variable, dir, name string) string { return cmp.Or(env[variable], below(dir, name)) }
 	add := func(u use, dir, names string) {
-		for _, name := range strings.Fields(names) {
-			found = append(found, placeOf(below(dir, name), u))
+		base := resolve(dir)
+		for name := range strings.FieldsSeq(names) {
+			// A tool that has no cache here yet may still make one.
+			if at := base.below(name); !at.missing || u == cache {
+				found = append(found, place{resolvedPath: at, named: filepath.Join(dir, name), use: u})
+			}
 		}
 	}
 	seeded := func(dir string, parts ...string) {

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/vigil/vigil/internal/sys/paths"
 )
 
 // Home.Dir has a directory for each layer, and these.
@@ -102,7 +100,7 @@ func (p *planner) planView() {
 func (p *planner) dropNeedless() {
 	for _, place := range p.places.sorted() {
 		outer := p.places.above(place.path).use
-		switch absent := !paths.Exists(place.path); {
+		switch absent := place.missing; {
 		case place.use == cache && outer == system && absent:
 			// A variable has put it outside the home, and a layer needs something to go over.
 			p.rules.Make = append(p.rules.Make, rawPath(place.path))

@@ -75,9 +75,12 @@ func (r Reader) differences(ctx context.Context, from, to string) ([]difference,
 	if err := validateTrees(from, to); err != nil || from == to {
 		return nil, err
 	}
-	changes, err := r.git.DiffTrees(ctx, from, to)
-	if err != nil {
-		return nil, err
+	changes, known := r.recent.diff(from, to)
+	if !known {
+		var err error
+		if changes, err = r.git.DiffTrees(ctx, from, to); err != nil {
+			return nil, err
+		}
 	}
 	differences := make([]difference, len(changes))
 	for i, change := range changes {

@@ -19,6 +19,8 @@ import (
 type Reader struct {
 	dir string
 	git git.Runner
+	// recent is nil unless the Reader is a Store's.
+	recent *recentTrees
 }
 
 // OpenReader takes the absolute paths of git and of the store.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 // queryTimeout bounds a query of the user's repository, where a FIFO in place of a file would block git for ever.
@@ -28,6 +29,9 @@ type repoCache struct {
 	settings *ignoreSettings
 	indexSum string
 	tracked  []string
+	// refs is as of refsStamp.
+	refs      state.Refs
+	refsStamp string
 }
 
 func (s *Store) cacheFor(repo inspect.Repository) *repoCache {

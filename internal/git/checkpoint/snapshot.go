@@ -81,6 +81,7 @@ func (s *Store) snapshot(ctx context.Context) (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	s.latest = next
+	s.recent.add(next)
 	slices.Sort(found.skipped)
 	skipped := slices.Compact(found.skipped)
 	next.leftOut, next.skipped = found.leftOut, skipped

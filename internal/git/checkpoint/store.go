@@ -118,7 +118,7 @@ func Inspect(opts Options) (*Store, error) {
 }
 
 func newStore(opts Options) *Store {
-	reader := Reader{dir: opts.Dir, git: storeGit(opts.Git, opts.Dir).WithEnv(opts.Marker)}
+	reader := Reader{dir: opts.Dir, git: storeGit(opts.Git, opts.Dir).WithEnv(opts.Marker), recent: &recentTrees{}}
 	return &Store{Reader: reader, opts: opts, capacity: defaultCapacity}
 }
 

@@ -258,3 +258,13 @@ func TestNothingIsClaimedOfAConfigThatCannotBeRead(t *testing.T) {
 		t.Error(report)
 	}
 }
+
+func TestAMissingViewComesWithItsFix(t *testing.T) {
+	restricted := privateView(sandbox.ViewSupport{Why: "AppArmor says no", AppArmor: true}, true, "/opt/my tools/vigil")
+	if !strings.Contains(restricted.Fix, "apparmor/vigil") || !strings.Contains(restricted.Fix, `profile vigil "/opt/my tools/vigil" flags=(unconfined) { userns, }`) {
+		t.Errorf("got %+v", restricted)
+	}
+	if contained := privateView(sandbox.ViewSupport{Why: "there are none"}, false, ""); contained.Level != Warning || !strings.Contains(contained.Message, "can reach your sockets") {
+		t.Errorf("got %+v", contained)
+	}
+}
