@@ -101,7 +101,7 @@ func TestACloneCannotRunTheCheckoutsCode(t *testing.T) {
 		contains(t, said, "the run's clone lacks .venv/; if the checks need that, add --setup")
 	})
 	t.Run("the sandbox closes the checkout", func(t *testing.T) {
-		inBothSandboxes(t, func(t *testing.T, r *rig) {
+		inBothSandboxes(t, func(_ *testing.T, r *rig) {
 			r.project(nil)
 			r.run(exitOK, "--worktree", "--check", "! cat "+r.path("old.txt"))
 		})

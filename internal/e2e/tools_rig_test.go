@@ -43,15 +43,13 @@ func (r *rig) moveIn() {
 }
 
 // shell runs a script as the user would, outside vigil.
-func (r *rig) shell(script string) string {
+func (r *rig) shell(script string) {
 	r.t.Helper()
 	cmd := exec.Command("bash", "-ec", script)
 	cmd.Dir, cmd.Env = r.workspace, proc.Environ(r.env)
-	out, err := cmd.CombinedOutput()
-	if err != nil {
+	if out, err := cmd.CombinedOutput(); err != nil {
 		r.t.Fatalf("%s: %v\n%s", script, err, out)
 	}
-	return string(out)
 }
 
 // registry serves npm's protocol for two small packages, one and two, and for the archives that the script has fetched.

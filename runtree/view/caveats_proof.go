@@ -37,11 +37,12 @@ func proofCaveats(s *state.State) (caveats []string) {
 		note("No check has written a JUnit report to %s, so single tests are not followed.", strings.Join(s.Settings.Proof.JUnit, " or "))
 	}
 	if proof := s.ClosingProof(); proof != nil {
-		if proof.Error != "" {
+		switch {
+		case proof.Error != "":
 			note("The closing proof could not be made: %s", clip.Line(proof.Error, 300))
-		} else if !proof.Passed() && proof.LeftOut.Any() {
+		case !proof.Passed() && proof.LeftOut.Any():
 			note("The closing proof fails. It leaves out these files, as git ignores them: %s", proof.LeftOut)
-		} else if !proof.Passed() && proof.FreshHome {
+		case !proof.Passed() && proof.FreshHome:
 			note("The closing proof fails. It does without what the run wrote in the home and in /tmp, which does not last.")
 		}
 		for _, result := range state.Failing(proof.WithOriginals) {

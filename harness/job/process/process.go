@@ -67,7 +67,7 @@ type Sandbox struct {
 	Prepare, Finish func() error
 }
 
-// KeeperMounts, as a keeper's first argument, has it start its command with OwnMounts.
+// KeeperMounts is a keeper's first argument if it is to start its command with OwnMounts.
 const KeeperMounts = "--own-mounts"
 
 // Result is how a job ended.

@@ -24,11 +24,12 @@ func (e *exam) runChecks(s settings.Settings) []Finding {
 	if len(e.Checks) > 0 {
 		commands, own = e.Checks, e.Checks
 	}
-	if len(commands)+len(s.Services) == 0 {
+	switch {
+	case len(commands)+len(s.Services) == 0:
 		return nil
-	} else if e.workspace == "" && len(e.Checks) > 0 {
+	case e.workspace == "" && len(e.Checks) > 0:
 		return about("check", "", found(Problem, "none was run, since there is no workspace").fix("name one with --workspace"))
-	} else if e.workspace == "" {
+	case e.workspace == "":
 		return about("check", "", found(Note, "none was run, and no service started, since there is no workspace"))
 	}
 	site := e.site(s)
