@@ -37,7 +37,7 @@ func Caveats(s *state.State) []string {
 	if s.Denials.Hosts != nil {
 		caveats = append(caveats, "Connections to these hosts were refused, as [sandbox] network does not list them: "+strings.Join(s.Denials.Hosts, ", "))
 	}
-	caveats = append(caveats, obstacleWarnings(s, s.Checks.Latest)...)
+	caveats = append(caveats, s.ObstacleWarnings(s.Checks.Latest)...)
 	if len(s.Checkpoints.Controls) > 0 {
 		caveats = append(caveats, "Look at these before you next use git or vigil here, as they can run with your rights: "+strings.Join(s.Checkpoints.Controls, ", "))
 	}
@@ -90,15 +90,4 @@ func tampered(change state.Tampering) string {
 	}
 	return fmt.Sprintf("The workspace changed while the %s ran in round %d (%s). %s kept as checkpoint %d.",
 		guarded(change.Role), change.Round, clip.Line(strings.Join(change.Paths, ", "), 200), outcome, change.Kept.N)
-}
-
-// obstacleWarnings says which failures show signs of being vigil's own doing, and how to mend that.
-func obstacleWarnings(s *state.State, results []state.CheckResult) (warnings []string) {
-	for _, check := range state.Failing(results) {
-		if check.Obstacles != nil && check.Kind != state.HiddenCheck {
-			warnings = append(warnings, fmt.Sprintf("%s may fail only because of vigil's limits: %s. If it needs that, %s, and start the run again. vigil doctor --check can tell.",
-				check.Name(), check.Obstacles, check.Obstacles.Fix(s.Settings)))
-		}
-	}
-	return warnings
 }

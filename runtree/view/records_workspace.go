@@ -50,7 +50,7 @@ func checked(e state.Checked, s *state.State) Entry {
 	}
 	entry := checkResults(when, slices.Concat(s.Checks.Latest, e.Final))
 	if s.Round.N == 0 {
-		for _, warning := range obstacleWarnings(s, slices.Concat(s.Checks.Latest, e.Final)) {
+		for _, warning := range s.ObstacleWarnings(slices.Concat(s.Checks.Latest, e.Final)) {
 			entry.add(Warning, "%s", warning)
 		}
 	}

@@ -145,6 +145,7 @@ func orBaselineGate(s *state.State, otherwise Action) Action {
 		return otherwise
 	}
 	lines := []string{"Every requirement is met. All that still fails was failing in the same way before the run began."}
+	lines = append(lines, s.ObstacleWarnings(failures)...)
 	for _, check := range failures {
 		lines = append(lines, fmt.Sprintf("%s %s; see %s", check.Name(), check.Verdict(), check.Log), clip.Middle(strings.TrimSpace(check.Output), 2000))
 	}

@@ -85,6 +85,17 @@ func (all Obstacles) Fix(s settings.Settings) string {
 	return "put " + strings.Join(lines, " and ") + " in your own config file"
 }
 
+// ObstacleWarnings says which failures show signs of being vigil's own doing, and how to mend that.
+func (s *State) ObstacleWarnings(results []CheckResult) (warnings []string) {
+	for _, check := range Failing(results) {
+		if check.Obstacles != nil && check.Kind != HiddenCheck {
+			warnings = append(warnings, fmt.Sprintf("%s may fail only because of vigil's limits: %s. If it needs that, %s, and start the run again. vigil doctor --check can tell.",
+				check.Name(), check.Obstacles, check.Obstacles.Fix(s.Settings)))
+		}
+	}
+	return warnings
+}
+
 // maxRefusedHosts is how many a run records.
 const maxRefusedHosts = 50
 
