@@ -10,6 +10,7 @@ import (
 	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/testchange"
+	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
@@ -91,16 +92,25 @@ func (w *worker) putBack() error {
 	return w.journal.Append(event)
 }
 
-// discarded names the files that an auditor changed in its own layer over the workspace, its checks' output aside.
+// discarded names the files whose changes went to a layer and no further: an auditor's in the workspace, its checks' output aside,
+// and an executor's in the rest of a monorepo.
 func (w *worker) discarded(ended state.EpisodeEnded, rules sandbox.Ruleset) (state.Names, error) {
-	var changed []string
-	layer := rules.WorkspaceLayer()
-	if entries, _ := os.ReadDir(layer); ended.Audit == nil || len(entries) == 0 {
+	var upper, lower string
+	if ended.Audit != nil {
+		upper, lower = rules.WorkspaceLayer(), w.state.Workspace
+	} else if ended.Role == episode.Executor {
+		upper, lower = rules.OuterLayer()
+	}
+	if entries, _ := os.ReadDir(upper); len(entries) == 0 {
 		return state.Names{}, nil
 	}
+	var changed []string
 	err := w.inStore(func(ctx context.Context, store *checkpoint.Store) (err error) {
-		changed, err = store.ChangedInLayer(ctx, layer)
+		changed, err = store.ChangedInLayer(ctx, upper, lower)
 		return err
 	})
-	return state.NamesOf(slices.DeleteFunc(changed, testchange.For(w.state).IsOutput)), err
+	if ended.Audit != nil {
+		changed = slices.DeleteFunc(changed, testchange.For(w.state).IsOutput)
+	}
+	return state.NamesOf(changed), err
 }

@@ -26,6 +26,7 @@ var (
 		`\bE(ACCES|NOENT|ROFS|PERM|CONNREFUSED)\b`)
 	writeComplaint = match.Regexp(`(?i)denied|not permitted|read-only|\bE(ACCES|ROFS|PERM)\b`)
 	pathInText     = match.Regexp(`(?:^|[\s"'‘“(=:,\x60])((?:~|\$HOME|\$\{HOME\}|\.\.)?/[^\s"'’”():,;<>|\x60]+)`)
+	portInText     = match.Regexp(`\b\d{2,5}\b`)
 	authComplaint  = match.Regexp(`(?i)\b(E?40[13]|ENEEDAUTH|unauthori[sz]ed)\b.*\b(https?://|registry|index)|\b(https?://|registry).*\b(40[13]|unauthori[sz]ed)\b`)
 )
 
@@ -53,7 +54,46 @@ func (s Site) Obstacles(command, output string) (found state.Obstacles) {
 	if Sandboxed(s.Settings) {
 		found = append(found, s.refusedPaths(s.Rules(), command, output)...)
 	}
+	// The run's loopback is its own, so a connection to a port of the machine's fails unseen.
+	if s.Settings.Sandbox.Network != nil {
+		numbers := portInText().FindAllString(strings.Join(complaints(output), "\n")+"\n"+command, -1)
+		found = append(found, slices.DeleteFunc(s.ClosedPorts(), func(o state.Obstacle) bool {
+			return !slices.Contains(numbers, strings.TrimPrefix(o.Name, "localhost:"))
+		})...)
+	}
+	found = append(found, s.besideCheckout(command, output)...)
 	return found[:min(len(found), most)]
+}
+
+// ClosedPorts lists the machine's own servers that a limited network keeps from the run.
+func (s Site) ClosedPorts() (closed state.Obstacles) {
+	if s.Settings.Sandbox.Network == nil {
+		return nil
+	}
+	for _, address := range s.AllowedHosts().ClosedPorts() {
+		closed = append(closed, state.Obstacle{Kind: state.RefusedHost, Name: address})
+	}
+	return closed
+}
+
+func complaints(output string) []string {
+	return slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return !complaint().MatchString(line) })
+}
+
+// besideCheckout finds the relative paths that lead out of a clone, and to something if they start from its checkout.
+func (s Site) besideCheckout(command, output string) (found state.Obstacles) {
+	prefix, err := filepath.Rel(s.Repository, s.Workspace)
+	if s.Checkout == "" || err != nil {
+		return nil
+	}
+	for _, named := range pathInText().FindAllStringSubmatch(strings.Join(append(complaints(output), command), "\n"), -1) {
+		obstacle, theirs := state.Obstacle{Kind: state.BesideCheckout, Name: named[1]}, filepath.Join(s.Checkout, prefix, named[1])
+		if strings.HasPrefix(named[1], "../") && !paths.Within(theirs, s.Checkout) && paths.Exists(theirs) &&
+			!paths.Exists(filepath.Join(s.Workspace, named[1])) && !slices.Contains(found, obstacle) {
+			found = append(found, obstacle)
+		}
+	}
+	return found
 }
 
 // expansion matches a variable that a script cannot do without: it has no default there.
@@ -79,8 +119,7 @@ func (s Site) refusedPaths(rules sandbox.Ruleset, command, output string) (found
 	home := s.Settings.Env.Values["HOME"]
 	// With no view, the home that a job speaks of is a stand-in.
 	output = regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(s.Dirs.Layers, ""))+`/[^/]+/home`).ReplaceAllLiteralString(output, home)
-	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return !complaint().MatchString(line) })
-	for _, line := range append(lines, command) {
+	for _, line := range append(complaints(output), command) {
 		for _, named := range pathInText().FindAllStringSubmatch(line, -1) {
 			path := strings.TrimRight(named[1], ".")
 			if start, rest, _ := strings.Cut(path, "/"); start == ".." {
@@ -88,7 +127,7 @@ func (s Site) refusedPaths(rules sandbox.Ruleset, command, output string) (found
 			} else if start != "" {
 				path = filepath.Join(home, rest)
 			}
-			obstacle := obstacleAt(rules, filepath.Clean(path), line != command && writeComplaint().MatchString(line))
+			obstacle := s.obstacleAt(rules, filepath.Clean(path), line != command && writeComplaint().MatchString(line))
 			if obstacle.Kind != "" && !slices.Contains(found, obstacle) {
 				found = append(found, obstacle)
 			}
@@ -103,7 +142,7 @@ func (s Site) refusedPaths(rules sandbox.Ruleset, command, output string) (found
 }
 
 // obstacleAt is the zero Obstacle unless the operator can reach a path in a way that the sandbox refuses.
-func obstacleAt(rules sandbox.Ruleset, path string, mayBeWrite bool) state.Obstacle {
+func (s Site) obstacleAt(rules sandbox.Ruleset, path string, mayBeWrite bool) state.Obstacle {
 	info, err := os.Stat(path)
 	if err == nil && info.Mode().Type() == fs.ModeSocket && rules.RefusesSocket(path) {
 		return state.Obstacle{Kind: state.ClosedSocket, Name: path}
@@ -111,10 +150,23 @@ func obstacleAt(rules sandbox.Ruleset, path string, mayBeWrite bool) state.Obsta
 	if setting, refused := rules.Refuses(path, false); err == nil && refused && setting != "" {
 		return state.Obstacle{Kind: state.UnreadablePath, Name: path}
 	}
-	for !paths.Exists(path) && path != filepath.Dir(path) {
-		path = filepath.Dir(path)
+	if mayBeWrite {
+		return s.Unwritable(rules, path)
 	}
-	if setting, refused := rules.Refuses(path, true); mayBeWrite && refused && setting != "" && path != filepath.Dir(path) && paths.MayWrite(path) {
+	return state.Obstacle{}
+}
+
+// Unwritable is the zero Obstacle unless the operator can write a path, and the sandbox refuses that. It names the
+// directory, as a file may be deleted and made again, but never one that holds the home.
+func (s Site) Unwritable(rules sandbox.Ruleset, path string) state.Obstacle {
+	setting, refused := rules.Refuses(path, true)
+	for dir := filepath.Dir(path); !paths.Within(s.Settings.Env.Values["HOME"], dir); dir = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || !paths.MayWrite(dir)) {
+			break
+		}
+		path = dir
+	}
+	if refused && setting != "" && path != filepath.Dir(path) && paths.Exists(path) && paths.MayWrite(path) {
 		return state.Obstacle{Kind: state.UnwritablePath, Name: path}
 	}
 	return state.Obstacle{}

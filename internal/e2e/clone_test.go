@@ -38,10 +38,15 @@ func TestAPackageOfAMonorepoInstallsAtTheRoot(t *testing.T) {
 	for name, flags := range map[string][]string{"in place": nil, "in a clone": {"--worktree"}} {
 		t.Run(name, func(t *testing.T) {
 			inBothSandboxes(t, func(t *testing.T, r *rig) {
-				remote := r.project(map[string]string{"package.json": "{}", "package-lock.json": "old\n", "packages/a/package.json": "{}", "packages/b/index.js": "theirs\n"})
-				r.script(r.does(0, "(cd ../..; mkdir node_modules/dep; echo new >package-lock.json; echo mine >packages/b/index.js || true); git add done.txt; git commit -qm Mine"))
+				remote := r.project(map[string]string{"package.json": "{}", "package-lock.json": "old\n", "packages/a/package.json": "{}", "packages/b/index.js": "theirs\n", ".gitignore": "*.log\n"})
+				r.script(r.does(0, `(cd ../..; mkdir node_modules/dep; touch node_modules/dep/index.js; echo new >package-lock.json
+					echo mine | tee packages/b/index.js NEW.md build.log || true); git add done.txt; git commit -qm Mine`))
 				said := r.run(exitOK, append(flags, "--workspace", r.path("packages/a"), "--check", "test -d ../../node_modules/dep && grep -q theirs ../b/index.js && "+doneCheck)...)
-				contains(t, said, "Lockfiles above the workspace were changed")
+				contains(t, said, "Lockfiles above the workspace were changed", "were written during the run, and are in no diff or commit: ../../node_modules/dep/index.js\n")
+				if !r.noView && hasView() {
+					contains(t, said, "The executor changed files outside the workspace: NEW.md, packages/b/index.js. That was thrown away")
+					contains(t, r.lastPrompt(auditor), "thrown away: NEW.md, packages/b/index.js")
+				}
 				r.vigil(exitOK, "publish", runID, "--yes")
 				equal(t, "the branch", r.onBranch(remote, "package-lock.json")+r.onBranch(remote, "packages/a/done.txt")+r.onBranch(remote, "packages/b/index.js"), "new\ndone\ntheirs\n")
 				r.vigil(exitOK, "restore", runID, "--round", "0")
@@ -103,9 +108,38 @@ func TestACloneCannotRunTheCheckoutsCode(t *testing.T) {
 	t.Run("the sandbox closes the checkout", func(t *testing.T) {
 		inBothSandboxes(t, func(_ *testing.T, r *rig) {
 			r.project(nil)
-			r.run(exitOK, "--worktree", "--check", "! cat "+r.path("old.txt"))
+			r.write("old.txt", "theirs\n")
+			check := "! grep theirs " + r.path("old.txt") + " && ! touch " + r.path("new.txt")
+			if !r.noView && hasView() {
+				check += " && cmp done.txt " + r.path("done.txt")
+			}
+			r.run(exitOK, "--worktree", "--check", check)
 		})
 	})
+	t.Run("a virtualenv that git does not ignore is missed too", func(t *testing.T) {
+		r := setUp(t)
+		r.write(".gitignore", "")
+		r.startRun("--worktree", "--check", "pytest").refuses(".venv/bin/pytest, which git does not track")
+	})
+	t.Run("with no view, a check must keep the way to the clone", func(t *testing.T) {
+		r := setUp(t)
+		r.set("sandbox.enabled", false)
+		r.inHome("envs/app/lib/python3.12/site-packages/app.pth", r.path("src")+"\n")
+		r.inHome("envs/app/bin/python", "#!/bin/sh\n")
+		r.write("app.egg-info/PKG-INFO", "")
+		r.write(".git/info/exclude", "*.egg-info\n")
+		r.startRun("--worktree", "--check", "PYTHONPATH=tests ~/envs/app/bin/python -m pytest").refuses("replaces PYTHONPATH")
+		said := r.run(exitOK, "--worktree", "--check", "PYTHONPATH=tests:./src ~/envs/app/bin/python", "--check", `PYTHONPATH="tests:$PYTHONPATH" true`)
+		contains(t, said, "git ignores app.egg-info/")
+	})
+}
+
+func TestAPathThatLeadsOutOfACloneIsNamed(t *testing.T) {
+	r := newRig(t)
+	r.project(nil)
+	r.write("../library/go.mod", "")
+	said := r.run(exitUnproven, "--worktree", "--max-rounds", "1", "--check", "cat ../library/go.mod")
+	contains(t, said, "../library/go.mod is beside the checkout, and not beside the run's clone. If it needs that, leave out --worktree")
 }
 
 func TestASparseCheckoutsAbsentFilesAreNobodysEdits(t *testing.T) {

@@ -169,6 +169,18 @@ func TestAChecksNeedsAreNamedBeforeAnyoneIsPaid(t *testing.T) {
 	})
 }
 
+func TestDoctorNamesTheDirectoryThatACheckWrites(t *testing.T) {
+	inBothSandboxes(t, func(t *testing.T, r *rig) {
+		r.inHome("private.txt", "")
+		for _, dir := range []string{r.mkdir("out"), r.mkdir("home/logs")} {
+			r.write("check.sh", "echo x >"+dir+"/f")
+			said := r.vigil(exitFailed, "doctor", "--check", "sh check.sh")
+			contains(t, said, dir+" cannot be written", `"`+dir+`"]`)
+			lacks(t, said, "private.txt")
+		}
+	})
+}
+
 func TestDoctorFindsWhatACheckLacks(t *testing.T) {
 	inBothSandboxes(t, func(t *testing.T, r *rig) {
 		r.env["SHOP_DATABASE"], r.env["UNRELATED"] = "test", "1"

@@ -82,6 +82,19 @@ func TestALimitedNetworkHasOnlyItsHostsAndItsOwnLoopback(t *testing.T) {
 	contains(t, r.lastPrompt(executor), "these have been refused: refused.test")
 }
 
+func TestAPortOfTheMachinesThatACheckNeedsIsNamed(t *testing.T) {
+	if !hasView() {
+		t.Skip("there are no namespaces")
+	}
+	r := newRig(t)
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	t.Cleanup(server.Close)
+	r.set("sandbox.network", []string{})
+	check, line := selfPath+" _get "+server.URL, `network = ["localhost:`+strings.TrimPrefix(server.URL, "http://127.0.0.1:")+`"]`
+	contains(t, r.vigil(exitFailed, "doctor", "--check", check), line)
+	contains(t, r.run(exitUnproven, "--check", check, "--max-rounds", "1"), line)
+}
+
 func TestARunWhoseNetworkCannotBeLimitedIsRefused(t *testing.T) {
 	r := newRigWithoutView(t)
 	r.set("sandbox.network", []string{})

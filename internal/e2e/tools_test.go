@@ -99,6 +99,7 @@ def test_a_server_can_listen_in_the_temporary_directory(tmp_path):
 		work:    "echo more >new.bin; echo hidden >new.key; echo changed >model.bin; git checkout model.bin", check: "grep -qx weights model.bin && grep -qx plain old.key",
 		verify: func(r *rig, remote string) {
 			contains(r.t, r.onBranch(remote, "new.bin"), "oid sha256:")
+			lacks(r.t, r.report(), ".git/hooks")
 			contains(r.t, r.onBranch(remote, "new.key"), "GITCRYPT")
 			r.shell("grep -rqx more " + remote + "/lfs/objects; git fetch -q origin " + ownBranch + "; git cat-file --filters FETCH_HEAD:new.key | grep -x hidden")
 		},

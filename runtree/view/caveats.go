@@ -37,6 +37,10 @@ func Caveats(s *state.State) []string {
 	if s.Denials.Hosts != nil {
 		caveats = append(caveats, "Connections to these hosts were refused, as [sandbox] network does not list them: "+strings.Join(s.Denials.Hosts, ", "))
 	}
+	if s.Denials.Outside.Any() {
+		caveats = append(caveats, fmt.Sprintf("The executor changed files outside the workspace: %s. That was thrown away, unless it is in a commit of the executor's own. "+
+			"If the task needs them, start a run at the top of the repository.", s.Denials.Outside))
+	}
 	caveats = append(caveats, s.ObstacleWarnings(s.Checks.Latest)...)
 	if len(s.Checkpoints.Controls) > 0 {
 		caveats = append(caveats, "Look at these before you next use git or vigil here, as they can run with your rights: "+strings.Join(s.Checkpoints.Controls, ", "))

@@ -19,18 +19,18 @@ import (
 )
 
 // leftBehind says what a clone will lack of the checkout's ignored files, and refuses a run whose checks could not start without them.
-func (o Operator) leftBehind(spec state.Spec, ignored []string) (warnings []string, _ error) {
-	var envFiles, dependencies []string
+func (o Operator) leftBehind(spec state.Spec, stateDir string, ignored []string) (warnings []string, _ error) {
+	var toCopy, dependencies []string
 	for _, name := range ignored {
 		switch {
-		case job.IsEnvFile(name):
-			envFiles = append(envFiles, name)
+		case job.IsEnvFile(name), spec.Source.Editable != nil && strings.HasSuffix(name, ".egg-info/"):
+			toCopy = append(toCopy, name)
 		case path.Base(name) == "node_modules" || paths.Exists(filepath.Join(spec.Source.Repository, name, "pyvenv.cfg")):
 			dependencies = append(dependencies, name)
 		}
 	}
-	if envFiles != nil {
-		warnings = append(warnings, fmt.Sprintf("git ignores %s, so the run's clone lacks that; to have it copied there, list it in .worktreeinclude", state.NamesOf(envFiles)))
+	if toCopy != nil {
+		warnings = append(warnings, fmt.Sprintf("git ignores %s, so the run's clone lacks that; to have it copied there, list it in .worktreeinclude", state.NamesOf(toCopy)))
 	}
 	// A virtualenv ignores itself, and git then lists what is in it.
 	for _, name := range ignored {
@@ -44,7 +44,12 @@ func (o Operator) leftBehind(spec state.Spec, ignored []string) (warnings []stri
 	setup := fmt.Sprint(option("setup"), " ", shell.PosixWords([]string{suggestSetup(spec, dependencies)}))
 	for _, check := range spec.Settings.AllChecks() {
 		if program := o.programIn(spec, check, ignored); program != "" {
-			return nil, invalidf("the check `%s` runs %s, which git ignores, so the run's clone would lack it; add %s", clip.Line(check, 60), program, setup)
+			return nil, invalidf("the check `%s` runs %s, which git does not track, so the run's clone would lack it; add %s", clip.Line(check, 60), program, setup)
+		}
+		// With no view, only that variable keeps Python from the checkout's code.
+		if dropsEditable(check, spec.Source) && !(job.Site{Settings: spec.Settings, State: stateDir}).HasView() {
+			return nil, invalidf("the check `%s` replaces PYTHONPATH, so it would import the checkout's editable install and not the run's code; "+
+				"put $PYTHONPATH in the new value, or add %s and use that virtualenv", clip.Line(check, 60), setup)
 		}
 	}
 	if dependencies != nil {
@@ -53,16 +58,41 @@ func (o Operator) leftBehind(spec state.Spec, ignored []string) (warnings []stri
 	return warnings, nil
 }
 
-// commandWord matches the program of each simple command in a line of shell, and the script that it sources, if it does.
-var commandWord = match.Regexp(`(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:(?:\.|source|exec|time)\s+)?([\w./\\+-]+)`)
+var pythonPath = match.Regexp(`\bPYTHONPATH=["']?([^\s"';&]*)`)
 
-// programIn names a program that a check starts, and that is among the checkout's ignored files.
-func (o Operator) programIn(spec state.Spec, check string, ignored []string) string {
-	for _, word := range commandWord().FindAllStringSubmatch(check, -1) {
+// dropsEditable reports a check that sets PYTHONPATH to something without the directories that vigil puts there.
+func dropsEditable(check string, source *state.Source) bool {
+	set := pythonPath().FindStringSubmatch(check)
+	if set == nil || strings.Contains(set[1], "PYTHONPATH") {
+		return false
+	}
+	var kept []string
+	for _, entry := range filepath.SplitList(strings.ReplaceAll(set[1], "$PWD", ".")) {
+		kept = append(kept, filepath.Join(source.Prefix, entry))
+	}
+	return slices.ContainsFunc(source.Editable, func(dir string) bool { return !slices.Contains(kept, dir) })
+}
+
+// commandWord matches the program of each simple command in a line of shell, and the script that it sources, if it does.
+var commandWord = match.Regexp(`(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:(?:\.|source|exec|time)\s+)?"?((?:~|\$HOME)?[\w./\\+-]+)`)
+
+// programsOf gives the paths of the programs that commands start.
+func (o Operator) programsOf(spec state.Spec, commands ...string) (files []string) {
+	for _, word := range commandWord().FindAllStringSubmatch(strings.Join(commands, "\n"), -1) {
 		file := inspect.Absolute(spec.Project(), word[1])
-		if !strings.ContainsAny(word[1], `/\`) {
+		if start, rest, _ := strings.Cut(word[1], "/"); start == "~" || start == "$HOME" {
+			file = paths.Below(o.Env["HOME"], rest)
+		} else if !strings.ContainsAny(word[1], `/\`) {
 			file, _ = proc.LookPath(word[1], o.Env["PATH"]) // The baseline reports one that is nowhere.
 		}
+		files = append(files, file)
+	}
+	return files
+}
+
+// programIn names a program that a check starts, and that is among the files that a clone lacks.
+func (o Operator) programIn(spec state.Spec, check string, ignored []string) string {
+	for _, file := range o.programsOf(spec, check) {
 		// Its directory counts, as a virtualenv's python is a link.
 		name, err := filepath.Rel(spec.Source.Repository, filepath.Join(paths.Resolved(filepath.Dir(file)), filepath.Base(file)))
 		// The check may build any other program first.

@@ -112,9 +112,8 @@ func confinement(site job.Site) []string {
 	kind, writes := "Landlock, and a private view", "What they write in your home and in /tmp is thrown away"
 	if !site.HasView() {
 		kind, writes = "Landlock, with no private view, as "+sandbox.ProbeView(site.State).Why, "They have a home of their own"
-		if lasting = slices.Concat(lasting, []string{"the project's own caches"}); site.GrantsWriting("/tmp") {
-			lasting = append(lasting, "/tmp")
-		}
+		shared := slices.DeleteFunc(sandbox.SystemTemps(), func(dir string) bool { return !site.GrantsWriting(dir) })
+		lasting = slices.Concat(lasting, []string{"the project's own caches"}, shared)
 	}
 	if gaps := site.Gaps(); gaps != nil {
 		kind += ". On this kernel " + strings.Join(gaps, "; ")

@@ -49,14 +49,14 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 	if spec.Source.Worktree = true; spec.Source.Prefix != "" {
 		spec.Source.Subdirectory = spec.Workspace
 	}
-	spec.Source.Editable = agentenv.EditableInstalls(o.Env, spec.Source.Repository)
+	spec.Source.Editable = agentenv.EditableInstalls(o.Env, o.programsOf(*spec, spec.Settings.AllChecks()...), spec.Source.Repository)
 	spec.Repository = home.ClonePath(spec.ID)
 	spec.Workspace = filepath.Join(spec.Repository, spec.Source.Prefix)
 	// A change in a submodule could be put on no branch of this repository.
 	for _, module := range git.Submodules(ctx, spec.Source) {
 		spec.Settings.Proof.Protect = append(spec.Settings.Proof.Protect, module+"/**")
 	}
-	warnings, err = o.leftBehind(*spec, git.LeftBehind(ctx, spec.Source))
+	warnings, err = o.leftBehind(*spec, home.Path(), git.LeftBehind(ctx, spec.Source))
 	return append(git.CloneWarnings(ctx, spec.Source), warnings...), err
 }
 

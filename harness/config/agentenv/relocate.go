@@ -42,14 +42,17 @@ var (
 	pythonSites   = []string{"lib/python*/site-packages", "Lib/site-packages"}
 )
 
-// EditableInstalls lists the directories of a checkout, relative to its top, that the Pythons which env leads to import from.
-// One that is itself in the checkout does not count.
-func EditableInstalls(env map[string]string, checkout string) (dirs []string) {
+// EditableInstalls lists the directories of a checkout, relative to its top, that the Pythons which env or the programs lead to
+// import from. One that is itself in the checkout does not count.
+func EditableInstalls(env map[string]string, programs []string, checkout string) (dirs []string) {
 	prefixes := []string{env["VIRTUAL_ENV"], env["CONDA_PREFIX"], paths.Below(env["HOME"], ".local")}
 	for _, name := range []string{"python", "python3", "pytest"} {
 		if program, err := proc.LookPath(name, env["PATH"]); err == nil {
-			prefixes = append(prefixes, filepath.Dir(program), filepath.Dir(filepath.Dir(program)))
+			programs = append(programs, program)
 		}
+	}
+	for _, program := range programs {
+		prefixes = append(prefixes, filepath.Dir(program), filepath.Dir(filepath.Dir(program)))
 	}
 	for _, prefix := range prefixes {
 		if !filepath.IsAbs(prefix) || paths.Within(paths.Resolved(prefix), checkout) {

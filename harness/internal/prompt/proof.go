@@ -142,4 +142,6 @@ func (v data) RefusedHosts() string {
 	return clip.Line(strings.Join(v.Denials.Hosts, ", "), v.room.asides)
 }
 
+func (v data) DiscardedOutside() string { return v.names(v.Denials.Outside) }
+
 func (v data) NeededHome() bool { return v.failedProof().FreshHome }

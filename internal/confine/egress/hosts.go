@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	psnet "github.com/shirou/gopsutil/v4/net"
+
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -75,4 +77,18 @@ func (h Hosts) onLoopback() map[int]string {
 		}
 	}
 	return found
+}
+
+// ClosedPorts gives an entry for each port on which the machine listens at its loopback, and that is not allowed.
+func (h Hosts) ClosedPorts() (entries []string) {
+	sockets, _ := psnet.ConnectionsWithoutUids("tcp") // They only make for hints.
+	allowed := h.onLoopback()
+	for _, socket := range sockets {
+		address, port := net.ParseIP(socket.Laddr.IP), int(socket.Laddr.Port)
+		if socket.Status == "LISTEN" && (address.IsLoopback() || address.IsUnspecified()) && allowed[port] == "" {
+			entries = append(entries, fmt.Sprint("localhost:", port))
+		}
+	}
+	slices.Sort(entries)
+	return slices.Compact(entries)
 }

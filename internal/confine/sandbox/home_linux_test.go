@@ -185,13 +185,22 @@ func TestTokensLeaveEveryKindOfSettings(t *testing.T) {
 		"[global]\nindex-url = https://me:s3@pypi.example/simple\n":                              "[global]\nindex-url = https://pypi.example/simple\n",
 		`"@a" = { url = "https://r.example", token = "s3" }`:                                     `"@a" = { url = "https://r.example", token = "" }`,
 		"<server><username>me</username><password>s3</password></server>":                        "<server><username>me</username></server>",
+		"<properties><sonar.token>s3</sonar.token><a.key>${env.A}</a.key></properties>":          "<properties><a.key>${env.A}</a.key></properties>",
 		"org.gradle.jvmargs=-Xmx2g\nsigning.password=s3\nsonatypePassword=s3\ngpr.key=s3\n":      "org.gradle.jvmargs=-Xmx2g\n",
 		"[url \"https://s3@github.com/\"]\n[http]\n\textraHeader = Authorization: Basic s3\n":    "[url \"https://github.com/\"]\n[http]\n",
 		"BUNDLE_GEMS__EXAMPLE__COM: \"me:s3\"\nBUNDLE_JOBS: \"4\"\n":                             "BUNDLE_JOBS: \"4\"\n",
 		"[credential \"https://a.example\"]\n\thelper = store\n[author]\n\tname = A\n":           "[credential \"https://a.example\"]\n\thelper = store\n[author]\n\tname = A\n",
 	} {
-		if got := string(withoutTokens([]byte(given))); got != want {
+		if got := string(withoutTokens("settings", []byte(given))); got != want {
 			t.Errorf("%q became %q, want %q", given, got, want)
 		}
+	}
+}
+
+func TestOnlyPlainPropertiesKeepTheirValues(t *testing.T) {
+	const kept = "# mine\norg.gradle.jvmargs=-Xmx2g\r\nsystemProp.https.proxyHost = proxy\nfast=true\nworkers: 8\n"
+	given := kept + "nexusPwd=s3\nsystemProp.https.proxyPassword=s3\nacme=s3\\\n  s3\r\npin 12345678\n"
+	if got, want := string(withoutTokens("gradle.properties", []byte(given))), kept+"acme=\r\npin \n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

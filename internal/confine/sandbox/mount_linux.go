@@ -124,7 +124,7 @@ func (m *mounter) makeWay(root string, i int) error {
 }
 
 func (m *mounter) settings(i int) []byte {
-	return withoutTokens(inspect.ReadStart(byDescriptor(m.sources[i]), true, maxSettings))
+	return withoutTokens(string(m.Mounts[i].Source), inspect.ReadStart(byDescriptor(m.sources[i]), true, maxSettings))
 }
 
 func (m *mounter) inHome(each mount) bool {

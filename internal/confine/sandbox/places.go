@@ -40,7 +40,7 @@ type place struct {
 	// named is the path by which it was asked for.
 	named string
 	use   use
-	// source is the directory behind a private place.
+	// source is the directory that a view shows in its place, if that is another.
 	source string
 	// seed is the parts of a cache that a project's own one starts with.
 	seed []string

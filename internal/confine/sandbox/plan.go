@@ -14,6 +14,9 @@ import (
 
 var systemTemp = strings.Fields(`/tmp /var/tmp /dev/shm`)
 
+// SystemTemps lists the directories that anyone can write.
+func SystemTemps() []string { return slices.Clone(systemTemp) }
+
 type planner struct {
 	Grant
 	Ruleset
@@ -58,6 +61,7 @@ func Plan(g Grant) (Ruleset, error) {
 	p.openSockets()
 	switch {
 	case p.View:
+		p.replaceCheckout()
 		p.planView()
 	case !p.Unrestricted:
 		p.planStandIn()
@@ -115,7 +119,7 @@ func (p *planner) findRoots() {
 		p.readOnly = append(p.readOnly, p.workspace, p.store)
 	}
 	p.agentWritable = []string{p.state, p.workspace, p.store}
-	for _, path := range slices.Concat(p.User.Writable, p.CLIWrites, p.sharedTemps(), installDirs(p.top, p.workspace)) {
+	for _, path := range slices.Concat(p.User.Writable, p.CLIWrites, p.sharedTemps(), inspect.InstallDirs(p.top, p.workspace)) {
 		p.agentWritable = append(p.agentWritable, resolve(path).path)
 	}
 }
@@ -177,7 +181,7 @@ func (p *planner) sharedTemps() []string {
 	if p.View {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(systemTemp), func(dir string) bool {
+	return slices.DeleteFunc(SystemTemps(), func(dir string) bool {
 		return holdsAny(resolve(dir).path, slices.Concat([]string{p.state, p.workspace}, p.homes))
 	})
 }
@@ -297,6 +301,17 @@ func (p *planner) openWorkspace() {
 	p.places.put(workspace)
 }
 
+// replaceCheckout shows the clone where its checkout is, so that whatever has that path written in it, as an editable install has,
+// finds the run's code. A checkout of which the user has opened a part stays as it is.
+func (p *planner) replaceCheckout() {
+	checkout := p.places[resolve(p.Checkout).path]
+	isPartlyOpen := slices.ContainsFunc(p.places.sorted(), func(inner place) bool { return inner.path != checkout.path && within(inner.path, checkout.path) })
+	if p.Checkout != "" && checkout.use == closed && !isPartlyOpen {
+		checkout.use, checkout.source = readOnly, p.top
+		p.places.put(checkout)
+	}
+}
+
 func (p *planner) openOwn() {
 	for _, dir := range append([]string{p.Temp}, p.Own...) {
 		own := placeOf(dir, writable)
@@ -308,7 +323,7 @@ func (p *planner) openOwn() {
 	for i, dir := range append([]string{p.Temp}, p.ServiceTemps...) {
 		short := placeOf(paths.ShortTemp(dir), socket)
 		if p.View {
-			short = placeOf(filepath.Join(systemTemp[0], "vigil"+strings.TrimPrefix(fmt.Sprint("-", i), "-0")), socket)
+			short = placeOf(filepath.Join(systemTemp[0], fmt.Sprint(".vigil", i)), socket)
 			short.source = dir
 		}
 		if dir == p.Temp {

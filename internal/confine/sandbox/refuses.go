@@ -42,7 +42,7 @@ func (r Ruleset) allows(path string, write bool) bool {
 	switch in := r.places.at(path); {
 	case write:
 		return in.use == writable || (in.use == private && !r.hides(path)) || withinAny(path, devices)
-	case in.use == private:
+	case in.use == private || (in.use == readOnly && in.source != ""):
 		return !r.hides(path)
 	default:
 		return in.use != closed && (in.use != home || !r.hides(path))
@@ -51,7 +51,7 @@ func (r Ruleset) allows(path string, write bool) bool {
 
 // hides reports a path in an emptied place that the user has, or vigil, and that the process cannot see.
 func (r Ruleset) hides(path string) bool {
-	if in := r.places.at(path); in.use == private && paths.Exists(in.source+strings.TrimPrefix(path, in.path)) {
+	if in := r.places.at(path); in.source != "" && paths.Exists(in.source+strings.TrimPrefix(path, in.path)) {
 		return false
 	}
 	leadsToOpen := slices.ContainsFunc(r.places.pathsOf(settingsFile, readOnly, tool, cache, scratch, writable), func(open string) bool { return within(open, path) })
@@ -108,3 +108,14 @@ func (a area) holes() []string {
 
 // Emptied lists the homes and temporary directories in which the process sees only what is opened to it.
 func (r Ruleset) Emptied() []string { return r.places.pathsOf(home, private) }
+
+// LeftByOpening names what a launch would add to the private /tmp, and leave there, to show a path of the user's /tmp. It is empty for nothing.
+func (r Ruleset) LeftByOpening(path string) (left string) {
+	in := r.places.at(path)
+	for ; in.use == private && path != in.path; path = filepath.Dir(path) {
+		if own := in.source + strings.TrimPrefix(path, in.path); !paths.Exists(own) {
+			left = own
+		}
+	}
+	return left
+}

@@ -79,7 +79,7 @@ type Grant struct {
 	Hook string
 	// Secluded can be neither read nor written, whatever the user sets.
 	Secluded []string
-	// Checkout, if Workspace is a clone, is what it was cloned from. It is closed like the home.
+	// Checkout, if Workspace is a clone, is what it was cloned from. It is closed like the home, and a view has the clone there.
 	Checkout string
 	// Original, if Workspace is a scratch copy, is what it is a copy of. It can be read even if it lies in State.
 	Original string

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"path/filepath"
+
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/text/match"
 )
@@ -8,19 +10,31 @@ import (
 // maxSettings is the most that is read of a tool's settings.
 const maxSettings = 1 << 20
 
-const secretKey = `(?:token|secret|passw(?:or)?d|passphrase|[^a-z\s]pass|auth|authident|(?:api|access|private|signing|license|[-_.])key|extraheader|bundle_\w+__(?:com|org|net|io|dev))`
+const secretKey = `(?:token|secret|passw(?:or)?d|pwd|passphrase|[^a-z\s]pass|auth|authident|(?:api|access|private|signing|license|[-_.])key|extraheader|bundle_\w+__(?:com|org|net|io|dev))`
 
 var (
 	secretLine    = match.Regexp(`(?im)^[ \t]*[^\s=]*` + secretKey + `["']?[ \t]*[=: \t].*\n?`)
 	secretInTable = match.Regexp(`(?i)(` + secretKey + `["']?[ \t]*[=:][ \t]*)("[^"\n]*"|'[^'\n]*')`)
-	secretElement = match.Regexp(`(?is)<(password|passphrase|httpHeaders)>.*?</(password|passphrase|httpHeaders)>|<add\s+key="\w*(password|apikey)"[^>]*/>`)
-	urlLogin      = match.Regexp(`(?i)\b(https?://)[^/\s"']+@`)
+	secretElement = match.Regexp(`(?is)<(password|passphrase|httpHeaders)>.*?</(password|passphrase|httpHeaders)>|<add\s+key="\w*(password|apikey)"[^>]*/>|` +
+		`<[\w.-]*` + secretKey + `>[^<]*</[\w.-]+>`)
+	urlLogin = match.Regexp(`(?i)\b(https?://)[^/\s"']+@`)
+	// Users name their own properties, so only the build tools' and those with plain values are known to hold no login.
+	property      = match.Regexp(`(?m)^([ \t]*[^\s#!=:]+[ \t]*[=: \t])((?:\\\r?\n|[^\r\n])*)`)
+	plainProperty = match.Regexp(`^\s*((org\.gradle|kotlin|android|systemProp\.(https?|socks|javax?|jdk|file))\.|[^\s=:]+[=: \t]+(true|false|[\d.]{1,5})\s*$)`)
 	// A value that is only the name of a variable gives nothing away, and works if the user passes that variable.
-	reference = match.Regexp(`[=:>][ \t]*["']?\$\{(env\.)?\w+[-:?]*\}["']?\s*(</\w+>)?$`)
+	reference = match.Regexp(`[=:>][ \t]*["']?\$\{(env\.)?\w+[-:?]*\}["']?\s*(</[\w.-]+>)?$`)
 )
 
 // withoutTokens takes the logins out of a settings file in INI, TOML, YAML, XML or Java's properties.
-func withoutTokens(text []byte) []byte {
+func withoutTokens(path string, text []byte) []byte {
+	if filepath.Ext(path) == ".properties" {
+		text = property().ReplaceAllFunc(text, func(found []byte) []byte {
+			if plainProperty().Match(found) {
+				return found
+			}
+			return property().ReplaceAll(found, []byte("$1"))
+		})
+	}
 	unlessReference := func(found []byte) []byte {
 		if reference().Match(found) {
 			return found
@@ -40,5 +54,5 @@ func withoutTokens(text []byte) []byte {
 
 // readSettings gives a settings file without its tokens.
 func readSettings(path string) []byte {
-	return withoutTokens(inspect.ReadStart(path, false, maxSettings))
+	return withoutTokens(path, inspect.ReadStart(path, false, maxSettings))
 }

@@ -148,11 +148,19 @@ func (p *planner) mountFor(place place) (m mount, needed bool) {
 
 // WorkspaceLayer is the directory that has what a process with DiscardWrites wrote in the workspace, as an overlay
 // file system keeps it. It is empty if the process wrote the workspace itself, or could not write it.
-func (r Ruleset) WorkspaceLayer() string {
-	if r.places[r.workspace].use != scratch {
+func (r Ruleset) WorkspaceLayer() string { return r.upperOf(r.workspace) }
+
+// OuterLayer is the same for the rest of a checkout of which the workspace is a part, whose top it gives too.
+func (r Ruleset) OuterLayer() (upper, top string) {
+	top = r.places.above(r.workspace).path
+	return r.upperOf(top), top
+}
+
+func (r Ruleset) upperOf(path string) string {
+	if r.places[path].use != scratch {
 		return ""
 	}
-	return filepath.Join(r.scratchLayer(r.workspace), upperDir)
+	return filepath.Join(r.scratchLayer(path), upperDir)
 }
 
 // HomeChanged reports whether processes with this Ruleset's Home have left anything there, or in their /tmp.

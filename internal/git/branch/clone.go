@@ -100,6 +100,10 @@ func (g Git) checkOut(ctx context.Context, s *state.Source, dir string) error {
 			return err
 		}
 	}
+	// LFS adds its hooks when it is first used, and they would then seem to be an agent's. Where this fails, that would too.
+	if filters(s.Conversion)["lfs"] != "" {
+		_ = clone.Run(ctx, nil, "-c", "core.hooksPath="+filepath.Join(dir, ".git", "hooks"), "lfs", "update")
+	}
 	return g.cloneSubmodules(ctx, s, dir)
 }
 

@@ -88,13 +88,15 @@ func copyIntoClone(checkout, clone, name string) error {
 	return writeBelow(clone, name, content, info.Mode().Perm())
 }
 
-// LeftBehind lists the ignored files and directories in the workspace, and in the directories above it, that a clone will lack.
+// LeftBehind lists the virtualenvs and the ignored files and directories in the workspace, and in the directories above it, that a clone will lack.
 // They are relative to the top of the checkout, and a directory ends in a slash.
 func (g Git) LeftBehind(ctx context.Context, s *state.Source) []string {
 	// These only make for a warning.
 	given, _ := g.included(ctx, s)
 	ignored := g.in(s.Repository).OutputOrEmpty(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	return slices.DeleteFunc(git.SplitNUL(ignored), func(name string) bool {
+	// Python makes a virtualenv ignore itself only since 3.13.
+	environments := g.in(s.Repository).OutputOrEmpty(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--", ":(glob)**/pyvenv.cfg")
+	return slices.DeleteFunc(git.SplitNUL(ignored+strings.ReplaceAll(environments, "pyvenv.cfg\x00", "\x00")), func(name string) bool {
 		dir, _ := path.Split(strings.TrimSuffix(name, "/"))
 		isAround := strings.HasPrefix(name, s.Prefix) || strings.HasPrefix(s.Prefix, dir)
 		return !isAround || slices.ContainsFunc(given, func(file string) bool { return inAny(file, []string{strings.TrimSuffix(name, "/")}) })

@@ -95,7 +95,7 @@ func (c IgnoredChanges) Matching(patterns glob.Patterns) []string {
 	})
 }
 
-// EditedDependencies lists the files in dependency directories that have been written since a time.
+// EditedDependencies lists the files that have been written since a time in dependency directories, those of a monorepo included.
 func (s *Store) EditedDependencies(ctx context.Context, c IgnoredChanges, since time.Time) (edited []string, _ error) {
 	err := s.withWorktree(func(tree *worktree) error {
 		for _, name := range c.now.sortedPaths() {
@@ -109,7 +109,7 @@ func (s *Store) EditedDependencies(ctx context.Context, c IgnoredChanges, since 
 		}
 		return ctx.Err()
 	})
-	return mostTelling(edited, nil), err
+	return mostTelling(append(edited, s.editedAround(ctx, since)...), nil), err
 }
 
 // Deliverable gives the swaps that take out of the workspace each ignored file that the run made, and put back each that

@@ -9,28 +9,31 @@ import (
 	"slices"
 
 	"github.com/vigil/vigil/internal/git"
+	"github.com/vigil/vigil/internal/sys/paths"
 )
 
-// ChangedInLayer names the files that snapshots would hold, and that an overlay's upper directory adds to the workspace, changes or deletes.
-func (s *Store) ChangedInLayer(ctx context.Context, upper string) (changed []string, _ error) {
+// ChangedInLayer names the files that git does not ignore, and that an overlay's upper directory adds to its lower one, changes or deletes.
+func (s *Store) ChangedInLayer(ctx context.Context, upper, lower string) ([]string, error) {
 	layer, err := openWorktree(upper)
 	if err != nil {
 		return nil, err
 	}
 	defer layer.close()
-	err = s.withWorktree(func(tree *worktree) error {
-		c := layerComparison{Store: s, layer: layer, tree: tree, top: withSlash(tree.root.Name())}
-		c.directory(ctx, ".", s.outerScope(ctx, c.top))
-		changed = c.changed
-		return ctx.Err()
-	})
-	return changed, err
+	tree, err := openWorktree(paths.Resolved(lower))
+	if err != nil {
+		return nil, err
+	}
+	defer tree.close()
+	c := layerComparison{Store: s, layer: layer, tree: tree, top: withSlash(tree.root.Name()), isWorkspace: lower == s.opts.Workspace}
+	c.directory(ctx, ".", s.outerScope(ctx, c.top))
+	return c.changed, ctx.Err()
 }
 
 type layerComparison struct {
 	*Store
 	layer, tree *worktree
 	top         string
+	isWorkspace bool
 	changed     []string
 }
 
@@ -55,7 +58,7 @@ func (c *layerComparison) directory(ctx context.Context, dir string, outer scope
 		isDeleted := entry.Type()&fs.ModeCharDevice != 0 || !c.layer.has(name)
 		ignored := in.ignores(c.top+name, entry.Name(), entry.IsDir() || (isDeleted && c.tree.isRealDir(name)))
 		switch {
-		case entry.Name() == gitEntry || c.isPinned(name) || (ignored && !in.tracks(ctx, c.top+name)):
+		case entry.Name() == gitEntry || (c.isWorkspace && c.isPinned(name)) || (ignored && !in.tracks(ctx, c.top+name)):
 		case isDeleted:
 			c.changed = append(c.changed, name)
 		case entry.IsDir():

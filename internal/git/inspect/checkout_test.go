@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -101,5 +102,16 @@ func TestWarningsNameThePlaceAndNeverTheSecret(t *testing.T) {
 		".git/modules/lib/part/config remote.origin.url", ".git/more http.extraheader"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestNoLockfileLiesAboveTheCheckout(t *testing.T) {
+	outer := t.TempDir()
+	top := filepath.Join(outer, "repo")
+	if err := errors.Join(os.Mkdir(top, 0o700), os.WriteFile(filepath.Join(outer, "Cargo.toml"), nil, 0o600), os.WriteFile(filepath.Join(top, "Cargo.toml"), nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if got := Lockfiles(top, filepath.Join(top, "crates", "a")); !slices.Equal(got, []string{filepath.Join(top, "Cargo.lock")}) {
+		t.Errorf("got %q", got)
 	}
 }

@@ -92,7 +92,7 @@ type EpisodeEnded struct {
 	Text      string   `json:"text,omitempty"`
 	Plan      *Plan    `json:"plan,omitempty"`
 	Audit     *Audit   `json:"audit,omitempty"`
-	// Discarded is the files that a Layered agent changed. Its audit is void.
+	// Discarded is the files that a Layered agent changed, which voids its audit, or that an executor changed outside the workspace.
 	Discarded Names `json:"discarded,omitzero"`
 	// Conflict is an executor's word that a test contradicts the task.
 	Conflict string `json:"conflict,omitempty"`
@@ -114,6 +114,9 @@ func (e EpisodeEnded) apply(s *State, at time.Time) {
 	}
 	if started.Guarded {
 		s.Guard.Due = &GuardedEpisode{Role: started.Role, Until: at, ReadOnly: started.ReadOnly || started.Layered, Unattended: started.unattended}
+	}
+	if e.Role == episode.Executor {
+		s.Denials.Outside = s.Denials.Outside.with(e.Discarded)
 	}
 	if e.Cut || e.Failure != nil {
 		s.Episodes.Attempts.failed(e)

@@ -28,6 +28,13 @@ func NamesOf(all []string) Names {
 	return Names{First: first, Count: len(all)}
 }
 
+// with joins two lists. Names beyond the first few of each cannot be compared, so only the longer rest is counted.
+func (n Names) with(other Names) Names {
+	joined := NamesOf(slices.Compact(slices.Sorted(slices.Values(slices.Concat(n.First, other.First)))))
+	joined.Count += max(n.Count-len(n.First), other.Count-len(other.First))
+	return joined
+}
+
 // Any reports a list that is not empty.
 func (n Names) Any() bool { return n.Count > 0 }
 

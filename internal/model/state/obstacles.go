@@ -21,6 +21,8 @@ const (
 	UnwritablePath   ObstacleKind = "sandbox.writable"
 	ClosedSocket     ObstacleKind = "sandbox.sockets"
 	RefusedHost      ObstacleKind = "sandbox.network"
+	// BesideCheckout is a relative path that leads out of the repository. No key lifts it.
+	BesideCheckout ObstacleKind = "worktree"
 )
 
 // Obstacle is something that a check has in the user's shell, and lacks under vigil.
@@ -34,6 +36,7 @@ func (o Obstacle) String() string {
 	return fmt.Sprintf(map[ObstacleKind]string{
 		WithheldVariable: "the variable %s is withheld", UnreadablePath: "%s cannot be read", UnwritablePath: "%s cannot be written",
 		ClosedSocket: "the socket %s is closed", RefusedHost: "the host %s is refused",
+		BesideCheckout: "%s is beside the checkout, and not beside the run's clone",
 	}[o.Kind], o.Name)
 }
 
@@ -70,6 +73,9 @@ func (k ObstacleKind) list(s *settings.Settings) *[]string {
 
 // Fix gives the lines for the user's config file, with what those keys already hold.
 func (all Obstacles) Fix(s settings.Settings) string {
+	if slices.ContainsFunc(all, func(o Obstacle) bool { return o.Kind == BesideCheckout }) {
+		return "leave out --worktree"
+	}
 	s = all.Lifted(s)
 	var lines []string
 	for _, o := range all {

@@ -9,12 +9,14 @@ import (
 
 const maxRoundDenials = 5
 
-// Denials is the tool calls that the run has refused.
+// Denials is what the run has refused. Count and Latest are of tool calls.
 type Denials struct {
 	Count  int
 	Latest []string
 	// Hosts is where its processes were not let connect.
 	Hosts []string
+	// Outside is the files of a monorepo, by their paths in it, whose changes were thrown away as they are not in the workspace.
+	Outside Names
 }
 
 // ToolDecided is the policy's or the operator's decision on one tool call. Calls that the mode simply allows are not journaled.

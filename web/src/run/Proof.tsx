@@ -43,7 +43,8 @@ export function Proof({ run }: { run: Run }) {
             <li key={command}>
               <Icon {...(look ?? findingLooks.unknown)} />
               <p>
-                <span class="mono">{command}</span> {result?.kind && <span class="tag">{result.kind}</span>}{" "}
+                <span class="mono">{command}</span> {result?.kind && <span class="tag">{result.kind}</span>}
+                {result?.kind && " "}
                 <span class="muted">{look?.label}</span>
               </p>
             </li>

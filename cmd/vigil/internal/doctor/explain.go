@@ -41,12 +41,16 @@ func (e *exam) explain(site job.Site, command string, failed state.CheckResult) 
 	}
 	t := &trial{exam: e, site: site, command: command}
 	needed, passed := t.search(site.Obstacles(command, failed.Output))
+	// The search takes the check to behave alike each time, so its answer is tried both ways.
+	if len(needed) > 0 && (t.passes(nil) || !t.passes(needed)) {
+		needed = nil
+	}
 	const differs = "%s under vigil, and passes in your own environment"
 	switch {
 	case t.err != nil:
 		return Finding{}, true, t.err
 	case !passed:
-		return found(Problem, differs+". No variable, path or socket makes the difference. It said: %s", failed.Verdict(), clip.Line(lastLines(failed.Output), maxMessage)).
+		return found(Problem, differs+". No variable, path, socket or host makes the difference. It said: %s", failed.Verdict(), clip.Line(lastLines(failed.Output), maxMessage)).
 			fix("if it writes outside the workspace, add the path to `writable` under [sandbox]; if it needs sudo, a mount or bubblewrap, put `enabled = false` there"), true, nil
 	case len(needed) == 0:
 		return found(Warning, "%s at first, and passes under vigil now that it has run in your own environment", failed.Verdict()).
@@ -65,16 +69,28 @@ type trial struct {
 	*exam
 	site    job.Site
 	command string
+	// left is what the last try has left in the private /tmp.
+	left []string
 	// err ends the search.
 	err error
 }
 
-// passes runs the check with some obstacles lifted, and with nothing that an earlier try wrote in the home.
+// passes runs the check with some obstacles lifted, and with nothing that an earlier try left in the home or in /tmp.
 func (t *trial) passes(lifted state.Obstacles) bool {
 	site := t.site
 	site.Settings = lifted.Lifted(site.Settings)
 	site.Settings.Env = machine.SharedEnv(t.Env, site.Settings)
-	if t.err = cmp.Or(t.err, nofollow.RemoveTree(filepath.Join(site.Dirs.Layers, string(job.Shared)))); t.err != nil {
+	for _, path := range append(t.left, filepath.Join(site.Dirs.Layers, string(job.Shared))) {
+		t.err = cmp.Or(t.err, nofollow.RemoveTree(path))
+	}
+	rules := t.site.Rules()
+	t.left = nil
+	for _, obstacle := range lifted {
+		if left := rules.LeftByOpening(obstacle.Name); left != "" {
+			t.left = append(t.left, left)
+		}
+	}
+	if t.err != nil {
 		return false
 	}
 	// The services are in the first network, so it is left only to try a host.
@@ -94,10 +110,11 @@ func (t *trial) search(signs state.Obstacles) (needed state.Obstacles, passed bo
 	if t.passes(nil) {
 		return nil, true
 	}
-	if likely := slices.Concat(signs, t.refusedHosts()); len(likely) > 0 && t.passes(likely) {
+	signs = t.withWrites(signs)
+	if likely := slices.Concat(t.refusedHosts(), signs); len(likely) > 0 && t.passes(likely) {
 		return t.fewest(nil, likely), true
 	}
-	all := slices.Concat(signs, t.everything())
+	all := slices.Concat(t.everything(), signs)
 	// Each host that is allowed may lead to another.
 	for tried := -1; tried < len(t.refusedHosts()); {
 		hosts := t.refusedHosts()
@@ -108,7 +125,19 @@ func (t *trial) search(signs state.Obstacles) (needed state.Obstacles, passed bo
 	return nil, false
 }
 
+// withWrites adds that a path which cannot be read may have to be written. That comes last, and so is picked only if reading is not enough.
+func (t *trial) withWrites(signs state.Obstacles) state.Obstacles {
+	rules := t.site.Rules()
+	for _, sign := range signs {
+		if write := t.site.Unwritable(rules, sign.Name); sign.Kind == state.UnreadablePath && write.Kind != "" && !slices.Contains(signs, write) {
+			signs = append(signs, write)
+		}
+	}
+	return signs
+}
+
 func (t *trial) everything() (all state.Obstacles) {
+	all = t.site.ClosedPorts()
 	for _, name := range t.site.Withheld() {
 		all = append(all, state.Obstacle{Kind: state.WithheldVariable, Name: name})
 	}

@@ -141,7 +141,7 @@ func TestPromptsAndChecksAreConfinedAsInARun(t *testing.T) {
 	o := m.diagnose(false)
 	o.has("live mine", Problem, "as manager", "cannot create file")
 	o.has("live mine", Fine, "as executor")
-	o.has("check "+peek, Problem, "failed", "passes in your own environment", "No variable, path or socket")
+	o.has("check "+peek, Problem, "failed", "passes in your own environment", "No variable, path, socket or host")
 }
 
 func TestLoginIsTriedDespiteABadStateDirectory(t *testing.T) {

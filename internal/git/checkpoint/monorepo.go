@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/inspect"
@@ -74,4 +75,20 @@ func (s *Store) RestoreLockfiles(ctx context.Context, changed []state.Lockfile) 
 		}
 	}
 	return err
+}
+
+// editedAround lists, relative to the workspace, the files written since a time in the dependency directories above and beside it.
+func (s *Store) editedAround(ctx context.Context, since time.Time) (edited []string) {
+	workspace := paths.Resolved(s.opts.Workspace)
+	for _, dir := range inspect.InstallDirs(inspect.Root(workspace), workspace) {
+		name, _ := filepath.Rel(workspace, dir) // Both are absolute.
+		if alwaysIgnored[filepath.Base(dir)] != dependencies {
+			continue
+		}
+		if parent, err := os.Open(filepath.Dir(dir)); err == nil {
+			edited = append(edited, editedBelow(ctx, parent, filepath.ToSlash(name), since.UnixNano())...)
+			parent.Close()
+		}
+	}
+	return edited
 }
