@@ -45,7 +45,7 @@ func TestAPackageOfAMonorepoInstallsAtTheRoot(t *testing.T) {
 				contains(t, said, "Lockfiles above the workspace were changed", "were written during the run, and are in no diff or commit: ../../node_modules/dep/index.js\n")
 				if !r.noView && hasView() {
 					contains(t, said, "The executor changed files outside the workspace: NEW.md, packages/b/index.js. That was thrown away")
-					contains(t, r.lastPrompt(auditor), "thrown away: NEW.md, packages/b/index.js")
+					contains(t, r.lastPrompt(auditor), "when the step ended: NEW.md, packages/b/index.js")
 				}
 				r.vigil(exitOK, "publish", runID, "--yes")
 				equal(t, "the branch", r.onBranch(remote, "package-lock.json")+r.onBranch(remote, "packages/a/done.txt")+r.onBranch(remote, "packages/b/index.js"), "new\ndone\ntheirs\n")
