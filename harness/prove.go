@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/vigil/vigil/harness/job/suite"
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/testchange"
 	"github.com/vigil/vigil/internal/model/state"
@@ -73,7 +74,7 @@ func (w *worker) prove() error {
 	if err := errors.Join(err, staging.Undo()); err != nil || stopped(proofErr) {
 		return err
 	}
-	if nofollow.IsDiskFull(proofErr) {
+	if nofollow.IsDiskFull(proofErr) || git.WasKilled(proofErr) {
 		return proofErr
 	} else if proofErr != nil {
 		c.Error = proofErr.Error()

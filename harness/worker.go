@@ -16,6 +16,7 @@ import (
 	"github.com/vigil/vigil/harness/internal/core"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/confine/egress"
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/survey"
 	"github.com/vigil/vigil/internal/model/settings"
@@ -70,7 +71,7 @@ type worker struct {
 }
 
 // Work drives a run until it ends or exits at a gate. Cancelling ctx interrupts the run
-// cleanly. An error means that not even a failure could be journaled.
+// cleanly. An error is a crash: git was killed, or not even a failure could be journaled.
 func Work(ctx context.Context, run *runtree.Run, options Options) error {
 	lockCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lockTimeout)
 	defer cancel()
@@ -86,6 +87,10 @@ func Work(ctx context.Context, run *runtree.Run, options Options) error {
 	w.maskSecrets()
 	defer w.inbox.Close()
 	if err = errors.Join(w.work(), w.endServices()); err != nil {
+		// That is as if the worker had been killed itself, so another takes over.
+		if git.WasKilled(err) {
+			return errors.Join(err, journal.Close())
+		}
 		fmt.Fprintln(os.Stderr, "vigil worker:", err)
 		err = journal.Fail(failureReason(err))
 	}

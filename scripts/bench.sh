@@ -16,7 +16,7 @@ conditions() { echo "after $SECONDS s, the load is $(cut -d' ' -f1-3 /proc/loada
 
 echo "$(nproc) cores of$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2), Linux $(uname -r), $(go env GOVERSION), $(git --version)"
 conditions
-measure internal/e2e '^BenchmarkRound$' 3
+measure internal/e2e '^BenchmarkRound$' 10
 measure internal/e2e '^BenchmarkLongRun$' 7
 measure internal/e2e '^Benchmark(Hook|Answer)$' 50
 measure internal/e2e '^Benchmark(FloodedWorker|FiftyRuns)$' 1

@@ -105,3 +105,9 @@ func (r Runner) Start(ctx context.Context, stdout io.Writer, args ...string) (st
 		return explain(cmd.Wait())
 	}, nil
 }
+
+// WasKilled reports the error of a command that was ended by a signal which vigil did not send.
+func WasKilled(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && !exit.Exited()
+}
