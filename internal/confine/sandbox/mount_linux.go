@@ -59,7 +59,8 @@ func (v *view) enter() error {
 		return err
 	}
 	for i, each := range v.Mounts {
-		if err := m.mount(i, each); err != nil {
+		// What was to be read may have been deleted since it was opened.
+		if err := m.mount(i, each); err != nil && (!errors.Is(err, fs.ErrNotExist) || (each.Kind != asLayers && each.Kind != asReadOnly)) {
 			return fmt.Errorf("mount %s: %w", each.Path, err)
 		}
 	}
