@@ -123,13 +123,17 @@ func (c *chaos) stage() {
 	c.set("run.checks", []string{shellWords(c.alone("sh", "-c", "sleep 0.02; "+doneCheck))})
 	// A daemon that is slow to go widens the gap between a finished stream and its record.
 	work := steps{c.runs("(trap 'sleep 0.1; exit' TERM; sleep 600 & wait) & echo $$ >> log.txt; sleep 0.05"), {Pause: 20 * time.Millisecond}}
-	const litter = `mkdir -p dist; echo built >dist/out; echo changed >.env; printf '# old\n# new\n' >a_test.sh; echo new | tee AGENTS.md >CLAUDE.local.md`
+	// The agent writes these itself, as it would go on without them if a shell that was to write them were killed.
+	last := steps{
+		writes("dist/out", "built\n"), writes(".env", "changed\n"), writes("a_test.sh", "# old\n# new\n"),
+		writes("AGENTS.md", "new\n"), writes("CLAUDE.local.md", "new\n"), writes("done.txt", "done\n"),
+	}
 	var rules []rule
 	for round := 1; round < chaosRounds; round++ {
 		rules = append(rules, rule{Role: executor, Round: round, Steps: work, Answer: "One step further."})
 	}
 	c.script(append(rules,
-		rule{Role: executor, Steps: append(work, c.runs(litter), writes("done.txt", "done\n")), Answer: "Done."},
+		rule{Role: executor, Steps: append(work, last...), Answer: "Done."},
 		rule{Role: auditor, UnlessFile: "done.txt", Steps: steps{{Read: "log.txt"}}, Answer: verdict("pass", "unmet")},
 	)...)
 }
