@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/fakecli"
+	"github.com/vigil/vigil/internal/model/state"
 )
 
 func TestRoundLimitAndRaisingIt(t *testing.T) {
@@ -91,6 +92,13 @@ func TestTimeLimitsEndAnEpisodeAWaitAndAGate(t *testing.T) {
 
 			r.script()
 			r.resume(exitUnproven)
+			// The time may have run out after the manager asked and before the gate opened. The question is then still to be put.
+			if plan := r.observe(nil).Round.Plan; plan != nil && plan.Next == state.Ask && len(events[state.GateOpened](r)) == 0 {
+				r.resume(exitUnproven, c.flag, limit(time.Hour))
+				r.vigil(exitOK, "answer", runID, "teal")
+				r.reaches("completed")
+				return
+			}
 			r.resume(exitOK, c.flag, limit(time.Hour))
 		})
 	}
