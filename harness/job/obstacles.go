@@ -54,23 +54,23 @@ func (s Site) Obstacles(command, output string) (found state.Obstacles) {
 	if Sandboxed(s.Settings) {
 		found = append(found, s.refusedPaths(s.Rules(), command, output)...)
 	}
+	suspect := strings.Join(append(complaints(output), command), "\n")
 	// The run's loopback is its own, so a connection to a port of the machine's fails unseen.
-	if s.Settings.Sandbox.Network != nil {
-		numbers := portInText().FindAllString(strings.Join(complaints(output), "\n")+"\n"+command, -1)
+	if numbers := portInText().FindAllString(suspect, -1); numbers != nil {
 		found = append(found, slices.DeleteFunc(s.ClosedPorts(), func(o state.Obstacle) bool {
 			return !slices.Contains(numbers, strings.TrimPrefix(o.Name, "localhost:"))
 		})...)
 	}
-	found = append(found, s.besideCheckout(command, output)...)
+	found = append(found, s.besideCheckout(suspect)...)
 	return found[:min(len(found), most)]
 }
 
 // ClosedPorts lists the machine's own servers that a limited network keeps from the run.
 func (s Site) ClosedPorts() (closed state.Obstacles) {
-	if s.Settings.Sandbox.Network == nil {
+	if s.Network == nil {
 		return nil
 	}
-	for _, address := range s.AllowedHosts().ClosedPorts() {
+	for _, address := range s.Network.Allowed.ClosedPorts() {
 		closed = append(closed, state.Obstacle{Kind: state.RefusedHost, Name: address})
 	}
 	return closed
@@ -81,12 +81,12 @@ func complaints(output string) []string {
 }
 
 // besideCheckout finds the relative paths that lead out of a clone, and to something if they start from its checkout.
-func (s Site) besideCheckout(command, output string) (found state.Obstacles) {
+func (s Site) besideCheckout(text string) (found state.Obstacles) {
 	prefix, err := filepath.Rel(s.Repository, s.Workspace)
 	if s.Checkout == "" || err != nil {
 		return nil
 	}
-	for _, named := range pathInText().FindAllStringSubmatch(strings.Join(append(complaints(output), command), "\n"), -1) {
+	for _, named := range pathInText().FindAllStringSubmatch(text, -1) {
 		obstacle, theirs := state.Obstacle{Kind: state.BesideCheckout, Name: named[1]}, filepath.Join(s.Checkout, prefix, named[1])
 		if strings.HasPrefix(named[1], "../") && !paths.Within(theirs, s.Checkout) && paths.Exists(theirs) &&
 			!paths.Exists(filepath.Join(s.Workspace, named[1])) && !slices.Contains(found, obstacle) {

@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -257,12 +256,8 @@ func TestAGitThatIsKilledWhileFilesAreStagedCostsNoRound(t *testing.T) {
 			r := newRig(t)
 			r.project(map[string]string{file: "old\n"})
 			r.script(r.does(0, "echo new >"+file))
-			git, err := exec.LookPath("git")
-			must(t, err)
-			wrapper, killed := filepath.Join(r.root, "bin", "git"), filepath.Join(r.side, "killed")
-			must(t, os.Remove(wrapper))
-			r.write(wrapper, fmt.Sprintf("#!/bin/sh\nif [ $1 = cat-file ] && [ -f '%s'/workspaces/*/staged/plan ] && [ ! -f '%[2]s' ]; then : >'%[2]s'; kill -9 $$; fi\nexec '%s' \"$@\"\n",
-				r.state, killed, git))
+			r.beforeGit(fmt.Sprintf("if [ $1 = cat-file ] && [ -f '%s'/workspaces/*/staged/plan ] && [ ! -f '%[2]s' ]; then : >'%[2]s'; kill -9 $$; fi",
+				r.state, filepath.Join(r.side, "killed")))
 			contains(t, r.run(exitOK, "--check", doneCheck, "--max-rounds", "1"), "a new worker took over")
 			r.wantFiles(map[string]string{file: "new\n"})
 		})

@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -78,11 +77,8 @@ func TestRestoreSaysTheWayOnFromEachMishap(t *testing.T) {
 	contains(t, gone.begin().exits(exitFailed), "is gone", "make that directory again")
 	must(t, os.Mkdir(r.workspace, 0o755))
 
-	git, err := exec.LookPath("git")
-	must(t, err)
-	wrapper, stalled := filepath.Join(r.root, "bin", "git"), filepath.Join(r.side, "stalled")
-	must(t, os.Remove(wrapper))
-	r.write(wrapper, fmt.Sprintf("#!/bin/sh\nif [ $1 = cat-file ] && [ ! -f '%[1]s' ]; then : >'%[1]s'; exec /bin/sleep 60; fi\nexec '%s' \"$@\"\n", stalled, git))
+	stalled := filepath.Join(r.side, "stalled")
+	r.beforeGit(fmt.Sprintf("if [ $1 = cat-file ] && [ ! -f '%[1]s' ]; then : >'%[1]s'; exec /bin/sleep 60; fi", stalled))
 	restore := r.start("restore", runID, "--round", "1")
 	r.waitForFile(stalled)
 	restore.signal(syscall.SIGINT)

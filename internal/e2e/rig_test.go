@@ -244,3 +244,12 @@ func lacks(t testing.TB, text string, parts ...string) {
 		}
 	}
 }
+
+// beforeGit has a line of shell run ahead of every git command, with its arguments.
+func (r *rig) beforeGit(line string) {
+	wrapper := filepath.Join(r.root, "bin", "git")
+	git, err := os.Readlink(wrapper)
+	must(r.t, err)
+	must(r.t, os.Remove(wrapper))
+	r.write(wrapper, "#!/bin/sh\n"+line+"\nexec '"+git+`' "$@"`+"\n")
+}

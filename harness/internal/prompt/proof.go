@@ -133,9 +133,7 @@ func (v data) InstructionCopies() string {
 
 // MetLimits reports a failing check that shows signs of having met the sandbox or the reduced environment.
 func (v data) MetLimits() bool {
-	return slices.ContainsFunc(state.Failing(slices.Concat(v.Checks.Latest, v.Checks.FinalBaseline)), func(r state.CheckResult) bool {
-		return r.Obstacles != nil && r.Kind != state.HiddenCheck
-	})
+	return v.ObstacleWarnings(slices.Concat(v.Checks.Latest, v.Checks.FinalBaseline)) != nil
 }
 
 func (v data) RefusedHosts() string {

@@ -305,8 +305,11 @@ func (p *planner) openWorkspace() {
 // finds the run's code. A checkout of which the user has opened a part stays as it is.
 func (p *planner) replaceCheckout() {
 	checkout := p.places[resolve(p.Checkout).path]
+	if checkout.use != closed {
+		return
+	}
 	isPartlyOpen := slices.ContainsFunc(p.places.sorted(), func(inner place) bool { return inner.path != checkout.path && within(inner.path, checkout.path) })
-	if p.Checkout != "" && checkout.use == closed && !isPartlyOpen {
+	if !isPartlyOpen {
 		checkout.use, checkout.source = readOnly, p.top
 		p.places.put(checkout)
 	}

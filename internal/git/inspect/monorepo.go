@@ -19,20 +19,14 @@ var lockfiles = map[string][]string{
 // Lockfiles lists those that a package manager may write above a workspace, up to the top of its checkout. They need not exist.
 func Lockfiles(top, workspace string) (found []string) {
 	for _, dir := range above(top, workspace) {
-		for manifest, names := range lockfiles {
-			for _, name := range names {
-				if paths.Exists(filepath.Join(dir, manifest)) {
-					found = append(found, filepath.Join(dir, name))
-				}
-			}
-		}
+		found = append(found, besideManifests(dir, lockfiles)...)
 	}
 	slices.Sort(found)
 	return found
 }
 
-// manifests maps a file that can make a directory the root of a monorepo to the directories that its tools install into.
-var manifests = map[string][]string{
+// installedInto maps a file that can make a directory the root of a monorepo to the directories that its tools install into.
+var installedInto = map[string][]string{
 	"package.json": {"node_modules"}, ".yarnrc.yml": {".yarn/cache", ".yarn/unplugged"}, "uv.lock": {".venv"}, "Cargo.toml": {"target"},
 }
 
@@ -44,16 +38,23 @@ func above(top, workspace string) (dirs []string) {
 	return dirs
 }
 
+// besideManifests gives the paths that a table has for the manifests in a directory.
+func besideManifests(dir string, table map[string][]string) (found []string) {
+	for manifest, names := range table {
+		if !paths.Exists(filepath.Join(dir, manifest)) {
+			continue
+		}
+		for _, name := range names {
+			found = append(found, filepath.Join(dir, name))
+		}
+	}
+	return found
+}
+
 // InstallDirs lists the dependency directories around a workspace, whether or not they exist yet.
 func InstallDirs(top, workspace string) (found []string) {
 	for _, dir := range above(top, workspace) {
-		for manifest, names := range manifests {
-			for _, name := range names {
-				if paths.Exists(filepath.Join(dir, manifest)) {
-					found = append(found, filepath.Join(dir, name))
-				}
-			}
-		}
+		found = append(found, besideManifests(dir, installedInto)...)
 		if !paths.Exists(filepath.Join(dir, "package.json")) {
 			continue
 		}

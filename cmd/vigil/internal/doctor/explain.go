@@ -39,7 +39,7 @@ func (e *exam) explain(site job.Site, command string, failed state.CheckResult) 
 	if err != nil || !plain.Passed() {
 		return Finding{}, false, err
 	}
-	t := &trial{exam: e, site: site, command: command}
+	t := &trial{exam: e, site: site, rules: site.Rules(), command: command}
 	needed, passed := t.search(site.Obstacles(command, failed.Output))
 	// The search takes the check to behave alike each time, so its answer is tried both ways.
 	if len(needed) > 0 && (t.passes(nil) || !t.passes(needed)) {
@@ -67,7 +67,9 @@ func lastLines(output string) string {
 // trial is the search for what one check needs.
 type trial struct {
 	*exam
-	site    job.Site
+	site job.Site
+	// rules is the sandbox with nothing lifted.
+	rules   sandbox.Ruleset
 	command string
 	// left is what the last try has left in the private /tmp.
 	left []string
@@ -83,10 +85,9 @@ func (t *trial) passes(lifted state.Obstacles) bool {
 	for _, path := range append(t.left, filepath.Join(site.Dirs.Layers, string(job.Shared))) {
 		t.err = cmp.Or(t.err, nofollow.RemoveTree(path))
 	}
-	rules := t.site.Rules()
 	t.left = nil
 	for _, obstacle := range lifted {
-		if left := rules.LeftByOpening(obstacle.Name); left != "" {
+		if left := t.rules.LeftByOpening(obstacle.Name); left != "" {
 			t.left = append(t.left, left)
 		}
 	}
@@ -127,9 +128,11 @@ func (t *trial) search(signs state.Obstacles) (needed state.Obstacles, passed bo
 
 // withWrites adds that a path which cannot be read may have to be written. That comes last, and so is picked only if reading is not enough.
 func (t *trial) withWrites(signs state.Obstacles) state.Obstacles {
-	rules := t.site.Rules()
 	for _, sign := range signs {
-		if write := t.site.Unwritable(rules, sign.Name); sign.Kind == state.UnreadablePath && write.Kind != "" && !slices.Contains(signs, write) {
+		if sign.Kind != state.UnreadablePath {
+			continue
+		}
+		if write := t.site.Unwritable(t.rules, sign.Name); write.Kind != "" && !slices.Contains(signs, write) {
 			signs = append(signs, write)
 		}
 	}
@@ -144,13 +147,12 @@ func (t *trial) everything() (all state.Obstacles) {
 	if !job.Sandboxed(t.site.Settings) {
 		return all
 	}
-	rules := t.site.Rules()
 	for _, path := range sandbox.Listening() {
-		if rules.RefusesSocket(path) && !paths.Within(path, t.state) {
+		if t.rules.RefusesSocket(path) && !paths.Within(path, t.state) {
 			all = append(all, state.Obstacle{Kind: state.ClosedSocket, Name: path})
 		}
 	}
-	for _, dir := range rules.Emptied() {
+	for _, dir := range t.rules.Emptied() {
 		all = append(all, t.entriesOf(dir)...)
 	}
 	return all
