@@ -16,13 +16,24 @@ import (
 // Adapter drives one kind of CLI.
 type Adapter interface {
 	Traits() Traits
-	// Payer says who would pay, given the environment the CLI would get.
-	Payer(agent settings.Agent, env map[string]string) settings.Payer
+	// Bill says who would pay for a model, or for the default one, given the environment the CLI would get.
+	Bill(agent settings.Agent, model string, env map[string]string) Bill
 	// Launch describes the process for one episode. It may read the account's
 	// files but writes nothing, so it also serves to vet settings before a run
 	// starts: its errors name the setting and the fix.
 	Launch(Request) (Launch, error)
 	NewDecoder() Decoder
+}
+
+// Bill is where an episode's work would go, and at whose cost. What is not known is empty.
+type Bill struct {
+	Payer settings.Payer
+	// Model is the one that would work, or the dearest that the CLI might pick.
+	Model string
+	// Endpoint is the server's URL, unless it is the provider's usual one.
+	Endpoint string
+	// Variables and Keys add to those of Traits what this account's configuration calls for.
+	Variables, Keys []string
 }
 
 // Hooked is an Adapter whose CLI puts every tool call to Request.Hook.
@@ -41,6 +52,13 @@ type LoginKeeper interface {
 	Logins(env map[string]string) []string
 }
 
+// Renewer is an Adapter whose CLI renews a stored login with a token that works once.
+type Renewer interface {
+	Adapter
+	// Expiry is when the CLI must renew that entry of a login file, or zero if never.
+	Expiry(login []byte, entry string) time.Time
+}
+
 // Traits is what a CLI is and can do, as data.
 type Traits struct {
 	Name    string
@@ -49,21 +67,33 @@ type Traits struct {
 	Program string
 	// Install is the command that installs the CLI, and Login the way to sign in.
 	Install, Login string
-	TestedVersion  string
+	// TestedVersion is the one that every test runs, and OldestVersion the oldest that has been run. An older one is refused.
+	TestedVersion, OldestVersion string
 	// Variables are the provider variables that this CLI alone gets; a trailing *
 	// matches any ending. Keys are those among them that bill by use.
 	Variables, Keys []string
+	// HomeVariable moves the directory in which the CLI keeps its files, if it writes there even to say its version.
+	HomeVariable string
 	// Efforts are the only levels that the CLI takes. With none, any word is passed on.
 	Efforts []string
-	// ReportsTokens and ReportsCost say which budgets can be enforced.
+	// ReportsTokens says whether a budget can be enforced. Without ReportsCost, vigil prices the tokens.
 	ReportsTokens, ReportsCost bool
+	// StopsAtCost is set when the CLI itself keeps to Request.MaxCostUSD.
+	StopsAtCost bool
 	// ShowsOpenTools is set when a tool call appears as it starts. Without it,
 	// any silence may be a long build.
 	ShowsOpenTools bool
 	// ConfinesAccess is set when the CLI holds an episode to its Access.
 	ConfinesAccess bool
+	// MayNotAsk is set when nothing makes the CLI put its tool calls to the hook.
+	MayNotAsk bool
 	// ShellReads is set when even Read access has a shell, as the CLI reads with nothing else.
 	ShellReads bool
+}
+
+// InstallTested is the command that installs the tested version.
+func (t Traits) InstallTested() string {
+	return strings.TrimSuffix(t.Install, "@"+t.TestedVersion) + "@" + t.TestedVersion
 }
 
 // Access is the tools an episode gets. No level has sub-agents.
@@ -102,6 +132,8 @@ type Request struct {
 	Model, Effort string
 	// Env is the environment the process will get, before Launch.Env.
 	Env map[string]string
+	// Shared names those of Env that are the commands' as much as the CLI's.
+	Shared []string
 	// Overrides is the variables that the sandbox then sets, as when it gives the run a home of its own.
 	Overrides map[string]string
 	// Home is a directory for this agent alone that lasts the whole run.
@@ -139,7 +171,7 @@ type Hook struct {
 
 // Launch is the process that serves a Request.
 type Launch struct {
-	// Wrapper, if set, is a sandbox's command line, which comes before the agent's Argv.
+	// Wrapper, if set, is the command line of a sandbox or a bridge, which comes before the agent's Argv.
 	Wrapper []string
 	// Args follow the agent's Argv.
 	Args []string
@@ -150,8 +182,10 @@ type Launch struct {
 	Files []File
 	// Readable lists the account's files that the CLI must read, beyond those that Files link to.
 	Readable []string
-	// Writable lists the files that it must write in place, beyond the workspace, Home and Temp.
-	Writable []string
+	// Credentials lists the files of a cloud account that it must read. The rest of that account stays closed.
+	Credentials []string
+	// Login is the account's file that a Renewer may renew, and LoginEntry the part of it in use.
+	Login, LoginEntry string
 	// Provider lists the hosts or URLs that it must reach for its model and its login.
 	Provider []string
 	// LeftoverDirs lists directories that the CLI may leave behind. Any that is new and
@@ -161,6 +195,8 @@ type Launch struct {
 	// be noticed. It replaces Args in a first run that loads the hook and can reach
 	// no model. Unless the hook loads in that run, it is the whole episode.
 	DryRun []string
+	// EndsItsOwn means that the first process is asked to end ahead of the others, so that it can wind them down.
+	EndsItsOwn bool
 	// Log is a glob under Temp. When set, the CLI's records are read from the
 	// first file to match it, as it grows, and not from stdout.
 	Log string
@@ -216,6 +252,13 @@ type RetryWatcher interface {
 	// GaveUp reports that the stream is done for good, with a failure. The
 	// process is then ended at once, and its later lines are not decoded.
 	GaveUp() bool
+}
+
+// ServerWatcher is a Decoder for a CLI that goes on without an MCP server that did not start.
+type ServerWatcher interface {
+	Decoder
+	// FailedServers picks those from the names that were declared. If the CLI does not say which one it was, the name is "a or b".
+	FailedServers(declared []string, stderr string) []string
 }
 
 // HookWatcher is a Decoder that can tell from the stream when the CLI is past loading its hooks.

@@ -78,7 +78,7 @@ func newSite(t testing.TB) *site {
 		Home: home, Token: token, Roots: []string{s.root}, Say: func(line string) { t.Log(line) },
 		Page: fstest.MapFS{"index.html": {Data: []byte("<!doctype html>")}, "assets/app.js": {Data: []byte("start()")}},
 		Operator: operator.Operator{
-			Registry: adapters.Registry{command.New()}, ConfigFile: config, Spawner: supervisor.Spawner{Supervisor: []string{self, idle}},
+			Registry: adapters.Registry{command.New()}, ConfigFile: config, Spawner: supervisor.Spawner{Supervisor: []string{idle}},
 			Env: map[string]string{"PATH": os.Getenv("PATH"), "VIGIL_HOME": home.Path()},
 		},
 	}

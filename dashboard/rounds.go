@@ -25,6 +25,8 @@ const (
 type rounds struct {
 	heads []roundHead
 	usage episode.Usage
+	// unpricedBefore counts the episodes of earlier rounds that have no cost.
+	unpricedBefore int
 	// plan is the one that the last head's title comes from.
 	plan *state.Plan
 }
@@ -41,7 +43,7 @@ func (r *rounds) add(record state.Record, s *state.State) {
 			head.Outcome, head.End = succeeded, record.At
 		}
 		r.heads = append(r.heads, roundHead{N: e.Round, Outcome: underWay, Start: record.At, From: s.Checkpoints.Current.N, First: record.Seq})
-		head, r.usage = &r.heads[len(r.heads)-1], episode.Usage{}
+		head, r.usage, r.unpricedBefore = &r.heads[len(r.heads)-1], episode.Usage{}, s.Spending.Unpriced
 	case state.EpisodeEnded:
 		r.usage = r.usage.Plus(e.Usage)
 	default: // No other kind matters here.
@@ -51,6 +53,7 @@ func (r *rounds) add(record state.Record, s *state.State) {
 	}
 	round := &s.Round
 	head.To, head.Met, head.Total, head.CostUSD = s.Checkpoints.Current.N, s.Contract.MetCount(), len(s.Contract.Requirements), r.usage.CostUSD
+	head.costDoubts = costDoubts{s.Spending.Unpriced > r.unpricedBefore, r.usage.Estimated}
 	if plan := round.Plan; plan != nil && plan != r.plan {
 		r.plan, head.Title = plan, clip.Line(view.Intent(plan), 200)
 	}

@@ -54,7 +54,7 @@ func roleChoices(s settings.Settings) map[episode.Role]settings.Choice {
 }
 
 func describeBudget(b settings.Budget) budgetJSON {
-	return budgetJSON{Rounds: b.Rounds, CostUSD: b.CostUSD, Tokens: b.Tokens, DurationSeconds: b.Duration.Seconds(), Until: b.Until}
+	return budgetJSON{Rounds: b.Rounds, CostUSD: b.CostUSD, DailyCostUSD: b.DailyUSD, Tokens: b.Tokens, DurationSeconds: b.Duration.Seconds(), Until: b.Until}
 }
 
 func describeServices(seen runtree.Observation) []serviceJSON {

@@ -102,6 +102,7 @@ func (t *timeline) finishEpisode(record state.Record, e state.EpisodeEnded, s *s
 		return
 	}
 	finished.End, finished.TotalCostUSD = end, s.Spending.Usage.CostUSD
+	finished.costDoubts = costDoubts{s.Spending.Unpriced > 0, s.Spending.Usage.Estimated}
 	if how == failed || e.Audit != nil && !e.Audit.Passed {
 		finished.Outcome, finished.Text = failed, clip.Line(event.Text, spanTextSize)
 	}

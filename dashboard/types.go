@@ -44,6 +44,7 @@ type (
 	budgetJSON struct {
 		Rounds          int       `json:"rounds"`
 		CostUSD         float64   `json:"cost_usd,omitempty"`
+		DailyCostUSD    float64   `json:"daily_cost_usd,omitempty"`
 		Tokens          int64     `json:"tokens,omitempty"`
 		DurationSeconds float64   `json:"duration_seconds,omitempty"`
 		Until           time.Time `json:"until,omitzero"`
@@ -89,9 +90,16 @@ type (
 		Episode      int          `json:"episode,omitempty"`
 		Text         string       `json:"text,omitempty"`
 		TotalCostUSD *float64     `json:"total_cost_usd,omitempty"`
+		costDoubts
 
 		// Changed is the last record that touched the span.
 		Changed int64 `json:"-"`
+	}
+
+	// costDoubts is as in view.Summary.
+	costDoubts struct {
+		CostIsPartial   bool `json:"cost_is_partial,omitempty"`
+		CostIsEstimated bool `json:"cost_is_estimated,omitempty"`
 	}
 
 	roundHead struct {
@@ -106,6 +114,7 @@ type (
 		Total   int       `json:"requirements_total"`
 		CostUSD *float64  `json:"cost_usd"`
 		Problem string    `json:"problem,omitempty"`
+		costDoubts
 
 		// First is the round's first record.
 		First int64 `json:"-"`

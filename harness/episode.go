@@ -14,7 +14,9 @@ import (
 	"github.com/vigil/vigil/harness/internal/prompt"
 	"github.com/vigil/vigil/harness/internal/reply"
 	"github.com/vigil/vigil/harness/job"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/harness/job/runner"
+	"github.com/vigil/vigil/harness/job/version"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
@@ -39,12 +41,17 @@ func (w *worker) runEpisode(action core.RunEpisode) error {
 	if err != nil {
 		return err
 	}
+	if _, hooked := adapter.(adapters.Hooked); hooked {
+		if site.HookProgram, err = proc.KeptProgram(site.Programs); err != nil {
+			return err
+		}
+	}
 	spec := job.Episode{Role: action.Role, Choice: action.Choice, Locked: w.state.Round.VoidAudits > 0, Unkept: w.state.Survey.Unkept}
 	hasShell := site.Access(action.Role) != adapters.Read
 	mustNotChange := action.Role == episode.Auditor || site.Settings.Mode == settings.ReadOnly
 	started := state.EpisodeStarted{
 		N: w.state.Episodes.Count + 1, Role: action.Role, Choice: action.Choice, Closing: action.Closing,
-		Kind: adapter.Traits().Name, Payer: site.Settings.Agents[action.Agent].Payer,
+		Kind: adapter.Traits().Name, Payer: site.Bill(adapter, action.Choice).Payer,
 		Guarded:  mustNotChange && (hasShell || !adapter.Traits().ConfinesAccess),
 		ReadOnly: job.Sandboxed(site.Settings) && !site.MayWrite(spec),
 	}
@@ -86,6 +93,11 @@ func (w *worker) launch(site job.Site, spec job.Episode, started state.EpisodeSt
 		result = runner.Result{Outcome: episode.Outcome{Failure: &episode.Failure{Kind: episode.Other, Message: refusal.Error()}}}
 	}
 	if failure := result.Outcome.Failure; failure != nil && failure.Kind == episode.Other {
+		if refusal == nil && failure.Cause == "" {
+			if err := w.blameVersion(prepared, failure); err != nil {
+				return err
+			}
+		}
 		if obstacles := site.Obstacles("", failure.Message); obstacles != nil {
 			failure.Message += fmt.Sprintf(" (under vigil %s; if the agent needs that, %s, and start a new run)", obstacles, obstacles.Fix(site.Settings))
 		}
@@ -98,9 +110,28 @@ func (w *worker) launch(site job.Site, spec job.Episode, started state.EpisodeSt
 	return w.journal.Append(ended)
 }
 
+// blameVersion adds to a failure in unknown words that the CLI is not the tested one, if so. It may have been upgraded since the run began.
+func (w *worker) blameVersion(failed job.Job, failure *episode.Failure) error {
+	traits := failed.Adapter.Traits()
+	if traits.TestedVersion == "" {
+		return nil
+	}
+	return w.runTask(func(c controls) {
+		reply := version.Ask(process.Job{
+			Argv: failed.Request.Agent.Argv, Dir: failed.Request.Temp, Temp: failed.Request.Temp, Env: failed.Request.Env, Sandbox: failed.Sandbox,
+			Marker: w.run.Marker(), Stop: c.stop, Abort: c.abort,
+		})
+		if doubt := version.Doubt(traits, reply.Version); doubt != "" {
+			failure.Message += " (" + doubt + ")"
+		}
+	})
+}
+
 func (w *worker) runJob(job job.Job, socket string) (result runner.Result, runErr error) {
 	if job.ToolPolicy != nil {
-		server, err := w.serveHook(socket, job.ToolPolicy)
+		site := w.hookSite()
+		defer w.inBackground(&site)()
+		server, err := w.serveHook(socket, job.ToolPolicy, site)
 		if err != nil {
 			return result, err
 		}
@@ -111,7 +142,13 @@ func (w *worker) runJob(job job.Job, socket string) (result runner.Result, runEr
 		job.HookLoaded, job.Paused = server.Loaded, w.approvals.waiting.Load
 	}
 	err := w.runTask(func(c controls) {
-		job.Marker, job.Started, job.Stop, job.Abort, job.Usage = w.run.Marker(), w.noteProcess, c.stop, c.abort, c.spent
+		job.Marker, job.Started, job.Stop, job.Abort = w.run.Marker(), w.noteProcess, c.stop, c.abort
+		job.Usage = func(total episode.Usage) {
+			if total.Estimated && job.Adapter.Traits().StopsAtCost && job.Request.MaxCostUSD > 0 {
+				total.CostUSD = nil // The CLI knows better, and keeps to the cap itself.
+			}
+			c.spent(total)
+		}
 		result, runErr = runner.Run(job.Job)
 	})
 	return result, cmp.Or(err, runErr)
@@ -132,7 +169,7 @@ func (w *worker) prepareEpisode(spec *job.Episode, started state.EpisodeStarted,
 	})
 	// A diff could carry one provider's key to another.
 	spec.Prompt = w.masker.String(spec.Prompt)
-	spec.MaxCostUSD = core.CostLeft(w.state, started.Payer)
+	spec.MaxCostUSD = core.CostLeft(w.state, w.shareSpending(episode.Usage{}), started.Payer)
 	spec.Home, errs[1] = w.run.AgentHome(started.Agent, started.Role)
 	spec.HookSocket, errs[3] = w.run.HookSocket()
 	return errors.Join(errs[:]...)
@@ -184,9 +221,9 @@ func (w *worker) recoverEpisode() error {
 			if result, err = runner.Replay(adapter, stream, lastSeen.Local()); err != nil {
 				return err
 			}
+			result.Outcome.Usage = w.site().Rate(adapter, started.Choice).Fill(result.Outcome.Usage)
 		}
 	}
-	result.Outcome.Usage = runner.Priced(result.Outcome.Usage, w.state.Settings.Agents[started.Agent].Price)
 	ended := w.readResult(result, traits, lastSeen.Sub(started.At))
 	ended.LastSeen = lastSeen
 	if ended.Discarded, err = w.discarded(ended, w.recoverJob().Rules); err != nil {
@@ -212,9 +249,10 @@ func (w *worker) recoverJob() job.Job {
 func (w *worker) readResult(result runner.Result, traits adapters.Traits, took time.Duration) state.EpisodeEnded {
 	started, outcome := w.state.Episodes.Open, result.Outcome
 	ended := state.EpisodeEnded{
-		N: started.N, Role: started.Role, Usage: outcome.Usage, Took: took, Cut: result.Cut, Overage: outcome.Overage,
+		N: started.N, Role: started.Role, Usage: outcome.Usage, Took: took, Cut: result.Cut, Overage: outcome.Overage, FailedServers: result.FailedServers,
+		Unasked: state.NamesOf(outcome.Unasked),
 	}
-	if failure := outcome.Failure; failure != nil && failure.Cause == episode.CostLimit && core.Overspent(w.state, wallClock(), outcome.Usage) {
+	if failure := outcome.Failure; failure != nil && failure.Cause == episode.CostLimit && w.overspent(outcome.Usage) {
 		ended.Cut = true
 	}
 	if ended.Cut || outcome.Failure != nil {
@@ -225,20 +263,21 @@ func (w *worker) readResult(result runner.Result, traits adapters.Traits, took t
 		ended.Disturbed, ended.Actions = result.UsedTools || !traits.ShowsOpenTools, result.Actions
 		return ended
 	}
+	answer := reply.Join(outcome.Earlier, outcome.Answer)
 	var flaw error
 	switch started.Role {
 	case episode.Manager:
-		ended.Plan, flaw = reply.Plan(outcome.Answer, len(w.state.Contract.Requirements) > 0)
+		ended.Plan, flaw = reply.Plan(answer, len(w.state.Contract.Requirements) > 0)
 	case episode.Auditor:
-		ended.Audit, flaw = reply.Audit(outcome.Answer, w.state.Contract)
+		ended.Audit, flaw = reply.Audit(answer, w.state.Contract)
 	case episode.Executor:
-		ended.Conflict = reply.Conflict(outcome.Answer)
+		ended.Conflict = reply.Conflict(answer)
 	}
 	if flaw != nil {
 		ended.Flaw = flaw.Error()
 	}
 	if ended.Plan == nil && ended.Audit == nil {
-		ended.Text = clip.Middle(outcome.Answer, maxText)
+		ended.Text = clip.Middle(answer, maxText)
 	}
 	return ended
 }

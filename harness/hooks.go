@@ -2,6 +2,8 @@ package harness
 
 import (
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/harness/internal/core"
@@ -15,6 +17,26 @@ func (w *worker) hookSite() hooks.Site {
 	return hooks.Site{
 		Hooks: w.state.Settings.Hooks, Mode: w.state.Settings.Mode, RunID: w.run.ID(), Workspace: w.state.Workspace,
 		Transcript: w.run.JournalPath(), Shell: w.state.Settings.Shell, Env: agentenv.WithPath(w.state.Settings.Env, w.Env), Marker: w.run.Marker(),
+	}
+}
+
+// backgroundGrace is how long async hooks may go on once their episode is over.
+const backgroundGrace = 5 * time.Second
+
+// inBackground gives the site a place for async hooks, which lasts until end is called. Only their failures are journaled.
+func (w *worker) inBackground(site *hooks.Site) (end func()) {
+	var running sync.WaitGroup
+	aborted, abort := signal()
+	site.Background = func(hook func(<-chan struct{}) state.HookResult) {
+		running.Go(func() {
+			if firing := hook(aborted); firing.Status != state.HookPassed {
+				w.report(state.Noted{Text: "the async hook `" + firing.Command + "` failed: " + firing.Reason})
+			}
+		})
+	}
+	return func() {
+		defer time.AfterFunc(backgroundGrace, abort).Stop()
+		running.Wait()
 	}
 }
 

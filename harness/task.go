@@ -41,6 +41,9 @@ func alarm(at, now time.Time) <-chan time.Time {
 	return time.After(min(at.Sub(now), wakeInterval))
 }
 
+// beatInterval is well within the time after which a supervisor takes its worker for hung.
+const beatInterval = time.Minute
+
 // deletionGrace lets a deletion finish, so that nobody takes half a run for an interrupted one.
 const deletionGrace = time.Second
 
@@ -49,6 +52,10 @@ func (w *worker) takeCommands() error {
 	if err := w.journal.Intact(); err != nil {
 		time.Sleep(deletionGrace)
 		return err
+	}
+	if time.Since(w.lastBeat) > beatInterval {
+		w.lastBeat = time.Now()
+		w.run.Beat()
 	}
 	select {
 	case <-w.terminate:
@@ -122,9 +129,6 @@ func (w *worker) runTask(task func(controls)) error {
 	go func() {
 		defer finish()
 		task(controls{ctx: ctx, stop: stopping, abort: aborted, stopUnpaid: stoppingUnpaid, spent: func(total episode.Usage) {
-			if total.Estimated {
-				total.CostUSD = nil // A guess must not end the run; a CLI that makes one enforces the cap itself.
-			}
 			usage.Store(&total)
 			select {
 			case spending <- struct{}{}:
@@ -166,7 +170,7 @@ func (w *worker) runTask(task func(controls)) error {
 			deadline = alarm(core.Deadline(w.state, now), now)
 		default:
 			deadline = alarm(core.Deadline(w.state, now), now)
-			if overspent == nil && core.Overspent(w.state, now, *usage.Load()) {
+			if overspent == nil && w.state.Episodes.Open != nil && w.overspent(*usage.Load()) {
 				overspent = time.After(replyGrace)
 			}
 		}
@@ -182,7 +186,7 @@ func (w *worker) runTask(task func(controls)) error {
 			continue
 		case <-overspent:
 			overspent = nil
-			if core.Overspent(w.state, wallClock(), *usage.Load()) {
+			if w.overspent(*usage.Load()) {
 				stop()
 			}
 		case call := <-w.approvals.incoming:

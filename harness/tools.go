@@ -40,8 +40,7 @@ type approvals struct {
 }
 
 // serveHook answers the CLI's hook until the server is closed.
-func (w *worker) serveHook(socket string, tools *job.ToolPolicy) (*relay.Server, error) {
-	site := w.hookSite()
+func (w *worker) serveHook(socket string, tools *job.ToolPolicy, site hooks.Site) (*relay.Server, error) {
 	return relay.Listen(socket, func(payload []byte, closed <-chan struct{}) relay.Answer {
 		call := &toolCall{settled: make(chan policy.Verdict, 1)}
 		call.use, call.verdict = tools.Decide(payload)

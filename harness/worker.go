@@ -19,6 +19,7 @@ import (
 	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/survey"
+	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/awake"
@@ -40,10 +41,11 @@ type Options struct {
 
 type worker struct {
 	Options
-	run     *runtree.Run
-	journal *runtree.Writer
-	state   *state.State
-	inbox   *runtree.Watch
+	run      *runtree.Run
+	journal  *runtree.Writer
+	state    *state.State
+	inbox    *runtree.Watch
+	lastBeat time.Time
 	// terminate is nil once it has been acted on.
 	terminate <-chan struct{}
 	store     *checkpoint.Store
@@ -68,6 +70,8 @@ type worker struct {
 	searched         string
 	// unshared means that a rate limit could not be saved for the other runs.
 	unshared bool
+	// shared is what the other runs were last told of this one's spending.
+	shared []state.Charge
 }
 
 // Work drives a run until it ends or exits at a gate. Cancelling ctx interrupts the run
@@ -140,11 +144,10 @@ func (w *worker) work() error {
 		if err := w.takeCommands(); err != nil {
 			return err
 		}
-		now, home := wallClock(), w.run.Home()
-		action := core.Next(w.state, core.World{
-			Now: now, Jitter: rand.Float64(), Drift: w.drift, Limits: w.limits(now), Sharing: !w.unshared,
-			Crowded: view.Crowded(w.state, now, home.List),
-		})
+		world := w.shareSpending(episode.Usage{})
+		world.Jitter, world.Drift, world.Limits, world.Sharing = rand.Float64(), w.drift, w.limits(world.Now), !w.unshared
+		world.Crowded = view.Crowded(w.state, world.Now, w.run.Home().List)
+		action := core.Next(w.state, world)
 		if _, exit := action.(core.Exit); exit {
 			return nil
 		}
@@ -164,6 +167,9 @@ func (w *worker) perform(action core.Action) error {
 	switch action := action.(type) {
 	case core.Exit: // The loop ends on it.
 	case core.Record:
+		if w.state.AtGate(state.EnvironmentGate) {
+			w.checkDrift()
+		}
 		return w.record(action.Event)
 	case core.Recover:
 		return w.recoverEpisode()

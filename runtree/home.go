@@ -24,6 +24,7 @@ const (
 	runsDir       = "runs"
 	workspacesDir = "workspaces"
 	workDir       = "work"
+	programsDir   = "programs"
 )
 
 // Errors about which run is meant.
@@ -67,6 +68,12 @@ func (h *Home) Path() string { return h.dir.Path() }
 
 // Close releases the directory.
 func (h *Home) Close() error { return h.dir.Close() }
+
+// Programs is where vigil keeps the versions of itself that runs are using, so that an upgrade cannot take them away.
+func (h *Home) Programs() string { return filepath.Join(h.Path(), programsDir) }
+
+// Locks is a private directory for the locks that runs share.
+func (h *Home) Locks() string { return filepath.Join(h.Path(), serveDir) }
 
 // Private lists the directories that no agent may reach.
 func (h *Home) Private() []string {

@@ -16,6 +16,7 @@ const (
 	startLock      = "start.lock"
 	supervisorLock = "supervisor.lock"
 	workerLock     = "worker.lock"
+	heartbeatFile  = "heartbeat"
 )
 
 // Lock is held by a live process, and dies with it.
@@ -45,6 +46,12 @@ func withHolder(lock *nofollow.Lock, err error) (*Lock, error) {
 	}
 	return &Lock{file: lock}, nil
 }
+
+// Beat shows the supervisor that the worker is not hung. If that fails for long, the worker is only replaced.
+func (r *Run) Beat() { _ = r.dir.WriteCache(heartbeatFile, nil) }
+
+// LastBeat changes with every Beat. It is zero if there has been none.
+func (r *Run) LastBeat() int64 { return stampOf(r.pathOf(heartbeatFile)).Modified }
 
 // Holder is the process that has a lock, if any.
 type Holder struct {

@@ -81,6 +81,9 @@ func (h *Home) Remove(ctx context.Context, id string, allow func(*Run, *state.St
 	if runtime.GOOS == "windows" {
 		_ = start.Release()
 	}
+	if runs, err := h.dir.List(runsDir); err == nil && len(runs) == 1 {
+		_ = h.dir.RemoveAll(programsDir) // They go in time in any case.
+	}
 	return h.discard(runsDir + "/" + id)
 }
 

@@ -15,8 +15,8 @@ import (
 
 var self, _ = os.Executable()
 
-// fake is the argv of this program in a role.
-func fake(role string) []string { return []string{self, "fake", role} }
+// fake is the arguments that give this program a role.
+func fake(role string) []string { return []string{"fake", role} }
 
 func TestMain(m *testing.M) {
 	if len(os.Args) < 3 || os.Args[1] != "fake" {

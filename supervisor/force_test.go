@@ -11,7 +11,7 @@ import (
 
 func sleepingHolder(t *testing.T) runtree.Holder {
 	t.Helper()
-	child, err := proc.Spawn(fake("sleep"), t.TempDir(), nil)
+	child, err := proc.Spawn(append([]string{self}, fake("sleep")...), t.TempDir(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-// Spawner knows how to start vigil's own processes. Each argv gets the state
-// directory and the run's id appended.
+// Spawner knows how to start vigil's own processes. Each list is arguments to this very
+// version of the program, and gets the state directory and the run's id appended.
 type Spawner struct {
 	Supervisor, Worker, Notifier []string
 }
@@ -81,10 +81,14 @@ func (sp Spawner) Supervise(ctx context.Context, run *runtree.Run) error {
 // adoptWorker adopts a worker that lost its supervisor, by waiting for it to end.
 func adoptWorker(ctx context.Context, run *runtree.Run) error {
 	terminate := ctx.Done()
-	for {
+	for watched := false; ; {
 		live, err := run.Liveness()
 		if err != nil || !live.Worker.Held {
 			return err
+		}
+		if !watched && live.Worker.Process.PID != 0 && !cleaningUp(live) {
+			watched = true
+			defer killIfStuck(run, live.Worker.Process)()
 		}
 		select {
 		case <-time.After(adoptedPoll):
@@ -100,18 +104,23 @@ func (sp Spawner) runWorker(ctx context.Context, run *runtree.Run) (proc.Exit, e
 	if err != nil {
 		return proc.Exit{}, err
 	}
+	defer killIfStuck(run, worker.Identity())()
 	defer context.AfterFunc(ctx, func() { _ = worker.Identity().Terminate() })()
 	return worker.Exit(), nil
 }
 
-func spawn(argv []string, run *runtree.Run) (*proc.Child, error) {
+func spawn(args []string, run *runtree.Run) (*proc.Child, error) {
+	self, err := proc.OwnProgram(run.Home().Programs())
+	if err != nil {
+		return nil, err
+	}
 	log, err := run.OpenLog()
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
 	// Not in the run's directory, which Windows could then not delete.
-	return proc.Spawn(slices.Concat(argv, []string{run.Home().Path(), run.ID()}), run.Home().Path(), log)
+	return proc.Spawn(slices.Concat([]string{self}, args, []string{run.Home().Path(), run.ID()}), run.Home().Path(), log)
 }
 
 func fail(run *runtree.Run, reason string) error {

@@ -1,14 +1,16 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"time"
 
+	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/sys/paths"
@@ -23,6 +25,7 @@ type account struct {
 	// env is the environment with the user's settings applied, as the CLI applies them.
 	env       map[string]string
 	keyHelper string
+	provider  providerSettings
 }
 
 func findAccount(env map[string]string) account {
@@ -36,10 +39,11 @@ func findAccount(env map[string]string) account {
 	var user struct {
 		APIKeyHelper string                     `json:"apiKeyHelper"`
 		Env          map[string]json.RawMessage `json:"env"`
+		providerSettings
 	}
 	// The CLI, too, carries on without settings that it cannot read.
 	if readJSON(a.path("settings.json"), &user) == nil {
-		a.keyHelper = user.APIKeyHelper
+		a.keyHelper, a.provider = user.APIKeyHelper, user.providerSettings
 		for name, raw := range user.Env {
 			var value string
 			if json.Unmarshal(raw, &value) != nil {
@@ -54,21 +58,34 @@ func findAccount(env map[string]string) account {
 // path is empty, and so names no file, when there is no account directory.
 func (a account) path(elem ...string) string { return paths.Below(a.dir, elem...) }
 
-func (a account) usesCloud() bool {
-	return slices.ContainsFunc(cloudSwitches, func(name string) bool {
-		return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(a.env[name]))
-	})
-}
-
 func (a account) usesKey(agent settings.Agent) bool {
 	hasKey := a.env["ANTHROPIC_API_KEY"] != "" || a.env["ANTHROPIC_AUTH_TOKEN"] != "" || a.keyHelper != ""
-	return a.usesCloud() || (hasKey && agent.Billing != settings.Subscription)
+	federated := a.env["ANTHROPIC_FEDERATION_RULE_ID"] != "" || a.env["ANTHROPIC_PROFILE"] != ""
+	return len(a.switches()) > 0 || federated || (hasKey && agent.Billing != settings.Subscription)
+}
+
+// ownBaseURL is where the CLI would go by itself.
+func (a account) ownBaseURL() string { return cmp.Or(a.env["ANTHROPIC_BASE_URL"], defaultBaseURL) }
+
+// withholdsLogin reports a base_url with no key, where the CLI would sign in with a login that is meant for another server.
+func (a account) withholdsLogin(agent settings.Agent) bool {
+	return agent.BaseURL != "" && strings.TrimRight(agent.BaseURL, "/") != strings.TrimRight(a.ownBaseURL(), "/") && !a.usesKey(agent)
 }
 
 // refreshesLogin reports whether the CLI will sign in with a stored login, which expires.
 func (a account) refreshesLogin(agent settings.Agent) bool {
 	_, err := os.Stat(a.path(loginFile))
-	return err == nil && !a.usesKey(agent) && a.env["CLAUDE_CODE_OAUTH_TOKEN"] == ""
+	return err == nil && !a.usesKey(agent) && !a.withholdsLogin(agent) && a.env["CLAUDE_CODE_OAUTH_TOKEN"] == ""
+}
+
+func (adapter) Expiry(login []byte, _ string) time.Time {
+	var stored struct {
+		Login struct{ ExpiresAt int64 } `json:"claudeAiOauth"`
+	}
+	if json.Unmarshal(login, &stored) != nil || stored.Login.ExpiresAt == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(stored.Login.ExpiresAt)
 }
 
 // Logins includes the state file and its backups, where a Console login leaves its key.
@@ -80,11 +97,27 @@ func (adapter) Logins(env map[string]string) []string {
 	return []string{a.path(loginFile), a.stateFile, a.path("backups")}
 }
 
-// Payer follows the CLI's own order, in which any key beats a login.
-func (adapter) Payer(agent settings.Agent, env map[string]string) settings.Payer {
+func (adapter) Bill(agent settings.Agent, model string, env map[string]string) adapters.Bill {
 	a := findAccount(env)
-	if a.usesKey(agent) {
+	bill := a.cloudNeeds()
+	bill.Payer, bill.Model = a.payer(agent), model
+	if base := cmp.Or(agent.BaseURL, a.ownBaseURL()); strings.TrimRight(base, "/") != defaultBaseURL && len(a.switches()) == 0 {
+		bill.Endpoint = base
+		// A gateway may charge for itself, whatever login it is shown.
+		if bill.Payer == settings.Subscription && agent.Billing != settings.Subscription {
+			bill.Payer = ""
+		}
+	}
+	return bill
+}
+
+// payer follows the CLI's own order, in which any key beats a login.
+func (a account) payer(agent settings.Agent) settings.Payer {
+	switch {
+	case a.usesKey(agent):
 		return settings.APIKey
+	case a.withholdsLogin(agent):
+		return ""
 	}
 	var stored struct {
 		Login *struct{} `json:"claudeAiOauth"`

@@ -6,9 +6,12 @@ package claude
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/vigil/vigil/adapters"
 )
+
+const testedVersion = "2.1.358"
 
 type adapter struct{}
 
@@ -16,20 +19,17 @@ type adapter struct{}
 func New() adapters.Adapter { return adapter{} }
 
 var (
-	keyVariables  = []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_FOUNDRY_API_KEY", "AWS_BEARER_TOKEN_BEDROCK"}
-	cloudSwitches = []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"}
+	keyVariables = strings.Fields(`ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_FOUNDRY_API_KEY ANTHROPIC_FOUNDRY_AUTH_TOKEN
+		AWS_BEARER_TOKEN_BEDROCK ANTHROPIC_AWS_API_KEY ANTHROPIC_IDENTITY_TOKEN`)
 	// A pattern such as CLAUDE_CODE_* would also pass the variables by which a
 	// parent Claude Code marks its children.
-	otherVariables = []string{
-		"CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR",
-		"ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_BETAS", "API_TIMEOUT_MS",
-		"ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_*", "ANTHROPIC_SMALL_FAST_MODEL*",
-		"CLAUDE_CODE_MAX_OUTPUT_TOKENS", "MAX_THINKING_TOKENS", "DISABLE_PROMPT_CACHING*", "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS",
-		"CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY", "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
-		"ANTHROPIC_BEDROCK_BASE_URL", "CLAUDE_CODE_SKIP_BEDROCK_AUTH", "AWS_REGION",
-		"ANTHROPIC_VERTEX_*", "CLAUDE_CODE_SKIP_VERTEX_AUTH", "CLOUD_ML_REGION", "VERTEX_REGION_CLAUDE_*",
-		"ANTHROPIC_FOUNDRY_BASE_URL", "ANTHROPIC_FOUNDRY_RESOURCE", "CLAUDE_CODE_SKIP_FOUNDRY_AUTH",
-	}
+	otherVariables = strings.Fields(`CLAUDE_CODE_USE_*
+		ANTHROPIC_BASE_URL ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_BETAS ANTHROPIC_MODEL ANTHROPIC_DEFAULT_* ANTHROPIC_SMALL_FAST_MODEL*
+		ANTHROPIC_BEDROCK_* ANTHROPIC_AWS_* ANTHROPIC_VERTEX_* ANTHROPIC_GOOGLE_CLOUD_* ANTHROPIC_FOUNDRY_*
+		ANTHROPIC_PROFILE ANTHROPIC_FEDERATION_RULE_ID ANTHROPIC_ORGANIZATION_ID ANTHROPIC_SERVICE_ACCOUNT_ID ANTHROPIC_WORKSPACE_ID ANTHROPIC_IDENTITY_TOKEN_FILE
+		CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CONFIG_DIR API_TIMEOUT_MS
+		CLAUDE_CODE_MAX_OUTPUT_TOKENS MAX_THINKING_TOKENS DISABLE_PROMPT_CACHING* CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS
+		CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_CLIENT_KEY CLAUDE_CODE_CLIENT_KEY_PASSPHRASE AWS_REGION CLOUD_ML_REGION VERTEX_REGION_CLAUDE_*`)
 )
 
 func (adapter) Traits() adapters.Traits {
@@ -40,11 +40,13 @@ func (adapter) Traits() adapters.Traits {
 		Efforts:        efforts,
 		Install:        "npm install -g @anthropic-ai/claude-code",
 		Login:          "run `claude` and type /login, or set ANTHROPIC_API_KEY",
-		TestedVersion:  "2.1.358",
-		Variables:      slices.Concat(keyVariables, cloudSwitches, otherVariables),
+		TestedVersion:  testedVersion,
+		OldestVersion:  "2.1.295", // Earlier ones let a call run when its hook fails.
+		Variables:      slices.Concat(keyVariables, otherVariables),
 		Keys:           slices.Clone(keyVariables),
 		ReportsTokens:  true,
 		ReportsCost:    true,
+		StopsAtCost:    true,
 		ShowsOpenTools: true,
 		ConfinesAccess: true,
 	}

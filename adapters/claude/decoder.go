@@ -24,11 +24,18 @@ type decoder struct {
 	failed       *record
 	window       usageWindow
 	modelReplied bool
+	closing      decode.Closing
+	// serversDown names the MCP servers that were not up when the turn began.
+	serversDown []string
 }
 
 func (d *decoder) Done() bool { return d.last != nil && !d.interim && len(d.tasks) == 0 }
 
 func (d *decoder) HookShouldBeLoaded() bool { return d.modelReplied }
+
+func (d *decoder) FailedServers(declared []string, _ string) []string {
+	return slices.DeleteFunc(declared, func(name string) bool { return !slices.Contains(d.serversDown, inToolName(name)) })
+}
 
 func (d *decoder) Line(line []byte) []episode.Step {
 	var r record
@@ -64,6 +71,13 @@ func (d *decoder) assistant(r *record) (steps []episode.Step) {
 	}
 	d.modelReplied = true
 	for _, b := range r.Message.Content {
+		if r.Parent == "" && b.Type == "tool_use" {
+			d.closing.Reset()
+		} else if r.Parent == "" {
+			d.closing.Add(b.Text)
+		}
+	}
+	for _, b := range r.Message.Content {
 		switch {
 		case b.Type == "text" && b.Text != "":
 			steps = append(steps, episode.Step{Kind: episode.Text, Text: b.Text})
@@ -90,7 +104,7 @@ func (d *decoder) system(r *record) []episode.Step {
 	switch r.Subtype {
 	case "init":
 		d.last, d.failed = nil, nil
-		return startupNotices(r.system)
+		return d.startupNotices(r.system)
 	case "api_retry":
 		cause := "a connection failure"
 		if r.ErrorStatus >= http.StatusBadRequest {
@@ -129,9 +143,11 @@ func (d *decoder) closeTask(id string) {
 }
 
 // startupNotices reports what failed to load, since the CLI carries on without it.
-func startupNotices(init system) (steps []episode.Step) {
+func (d *decoder) startupNotices(init system) (steps []episode.Step) {
+	d.serversDown = nil
 	for _, server := range init.Servers {
-		if server.Status == "failed" || server.Status == "needs-auth" {
+		if server.Status != "connected" {
+			d.serversDown = append(d.serversDown, server.Name)
 			steps = append(steps, diagnose.Notice(fmt.Sprintf("the MCP server %s did not start (%s)", server.Name, server.Status))...)
 		}
 	}

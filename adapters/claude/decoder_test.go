@@ -226,3 +226,13 @@ func TestMemoryDoesNotGrowWithTheStream(t *testing.T) {
 func FuzzDecoder(f *testing.F) {
 	conformance.Fuzz(f, conformance.Suite{Adapter: New(), Recordings: recordings})
 }
+
+func TestTheClosingMessagesAreKept(t *testing.T) {
+	says := func(block string) string { return `{"type":"assistant","message":{"content":[` + block + `]}}` + "\n" }
+	d := New().NewDecoder()
+	conformance.Feed(d, []byte(says(`{"type":"text","text":"commentary"}`)+says(`{"type":"tool_use"}`)+
+		says(`{"type":"text","text":"cut o"}`)+says(`{"type":"text","text":"ff"}`)+`{"type":"result","result":"ff"}`))
+	if outcome := d.Outcome(adapters.Exit{}); outcome.Answer != "ff" || !slices.Equal(outcome.Earlier, []string{"cut o"}) {
+		t.Errorf("got %+v", outcome)
+	}
+}

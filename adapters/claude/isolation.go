@@ -87,7 +87,8 @@ func (p *plan) dropAccount() {
 // keepLogin carries over what the user's settings say about reaching the
 // provider. Any of it may be secret, so it travels in the environment.
 func (p *plan) keepLogin() {
-	for _, pattern := range slices.Concat(keyVariables, cloudSwitches, otherVariables, []string{"AWS_PROFILE"}) {
+	needs := p.account.cloudNeeds()
+	for _, pattern := range slices.Concat(keyVariables, otherVariables, networkVariables, needs.Variables, needs.Keys) {
 		prefix, open := strings.CutSuffix(pattern, "*")
 		for name, value := range p.account.env {
 			if (name == pattern || (open && strings.HasPrefix(name, prefix))) && value != p.req.Env[name] {
@@ -95,11 +96,23 @@ func (p *plan) keepLogin() {
 			}
 		}
 	}
-	if p.account.keyHelper != "" {
-		p.Env[keyHelperVariable] = p.account.keyHelper
-		p.settings.APIKeyHelper = new(`eval "$` + keyHelperVariable + `"`)
+	byReference := func(name, command string) string {
+		if command == "" {
+			return ""
+		}
+		p.Env[name] = command
+		return `eval "$` + name + `"`
 	}
+	if helper := byReference(keyHelperVariable, p.account.keyHelper); helper != "" {
+		p.settings.APIKeyHelper = &helper
+	}
+	kept := p.account.provider
+	kept.AWSRefresh, kept.AWSExport = byReference("VIGIL_CLAUDE_AWS_REFRESH", kept.AWSRefresh), byReference("VIGIL_CLAUDE_AWS_EXPORT", kept.AWSExport)
+	kept.GoogleRefresh = byReference("VIGIL_CLAUDE_GOOGLE_REFRESH", kept.GoogleRefresh)
+	p.settings.providerSettings = kept
 }
+
+var networkVariables = strings.Fields(`HTTPS_PROXY HTTP_PROXY NO_PROXY https_proxy http_proxy no_proxy NODE_EXTRA_CA_CERTS SSL_CERT_FILE CLAUDE_CODE_CERT_STORE`)
 
 // allowSkills copies the skills into Home, which freezes them for the run. An
 // agent can write there, so the plugin that offers them is made afresh each time.

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"path/filepath"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/validate"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/release"
 )
 
 const defaultBaseURL = "https://api.anthropic.com"
@@ -30,6 +32,18 @@ type cliSettings struct {
 		Ask []string `json:"ask"`
 	} `json:"permissions,omitzero"`
 	Sandbox sandboxSettings `json:"sandbox,omitzero"`
+	providerSettings
+}
+
+// providerSettings is the keys of the user's settings that say how the provider is reached, and what of it may be used.
+type providerSettings struct {
+	AWSRefresh      string            `json:"awsAuthRefresh,omitempty"`
+	AWSExport       string            `json:"awsCredentialExport,omitempty"`
+	GoogleRefresh   string            `json:"gcpAuthRefresh,omitempty"`
+	LoginMethod     string            `json:"forceLoginMethod,omitempty"`
+	Organization    json.RawMessage   `json:"forceLoginOrgUUID,omitempty"`
+	AvailableModels []string          `json:"availableModels,omitempty"`
+	ModelOverrides  map[string]string `json:"modelOverrides,omitempty"`
 }
 
 // plan is a launch being put together.
@@ -74,7 +88,9 @@ func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
 			return adapters.Launch{}, err
 		}
 	}
+	p.keepMentionsAsText()
 	p.standInForAccount()
+	p.reachClouds()
 	p.limitSpending()
 	p.grantTools()
 	maps.Copy(p.Env, p.settings.Env)
@@ -115,9 +131,19 @@ func (p *plan) pinEndpoint() error {
 	if p.req.Agent.BaseURL != "" {
 		source = "base_url"
 	}
-	base := cmp.Or(p.req.Agent.BaseURL, p.account.env["ANTHROPIC_BASE_URL"], defaultBaseURL)
+	base := cmp.Or(p.req.Agent.BaseURL, p.account.ownBaseURL())
 	p.settings.Env["ANTHROPIC_BASE_URL"] = base
 	p.Provider = p.account.providerHosts(base)
+	if p.account.refreshesLogin(p.req.Agent) {
+		p.Login = p.account.path(loginFile)
+	}
+	if p.account.withholdsLogin(p.req.Agent) {
+		if p.req.Agent.Billing == settings.Subscription {
+			return errors.New(`billing is "subscription", and a login is never sent to base_url; remove one of the two, or set ANTHROPIC_BASE_URL for Claude Code itself if that server is meant to have it`)
+		}
+		// Any token beats a login, and a server that needs none takes any.
+		p.settings.Env["ANTHROPIC_AUTH_TOKEN"], p.settings.Env["CLAUDE_CODE_OAUTH_TOKEN"] = "none", ""
+	}
 	return validate.BaseURL(base, source)
 }
 
@@ -132,4 +158,15 @@ func (p *plan) limitSpending() {
 			p.settings.Env[name] = ""
 		}
 	}
+}
+
+// keepMentionsAsText is for versions that have no switch against attaching the file that an
+// @path names. They look for one only in a message's last block.
+func (p *plan) keepMentionsAsText() {
+	if version := p.req.Agent.Version; version == "" || !release.Older(version, "2.1.322") {
+		return
+	}
+	prompt, _ := json.Marshal(p.req.Prompt) // Text always encodes.
+	p.Args = append(p.Args, "--input-format", "stream-json")
+	p.Stdin = `{"type":"user","message":{"role":"user","content":[{"type":"text","text":` + string(prompt) + `},{"type":"text","text":"Begin."}]}}` + "\n"
 }

@@ -266,7 +266,7 @@ func TestPayer(t *testing.T) {
 		if c.file != "" {
 			plant(t, req, c.file, c.content)
 		}
-		if got := New().Payer(req.Agent, req.Env); got != c.want {
+		if got := New().Bill(req.Agent, "", req.Env).Payer; got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

@@ -9,8 +9,11 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/text/match"
 )
 
@@ -64,12 +67,24 @@ func (p *plan) addServers() error {
 				}
 			}
 		}
+		server.Timeout = strconv.AppendInt(nil, declared.CallLimit().Milliseconds(), 10)
 		if err := p.addServer(declared.Name, server); err != nil {
 			return err
 		}
 	}
 	if len(p.servers) == 0 {
 		return nil
+	}
+	// A plugin's servers have the default limits.
+	startup, call := settings.LongestLimits(append(slices.Clip(p.req.MCP), settings.MCPServer{}))
+	if len(p.servers) == len(p.req.MCP) {
+		startup, call = settings.LongestLimits(p.req.MCP)
+	}
+	for name, limit := range map[string]time.Duration{
+		"MCP_TIMEOUT": startup, "MCP_CONNECT_TIMEOUT_MS": startup, "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": startup,
+		"MCP_TOOL_TIMEOUT": call, "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": call,
+	} {
+		p.settings.Env[name] = strconv.FormatInt(limit.Milliseconds(), 10)
 	}
 	return p.addFile("--mcp-config", "claude-mcp.json", map[string]map[string]mcpServer{"mcpServers": p.servers})
 }

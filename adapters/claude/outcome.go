@@ -27,7 +27,11 @@ var errorKinds = map[string]episode.FailureKind{
 func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 	outcome := episode.Outcome{Usage: d.meter.total(), Failure: d.failure(exit)}
 	if outcome.Failure == nil {
-		outcome = diagnose.Answered(d.last.Text, outcome.Usage)
+		closing := d.closing
+		if strings.TrimSpace(d.last.Text) != strings.TrimSpace(closing.Last()) {
+			closing.Add(d.last.Text)
+		}
+		outcome = closing.Outcome(outcome.Usage)
 	}
 	if outcome.Failure != nil {
 		d.explainByUsageWindow(outcome.Failure)
@@ -84,6 +88,6 @@ func (d *decoder) explainByUsageWindow(failure *episode.Failure) {
 		*failure = episode.Failure{Kind: episode.RateLimit, Message: diagnose.Message("the usage limit was reached: " + failure.Message)}
 	}
 	if at := d.window.resetAt(); failure.Kind == episode.RateLimit && !at.IsZero() {
-		failure.ResetAt = at
+		failure.ResetAt, failure.ResetIsHint = at, false
 	}
 }

@@ -68,8 +68,8 @@ func TestOnlyALoginIsWrittenBackToTheAccount(t *testing.T) {
 			}
 		}
 		reads := launch.Reads()
-		if got != want || launch.Writable != nil || len(reads) != 2 || filepath.Clean(reads[0]) != helper || reads[1] != settingsFile {
-			t.Errorf("%q is written back, want %q; %q is writable, and %q readable", got, want, launch.Writable, reads)
+		if got != want || len(reads) != 2 || filepath.Clean(reads[0]) != helper || reads[1] != settingsFile {
+			t.Errorf("%q is written back, want %q; %q is readable", got, want, reads)
 		}
 	}
 	expect("")

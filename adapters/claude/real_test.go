@@ -21,7 +21,7 @@ import (
 
 var backend = clitest.Backend{
 	Adapter: New(), KeyVariable: "ANTHROPIC_API_KEY",
-	Model: "claude-sonnet-5-6", Effort: "low", WireEffort: `"effort":"low"`,
+	Model: "claude-sonnet-5", Effort: "low", WireEffort: `"effort":"low"`,
 }
 
 // play runs an episode that takes these steps and must then succeed.
@@ -136,11 +136,13 @@ func TestRealPayerIsWhoIsBilled(t *testing.T) {
 			clitest.WriteFile(t, filepath.Join(a.Home, ".claude", "settings.json"), c.userSettings)
 			r := play(t, a, adapters.Read, func(r *adapters.Request) {
 				delete(r.Env, backend.KeyVariable)
+				r.Env["ANTHROPIC_BASE_URL"], r.Agent.BaseURL = r.Agent.BaseURL, ""
 				r.Agent.Isolation, r.Agent.Billing = c.agent.Isolation, c.agent.Billing
 			})
 			header := fmt.Sprint(r.Requests[0].Header)
 			byKey, byLogin := strings.Contains(header, "dummy-key"), strings.Contains(header, "dummy-login")
-			if got := New().Payer(r.Request.Agent, r.Request.Env); got != c.want || byKey == byLogin || byKey != (got == settings.APIKey) {
+			delete(r.Request.Env, "ANTHROPIC_BASE_URL")
+			if got := New().Bill(r.Request.Agent, "", r.Request.Env).Payer; got != c.want || byKey == byLogin || byKey != (got == settings.APIKey) {
 				t.Errorf("the payer is %q, want %q; the key was sent: %t; the login: %t", got, c.want, byKey, byLogin)
 			}
 		})
@@ -149,10 +151,14 @@ func TestRealPayerIsWhoIsBilled(t *testing.T) {
 
 // The estimate for a cut stream must match what the CLI would have charged.
 func TestRealPrices(t *testing.T) {
+	if clitest.OldestCLIs {
+		t.Skip("it has the prices of its own day")
+	}
 	const usage = `{"input_tokens":1000,"output_tokens":100,"cache_read_input_tokens":50000,"cache_creation_input_tokens":3000,` +
 		`"cache_creation":{"ephemeral_5m_input_tokens":2000,"ephemeral_1h_input_tokens":1000}}`
-	for _, rate := range rates {
-		model := "claude-" + rate.name
+	for _, name := range strings.Fields(`fable-5-1 fable-5 mythos-5 opus-5-6 opus-5-5 opus-5 opus-4-8 opus-4-7 opus-4-6 opus-4-5
+		sonnet-5-6 sonnet-5-5 sonnet-5 sonnet-4-6 sonnet-4-5 haiku-5-5 haiku-4-5`) {
+		model := "claude-" + name
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "text/event-stream")
 			for _, event := range [][2]string{

@@ -9,7 +9,7 @@ import (
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/text/match"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 // history is the parts of the account's directory that record other work, or that the CLI must be able to write.
@@ -29,7 +29,7 @@ func (p *plan) standInForAccount() {
 	}
 	dir := p.standIn()
 	p.Env["CLAUDE_CONFIG_DIR"] = dir
-	p.Files = append(p.Files, adapters.File{Path: dir, Dir: true, Fresh: true}, adapters.File{Path: filepath.Join(dir, ".claude.json"), Content: p.account.state()})
+	p.Files = append(p.Files, adapters.File{Path: dir, Dir: true, Fresh: true}, adapters.File{Path: filepath.Join(dir, ".claude.json"), Content: p.account.state(p.req.Agent)})
 	if p.account.refreshesLogin(p.req.Agent) {
 		p.Files = append(p.Files, adapters.File{Path: filepath.Join(dir, loginFile), LoginOf: p.account.path(loginFile)})
 	}
@@ -52,24 +52,28 @@ func (p *plan) linkEntries(dir string, wanted func(name string) bool) {
 }
 
 // state is the account's state file without its record of other projects, or its MCP servers and their keys.
-func (a account) state() []byte {
+func (a account) state(agent settings.Agent) []byte {
 	fields := map[string]json.RawMessage{}
 	_ = readJSON(a.stateFile, &fields) // The CLI starts afresh without it.
 	delete(fields, "projects")
 	delete(fields, "mcpServers")
+	if a.withholdsLogin(agent) {
+		delete(fields, "primaryApiKey")
+	}
 	content, _ := json.Marshal(fields) // It was just read.
 	return content
 }
 
-var pathInCommand = match.Regexp(`(?:^|[\s"'=])((?:~|\$HOME|\$\{HOME\})?/[^\s"';|&<>()]+)`)
-
-// namedFiles lists the files that the account's own key helper and hooks name, which the CLI runs.
-func (a account) namedFiles(home string) (files []string) {
+// namedFiles lists the files that the account's own helpers, hooks and certificate settings name.
+func (a account) namedFiles(home string) []string {
 	var user struct {
 		Hooks map[string][]struct{ Hooks []struct{ Command string } }
 	}
 	_ = readJSON(a.path("settings.json"), &user) // The CLI, too, carries on without it.
-	commands := []string{a.keyHelper}
+	commands := []string{
+		a.keyHelper, a.provider.AWSRefresh, a.provider.AWSExport, a.provider.GoogleRefresh,
+		a.env["NODE_EXTRA_CA_CERTS"], a.env["SSL_CERT_FILE"], a.env["CLAUDE_CODE_CLIENT_CERT"], a.env["CLAUDE_CODE_CLIENT_KEY"],
+	}
 	for _, matchers := range user.Hooks {
 		for _, matcher := range matchers {
 			for _, hook := range matcher.Hooks {
@@ -77,17 +81,7 @@ func (a account) namedFiles(home string) (files []string) {
 			}
 		}
 	}
-	for _, found := range pathInCommand().FindAllStringSubmatch(strings.Join(commands, "\n"), -1) {
-		path := found[1]
-		if path[0] != '/' {
-			path = home + path[strings.IndexByte(path, '/'):]
-		}
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			files = append(files, path)
-		}
-	}
-	slices.Sort(files)
-	return files
+	return reach.NamedFiles(home, commands...)
 }
 
 // providerHosts is where the model and the login are, given the base URL.
@@ -100,12 +94,6 @@ func (a account) providerHosts(base string) []string {
 		if strings.HasPrefix(name, "ANTHROPIC_") && strings.HasSuffix(name, "_BASE_URL") {
 			hosts = append(hosts, value)
 		}
-	}
-	if region := a.env["AWS_REGION"]; a.usesCloud() && region != "" {
-		hosts = append(hosts, "bedrock-runtime."+region+".amazonaws.com", "bedrock."+region+".amazonaws.com")
-	}
-	if region := a.env["CLOUD_ML_REGION"]; a.usesCloud() && region != "" {
-		hosts = append(hosts, "oauth2.googleapis.com", strings.TrimPrefix(region+"-aiplatform.googleapis.com", "global-"))
 	}
 	return hosts
 }

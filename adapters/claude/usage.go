@@ -2,8 +2,8 @@ package claude
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/vigil/vigil/adapters/price"
 	"github.com/vigil/vigil/internal/model/episode"
 )
 
@@ -36,6 +36,8 @@ type modelTokens struct {
 	Output     int64 `json:"outputTokens"`
 	CacheRead  int64 `json:"cacheReadInputTokens"`
 	CacheWrite int64 `json:"cacheCreationInputTokens"`
+	// Basis is "unknown" where the CLI has guessed the model's price.
+	Basis string `json:"costBasis"`
 }
 
 // meter is the CLI's figures up to its last result, plus an estimate for the replies since.
@@ -78,10 +80,10 @@ func (m *meter) count(msg message) bool {
 	}
 	before, usage := r.estimate, msg.Usage.usage()
 	usage.OutputTokens = max(usage.OutputTokens, r.bytes/bytesPerToken)
-	price := priceOf(msg.Model)
+	rates, _ := price.Of(msg.Model)
 	// The one-hour cache costs twice the input rate to write.
-	hourPremium := float64(msg.Usage.Cache.ForAnHour) * (2*price.Input - price.CacheWrite) / 1e6
-	usage.CostUSD, usage.Estimated = new(price.Cost(usage)+hourPremium), true
+	hourPremium := float64(msg.Usage.Cache.ForAnHour) * (2*rates.Input - rates.CacheWrite) / 1e6
+	usage.CostUSD, usage.Estimated = new(rates.Cost(usage)+hourPremium), true
 	if usage.KnownCost() <= before.KnownCost() {
 		return false
 	}
@@ -92,11 +94,12 @@ func (m *meter) count(msg message) bool {
 // settle replaces the estimate. A result's cost and per-model counts cover the
 // whole process, but its usage only that turn.
 func (m *meter) settle(r result) {
-	usage := m.settled.Plus(r.Usage.usage())
+	usage, guessed := m.settled.Plus(r.Usage.usage()), false
 	if len(r.ModelUsage) > 0 {
 		usage = episode.Usage{}
 		for _, t := range r.ModelUsage {
 			usage = usage.Plus(episode.Usage{InputTokens: t.Input, OutputTokens: t.Output, CacheReadTokens: t.CacheRead, CacheWriteTokens: t.CacheWrite})
+			guessed = guessed || t.Basis == "unknown"
 		}
 	}
 	estimate := m.total()
@@ -106,31 +109,7 @@ func (m *meter) settle(r result) {
 	case r.CostUSD == nil || *r.CostUSD < 0:
 		usage.CostUSD, usage.Estimated = estimate.CostUSD, estimate.Estimated
 	default:
-		usage.CostUSD, usage.Estimated = r.CostUSD, false
+		usage.CostUSD, usage.Estimated = r.CostUSD, guessed
 	}
 	*m = meter{settled: usage}
-}
-
-// rate is in USD per million tokens. The other rates are multiples of input.
-type rate struct {
-	name             string
-	input, cacheRead float64
-}
-
-// rates is what the tested version of the CLI charges. The first name that a
-// model's id contains applies.
-var rates = []rate{
-	{"fable-5-1", 10, 0.25}, {"fable-5", 10, 1}, {"mythos-5", 10, 1},
-	{"opus-5-6", 4, 0.2}, {"opus-5-5", 4, 0.2}, {"opus-5", 5, 0.5},
-	{"opus-4-8", 5, 0.5}, {"opus-4-7", 5, 0.5}, {"opus-4-6", 5, 0.5}, {"opus-4-5", 5, 0.5},
-	{"sonnet-5-6", 2, 0.1}, {"sonnet-5-5", 2, 0.1}, {"sonnet-5", 2, 0.2}, {"sonnet-4-6", 3, 0.3}, {"sonnet-4-5", 3, 0.3},
-	{"haiku-5-5", 0.1, 0.01}, {"haiku-4-5", 1, 0.1},
-}
-
-func priceOf(model string) episode.Price {
-	found := rate{input: 10, cacheRead: 1} // an unknown model is taken for the dearest
-	if i := slices.IndexFunc(rates, func(r rate) bool { return strings.Contains(model, r.name) }); i >= 0 {
-		found = rates[i]
-	}
-	return episode.Price{Input: found.input, Output: 5 * found.input, CacheRead: found.cacheRead, CacheWrite: 1.25 * found.input}
 }

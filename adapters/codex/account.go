@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/BurntSushi/toml"
 
@@ -59,6 +62,13 @@ type preferences struct {
 	BaseURL      string `toml:"openai_base_url"`
 	ChatGPTURL   string `toml:"chatgpt_base_url"`
 	LoginStore   string `toml:"cli_auth_credentials_store"`
+	// LoginMethod is "chatgpt" or "api" if only that one is allowed.
+	LoginMethod string `toml:"forced_login_method"`
+	// Workspace is one id or a list.
+	Workspace any                     `toml:"forced_chatgpt_workspace_id"`
+	Providers map[string]userProvider `toml:"model_providers"`
+	Profile   string                  `toml:"profile"`
+	Profiles  map[string]preferences  `toml:"profiles"`
 }
 
 func (a account) preferences() (preferences, error) {
@@ -75,14 +85,34 @@ func (a account) preferences() (preferences, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return prefs, fmt.Errorf("cannot read %s: %w; correct it", path, err)
 	}
+	profile := prefs.Profiles[prefs.Profile]
+	prefs.Model, prefs.Effort, prefs.Provider = cmp.Or(profile.Model, prefs.Model), cmp.Or(profile.Effort, prefs.Effort), cmp.Or(profile.Provider, prefs.Provider)
 	return prefs, nil
 }
 
 // storedLogin is what `codex login` left. A missing or damaged one is empty.
 type storedLogin struct {
-	Mode   string    `json:"auth_mode"`
-	Key    string    `json:"OPENAI_API_KEY"`
-	Tokens *struct{} `json:"tokens"`
+	Mode   string `json:"auth_mode"`
+	Key    string `json:"OPENAI_API_KEY"`
+	Tokens *struct {
+		Access string `json:"access_token"`
+	} `json:"tokens"`
+}
+
+// Expiry is that of the access token, which is a JWT.
+func (adapter) Expiry(content []byte, _ string) time.Time {
+	var login storedLogin
+	var claims struct{ Exp int64 }
+	if json.Unmarshal(content, &login) != nil || login.Tokens == nil {
+		return time.Time{}
+	}
+	_, rest, _ := strings.Cut(login.Tokens.Access, ".")
+	payload, _, _ := strings.Cut(rest, ".")
+	decoded, _ := base64.RawURLEncoding.DecodeString(payload)
+	if json.Unmarshal(decoded, &claims) != nil || claims.Exp == 0 {
+		return time.Time{}
+	}
+	return time.Unix(claims.Exp, 0)
 }
 
 func (a account) login() (login storedLogin) {
@@ -102,30 +132,4 @@ func (l storedLogin) payer() settings.Payer {
 		return settings.Subscription
 	}
 	return ""
-}
-
-// credential is what an episode signs in with: a variable, or else the stored login.
-type credential struct {
-	variable string
-	payer    settings.Payer
-}
-
-// chooseCredential follows Codex in putting CODEX_API_KEY first. OPENAI_API_KEY,
-// which Codex ignores and many shells export for other tools, displaces a stored
-// login only when the user asked for a key or for another endpoint.
-func chooseCredential(agent settings.Agent, env map[string]string) credential {
-	stored := findAccount(env).login().payer()
-	lacksStoredKey := agent.Billing == settings.APIKey && stored != settings.APIKey
-	wantsKey := agent.BaseURL != "" || lacksStoredKey
-	switch {
-	case env[codexKey] != "":
-		return credential{codexKey, settings.APIKey}
-	case env[openAIKey] != "" && (stored == "" || wantsKey):
-		return credential{openAIKey, settings.APIKey}
-	}
-	return credential{payer: stored}
-}
-
-func (adapter) Payer(agent settings.Agent, env map[string]string) settings.Payer {
-	return chooseCredential(agent, env).payer
 }

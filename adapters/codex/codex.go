@@ -25,6 +25,8 @@ func (adapter) Traits() adapters.Traits {
 		Install:       "npm install -g @openai/codex",
 		Login:         "run `codex login`, or set OPENAI_API_KEY",
 		TestedVersion: "0.177.3",
+		OldestVersion: "0.177.3", // Earlier ones let a call run when its hook fails.
+		HomeVariable:  "CODEX_HOME",
 		Variables: []string{
 			codexKey, openAIKey, "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_HOME", "CODEX_CA_CERTIFICATE",
 		},

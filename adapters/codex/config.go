@@ -11,6 +11,8 @@ type config struct {
 	WebSearch    string `toml:"web_search"`
 	LoginShell   bool   `toml:"allow_login_shell"`
 	Permissions  string `toml:"default_permissions"`
+	// Workspace is as in preferences.
+	Workspace any `toml:"forced_chatgpt_workspace_id,omitempty"`
 
 	Providers map[string]provider  `toml:"model_providers"`
 	Profiles  map[string]profile   `toml:"permissions,omitempty"`
@@ -37,6 +39,16 @@ type provider struct {
 	RequestRetries int               `toml:"request_max_retries"`
 	StreamRetries  int               `toml:"stream_max_retries"`
 	HeaderFromEnv  map[string]string `toml:"env_http_headers,omitempty"`
+	Query          map[string]string `toml:"query_params,omitempty"`
+	Command        *tokenCommand     `toml:"auth,omitempty"`
+}
+
+// tokenCommand prints a provider's token.
+type tokenCommand struct {
+	Program   string   `toml:"command"`
+	Args      []string `toml:"args,omitempty"`
+	TimeoutMs int      `toml:"timeout_ms,omitzero"`
+	RefreshMs int      `toml:"refresh_interval_ms,omitzero"`
 }
 
 // profile is a sandbox policy. Of its paths, the longest that matches applies.
@@ -46,13 +58,15 @@ type profile struct {
 }
 
 type mcpServer struct {
-	Command  string            `toml:"command,omitempty"`
-	Args     []string          `toml:"args,omitempty"`
-	URL      string            `toml:"url,omitempty"`
-	Pass     []string          `toml:"env_vars,omitempty"`
-	Required bool              `toml:"required"`
-	Approval string            `toml:"default_tools_approval_mode"`
-	Env      map[string]string `toml:"env,omitempty"`
+	Command        string            `toml:"command,omitempty"`
+	Args           []string          `toml:"args,omitempty"`
+	URL            string            `toml:"url,omitempty"`
+	Pass           []string          `toml:"env_vars,omitempty"`
+	StartupSeconds float64           `toml:"startup_timeout_sec"`
+	CallSeconds    float64           `toml:"tool_timeout_sec"`
+	Required       bool              `toml:"required"`
+	Approval       string            `toml:"default_tools_approval_mode"`
+	Env            map[string]string `toml:"env,omitempty"`
 }
 
 type skills struct {

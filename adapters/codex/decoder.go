@@ -25,13 +25,14 @@ const (
 	working phase = iota
 	completed
 	failed
-	// waiting is Codex sitting out a refusal, for a time that it does not tell.
+	// waiting is Codex sitting out a refusal of its first request, for a time that it does not tell.
+	// That is done unless more comes soon: the wait is better vigil's, and no work is lost.
 	waiting
 )
 
 type decoder struct {
-	phase  phase
-	answer string
+	phase   phase
+	closing decode.Closing
 	// lastError is the latest error, unless the model has been heard from since.
 	lastError string
 	// sandboxFault is why the sandbox could not start, and counts only if no command ever ran.
@@ -62,7 +63,8 @@ func (d *decoder) Line(line []byte) []episode.Step {
 	}
 	switch r.Type {
 	case "turn.started":
-		d.phase, d.answer, d.lastError = working, "", ""
+		d.phase, d.lastError = working, ""
+		d.closing.Reset()
 	case "item.started":
 		return d.started(r.Item)
 	case "item.completed":
@@ -83,13 +85,13 @@ func (d *decoder) Line(line []byte) []episode.Step {
 }
 
 func (d *decoder) noteError(message string) {
-	if d.phase != working {
+	if d.phase == completed || d.phase == failed {
 		return
 	}
 	d.lastError = message
 	if match := reconnecting().FindStringSubmatch(message); match != nil {
 		d.lastError = match[1]
-		if !lostConnection().MatchString(d.lastError) {
+		if !lostConnection().MatchString(d.lastError) && d.usage() == (episode.Usage{}) {
 			d.phase = waiting
 		}
 	}
@@ -97,8 +99,8 @@ func (d *decoder) noteError(message string) {
 
 func (d *decoder) countReply(bytes int) {
 	d.meter.Said(bytes)
-	if d.phase == working {
-		d.lastError = ""
+	if d.phase == working || d.phase == waiting {
+		d.phase, d.lastError = working, ""
 	}
 }
 
@@ -108,7 +110,7 @@ func (d *decoder) started(i item) []episode.Step {
 		return nil
 	}
 	// What was said before a call is commentary.
-	d.answer = ""
+	d.closing.Reset()
 	d.countReply(len(call.Tool) + len(call.Text) + len(call.Input))
 	if len(d.open) < maxOpenCalls {
 		d.open[i.ID] = true
@@ -125,7 +127,7 @@ func (d *decoder) finished(i item) []episode.Step {
 		return nil
 	case "agent_message":
 		d.countReply(len(i.Text))
-		d.answer = i.Text
+		d.closing.Add(i.Text)
 		return []episode.Step{{Kind: episode.Text, Text: i.Text}}
 	}
 	call, ok := i.call()
@@ -163,9 +165,6 @@ func (d *decoder) usage() episode.Usage {
 
 func (d *decoder) Done() bool { return d.phase != working }
 
-// GaveUp leaves the wait to vigil, which can show it and survive it.
-func (d *decoder) GaveUp() bool { return d.phase == waiting }
-
 func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 	outcome := episode.Outcome{Usage: d.usage()}
 	switch {
@@ -175,11 +174,8 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 	case d.phase == failed && strings.Contains(d.lastError, dryRunKey):
 		outcome.Failure = &episode.Failure{Kind: episode.Other,
 			Message: "Codex did not load vigil's hook, so its model was not asked; vigil doctor shows whether its version is the tested one"}
-	case d.phase != completed && strings.Contains(d.lastError, "("+unreachableURL+")"):
-		outcome.Failure = &episode.Failure{Kind: episode.Authentication,
-			Message: "Codex's login needs a refresh that this episode could not save; run `codex` once, or `codex login`"}
 	case d.phase == completed:
-		return diagnose.Answered(d.answer, outcome.Usage)
+		return d.closing.Outcome(outcome.Usage)
 	case d.phase == failed || d.lastError != "":
 		outcome.Failure = diagnose.Classify(diagnose.Report{Message: d.lastError}, exit.At)
 	default:

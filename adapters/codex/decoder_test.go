@@ -34,7 +34,7 @@ func TestStepsAndUsage(t *testing.T) {
 	if got := slices.DeleteFunc(steps, func(s episode.Step) bool { return s.Kind == episode.UsageStep }); !reflect.DeepEqual(got, want) {
 		t.Errorf("got the steps %+v", got)
 	}
-	if want := (episode.Outcome{Answer: "Created hello.txt.", Usage: episode.Usage{InputTokens: 300, CacheReadTokens: 60, OutputTokens: 90}}); outcome != want {
+	if want := (episode.Outcome{Answer: "Created hello.txt.", Usage: episode.Usage{InputTokens: 300, CacheReadTokens: 60, OutputTokens: 90}}); !reflect.DeepEqual(outcome, want) {
 		t.Errorf("got %+v, want %+v", outcome, want)
 	}
 }
@@ -65,19 +65,21 @@ func TestStreams(t *testing.T) {
 		end       = `{"type":"turn.completed"}`
 	)
 	for name, c := range map[string]struct {
-		lines        []string
-		done, gaveUp bool
-		kind         episode.FailureKind
-		wait         time.Duration
+		lines []string
+		done  bool
+		kind  episode.FailureKind
+		wait  time.Duration
 	}{
-		"a wait is given up":            {lines: []string{limited}, done: true, gaveUp: true, kind: episode.RateLimit, wait: 900 * time.Second},
-		"a dropped stream is retried":   {lines: []string{dropped}, kind: episode.Network},
-		"an error that passed":          {lines: []string{dropped, called}, kind: episode.Other},
-		"an answer needs the turn":      {lines: []string{said}, kind: episode.Other},
-		"commentary is no answer":       {lines: []string{said, called, ran, end}, done: true, kind: episode.Other},
-		"a tool's output is no error":   {lines: []string{called, ran, said, end}, done: true},
-		"the project's own bwrap fails": {lines: []string{called, ran, noSandbox, said, end}, done: true},
-		"an error after the end":        {lines: []string{said, end, limited}, done: true},
+		"a wait and then an answer":                  {lines: []string{limited, said, end}, done: true},
+		"a wait does not end work that was paid for": {lines: []string{called, ran, limited}, kind: episode.RateLimit, wait: 900 * time.Second},
+		"a wait for the first reply is given up":     {lines: []string{limited}, done: true, kind: episode.RateLimit, wait: 900 * time.Second},
+		"a dropped stream is retried":                {lines: []string{dropped}, kind: episode.Network},
+		"an error that passed":                       {lines: []string{dropped, called}, kind: episode.Other},
+		"an answer needs the turn":                   {lines: []string{said}, kind: episode.Other},
+		"commentary is no answer":                    {lines: []string{said, called, ran, end}, done: true, kind: episode.Other},
+		"a tool's output is no error":                {lines: []string{called, ran, said, end}, done: true},
+		"the project's own bwrap fails":              {lines: []string{called, ran, noSandbox, said, end}, done: true},
+		"an error after the end":                     {lines: []string{said, end, limited}, done: true},
 	} {
 		d := newDecoder()
 		conformance.Feed(d, []byte(strings.Join(c.lines, "\n")))
@@ -85,8 +87,8 @@ func TestStreams(t *testing.T) {
 		if failure := d.Outcome(adapters.Exit{Code: -1, Unknown: true}).Failure; failure != nil {
 			got = *failure
 		}
-		if gaveUp := adapters.RetryWatcher(d).GaveUp(); d.Done() != c.done || gaveUp != c.gaveUp || got.Kind != c.kind || got.RetryAfter != c.wait {
-			t.Errorf("%s: done %t, gave up %t, %+v", name, d.Done(), gaveUp, got)
+		if d.Done() != c.done || got.Kind != c.kind || got.RetryAfter != c.wait {
+			t.Errorf("%s: done %t, %+v", name, d.Done(), got)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
 	"github.com/vigil/vigil/adapters/internal/validate"
-	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
@@ -49,12 +47,13 @@ type plan struct {
 	home    string
 	account account
 	prefs   preferences
+	route   route
 	config  config
 }
 
 func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
 	p := newPlan(req)
-	for _, step := range []func() error{p.readAccount, p.chooseModel, p.chooseProvider, p.addHook, p.writeConfig} {
+	for _, step := range []func() error{p.readAccount, p.chooseModel, p.declareProvider, p.addServers, p.addHook, p.writeConfig} {
 		if err := step(); err != nil {
 			return adapters.Launch{}, err
 		}
@@ -92,7 +91,6 @@ func newPlan(req adapters.Request) *plan {
 	if req.Web {
 		p.config.WebSearch = "live"
 	}
-	p.addServers()
 	p.confine()
 	p.denyRemoteWrites()
 	return p
@@ -114,8 +112,11 @@ func (p *plan) readAccount() (err error) {
 	if p.prefs, err = p.account.preferences(); err != nil {
 		return err
 	}
+	if p.route, err = chooseRoute(p.req.Agent, p.prefs, p.req.Env); err != nil {
+		return err
+	}
 	if p.req.Agent.Isolation.On {
-		p.prefs.Model, p.prefs.Effort = "", ""
+		p.prefs.Model, p.prefs.Effort = p.prefs.modelFor(p.req.Agent, p.route), ""
 		return nil
 	}
 	p.config.Instructions, p.config.Skills.Listed = p.prefs.Instructions, true
@@ -143,94 +144,21 @@ func (p *plan) chooseModel() error {
 	return cmp.Or(validate.Model(p.req.Model, "gpt-5.5"), validate.Effort(p.req.Effort, "codex", efforts))
 }
 
-// chooseProvider declares a provider even for OpenAI itself, since the retries of
-// the built-in one cannot be set.
-func (p *plan) chooseProvider() error {
-	login := chooseCredential(p.req.Agent, p.req.Env)
-	base, err := p.endpoint(login)
-	if err != nil {
-		return err
-	}
-	p.Provider = []string{cmp.Or(base, "api.openai.com")}
-	chosen := provider{
-		Name: ownName, BaseURL: base, WireAPI: "responses", KeyVariable: login.variable,
-		// Request retries obey any Retry-After in silence. Stream retries are announced,
-		// so the decoder can let a dropped stream have them and give up on the rest.
-		RequestRetries: 0, StreamRetries: 2,
-		HeaderFromEnv: map[string]string{"OpenAI-Organization": "OPENAI_ORGANIZATION", "OpenAI-Project": "OPENAI_PROJECT"},
-	}
-	if base == "" {
-		chosen.Name = "OpenAI" // by this name Codex knows what the service supports
-	}
-	switch {
-	case login.variable != "":
-	case login.payer != "":
-		chosen.UsesLogin = true
-		if err := p.shareLogin(login); err != nil {
-			return err
-		}
-	case base != "":
-		// A local server may need no key.
-	case p.prefs.LoginStore == "keyring" || p.prefs.LoginStore == "auto":
-		return fmt.Errorf(`codex keeps its login in the keyring, where a run cannot find it; set cli_auth_credentials_store = "file" in %s and run "codex login", or set %s`,
-			filepath.Join(p.account.dir, "config.toml"), openAIKey)
-	default:
-		// Codex then fails at once, and names the variable.
-		chosen.KeyVariable = openAIKey
-	}
-	p.config.Providers = map[string]provider{ownName: chosen}
-	return nil
-}
-
-// shareLogin gives a login that may be refreshed as a copy in the sandbox, since Codex renames a new file over it.
-func (p *plan) shareLogin(login credential) error {
-	if stored, _ := p.account.find(loginFile); p.req.Sandboxed && login.payer == settings.Subscription {
-		p.Files = append(p.Files, adapters.File{Path: filepath.Join(p.home, loginFile), LoginOf: stored})
-	} else {
-		p.link(loginFile)
-	}
-	if login.payer != settings.Subscription {
-		return nil
-	}
-	p.Provider = append(p.Provider, "chatgpt.com", "auth.openai.com", p.req.Env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"])
-	if p.prefs.ChatGPTURL != "" && !strings.HasPrefix(p.prefs.ChatGPTURL+"/", "https://chatgpt.com/") {
-		return fmt.Errorf("a run does not follow chatgpt_base_url in %s; remove it, or set %s", filepath.Join(p.account.dir, configFile), codexKey)
-	}
-	return nil
-}
-
-// endpoint takes none from the account's config.toml, which an earlier episode may have written.
-func (p *plan) endpoint(login credential) (string, error) {
-	switch exported := p.req.Env["OPENAI_BASE_URL"]; {
-	case p.req.Agent.BaseURL != "":
-		return p.req.Agent.BaseURL, validate.BaseURL(p.req.Agent.BaseURL, "base_url")
-	case exported != "" && (login.variable != "" || login.payer == ""):
-		return exported, validate.BaseURL(exported, "OPENAI_BASE_URL")
-	case cmp.Or(p.prefs.Provider, "openai") != "openai":
-		// To go on would send the work, and that provider's key, to OpenAI.
-		return "", fmt.Errorf("codex is set to use the provider %q, whose settings a run does not load; set base_url under [agents.codex], and put its key in %s",
-			p.prefs.Provider, codexKey)
-	case p.prefs.BaseURL != "":
-		return "", fmt.Errorf("a run does not follow openai_base_url in %s; if you put it there, set base_url under [agents.codex] to the same",
-			filepath.Join(p.account.dir, configFile))
-	}
-	return "", nil
-}
-
-func (p *plan) addServers() {
+func (p *plan) addServers() error {
 	p.config.Servers = map[string]mcpServer{}
 	for _, declared := range p.req.MCP {
 		// Without "approve", a call to a tool that has no read-only hint is refused.
-		server := mcpServer{URL: declared.URL, Required: true, Approval: "approve"}
+		server := mcpServer{URL: declared.URL, Required: true, Approval: "approve", StartupSeconds: declared.StartupLimit().Seconds(), CallSeconds: declared.CallLimit().Seconds()}
 		if declared.Command != "" {
 			server.Command, server.Args, server.Env = declared.Command, declared.Args, declared.Env
 			// Codex hands a server next to nothing unless told, not even a proxy.
 			server.Pass = slices.DeleteFunc(slices.Sorted(maps.Keys(p.req.Env)), func(name string) bool {
-				return (name == codexKey || name == openAIKey) && !slices.Contains(declared.Pass, name)
+				return slices.Contains(p.config.Shell.Exclude, name) && !slices.Contains(declared.Pass, name)
 			})
 		}
 		p.config.Servers[declared.Name] = server
 	}
+	return nil
 }
 
 // writeConfig records no trust, which keeps a project's .codex directory from

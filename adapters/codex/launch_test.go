@@ -40,7 +40,7 @@ func launched(t *testing.T, req adapters.Request) (c config, links []string) {
 	must(t, err)
 	for _, file := range launch.Files {
 		name := filepath.ToSlash(strings.TrimPrefix(file.Path, launch.Env["CODEX_HOME"]+string(filepath.Separator)))
-		if file.LinkTo != "" {
+		if file.LinkTo != "" || file.LoginOf != "" {
 			links = append(links, name)
 		} else if name == "config.toml" {
 			must(t, toml.Unmarshal(file.Content, &c))
@@ -77,7 +77,7 @@ func TestWhoPays(t *testing.T) {
 		}
 		config, links := launched(t, req)
 		p, stored := config.Providers[ownName], c.variable == ""
-		if payer := New().Payer(req.Agent, req.Env); payer != c.payer || p.KeyVariable != c.variable || p.UsesLogin != stored || slices.Contains(links, loginFile) != stored {
+		if payer := New().Bill(req.Agent, "", req.Env).Payer; payer != c.payer || p.KeyVariable != c.variable || p.UsesLogin != stored || slices.Contains(links, loginFile) != stored {
 			t.Errorf("%s: %q pays, with %+v and the links %q", name, payer, p, links)
 		}
 	}
@@ -92,6 +92,39 @@ func TestALoginIsNotSentToAnExportedURL(t *testing.T) {
 	plant(t, req, ".codex/auth.json", `{"tokens":{}}`)
 	if c, _ := launched(t, req); c.Providers[ownName].BaseURL != "" {
 		t.Errorf("the login goes to %+v", c.Providers)
+	}
+}
+
+func TestALoginIsNotSentToBaseURL(t *testing.T) {
+	req := conformance.Request(t)
+	req.Agent.BaseURL = "http://gateway/v1"
+	plant(t, req, ".codex/auth.json", `{"tokens":{}}`)
+	if c, links := launched(t, req); c.Providers[ownName].UsesLogin || slices.Contains(links, loginFile) || New().Bill(req.Agent, "", req.Env).Payer != "" {
+		t.Errorf("got %+v and the links %q", c.Providers, links)
+	}
+}
+
+func TestTheAccountsProviderIsCarriedOverWithNoSecretOnDisk(t *testing.T) {
+	req := conformance.Request(t)
+	req.Model, req.Env[openAIKey], req.Agent.Isolation.On = "", "for OpenAI", true
+	plant(t, req, ".codex/auth.json", `{"tokens":{}}`)
+	plant(t, req, ".codex/config.toml", `profile = "work"
+profiles.work = { model = "mine", model_provider = "azure" }
+[model_providers.azure]
+base_url = "https://acme.example/openai"
+env_key = "AZURE_KEY"
+query_params = { api-version = "1" }
+http_headers = { x-team = "hidden" }`)
+	c, links := launched(t, req)
+	p, bill := c.Providers[ownName], New().Bill(req.Agent, "", req.Env)
+	if p.BaseURL != "https://acme.example/openai" || p.KeyVariable != "AZURE_KEY" || p.Query["api-version"] != "1" || p.HeaderFromEnv["x-team"] == "" || c.Model != "mine" {
+		t.Errorf("got %+v for %s", p, c.Model)
+	}
+	if strings.Contains(fmt.Sprint(c), "hidden") || links != nil || !slices.Contains(c.Shell.Exclude, "AZURE_KEY") {
+		t.Errorf("got %+v and the links %q", c, links)
+	}
+	if bill.Payer != settings.APIKey || bill.Model != "mine" || !slices.Equal(bill.Keys, []string{"AZURE_KEY"}) {
+		t.Errorf("the bill is %+v", bill)
 	}
 }
 
@@ -110,8 +143,8 @@ func TestOnlyALoginThatExpiresIsWrittenBack(t *testing.T) {
 		launch, err := New().Launch(req)
 		must(t, err)
 		got := slices.ContainsFunc(launch.Files, func(f adapters.File) bool { return f.LoginOf == filepath.Join(req.Env["HOME"], ".codex", "auth.json") })
-		if got != want || launch.Writable != nil {
-			t.Errorf("with %s, the login is written back: %t, and %q is writable", login, got, launch.Writable)
+		if got != want {
+			t.Errorf("with %s, the login is written back: %t", login, got)
 		}
 	}
 }
@@ -200,7 +233,14 @@ func TestRefusals(t *testing.T) {
 		"use one of":         func(r *adapters.Request) { r.Effort = "hihg" },
 		"holds a credential": func(r *adapters.Request) { r.Env["OPENAI_BASE_URL"] = "https://u:hidden@h" },
 		"set base_url":       configured(`model_provider = "azure"`),
-		"openai_base_url":    configured(`openai_base_url = "http://hidden"`),
+		"never sent to openai_base_url": func(r *adapters.Request) {
+			plant(t, *r, ".codex/auth.json", `{"tokens":{}}`)
+			configured(`openai_base_url = "http://hidden"`)(r)
+		},
+		"never sent to model_providers.mine.base_url": func(r *adapters.Request) {
+			plant(t, *r, ".codex/auth.json", `{"tokens":{}}`)
+			configured("model_provider = 'mine'\nmodel_providers.mine = { base_url = 'http://hidden', requires_openai_auth = true }")(r)
+		},
 		"chatgpt_base_url": func(r *adapters.Request) {
 			plant(t, *r, ".codex/auth.json", `{"tokens":{}}`)
 			configured(`chatgpt_base_url = "https://chatgpt.com.hidden"`)(r)

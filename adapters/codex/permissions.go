@@ -13,6 +13,7 @@ import (
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
 	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
 
@@ -52,6 +53,9 @@ func (p *plan) hideSecrets(paths map[string]string) {
 	}
 	if login, ok := p.account.find(loginFile); ok {
 		paths[resolve(login)] = "deny"
+		if p.account.login().payer() == settings.Subscription {
+			paths[filepath.Join(resolve(p.req.Home), homeName, loginFile)] = "deny"
+		}
 	}
 }
 

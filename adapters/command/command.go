@@ -21,8 +21,10 @@ func New() adapters.Adapter { return adapter{} }
 
 func (adapter) Traits() adapters.Traits { return adapters.Traits{Name: "command"} }
 
-// Payer can only take the user's word.
-func (adapter) Payer(agent settings.Agent, _ map[string]string) settings.Payer { return agent.Billing }
+// Bill can only take the user's word.
+func (adapter) Bill(agent settings.Agent, model string, _ map[string]string) adapters.Bill {
+	return adapters.Bill{Payer: agent.Billing, Model: model}
+}
 
 // Launch ignores access, MCP servers and isolation: there is no way to convey them.
 func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {

@@ -2,6 +2,9 @@ package dsh
 
 import (
 	"fmt"
+	"os"
+	"path"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -100,4 +103,35 @@ func TestArgumentsThatAreNotJSON(t *testing.T) {
 
 func FuzzDecoder(f *testing.F) {
 	conformance.Fuzz(f, conformance.Suite{Adapter: New(), Recordings: recordings})
+}
+
+func TestLaterLogFormats(t *testing.T) {
+	for format, message := range map[string]string{
+		"v3": `{"role":"user","content":[{"type":"tool-result","toolCallId":"c","content":[{"type":"text","text":"out"}],"isError":true}]}`,
+		"v4": `{"role":"tool","toolCallId":"c","content":[{"type":"text","text":"out"}],"isError":true}`,
+	} {
+		launch, _ := New().Launch(conformance.Request(t))
+		if found, _ := path.Match(launch.Log, "dsh/sessions/a/b/session."+format+".jsonl"); !found {
+			t.Errorf("%s does not find a log of %s", launch.Log, format)
+		}
+		steps := New().NewDecoder().Line([]byte(`{"type":"tool/result","data":{"message":` + message + `}}`))
+		if len(steps) != 1 || steps[0].CallID != "c" || steps[0].Text != "out" || !steps[0].IsError {
+			t.Errorf("%s: got %+v", format, steps)
+		}
+	}
+}
+
+func TestTheAccountsProviderIsKeptTo(t *testing.T) {
+	for text, want := range map[string]string{
+		"llm-deepseek:\n  baseURL: http://acme/v1\n": "http://acme/v1", "agent-default-model: {provider: acme}": `the provider "acme"`, "a: [": "not valid YAML",
+	} {
+		req := conformance.Request(t)
+		req.Env["DSH_HOME"] = t.TempDir()
+		if err := os.WriteFile(filepath.Join(req.Env["DSH_HOME"], "settings.yaml"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if launch, err := New().Launch(req); !strings.Contains(fmt.Sprint(launch.Env["DEEPSEEK_BASE_URL"], err), want) {
+			t.Errorf("%s: got %v, %v", text, launch.Env, err)
+		}
+	}
 }

@@ -5,6 +5,8 @@
 package dsh
 
 import (
+	"cmp"
+
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/internal/model/settings"
 )
@@ -25,6 +27,7 @@ func (adapter) Traits() adapters.Traits {
 		Install:        "npm install -g @deepseek-ai/dsh@" + testedVersion,
 		Login:          "set DEEPSEEK_API_KEY, or store it on the Models page of `dsh web`",
 		TestedVersion:  testedVersion,
+		OldestVersion:  testedVersion,
 		Variables:      []string{"DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL", "DSH_HOME", "DSH_AGENTS_HOME"},
 		Keys:           []string{"DEEPSEEK_API_KEY"},
 		ReportsTokens:  true,
@@ -33,7 +36,10 @@ func (adapter) Traits() adapters.Traits {
 	}
 }
 
-// Payer is always a key, wherever it is kept: there is no subscription.
-func (adapter) Payer(settings.Agent, map[string]string) settings.Payer { return settings.APIKey }
+// Bill is always a key's, wherever that is kept: there is no subscription.
+func (adapter) Bill(agent settings.Agent, model string, env map[string]string) adapters.Bill {
+	base, _ := endpoint(agent, env) // Launch reports the error.
+	return adapters.Bill{Payer: settings.APIKey, Model: cmp.Or(model, "deepseek-v4-flash"), Endpoint: base}
+}
 
 func (adapter) NewDecoder() adapters.Decoder { return &decoder{} }

@@ -31,22 +31,23 @@ type plan struct {
 }
 
 func (adapter) Launch(req adapters.Request) (adapters.Launch, error) {
-	if err := vet(req); err != nil {
+	base, err := endpoint(req.Agent, req.Env)
+	if err := cmp.Or(err, vet(req), validate.BaseURL(base, "base_url")); err != nil {
 		return adapters.Launch{}, err
 	}
 	p := &plan{req: req, home: filepath.Join(req.Temp, "dsh")}
 	p.Env = map[string]string{"DSH_HOME": p.home}
-	if req.Agent.BaseURL != "" {
-		p.Env["DEEPSEEK_BASE_URL"] = strings.TrimRight(req.Agent.BaseURL, "/")
+	if base != "" {
+		p.Env["DEEPSEEK_BASE_URL"] = strings.TrimRight(base, "/")
 		p.Env["DEEPSEEK_SEARCH_BASE_URL"] = p.Env["DEEPSEEK_BASE_URL"] + "/anthropic/v1" // or a search would take the gateway's key to DeepSeek
 	}
-	p.Provider = []string{cmp.Or(req.Agent.BaseURL, req.Env["DEEPSEEK_BASE_URL"], "api.deepseek.com")}
-	p.Log = "dsh/sessions/*/*/session.jsonl"
+	p.Provider = []string{cmp.Or(base, "api.deepseek.com")}
+	p.Log = "dsh/sessions/*/*/session*.jsonl" // A later version puts its format in the name.
 	p.configure("headless-runner", runnerConfig{Task: req.Prompt})
 	p.configure("session-persistence-jsonl", logConfig{Root: filepath.Join(p.home, "sessions"), Compression: "none"})
 	p.configure("llm-deepseek", providerConfig{Effort: req.Effort, Retry: retryPolicy{Mode: "normal", MaxRetries: maxRetries}})
 	if req.Model != "" {
-		p.configure("agent-default-model", modelConfig{Provider: "deepseek-official", Model: req.Model})
+		p.configure("agent-default-model", modelConfig{Provider: ownProvider, Model: req.Model})
 	}
 	p.disable("settings", "session-title-llm")
 	p.useAccount()
@@ -70,7 +71,7 @@ func vet(req adapters.Request) error {
 	case len(isolation.Plugins)+len(isolation.Skills) > 0:
 		return errors.New("dsh cannot allow plugins or skills by name; remove the list, or move the skills into the workspace's .agents/skills")
 	}
-	return cmp.Or(validate.Hook(req.Hook), validate.Effort(req.Effort, "dsh", efforts), validate.BaseURL(req.Agent.BaseURL, "base_url"))
+	return cmp.Or(validate.Hook(req.Hook), validate.Effort(req.Effort, "dsh", efforts))
 }
 
 func (p *plan) configure(id string, config any) { p.rows = append(p.rows, row{ID: id, Config: config}) }

@@ -13,6 +13,7 @@ type serverConfig struct {
 	Command   string   `json:"command,omitempty"`
 	Args      []string `json:"args,omitempty"`
 	URL       string   `json:"url,omitempty"`
+	TimeoutMs int64    `json:"toolCallTimeoutMs"`
 	// Env holds strings and expressions.
 	Env map[string]any `json:"env,omitempty"`
 }
@@ -43,6 +44,7 @@ func (p *plan) addServers() error {
 				}
 			}
 		}
+		server.TimeoutMs = declared.CallLimit().Milliseconds()
 		p.insert(row{ID: "mcp-" + declared.Name, Name: "@deepseek-ai/dsh-mcp-client", Config: server})
 	}
 	return nil

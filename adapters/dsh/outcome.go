@@ -16,7 +16,7 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 	case d.end == nil:
 		outcome.Usage.Estimated, outcome.Failure = d.started, d.unfinished(exit)
 	case d.end.Kind == "completed":
-		return diagnose.Answered(d.answer, d.usage)
+		return d.closing.Outcome(d.usage)
 	case d.end.Kind == "error":
 		outcome.Failure = d.end.Error.classify(exit.At)
 	case d.end.Kind == "max-tokens":

@@ -12,7 +12,9 @@ import (
 type record struct {
 	Type string
 	Data struct {
-		Message struct{ Content []block }
+		// From format 4 on, a tool's result is the message itself. Before, it is the one block of its content.
+		Message block
+		Header  struct{ Tools []struct{ Name string } }
 		Usage   *tokens
 
 		CallID, Name string

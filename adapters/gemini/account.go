@@ -6,7 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/adapters/internal/cloud"
 	"github.com/vigil/vigil/adapters/internal/reach"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/text/match"
@@ -17,6 +20,8 @@ const (
 	byKey    = "gemini-api-key"
 	byGoogle = "oauth-personal"
 	byVertex = "vertex-ai"
+	// byMachine is the identity of a Google Cloud machine.
+	byMachine = "compute-default-credentials"
 )
 
 const (
@@ -39,7 +44,7 @@ type account struct {
 // preferences is all that is taken from the account's settings.json.
 type preferences struct {
 	Security struct {
-		Auth struct{ SelectedType string }
+		Auth struct{ SelectedType, EnforcedType string }
 	}
 	Model   struct{ Name string }
 	Context struct{ FileName json.RawMessage }
@@ -103,10 +108,12 @@ func (a account) variable(name string) string { return cmp.Or(a.env[name], a.sto
 func (a account) signIn(agent settings.Agent) string {
 	_, hasLogin := a.find(googleLogin)
 	hasKey := a.variable(geminiKey) != ""
-	selected := a.prefs.Security.Auth.SelectedType
+	selected := cmp.Or(a.prefs.Security.Auth.EnforcedType, a.prefs.Security.Auth.SelectedType)
 	// A Google login has an endpoint of its own, and would ignore a base URL.
 	mayLogIn := hasLogin && agent.BaseURL == ""
 	switch {
+	case a.prefs.Security.Auth.EnforcedType != "", selected == byMachine && agent.BaseURL == "":
+		return selected
 	case mayLogIn && agent.Billing == settings.Subscription,
 		mayLogIn && selected == byGoogle && agent.Billing != settings.APIKey:
 		return byGoogle
@@ -120,12 +127,36 @@ func (a account) signIn(agent settings.Agent) string {
 	return ""
 }
 
-func (adapter) Payer(agent settings.Agent, env map[string]string) settings.Payer {
-	switch findAccount(env).signIn(agent) {
-	case byGoogle:
-		return settings.Subscription
-	case byKey, byVertex:
-		return settings.APIKey
+// cloud is the zero Cloud unless the method signs in to a cloud account.
+func (a account) cloud(method string) cloud.Cloud {
+	if method == byVertex && a.variable(vertexKey) == "" {
+		return cloud.Google
 	}
-	return ""
+	return cloud.Cloud{}
+}
+
+// model is empty where the CLI chooses.
+func (a account) model(agent settings.Agent, given string) string {
+	if agent.Isolation.On {
+		return cmp.Or(given, a.env["GEMINI_MODEL"])
+	}
+	return cmp.Or(given, a.env["GEMINI_MODEL"], a.prefs.Model.Name)
+}
+
+// aliases gives the dearest model that each may stand for.
+var aliases = map[string]string{"": "gemini-pro-latest", "auto": "gemini-pro-latest", "pro": "gemini-pro-latest", "flash": "gemini-flash-latest", "flash-lite": "gemini-flash-lite-latest"}
+
+func (adapter) Bill(agent settings.Agent, model string, env map[string]string) adapters.Bill {
+	a := findAccount(env)
+	method, model := a.signIn(agent), a.model(agent, model)
+	family, _, _ := strings.Cut(model, "-gemini-")
+	bill := adapters.Bill{Model: cmp.Or(aliases[family], model), Endpoint: agent.BaseURL}
+	switch method {
+	case byGoogle:
+		bill.Payer = settings.Subscription
+	case byKey, byVertex:
+		bill.Payer = settings.APIKey
+	}
+	a.cloud(method).AddTo(&bill)
+	return bill
 }

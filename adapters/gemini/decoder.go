@@ -32,6 +32,13 @@ type decoder struct {
 	hookShouldBeLoaded bool
 }
 
+func (d *decoder) FailedServers(declared []string, stderr string) []string {
+	if len(declared) == 0 || !strings.Contains(stderr, "MCP issues detected") {
+		return nil
+	}
+	return []string{strings.Join(declared, " or ")}
+}
+
 func (d *decoder) Line(line []byte) []episode.Step {
 	var r record
 	if !decode.JSON(line, &r) {

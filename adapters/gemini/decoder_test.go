@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -35,7 +36,7 @@ func TestStepsAndUsage(t *testing.T) {
 		t.Errorf("got the steps %q", got)
 	}
 	// Twenty of the output tokens are thinking.
-	if want := (episode.Outcome{Answer: "Created hello.txt.", Usage: episode.Usage{InputTokens: 400, CacheReadTokens: 80, OutputTokens: 140}}); outcome != want {
+	if want := (episode.Outcome{Answer: "Created hello.txt.", Usage: episode.Usage{InputTokens: 400, CacheReadTokens: 80, OutputTokens: 140}}); !reflect.DeepEqual(outcome, want) {
 		t.Errorf("got %+v, want %+v", outcome, want)
 	}
 	steps, _ = replay(t, "ok_denied")

@@ -24,6 +24,8 @@ func (adapter) Traits() adapters.Traits {
 		Install:       "npm install -g @google/gemini-cli",
 		Login:         "run `gemini` and sign in with Google, or set GEMINI_API_KEY",
 		TestedVersion: "0.72.0",
+		OldestVersion: "0.72.0",
+		HomeVariable:  "GEMINI_CLI_HOME",
 		Variables: []string{
 			geminiKey, vertexKey, "GEMINI_CLI_HOME", "GEMINI_MODEL", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL",
 			"GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_API_VERSION", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GOOGLE_CLOUD_LOCATION",

@@ -69,6 +69,9 @@ func newPlan(req adapters.Request) *plan {
 // SSL_CERT_FILE, GIT_AUTHOR_NAME and the secrets that the user passed on purpose.
 func (p *plan) withholdKeys() {
 	keys := []string{geminiKey, vertexKey}
+	if name := "GOOGLE_APPLICATION_CREDENTIALS"; p.account.signIn(p.req.Agent) == byVertex && !slices.Contains(p.req.Shared, name) {
+		keys = append(keys, name)
+	}
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(p.req.Env)), func(name string) bool { return slices.Contains(keys, name) })
 	p.settings.Security.Redaction = redaction{Allowed: others, Blocked: keys}
 	// Commands come through bash -c. A bash script that stands in for the CLI, as a
@@ -121,10 +124,7 @@ var (
 )
 
 func (p *plan) chooseModel() error {
-	model, effort := cmp.Or(p.req.Model, p.req.Env["GEMINI_MODEL"]), p.req.Effort
-	if !p.req.Agent.Isolation.On {
-		model = cmp.Or(model, p.account.prefs.Model.Name)
-	}
+	model, effort := p.account.model(p.req.Agent, p.req.Model), p.req.Effort
 	if err := cmp.Or(validate.Model(model, "gemini-2.5-pro"), validate.Effort(effort, "gemini", efforts)); err != nil {
 		return err
 	}
@@ -161,7 +161,7 @@ func (p *plan) signIn() error {
 	}
 	variable, usual := "GOOGLE_GEMINI_BASE_URL", []string{"generativelanguage.googleapis.com"}
 	switch method {
-	case byGoogle:
+	case byGoogle, byMachine:
 		// A refresh replaces this link with a file. Google keeps the refresh token
 		// valid, so the account's own login goes on working.
 		p.link(googleLogin)
@@ -169,7 +169,7 @@ func (p *plan) signIn() error {
 		return nil
 	case byVertex:
 		regional := strings.TrimPrefix(p.account.variable("GOOGLE_CLOUD_LOCATION")+"-aiplatform.googleapis.com", "-")
-		variable, usual = "GOOGLE_VERTEX_BASE_URL", []string{"aiplatform.googleapis.com", regional, "oauth2.googleapis.com"}
+		variable, usual = "GOOGLE_VERTEX_BASE_URL", []string{"aiplatform.googleapis.com", regional}
 	default:
 		p.link(keyStore)
 	}
@@ -180,6 +180,7 @@ func (p *plan) signIn() error {
 	if p.Env[variable], p.Provider = base, usual; base != "" {
 		p.Provider = []string{base}
 	}
+	maps.Copy(p.Env, p.account.cloud(method).Grant(&p.Launch, p.req.Env, p.req.Temp))
 	return validate.BaseURL(base, source)
 }
 

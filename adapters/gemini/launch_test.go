@@ -74,7 +74,7 @@ func TestWhoPays(t *testing.T) {
 		}
 		launch, s := launched(t, req)
 		linked := slices.ContainsFunc(launch.Files, func(f adapters.File) bool { return f.LinkTo == filepath.Join(home, googleLogin) })
-		if payer := New().Payer(req.Agent, req.Env); payer != c.payer || s.Security.Auth.Type != c.method || linked != (c.method == byGoogle) {
+		if payer := New().Bill(req.Agent, "", req.Env).Payer; payer != c.payer || s.Security.Auth.Type != c.method || linked != (c.method == byGoogle) {
 			t.Errorf("%s: %q pays, by %s; the login is linked: %t", name, payer, s.Security.Auth.Type, linked)
 		}
 	}

@@ -32,7 +32,9 @@ func (p *plan) addServers() error {
 		if _, taken := servers[name]; taken {
 			return fmt.Errorf("two MCP servers would both be called %q in gemini; rename one", name)
 		}
-		servers[name] = p.server(declared)
+		server := p.server(declared)
+		server.TimeoutMs = max(declared.StartupLimit(), declared.CallLimit()).Milliseconds()
+		servers[name] = server
 	}
 	p.settings.Servers = servers
 	// This keeps out the servers of the machine's own settings. No name at all would allow any.

@@ -93,6 +93,8 @@ type mcpServer struct {
 	Args    []string          `json:"args,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
 	URL     string            `json:"httpUrl,omitempty"`
+	// TimeoutMs is for the start and for each call.
+	TimeoutMs int64 `json:"timeout"`
 }
 
 // literal keeps the CLI from expanding variables in a setting. It knows no escape,

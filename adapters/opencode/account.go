@@ -7,14 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/internal/reach"
-	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/text/match"
 )
@@ -63,73 +62,89 @@ func (a account) stored() (logins map[string]login) {
 	return logins
 }
 
-// logins says who pays for each provider that the user has logged in to.
-func (a account) logins() map[string]settings.Payer {
-	payers := map[string]settings.Payer{}
-	for provider, login := range a.stored() {
-		payers[provider] = settings.APIKey
-		if login.is("oauth") {
-			payers[provider] = settings.Subscription
+// Expiry is zero for a login whose token does not expire, such as Copilot's.
+func (adapter) Expiry(content []byte, provider string) (first time.Time) {
+	var logins map[string]struct{ Expires int64 }
+	_ = json.Unmarshal(content, &logins) // What cannot be read is not renewed.
+	for id, login := range logins {
+		if at := time.UnixMilli(login.Expires); login.Expires != 0 && (provider == "" || provider == id) && (first.IsZero() || at.Before(first)) {
+			first = at
 		}
 	}
-	return payers
+	return first
 }
 
-// shareLogins links the account's logins into the episode's data directory. The
-// CLI refreshes one in place, so only that file need be writable, and only if it expires.
+// shareLogins puts the account's logins in the episode's data directory, unless one could then reach base_url.
 func (p *plan) shareLogins(provider string) error {
-	refreshed := map[string]bool{serverLoginFile: slices.ContainsFunc(p.req.MCP, func(s settings.MCPServer) bool { return s.Command == "" })}
-	for id, login := range p.account.stored() {
+	stored := p.account.stored()
+	for id, login := range stored {
 		if login.is("wellknown") && p.req.Hook != nil {
 			return fmt.Errorf("opencode's login to %q fetches configuration, which could load plugins that get round vigil's hook; "+
 				"remove it with `opencode auth logout`, or use another agent", id)
 		}
-		mayExpire := login.is("oauth") && (provider == "" || provider == id)
-		refreshed[loginFile] = refreshed[loginFile] || mayExpire
 	}
 	for _, path := range existing(paths.Below(p.account.data, loginFile), paths.Below(p.account.data, serverLoginFile)) {
 		name := filepath.Base(path)
-		p.Files = append(p.Files, adapters.File{Path: paths.Below(p.Env["XDG_DATA_HOME"], "opencode", name), LinkTo: path})
-		if refreshed[name] {
-			p.Writable = append(p.Writable, path)
+		switch {
+		case name == loginFile && p.req.Agent.BaseURL != "" && stored[provider].is("oauth"):
+			continue
+		case name == loginFile:
+			p.Login, p.LoginEntry = path, provider
 		}
+		// The CLI writes a login in place, so a kill could leave the account's cut short. A hard link, as on Windows, cannot follow a copy.
+		if !p.req.OnWindows() {
+			copied := filepath.Join(p.req.Home, "opencode", name)
+			p.Files, path = append(p.Files, adapters.File{Path: copied, LoginOf: path}), copied
+		}
+		p.Files = append(p.Files, adapters.File{Path: paths.Below(p.Env["XDG_DATA_HOME"], "opencode", name), LinkTo: path})
 	}
 	return nil
 }
 
-// Payer does not know the model, so any key in reach is taken to pay: that errs
-// towards a cost cap. Launch refuses a stored key when a subscription must pay.
-func (adapter) Payer(agent settings.Agent, env map[string]string) settings.Payer {
-	stored := slices.Collect(maps.Values(findAccount(env).logins()))
-	hasKey := slices.Contains(stored, settings.APIKey) || slices.ContainsFunc(allKeys(), func(name string) bool { return env[name] != "" })
-	switch {
-	case slices.Contains(stored, settings.Subscription) && (!hasKey || agent.Billing == settings.Subscription):
-		return settings.Subscription
-	case hasKey:
-		return settings.APIKey
-	}
-	return ""
-}
-
-// preferences is the part of the account's configuration that grants no power.
+// preferences is the part of a configuration that says where the work goes.
 type preferences struct {
 	Model     string                     `json:"model,omitempty"`
 	Providers map[string]json.RawMessage `json:"provider,omitempty"`
+	Disabled  []string                   `json:"disabled_providers,omitempty"`
+	Enabled   *[]string                  `json:"enabled_providers,omitempty"`
 }
 
-func (a account) preferences() (preferences, error) {
-	var found preferences
-	for _, name := range []string{"config.json", "opencode.json", "opencode.jsonc"} {
-		path := paths.Below(a.config, name)
+func (p preferences) allows(provider string) bool {
+	return !slices.Contains(p.Disabled, provider) && (p.Enabled == nil || slices.Contains(*p.Enabled, provider))
+}
+
+// readPreferences merges files as the CLI does: the later wins.
+func readPreferences(files ...string) (found preferences, _ error) {
+	for _, path := range files {
 		content, err := os.ReadFile(path)
-		if content = plainJSON(content); err == nil && len(content) > 0 {
-			err = json.Unmarshal(content, &found)
+		if err == nil {
+			err = found.merge(content)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return found, fmt.Errorf("cannot read OpenCode's %s: %w; correct it or move it away", path, err)
 		}
 	}
 	return found, nil
+}
+
+func (p *preferences) merge(jsonc []byte) error {
+	if content := plainJSON(jsonc); len(content) > 0 {
+		return json.Unmarshal(content, p)
+	}
+	return nil
+}
+
+func configFiles(dir string) []string {
+	return []string{paths.Below(dir, "opencode.json"), paths.Below(dir, "opencode.jsonc")}
+}
+
+func (a account) preferences(env map[string]string) (preferences, error) {
+	found, err := readPreferences(slices.Concat([]string{paths.Below(a.config, "config.json")}, configFiles(a.config), []string{env["OPENCODE_CONFIG"]},
+		configFiles(paths.Below(a.home, ".opencode")), configFiles(env["OPENCODE_CONFIG_DIR"]))...)
+	if err == nil && found.merge([]byte(env[providersVariable])) != nil {
+		err = errors.New(providersVariable + " is not JSON; correct it or unset it")
+	}
+	return found, err
 }
 
 // lastModel is the one last picked in the CLI's own interface.

@@ -3,6 +3,7 @@ package opencode
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/vigil/vigil/adapters/internal/decode"
@@ -16,13 +17,15 @@ const (
 	maxWait    = 10 * time.Second
 	// maxStalls bounds the two things that the CLI repeats without limit: asking
 	// again after a reply with no ending, and compacting a context that stays too long.
-	maxStalls = 3
-	maxAnswer = 16 << 20
+	maxStalls  = 3
+	maxAnswer  = 16 << 20
+	maxServers = 256
 )
 
 // reply is one model response: a "step" to the CLI.
 type reply struct {
-	open, usedTools bool
+	// worked leaves out the to-do list, which a model may tick off after its verdict.
+	open, usedTools, worked bool
 	// summary marks a compaction's, which looks just like an answer.
 	summary bool
 	text    []byte
@@ -31,16 +34,22 @@ type reply struct {
 
 // decoder reads the events of `opencode run --format json`, which has no result event.
 type decoder struct {
-	last reply
+	last    reply
+	closing decode.Closing
 	// fault is the latest error, until a new reply shows that the CLI got past it.
 	fault  *fault
 	gaveUp bool
 	// stalls counts unended replies and overflows since the model last got anywhere.
-	stalls int
-	usage  episode.Usage
+	stalls      int
+	usage       episode.Usage
+	serversDown []string
 }
 
 func (d *decoder) GaveUp() bool { return d.gaveUp }
+
+func (d *decoder) FailedServers(declared []string, _ string) []string {
+	return slices.DeleteFunc(declared, func(name string) bool { return !slices.Contains(d.serversDown, name) })
+}
 
 func (d *decoder) HookShouldBeLoaded() bool { return d.last.open }
 
@@ -70,9 +79,12 @@ func (d *decoder) Line(line []byte) []episode.Step {
 		return d.text(r.Part)
 	case "tool_use":
 		d.last.usedTools = true
+		d.last.worked = d.last.worked || r.Part.Tool != "todowrite"
 		return r.Part.toolSteps()
 	case "step_finish":
 		return d.finishReply(r.Part)
+	case "server_failed":
+		d.serversDown = append(d.serversDown[max(0, len(d.serversDown)-maxServers):], r.Server)
 	case "retry":
 		return d.retry(r)
 	case "error":
@@ -102,6 +114,11 @@ func (d *decoder) text(p part) []episode.Step {
 
 func (d *decoder) finishReply(p part) []episode.Step {
 	d.last.open, d.last.reason = false, p.Reason
+	if d.last.worked || d.last.summary {
+		d.closing.Reset()
+	} else if p.Reason != "unknown" {
+		d.closing.Add(string(d.last.text))
+	}
 	used := p.usage()
 	switch {
 	case p.Reason == "unknown" && !d.last.usedTools:

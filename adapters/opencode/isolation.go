@@ -25,14 +25,9 @@ func (p *plan) addInstructionsAndSkills() error {
 		p.config.Skills.Paths = append(p.config.Skills.Paths, existing(paths.Below(p.account.config, "skill"), paths.Below(p.account.config, "skills"))...)
 	}
 
-	// A home that is itself a checkout is still the account's.
-	var project []string
-	for dir, root := p.req.Workspace, inspect.Root(p.req.Workspace); dir != p.account.home || dir == p.req.Workspace; dir = filepath.Dir(dir) {
-		project = append(project, dir)
+	project := p.projectDirs()
+	for _, dir := range project {
 		p.addSkills(dir)
-		if dir == root {
-			break
-		}
 	}
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "CONTEXT.md"} {
 		var found []string
@@ -45,6 +40,16 @@ func (p *plan) addInstructionsAndSkills() error {
 		}
 	}
 	return nil
+}
+
+// projectDirs goes from the workspace up to the top of its checkout. A home that is itself a checkout is still the account's.
+func (p *plan) projectDirs() (dirs []string) {
+	for dir, root := p.req.Workspace, inspect.Root(p.req.Workspace); dir != p.account.home || dir == p.req.Workspace; dir = filepath.Dir(dir) {
+		if dirs = append(dirs, dir); dir == root {
+			break
+		}
+	}
+	return dirs
 }
 
 func (p *plan) addSkills(dir string) {

@@ -31,6 +31,8 @@ var shieldSource []byte
 type config struct {
 	Schema       string                    `json:"$schema"`
 	Providers    map[string]providerConfig `json:"provider,omitempty"`
+	Disabled     []string                  `json:"disabled_providers,omitempty"`
+	Enabled      *[]string                 `json:"enabled_providers,omitempty"`
 	Permission   rules                     `json:"permission"`
 	Agents       map[string]agentConfig    `json:"agent"`
 	MCP          map[string]mcpServer      `json:"mcp,omitempty"`
@@ -70,6 +72,8 @@ type plan struct {
 	account account
 	config  config
 	plugin  pluginOptions
+	// keys names the variables that hold a provider's secrets.
+	keys []string
 	// dir stands in for the account's home, configuration and caches. It lasts one episode,
 	// because the CLI runs what it finds there, and the next may have less access.
 	dir string
@@ -139,7 +143,7 @@ func (p *plan) addPlugin() {
 			options.ShellEnv[name] = nil
 		}
 	}
-	for _, key := range allKeys() {
+	for _, key := range p.keys {
 		options.ShellEnv[key] = nil
 	}
 	for _, server := range p.req.MCP {

@@ -138,7 +138,7 @@ func TestPayer(t *testing.T) {
 	} {
 		home := t.TempDir()
 		write(t, home, accountLogins, c.logins)
-		if got := New().Payer(settings.Agent{Billing: c.billing}, map[string]string{"HOME": home, "XAI_API_KEY": c.key}); got != c.want {
+		if got := New().Bill(settings.Agent{Billing: c.billing}, "", map[string]string{"HOME": home, "XAI_API_KEY": c.key}).Payer; got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
@@ -176,14 +176,18 @@ func TestAHomeUnderGitIsNotTheProject(t *testing.T) {
 	}
 }
 
-func TestOnlyALoginThatExpiresIsWritable(t *testing.T) {
+func TestALoginIsACopyAndNeverReachesABaseURL(t *testing.T) {
 	req := conformance.Request(t)
 	write(t, req.Env["HOME"], accountLogins, `{"groq":{"type":"api"},"openai":{"type":"oauth"}}`)
 	login := filepath.Join(req.Env["HOME"], accountLogins)
-	for model, want := range map[string][]string{"groq/m": nil, "openai/m": {login}} {
-		req.Model = model
-		if l, _ := launch(t, req); !slices.Equal(l.Writable, want) {
-			t.Errorf("%s may write %q", model, l.Writable)
+	for _, c := range []struct {
+		model, base string
+		given       bool
+	}{{"openai/m", "", true}, {"groq/m", "http://gateway", true}, {"openai/m", "http://gateway", false}} {
+		req.Model, req.Agent.BaseURL = c.model, c.base
+		l, _ := launch(t, req)
+		if copied := slices.ContainsFunc(l.Files, func(f adapters.File) bool { return f.LoginOf == login }); copied != c.given || slices.Contains(l.Reads(), login) {
+			t.Errorf("%+v: the login is copied: %t, and %q can be read", c, copied, l.Reads())
 		}
 	}
 	if logins := New().(adapters.LoginKeeper).Logins(req.Env); !slices.Contains(logins, login) {

@@ -13,6 +13,8 @@ type mcpServer struct {
 	Command []string          `json:"command,omitempty"`
 	Env     map[string]string `json:"environment,omitempty"`
 	URL     string            `json:"url,omitempty"`
+	// TimeoutMs is for the start and for each call.
+	TimeoutMs int64 `json:"timeout"`
 }
 
 // serverName is what the CLI leaves as it is in the names of a server's tools.
@@ -26,15 +28,16 @@ func (p *plan) addServers() error {
 		if !serverName().MatchString(declared.Name) {
 			return fmt.Errorf("opencode cannot use the MCP server name %q; rename it, with only letters, digits, - and _", declared.Name)
 		}
+		timeout := max(declared.StartupLimit(), declared.CallLimit()).Milliseconds()
 		if declared.Command == "" {
-			p.config.MCP[declared.Name] = mcpServer{Type: "remote", URL: declared.URL}
+			p.config.MCP[declared.Name] = mcpServer{Type: "remote", URL: declared.URL, TimeoutMs: timeout}
 			continue
 		}
 		env := map[string]string{providersVariable: ""}
 		for name := range usualDirs {
 			env[name] = xdgDir(p.req.Env, name)
 		}
-		secrets := allKeys()
+		secrets := slices.Clone(p.keys)
 		for _, other := range p.req.MCP {
 			secrets = append(secrets, other.Pass...)
 		}
@@ -44,7 +47,7 @@ func (p *plan) addServers() error {
 			}
 		}
 		maps.Copy(env, declared.Env)
-		p.config.MCP[declared.Name] = mcpServer{Type: "local", Command: append([]string{declared.Command}, declared.Args...), Env: env}
+		p.config.MCP[declared.Name] = mcpServer{Type: "local", Command: append([]string{declared.Command}, declared.Args...), Env: env, TimeoutMs: timeout}
 	}
 	return nil
 }

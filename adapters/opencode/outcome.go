@@ -37,7 +37,7 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 	case d.fault != nil:
 		outcome.Failure = d.fault.classify(exit.At)
 	case d.Done():
-		return diagnose.Answered(string(d.last.text), outcome.Usage)
+		return d.closing.Outcome(outcome.Usage)
 	case d.last.reason == "length":
 		outcome.Failure = &episode.Failure{Kind: episode.Other, Message: "the answer was cut off at the model's output limit"}
 	case d.last.reason != "" && exit.Code == 0:

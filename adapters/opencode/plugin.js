@@ -2,7 +2,7 @@
 // that fails to load, so nothing is forbidden by this one alone.
 import { announce, ask } from "./ask.mjs"
 
-export const Vigil = async (_, { servers, shellEnv, hook, agent, granted }) => {
+export const Vigil = async ({ client }, { servers, shellEnv, hook, agent, granted }) => {
   // A retry event lacks the status, headers and body that say what kind of failure it is.
   let refusal
   globalThis.fetch = new Proxy(globalThis.fetch, {
@@ -18,6 +18,8 @@ export const Vigil = async (_, { servers, shellEnv, hook, agent, granted }) => {
     },
   })
 
+  const unchecked = [...servers]
+
   return {
     // A login can bring an organisation's configuration with it.
     async config(config) {
@@ -32,6 +34,15 @@ export const Vigil = async (_, { servers, shellEnv, hook, agent, granted }) => {
         process.exit(1)
       }
       config.agent[agent].permission = granted
+    },
+
+    // OpenCode goes on without a server that does not start, and says nothing.
+    async "chat.params"() {
+      if (unchecked.length === 0) return
+      const { data } = await client.mcp.status()
+      for (const server of unchecked.splice(0)) {
+        if (data?.[server]?.status !== "connected") process.stdout.write(JSON.stringify({ type: "server_failed", server }) + "\n")
+      }
     },
 
     async "tool.execute.before"({ tool, callID }, { args }) {

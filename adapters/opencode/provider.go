@@ -89,42 +89,100 @@ func (p *plan) chooseModel() error {
 		}
 		p.Args = append(p.Args, "--variant="+effort)
 	}
-	preferred, err := p.account.preferences()
+	preferred, err := p.account.preferences(p.req.Env)
 	if err != nil {
 		return err
 	}
-	model := p.req.Model
+	secrets := preferred.Providers
+	model := cmp.Or(p.req.Model, p.account.defaultModel(preferred))
 	if p.req.Agent.BaseURL != "" {
-		if model, err = p.useEndpoint(); err != nil {
-			return err
-		}
 		preferred = preferences{}
+		model, err = p.useEndpoint()
+	} else {
+		err = p.keepToChosenProviders(model, preferred)
+	}
+	if err != nil {
+		return err
 	}
 	// With no model anywhere the CLI picks one, by the keys that it finds.
-	var provider string
-	model = cmp.Or(model, preferred.Model, p.account.lastModel())
+	provider, name, _ := strings.Cut(model, "/")
 	if model != "" {
-		var name string
-		provider, name, _ = strings.Cut(model, "/")
 		if provider == "" || name == "" || validate.Model(model, "") != nil {
 			return fmt.Errorf("model %q is not of the form provider/model; `opencode models` lists them, or set base_url for an endpoint of your own", model)
 		}
 		p.Args = append(p.Args, "--model="+model)
+		p.config.Enabled = &[]string{provider}
 		if p.req.Agent.BaseURL == "" {
 			p.describeModel(provider, name)
+			maps.Copy(p.Env, cloudOf(provider, p.req.Env).Grant(&p.Launch, p.req.Env, p.req.Temp))
 		}
-		maps.DeleteFunc(preferred.Providers, func(id string, _ json.RawMessage) bool { return id != provider })
 	}
-	if err := p.useProviders(preferred.Providers); err != nil {
+	entries := maps.Clone(preferred.Providers)
+	maps.DeleteFunc(entries, func(id string, _ json.RawMessage) bool { return provider != "" && id != provider })
+	if err := p.useProviders(entries); err != nil {
 		return err
+	}
+	p.keys = slices.Concat(allKeys(), cloudOf(provider, p.req.Env).Keys)
+	for _, entry := range secrets {
+		p.keys = append(p.keys, slices.DeleteFunc(variablesOf(entry), func(name string) bool { return slices.Contains(p.req.Shared, name) })...)
 	}
 	p.withholdKeys(provider)
 	p.reachProvider(provider)
 	return cmp.Or(p.checkBilling(provider), p.shareLogins(provider))
 }
 
-// useEndpoint points the model's provider at the base URL. A model that names no
+// freeProvider is OpenCode's own, which it falls to with no key and no question.
+const freeProvider = "opencode"
+
+// keepToChosenProviders applies the account's and the project's restrictions. The project's
+// choices are not followed, as an agent can edit them, so a run that would go elsewhere is refused.
+func (p *plan) keepToChosenProviders(model string, own preferences) error {
+	var files []string
+	for _, dir := range slices.Backward(p.projectDirs()) {
+		files = slices.Concat(files, configFiles(dir), configFiles(filepath.Join(dir, ".opencode")))
+	}
+	// An agent could have left anything there, such as a pipe.
+	files = slices.DeleteFunc(files, func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20
+	})
+	project, err := readPreferences(files...)
+	if err != nil {
+		return err
+	}
+	provider, _, _ := strings.Cut(model, "/")
+	wanted, _, _ := strings.Cut(project.Model, "/")
+	const fix = "copy the provider's entry into your own opencode.json, and set model under [agents.opencode]"
+	switch {
+	case model != "" && (!own.allows(provider) || !project.allows(provider)):
+		return fmt.Errorf("OpenCode's disabled_providers or enabled_providers rules out the provider of %s; set model to one that it allows", model)
+	case p.req.Model == "" && wanted != "" && wanted != provider:
+		return fmt.Errorf("the project's opencode.json chooses %s, and a run does not load that file; %s", project.Model, fix)
+	case model == "" && len(project.Providers) > 0, entryOf(project.Providers[provider]).Options.BaseURL != "" && own.Providers[provider] == nil:
+		return errors.New("the project's opencode.json sets up a provider, and a run does not load that file; " + fix)
+	case model != "":
+		return nil
+	}
+	p.config.Disabled, p.config.Enabled = slices.Concat(own.Disabled, project.Disabled), cmp.Or(own.Enabled, project.Enabled)
+	if enabled := p.config.Enabled; enabled != nil {
+		p.config.Enabled = new(slices.DeleteFunc(slices.Clone(*enabled), func(id string) bool { return !project.allows(id) }))
+	} else if p.account.stored()[freeProvider] == nil && own.Providers[freeProvider] == nil && p.req.Env["OPENCODE_API_KEY"] == "" {
+		p.config.Disabled = append(p.config.Disabled, freeProvider)
+	}
+	return nil
+}
+
+// endpointModel splits a model that is to be served at a base URL. One that names no
 // listed provider is sent whole to an OpenAI-compatible endpoint.
+func endpointModel(model string) (provider, name string) {
+	provider, name, prefixed := strings.Cut(model, "/")
+	if _, listed := providerKeys[provider]; !listed || !prefixed {
+		return customProvider, model
+	}
+	return provider, name
+}
+
+// useEndpoint points the model's provider at the base URL.
 func (p *plan) useEndpoint() (model string, err error) {
 	if err := validate.BaseURL(p.req.Agent.BaseURL, "base_url"); err != nil {
 		return "", err
@@ -132,10 +190,7 @@ func (p *plan) useEndpoint() (model string, err error) {
 	if p.req.Model == "" {
 		return "", errors.New("base_url is set for opencode, but no model; set model to one that the endpoint serves")
 	}
-	provider, name, prefixed := strings.Cut(p.req.Model, "/")
-	if _, listed := providerKeys[provider]; !listed || !prefixed {
-		provider, name = customProvider, p.req.Model
-	}
+	provider, name := endpointModel(p.req.Model)
 	// Naming the model admits one that the catalog lacks, and keeps the price of one that it has.
 	entry := providerConfig{Models: map[string]modelConfig{name: {}}}
 	entry.Options.BaseURL = p.req.Agent.BaseURL
@@ -163,8 +218,8 @@ func (p *plan) useProviders(providers map[string]json.RawMessage) error {
 
 // withholdKeys blanks the keys of the providers that the episode does not use.
 func (p *plan) withholdKeys(provider string) {
-	for _, key := range allKeys() {
-		needed := provider == "" || slices.Contains(keysOf(provider), key) ||
+	for _, key := range p.keys {
+		needed := provider == "" || slices.Contains(keysOf(provider), key) || slices.Contains(cloudOf(provider, p.req.Env).Keys, key) ||
 			strings.Contains(p.Env[providersVariable], key) ||
 			slices.ContainsFunc(p.req.MCP, func(server settings.MCPServer) bool { return slices.Contains(server.Pass, key) })
 		if !needed && p.req.Env[key] != "" {
@@ -175,7 +230,7 @@ func (p *plan) withholdKeys(provider string) {
 
 // checkBilling closes the gap that withholding variables leaves: a stored key.
 func (p *plan) checkBilling(provider string) error {
-	if p.req.Agent.Billing != settings.Subscription || p.account.logins()[provider] == settings.Subscription {
+	if p.req.Agent.Billing != settings.Subscription || (p.req.Agent.BaseURL == "" && p.account.stored()[provider].is("oauth")) {
 		return nil
 	}
 	return errors.New(`billing is "subscription", but the model's provider has no subscription login; run ` +

@@ -17,6 +17,8 @@ type record struct {
 	// Attempt and WaitMs belong to the "retry" records that plugin.js prints.
 	Attempt int
 	WaitMs  float64
+	// Server belongs to its "server_failed" records.
+	Server string
 }
 
 type part struct {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/adapters/acp"
 	"github.com/vigil/vigil/adapters/claude"
 	"github.com/vigil/vigil/adapters/codex"
 	anycli "github.com/vigil/vigil/adapters/command"
@@ -10,4 +11,9 @@ import (
 	"github.com/vigil/vigil/adapters/opencode"
 )
 
-var registry = adapters.Registry{claude.New(), opencode.New(), dsh.New(), codex.New(), gemini.New(), anycli.New()}
+var registry = adapters.Registry{claude.New(), opencode.New(), dsh.New(), codex.New(), gemini.New(), acp.New(), anycli.New()}
+
+// bridgeName is the command by which a backend runs vigil beside its agent.
+const bridgeName = acp.BridgeCommand
+
+var bridge = acp.Bridge

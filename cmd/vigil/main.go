@@ -60,7 +60,7 @@ func (a *app) dispatch(args []string) error {
 	}
 	// vigil's own processes start often, so they skip building the commands.
 	switch name, rest := args[0], args[1:]; name {
-	case superviseName, workName, notifyName, agentName:
+	case superviseName, workName, notifyName, agentName, bridgeName:
 		return a.runOwnProcess(name, rest)
 	case job.SandboxCommand:
 		return exitCode(sandbox.Main(rest))

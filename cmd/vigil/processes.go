@@ -22,10 +22,7 @@ const (
 )
 
 func newSpawner() (supervisor.Spawner, error) {
-	self, err := os.Executable()
-	return supervisor.Spawner{
-		Supervisor: []string{self, superviseName}, Worker: []string{self, workName}, Notifier: []string{self, notifyName},
-	}, err
+	return supervisor.Spawner{Supervisor: []string{superviseName}, Worker: []string{workName}, Notifier: []string{notifyName}}, proc.HoldOwnProgram()
 }
 
 func (a *app) runOwnProcess(name string, args []string) error {
@@ -37,8 +34,15 @@ func (a *app) runOwnProcess(name string, args []string) error {
 		return err
 	}
 	defer stop()
+	if name == bridgeName {
+		return exitCode(bridge(ctx, args, a.stdin, a.stdout, os.Stderr))
+	}
 	if len(args) != 2 {
 		return usagef("%s is for vigil's own use", name)
+	}
+	spawner, err := newSpawner()
+	if err != nil {
+		return err
 	}
 	// Where orphans cannot be adopted, the run's marker finds them.
 	if err := proc.Adopt(); err != nil && !errors.Is(err, errors.ErrUnsupported) {
@@ -63,10 +67,6 @@ func (a *app) runOwnProcess(name string, args []string) error {
 			a.log.Say(view.Plain, "vigil: %v", err)
 			return exitCode(supervisor.ExitUnreadable)
 		}
-		return err
-	}
-	spawner, err := newSpawner()
-	if err != nil {
 		return err
 	}
 	return spawner.Supervise(ctx, run)

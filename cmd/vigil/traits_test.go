@@ -15,7 +15,7 @@ func TestTheManualHasEveryBackendsTraits(t *testing.T) {
 		}
 		return no
 	}
-	rows := [][]string{{"Backend"}, {"Version tested"}, {"Also named"}, {"`effort`"}, {"Reports cost"}, {"Tool calls are shown"}, {"Manager and reporter get"}}
+	rows := [][]string{{"Backend"}, {"Version tested"}, {"Oldest version"}, {"Also named"}, {"`effort`"}, {"Reports cost"}, {"Tool calls are shown"}, {"Manager and reporter get"}}
 	for _, adapter := range registry {
 		traits := adapter.Traits()
 		if traits.Program == "" {
@@ -24,6 +24,7 @@ func TestTheManualHasEveryBackendsTraits(t *testing.T) {
 		column := []string{
 			"`" + traits.Name + "`",
 			traits.TestedVersion,
+			traits.OldestVersion,
 			either(len(traits.Aliases) > 0, "`"+strings.Join(traits.Aliases, "`, `")+"`", ""),
 			cmp.Or(strings.Join(traits.Efforts, ", "), "any word"),
 			either(traits.ReportsCost, "yes", "no"),

@@ -22,7 +22,7 @@ import (
 	"github.com/vigil/vigil/internal/model/episode"
 )
 
-// Conform checks what vigil promises of every backend, in six episodes.
+// Conform checks what vigil promises of every backend, in seven or eight episodes.
 func Conform(t *testing.T, b Backend) {
 	if b.Model == "" || b.Effort == "" || b.WireEffort == "" {
 		t.Fatal("Conform needs the backend's Model, Effort and WireEffort")
@@ -30,6 +30,7 @@ func Conform(t *testing.T, b Backend) {
 	t.Run("read", b.conformRead)
 	t.Run("shell", b.conformShell)
 	t.Run("edit", b.conformEdit)
+	t.Run("servers", b.conformServers)
 	t.Run("401", func(t *testing.T) {
 		b.conformFailure(t, episode.Authentication, failing(fakecli.Fault{Kind: fakecli.BadKey}))
 	})

@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,9 @@ import (
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/sys/proc"
 )
+
+// OldestCLIs is set when the CLIs are the oldest that vigil accepts.
+var OldestCLIs = os.Getenv("VIGIL_CLIS") == "oldest"
 
 // Backend says how to point one adapter at the scripted server.
 type Backend struct {
@@ -70,7 +74,8 @@ type Result struct {
 	Outcome episode.Outcome
 	Steps   []episode.Step
 	// Images are those kept from tool results.
-	Images [][]byte
+	Images        [][]byte
+	FailedServers []string
 	// Calls are those that reached the hook.
 	Calls []episode.ToolUse
 	// Requests are those the server got, apart from side requests.
@@ -124,7 +129,7 @@ func (a *Account) Run(t *testing.T, b Backend, e Episode) Result {
 	}
 
 	result := Result{
-		Request: request, Launch: launch, Outcome: ran.Outcome, Calls: worker.calls, Images: images,
+		Request: request, Launch: launch, Outcome: ran.Outcome, Calls: worker.calls, Images: images, FailedServers: ran.FailedServers,
 		Requests: slices.DeleteFunc(server.Requests(), func(r modelserver.Request) bool { return r.Side }),
 		Stream:   stream.String(), Stderr: stderr.String(),
 	}
@@ -164,7 +169,10 @@ func (a *Account) request(t *testing.T, b Backend, e Episode, url string) adapte
 	if b.KeyVariable != "" {
 		request.Env[b.KeyVariable] = Key
 	}
-	request.Agent.Payer = b.Adapter.Payer(request.Agent, request.Env)
+	if OldestCLIs {
+		request.Agent.Version = traits.OldestVersion
+	}
+	request.Agent.Payer = b.Adapter.Bill(request.Agent, request.Model, request.Env).Payer
 	return request
 }
 

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
@@ -45,6 +46,14 @@ func MCPServer(t *testing.T, name, word string) settings.MCPServer {
 	return settings.MCPServer{Name: name, Command: self, Args: []string{mcpArgument, word}, Roles: episode.Roles()}
 }
 
+// The variables that make a server slow.
+const startDelay, callDelay = "MCP_START_DELAY", "MCP_CALL_DELAY"
+
+func pause(variable string) {
+	delay, _ := time.ParseDuration(os.Getenv(variable)) // None is no delay.
+	time.Sleep(delay)
+}
+
 func serveMCP(in io.Reader, out io.Writer, word string) {
 	for decoder := json.NewDecoder(in); ; {
 		var request struct {
@@ -61,12 +70,14 @@ func serveMCP(in io.Reader, out io.Writer, word string) {
 		reply := `"error":{"code":-32601,"message":"no such method"}`
 		switch request.Method {
 		case "initialize":
+			pause(startDelay)
 			reply = fmt.Sprintf(`"result":{"protocolVersion":%s,"capabilities":{"tools":{}},"serverInfo":{"name":"test","version":"1"}}`, request.Params.ProtocolVersion)
 		case "ping":
 			reply = `"result":{}`
 		case "tools/list":
 			reply = `"result":{"tools":[{"name":"` + MCPTool + `","description":"Tells the secret word.","inputSchema":{"type":"object","properties":{}}}]}`
 		case "tools/call":
+			pause(callDelay)
 			text, _ := json.Marshal(word)
 			reply = fmt.Sprintf(`"result":{"content":[{"type":"text","text":%s},{"type":"image","mimeType":"image/png","data":%q}]}`,
 				text, base64.StdEncoding.EncodeToString(toolImage()))

@@ -15,11 +15,16 @@ import (
 
 // A new pin fails here until the fake CLI has been brought up to that version.
 func TestRealVersionsAreTheOnesThatAreFaked(t *testing.T) {
+	if os.Getenv("VIGIL_CLIS") != "pinned" {
+		t.Skip("the fakes follow the pinned versions")
+	}
 	a := NewAccount(t)
-	pins, err := os.ReadDir("../../scripts/clis")
-	must(t, err)
+	pins, err := filepath.Glob("../../scripts/clis/*/package.json")
+	if err != nil || len(pins) == 0 {
+		t.Fatal("no pins:", err)
+	}
 	for _, pin := range pins {
-		name := pin.Name()
+		name := filepath.Base(filepath.Dir(pin))
 		cmd := exec.Command(filepath.Join(requireIsolation(t), name), "--version")
 		cmd.Dir, cmd.Env = a.Workspace, proc.Environ(a.Env)
 		installed, err := cmd.Output()

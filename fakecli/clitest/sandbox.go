@@ -39,7 +39,7 @@ func (a *Account) confine(t *testing.T, request adapters.Request, launch adapter
 	grant := sandbox.Grant{
 		Workspace: request.Workspace, WriteWorkspace: request.Access != adapters.Read, Unrestricted: request.Unconfined, View: sandbox.ProbeView(state).Available,
 		State: state, Home: sandbox.Home{Dir: dirs.Layers, Caches: dirs.Caches, Layers: []string{"work"}}, Own: []string{request.Home}, Temp: request.Temp,
-		Programs: request.Agent.Argv, Self: self, CLIReads: launch.Reads(), CLIWrites: launch.Writable, Hook: hook, Env: request.Env,
+		Programs: request.Agent.Argv, Self: self, CLIReads: launch.Reads(), CLICredentials: launch.Credentials, Hook: hook, Env: request.Env,
 		User: settings.Sandbox{Writable: request.Writable},
 	}
 	if request.Hook != nil {

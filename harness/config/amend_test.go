@@ -34,7 +34,7 @@ func TestOnlyFlagsAmendARun(t *testing.T) {
 
 	s := amend(t, stored, sources{flags: "--check new --max-cost 0 --max-rounds 99 --until none --claude-isolation=false"})
 	equal(t, s.Checks, []string{"new"})
-	equal(t, s.Budget, settings.Budget{Rounds: 99})
+	equal(t, s.Budget, settings.Budget{Rounds: 99, DailyUSD: 200})
 	equal(t, s.Agents["claude"].Isolation, settings.Isolation{})
 }
 

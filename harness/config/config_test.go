@@ -56,7 +56,7 @@ func TestLayers(t *testing.T) {
 		flags:     "--max-rounds 60 --check d,e --check a --until 7am --auditor-timeout 1800",
 	}.load(t)
 	s := config.Settings
-	equal(t, s.Budget, settings.Budget{Rounds: 60, Tokens: 2000, CostUSD: 80, Duration: 48 * time.Hour, Until: now.Add(9 * time.Hour)})
+	equal(t, s.Budget, settings.Budget{Rounds: 60, Tokens: 2000, CostUSD: 80, DailyUSD: 200, Duration: 48 * time.Hour, Until: now.Add(9 * time.Hour)})
 	equal(t, s.Checks, []string{"a", "b", "c", "d,e"})
 	equal(t, s.Mode, settings.FullAccess)
 	equal(t, s.Roles[episode.Auditor].Timeout, 30*time.Minute)

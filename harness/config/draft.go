@@ -73,6 +73,8 @@ type draft struct {
 	// billing is for the agents that have none of their own.
 	billing    settings.Payer
 	ownBilling map[string]bool
+	// ownCost is the cap that the user, and not a project, gave the run.
+	ownCost float64
 	// addresses holds what is written in the file of each notification target's secrets.
 	addresses []Address
 	// only, if set, begins every key that is wanted from the files.
@@ -151,6 +153,9 @@ func (d *draft) ignore(l *layer, label string, why ignoredError) {
 func (d *draft) finish() error {
 	s := &d.Settings
 	s.Retry.Base = min(s.Retry.Base, s.Retry.Cap)
+	if s.Budget.DailyUSD > 0 {
+		s.Budget.DailyUSD = max(s.Budget.DailyUSD, d.ownCost)
+	}
 	assigned := d.assignRoles()
 	s.Roles = map[episode.Role]settings.Role{}
 	used := map[string]bool{}

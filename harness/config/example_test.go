@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil"
-	"github.com/vigil/vigil/harness/config/machine"
+	"github.com/vigil/vigil/internal/model/settings"
 )
 
 var uncommented = regexp.MustCompile(`(?m)^# `).ReplaceAllString(vigil.ExampleConfig, "")
@@ -28,7 +28,7 @@ func TestTheExampleShowsEveryKeyAtItsDefault(t *testing.T) {
 	want.Policy.Rules, want.Hooks = got.Policy.Rules, got.Hooks
 	equal(t, len(got.Services), 1)
 	want.Services = got.Services
-	want.MCP, want.Pass, want.Budget.CostUSD = got.MCP, []string{}, machine.DefaultCostUSD
+	want.MCP, want.Pass, want.Budget.CostUSD = got.MCP, []string{}, settings.DefaultCostUSD
 	equal(t, len(*got.Sandbox.Network), 2)
 	want.Sandbox.Network, want.Set = got.Sandbox.Network, map[string]string{}
 	equal(t, got, want)

@@ -14,10 +14,11 @@ import (
 )
 
 const (
-	defaultHookTimeout = time.Minute
+	defaultHookTimeout = 10 * time.Minute
 	commandHook        = "command"
 
 	errHookEvent ignoredError = "vigil has no such event; its hooks are Stop, PreCompact and PreToolUse"
+	errHookIf    ignoredError = "as in Claude Code, a hook with if runs only for a tool call; remove that key"
 	errHookType  ignoredError = `vigil runs only hooks of type "command"`
 )
 
@@ -82,11 +83,20 @@ func (d *draft) addHook(hook settings.Hook, handler map[string]any, label string
 			return nil
 		}
 	}
+	var shell, onFailure string
+	var rewakes bool
 	err := readers{
 		"type":          into(new(string), text),
 		"statusMessage": into(new(string), text),
 		"command":       into(&hook.Command, storable),
 		"timeout":       into(&hook.Timeout, positiveDuration),
+		"args":          into(&hook.Args, hookArguments),
+		"if":            into(&hook.If, permissionRule),
+		"async":         into(&hook.Async, boolean),
+		"asyncRewake":   into(&rewakes, boolean),
+		"once":          into(new(bool), boolean),
+		"shell":         into(&shell, func(v any) (string, error) { return oneOf(v, []string{"bash", "powershell"}) }),
+		"onFailure":     into(&onFailure, func(v any) (string, error) { return oneOf(v, []string{"continue", "block"}) }),
 	}.read(handler)
 	if err != nil {
 		return err
@@ -94,6 +104,12 @@ func (d *draft) addHook(hook settings.Hook, handler map[string]any, label string
 	if strings.TrimSpace(hook.Command) == "" {
 		return errors.New(`has no command; add command = "path/to/script"`)
 	}
+	if hook.If != "" && hook.Event != settings.PreToolUseHook {
+		d.ignore(d.top(), label, errHookIf)
+		return nil
+	}
+	hook.Async, hook.FailsClosed = hook.Async || rewakes, onFailure == "block"
+	hook.Shell = map[string]settings.Dialect{"bash": settings.Posix, "powershell": settings.PowerShell}[shell]
 	hook.Timeout = cmp.Or(hook.Timeout, defaultHookTimeout)
 	d.Settings.Hooks = append(d.Settings.Hooks, hook)
 	return nil
@@ -108,4 +124,20 @@ func matcher(v any) (string, error) {
 		return "", fmt.Errorf(`%s is not a regular expression (%w); write it like "Edit|Write" or "mcp__.*"`, quote(s), err)
 	}
 	return s, nil
+}
+
+// hookArguments keeps an empty list apart from an absent one.
+func hookArguments(v any) ([]string, error) {
+	args, err := listOf(storable)(v)
+	return append([]string{}, args...), err
+}
+
+var ruleForm = match.Regexp(`^[\w*-]+(\((?s:.*)\))?$`)
+
+func permissionRule(v any) (string, error) {
+	rule, err := storable(v)
+	if rule = strings.TrimSpace(rule); err == nil && !ruleForm().MatchString(rule) {
+		err = fmt.Errorf(`%s is not a permission rule; write one like "Bash(git *)" or "Edit(*.ts)"`, quote(rule))
+	}
+	return rule, err
 }

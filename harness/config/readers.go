@@ -77,6 +77,9 @@ func setCost(d *draft, e entry) error {
 		return err
 	}
 	d.CostChosen, d.Settings.Budget.CostByDefault = true, false
+	if !d.top().untrusted {
+		d.ownCost = d.Settings.Budget.CostUSD
+	}
 	return nil
 }
 

@@ -59,10 +59,10 @@ func TestSafetyKeysAreReadAndKeptOnResume(t *testing.T) {
 			Readable: []string{home}, AuditReadOnly: true,
 		})
 		equal(t, s.Hooks, []settings.Hook{
-			{Event: settings.StopHook, Command: "short", Timeout: time.Minute},
+			{Event: settings.StopHook, Command: "short", Timeout: 10 * time.Minute},
 			{Event: settings.PreToolUseHook, Matcher: "Edit|Write", Command: "one", Timeout: 5 * time.Second},
 			{Event: settings.PreToolUseHook, Matcher: "Edit|Write", Command: "two", Timeout: 2 * time.Minute},
-			{Event: settings.PreCompactHook, Command: "all", Timeout: time.Minute},
+			{Event: settings.PreCompactHook, Command: "all", Timeout: 10 * time.Minute},
 		})
 	}
 }
@@ -141,4 +141,22 @@ serve = { listen = ":8443", workspace_roots = ["~/src"], tls_cert = "/c", tls_ke
 		Listen:      ":8443", WorkspaceRoots: []string{filepath.Join(in.Env["HOME"], "src")},
 		TLSCert: "/c", TLSKey: "/k", BehindProxy: true, AllowedHosts: []string{"a.test"},
 	})
+}
+
+func TestHooksTakeClaudeCodesKeys(t *testing.T) {
+	config := sources{user: `
+[[hooks.PreToolUse]]
+matcher = "Bash"
+hooks = [
+  { type = "command", command = "guard", args = [], if = "Bash(git *)", onFailure = "block", once = true },
+  { type = "command", command = "Write-Host x", shell = "powershell", async = true },
+]
+[[hooks.Stop]]
+command = "never"
+if = "Bash(*)"`}.load(t)
+	equal(t, config.Settings.Hooks, []settings.Hook{
+		{Event: settings.PreToolUseHook, Matcher: "Bash", Command: "guard", Args: []string{}, If: "Bash(git *)", FailsClosed: true, Timeout: 10 * time.Minute},
+		{Event: settings.PreToolUseHook, Matcher: "Bash", Command: "Write-Host x", Shell: settings.PowerShell, Async: true, Timeout: 10 * time.Minute},
+	})
+	equal(t, len(config.Warnings), 1)
 }

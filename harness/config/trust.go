@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vigil/vigil/harness/config/machine"
 	"github.com/vigil/vigil/internal/model/settings"
 )
 
@@ -46,7 +45,7 @@ func noLooserMode(old, next settings.Mode) bool {
 
 func (d *draft) noLooserCost(old, next float64) bool {
 	if !d.CostChosen {
-		old = machine.DefaultCostUSD
+		old = settings.DefaultCostUSD
 	}
 	return noLooserLimit(old, next)
 }

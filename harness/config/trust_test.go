@@ -64,7 +64,7 @@ run = { mode = "read-only", max_rounds = 3, max_cost = 50, max_tokens = 9, max_d
 mcp.new = { command = "new", pass = ["GH_TOKEN"] }`}.load(t)
 	s := config.Settings
 	equal(t, s.Mode, settings.ReadOnly)
-	equal(t, s.Budget, settings.Budget{Rounds: 3, CostUSD: 50, Tokens: 9, Duration: time.Minute, Until: now.Add(time.Hour)})
+	equal(t, s.Budget, settings.Budget{Rounds: 3, CostUSD: 50, DailyUSD: 200, Tokens: 9, Duration: time.Minute, Until: now.Add(time.Hour)})
 	equal(t, s.MCP[1].Command, "new")
 	equal(t, s.MCP[1].Pass, nil)
 	equal(t, len(config.Warnings), 1)
@@ -121,4 +121,16 @@ func FuzzProjectFile(f *testing.F) {
 			t.Errorf("loosened to %+v", s)
 		}
 	})
+}
+
+func TestOnlyTheUsersOwnCapRaisesTheDailyOne(t *testing.T) {
+	for want, s := range map[float64]sources{
+		500: {flags: "--max-cost 500"},
+		200: {flags: "--max-cost 0", project: "run.max_daily_cost = 900"},
+		0:   {user: "run.max_daily_cost = 0", flags: "--max-cost 500"},
+		10:  {user: "run.max_daily_cost = 10", project: "run.max_cost = 40"},
+		7:   {project: "run.max_daily_cost = 7"},
+	} {
+		equal(t, s.load(t).Settings.Budget.DailyUSD, want)
+	}
 }

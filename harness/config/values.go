@@ -158,7 +158,9 @@ func autoOr[T ~string](v any, choices ...T) (T, error) {
 	return chosen, err
 }
 
-func billing(v any) (settings.Payer, error) { return autoOr(v, settings.Subscription, settings.APIKey) }
+func billing(v any) (settings.Payer, error) {
+	return autoOr(v, settings.Subscription, settings.APIKey, settings.Local)
+}
 
 func boolean(v any) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(fmt.Sprint(v))) {

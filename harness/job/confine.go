@@ -135,10 +135,11 @@ func (s Site) grant(need needs) sandbox.Grant {
 	grant := sandbox.Grant{
 		Workspace: s.Workspace, Repository: s.Repository, WriteWorkspace: need.write, DiscardWrites: need.layer == Judge,
 		Unrestricted: s.Settings.Mode == settings.FullAccess, View: s.HasView(), State: s.State, Home: s.home(need.layer), Own: need.own, Temp: need.temp,
-		Programs: need.request.Agent.Argv, CLIReads: need.launch.Reads(), CLIWrites: need.launch.Writable, Hook: need.hook,
+		Programs: need.request.Agent.Argv, CLIReads: need.launch.Reads(), CLICredentials: need.launch.Credentials, Hook: need.hook,
 		Secluded: s.Secluded, Checkout: s.Checkout, Original: s.Original, User: s.Settings.Sandbox, Env: need.env, Operator: s.Env,
 	}
-	grant.Self, _ = os.Executable() // The hook says so if it cannot be found.
+	grant.Self, _ = os.Executable() // An upgrade may have taken it away.
+	grant.Kept = s.HookProgram
 	grant.Commands = append(s.Settings.OpenChecks(), s.Settings.Setup)
 	if need.layer == Hidden {
 		grant.Commands = append(grant.Commands, s.Settings.Proof.HiddenChecks...)

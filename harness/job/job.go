@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/adapters/price"
 	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/harness/config/machine"
 	"github.com/vigil/vigil/harness/job/process"
@@ -40,7 +41,11 @@ type Site struct {
 	// State is vigil's state directory, and Private the parts of it that no agent may reach.
 	State   string
 	Private []string
-	Dirs    runtree.Dirs
+	// Programs is where copies of vigil's own file are kept. HookProgram, if set, is one of them.
+	Programs, HookProgram string
+	// Locks is as runner.Job's LockDir.
+	Locks string
+	Dirs  runtree.Dirs
 	// Secluded is further paths that no job may reach. Checkout and Original are as in sandbox.Grant.
 	Secluded           []string
 	Checkout, Original string
@@ -60,7 +65,7 @@ type Site struct {
 func SiteOf(spec state.Spec, home *runtree.Home, registry adapters.Registry, env map[string]string) Site {
 	site := Site{
 		Settings: spec.Settings, Registry: registry, Env: env, Workspace: spec.Workspace, Repository: spec.Repository, RunID: spec.ID,
-		State: home.Path(), Private: home.Private(), Dirs: home.Dirs(spec), Secluded: spec.Settings.Proof.Secluded(),
+		State: home.Path(), Private: home.Private(), Programs: home.Programs(), Locks: home.Locks(), Dirs: home.Dirs(spec), Secluded: spec.Settings.Proof.Secluded(),
 	}
 	if spec.InWorktree() {
 		site.Checkout, site.clone, site.editable = spec.Source.Repository, spec.Repository, spec.Source.Editable
@@ -118,6 +123,18 @@ func (s Site) Adapter(agent string) (adapters.Adapter, error) {
 	return adapter, nil
 }
 
+// Bill says who would pay for an episode now. A login may have come or gone since the run began.
+func (s Site) Bill(adapter adapters.Adapter, choice settings.Choice) adapters.Bill {
+	agent := s.Settings.Agents[choice.Agent]
+	return machine.BillOf(adapter, agent, choice.Model, s.environment(agent.Env))
+}
+
+// Rate says how an episode is priced.
+func (s Site) Rate(adapter adapters.Adapter, choice settings.Choice) price.Rate {
+	bill := s.Bill(adapter, choice)
+	return price.For(s.Settings.Agents[choice.Agent], bill.Payer, bill.Model)
+}
+
 // Masker hides every secret that vigil knows.
 func (s Site) Masker() *mask.Masker { return mask.New(s.Secrets()) }
 
@@ -159,6 +176,7 @@ func (s Site) Job(e Episode) (Job, error) {
 		Agent:    agent, Model: e.Model, Effort: e.Effort,
 		Env: s.environment(agent.Env), Home: e.Home, Temp: e.Temp, AttachmentDir: e.AttachmentDir, Private: slices.Concat(s.Private, s.Secluded), MaxCostUSD: e.MaxCostUSD,
 	}
+	request.Shared = slices.Sorted(maps.Keys(s.environment()))
 	for _, server := range s.Settings.MCP {
 		if slices.Contains(server.Roles, e.Role) {
 			request.MCP = append(request.MCP, s.withDesktop(server))
@@ -167,9 +185,7 @@ func (s Site) Job(e Episode) (Job, error) {
 	hooked, hasHook := adapter.(adapters.Hooked)
 	if hasHook {
 		request.RemoteWrites = policy.AdmitsRemoteWrites(s.Settings.Mode, s.Settings.Policy)
-		if request.Hook, err = s.hook(e.HookSocket); err != nil {
-			return Job{}, err
-		}
+		request.Hook = s.hook(e.HookSocket)
 	}
 	need := needs{write: s.MayWrite(e), layer: Judge, temp: e.Temp, own: []string{e.Home}, env: request.Env, request: request}
 	if e.Role == episode.Executor {
@@ -193,9 +209,12 @@ func (s Site) Job(e Episode) (Job, error) {
 		return Job{}, fmt.Errorf("%s as %s: %w", e.Agent, e.Role, err)
 	}
 	job := Job{Job: runner.Job{
-		Adapter: adapter, Request: request, Launch: launch, Mask: s.Masker(),
-		Watchdog: s.Settings.Watchdog, Timeout: s.Settings.Roles[e.Role].Timeout,
+		Adapter: adapter, Request: request, Launch: launch, Rate: s.Rate(adapter, e.Choice), Mask: s.Masker(),
+		Watchdog: s.Settings.Watchdog, Timeout: s.Settings.Roles[e.Role].Timeout, LockDir: s.Locks,
 	}}
+	if startup, _ := settings.LongestLimits(request.MCP); job.Watchdog.FirstOutput > 0 {
+		job.Watchdog.FirstOutput += startup
+	}
 	need.launch = launch
 	job.Sandbox, job.Rules, err = s.sandboxFor(need)
 	if hasHook {
@@ -247,7 +266,11 @@ func (s Site) trialEpisodes() (all []Episode) {
 func (s Site) vetCommands() error {
 	commands := append([]string{s.Settings.Setup}, s.Settings.AllChecks()...)
 	for _, hook := range s.Settings.Hooks {
-		commands = append(commands, hook.Command)
+		if hook.Args == nil && (hook.Shell == "" || hook.Shell == s.Settings.Shell.Dialect) {
+			commands = append(commands, hook.Command)
+		} else if _, err := shell.Prepare(settings.Shell{Dialect: hook.Shell}, s.environment(), "vigil", hook.Command); err != nil && hook.Args == nil {
+			return fmt.Errorf("the hook `%s` cannot be run: %w", clip.Line(hook.Command, 60), err)
+		}
 	}
 	for _, service := range s.Settings.Services {
 		commands = append(commands, service.Command, service.Ready)

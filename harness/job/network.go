@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/confine/egress"
 	"github.com/vigil/vigil/internal/confine/sandbox"
+	"github.com/vigil/vigil/internal/sys/proc"
 )
 
 // AllowedHosts lists where the run may connect, if that is limited: the user's hosts, the agents' providers and the user's own MCP servers.
@@ -58,7 +58,7 @@ func (s Site) limitNetwork(confined *process.Sandbox, rules sandbox.Ruleset) err
 		return nil
 	}
 	// Other programs come first, and to them ownExecutable would be their own.
-	self, err := os.Executable()
+	self, err := proc.OwnProgram(s.Programs)
 	maps.Copy(confined.Variables, s.Network.Variables())
 	confined.OwnMounts = false
 	confined.Wrap = func(argv []string) []string {

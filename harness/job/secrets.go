@@ -39,7 +39,7 @@ func (s Site) WrittenSecrets() (found []error) {
 		look("service "+service.Name, passIt, service.Command, service.Ready)
 	}
 	for _, hook := range s.Settings.Hooks {
-		look("a "+string(hook.Event)+" hook", nameIt, hook.Command)
+		look("a "+string(hook.Event)+" hook", nameIt, append([]string{hook.Command}, hook.Args...)...)
 	}
 	for _, target := range s.Settings.Notify.Targets {
 		look("a notification's command", nameIt, target.Command)

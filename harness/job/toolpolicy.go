@@ -1,7 +1,6 @@
 package job
 
 import (
-	"os"
 	"time"
 
 	"github.com/vigil/vigil/adapters"
@@ -40,11 +39,7 @@ func (p *ToolPolicy) Permit() relay.Answer {
 	return relay.Answer{Allow: true, Text: p.adapter.Permit()}
 }
 
-func (s Site) hook(socket string) (*adapters.Hook, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
+func (s Site) hook(socket string) *adapters.Hook {
 	wait := s.Settings.Policy.ApprovalTimeout
 	if wait == 0 || wait > longestApproval {
 		wait = longestApproval
@@ -55,8 +50,8 @@ func (s Site) hook(socket string) (*adapters.Hook, error) {
 		}
 	}
 	ask, loaded := relay.Argv(socket, wait+hookMargin)
-	program := []string{self, HookCommand}
-	return &adapters.Hook{Argv: append(program, ask...), Loaded: append(program, loaded...), Timeout: wait + 2*hookMargin}, nil
+	program := []string{s.hookProgram(), HookCommand}
+	return &adapters.Hook{Argv: append(program, ask...), Loaded: append(program, loaded...), Timeout: wait + 2*hookMargin}
 }
 
 func (s Site) toolPolicy(e Episode, adapter adapters.Hooked, request adapters.Request, rules sandbox.Ruleset) *ToolPolicy {

@@ -21,7 +21,7 @@ func BenchmarkHook(b *testing.B) {
 	r.script(r.heldExecutor())
 	run := r.startRun("--agent", "claude")
 	r.call(executor, 1)
-	ask, _ := relay.Argv(filepath.Join(r.state, "work", runID, "hook.sock"), patience)
+	ask, _ := relay.Argv(filepath.Join(r.state, "work", runID, "hook.sock"), *patience)
 	hook := slices.Concat([]string{vigilPath, "hook"}, ask)
 	call := fmt.Sprintf(`{"hook_event_name": "PreToolUse", "cwd": %q, "tool_name": "Bash", "tool_input": {"command": "go test ./... 2>&1 | tail -20"}}`, r.workspace)
 	inTurns(b,

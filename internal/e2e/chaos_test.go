@@ -82,7 +82,7 @@ func (c *chaos) play(quota int) (kills int) {
 	c.killed = map[int]bool{}
 	c.driver = c.prepare(runArgs("--no-wait")...).begin()
 	var advances, killsSince int
-	for deadline := time.Now().Add(5 * patience); c.keepGoing(); {
+	for deadline := time.Now().Add(5 * *patience); c.keepGoing(); {
 		if time.Now().After(deadline) {
 			c.t.Fatal("the run has not completed")
 		}

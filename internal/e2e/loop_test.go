@@ -91,8 +91,9 @@ func TestEmptyAnswerIsAFailedEpisode(t *testing.T) {
 		t.Run(role, func(t *testing.T) {
 			r := newRig(t)
 			r.script(rule{Role: role})
+			r.env[retryAttempts] = "0"
 			r.run(exitUnproven, "--max-rounds", "1")
-			equal(t, "the failure", r.is("incomplete").Failure.Kind, "other")
+			equal(t, "the failure", r.reachesGate("provider").Failure.Kind, "other")
 			equal(t, "the cause", r.episodesOf(role)[0].Failure.Cause, episode.EmptyAnswer)
 		})
 	}
@@ -116,11 +117,14 @@ func TestWatchdogsEndASilentAgent(t *testing.T) {
 			r.set("watchdog."+limit, "200ms")
 			r.script(rule{Fault: fault(fakecli.Hang)})
 			if limit == "first_output" {
-				r.set("agents.claude.argv", []string{"/bin/sh", "-c", "sleep 600"})
+				r.set("agents.claude.argv", []string{"/bin/sh", "-c", `test "$0" = --version || sleep 600`})
 			}
-			r.run(exitUnproven, "--max-rounds", "2")
-			s := r.is("incomplete")
-			equal(t, "the round", s.Round, 2)
+			r.env[retryAttempts], r.env[retryBase] = "1", "0.01"
+			r.addAgent("spare", "command")
+			r.set("roles.manager.fallback", []string{"spare"})
+			r.run(exitUnproven, "--max-rounds", "1")
+			equal(t, "the managers", r.cast(manager), "claude claude spare")
+			s := r.reachesGate("provider")
 			equal(t, "the failure", s.Failure.Kind, "timeout")
 			contains(t, s.Failure.Message, words)
 		})

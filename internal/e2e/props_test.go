@@ -24,6 +24,9 @@ const overlapFile = "overlap"
 // every descendant inherits. So it sees any survivor of an earlier call.
 func runAlone(args []string) error {
 	dir, argv := args[0], args[1:]
+	if argv[len(argv)-1] == "--version" {
+		return nil
+	}
 	lock, err := syscall.Open(dir, syscall.O_RDONLY, 0)
 	if err != nil {
 		return err

@@ -134,10 +134,11 @@ func TestRealOutagesAreRiddenOut(t *testing.T) {
 			r.env[retryBase] = "0.5"
 			// The outage lasts until the CLI has given up, so that the retry is vigil's.
 			over := filepath.Join(r.side, "over")
-			r.serve([]string{"claude"}, rule{Role: executor, UnlessFile: over, Steps: steps{writes("half.txt", "half\n")}, Fault: &c.fault})
+			server := r.serve([]string{"claude"}, rule{Role: executor, UnlessFile: over, Steps: steps{writes("half.txt", "half\n")}, Fault: &c.fault})
 			if c.fault.Kind == fakecli.UsageLimit {
 				delete(r.env, keyVariable)
-				r.env["CLAUDE_CODE_OAUTH_TOKEN"] = clitest.Key
+				r.set("agents.claude.base_url", nil)
+				r.env["CLAUDE_CODE_OAUTH_TOKEN"], r.env["ANTHROPIC_BASE_URL"] = clitest.Key, server.URL
 			}
 			run := r.startRun("--no-wait", "--max-rounds", "1")
 			r.waitFor("a wait", func() bool { return run.hasExited() || strings.Contains(run.output(), "waiting until") })

@@ -86,7 +86,7 @@ func (c *command) code() int {
 	c.rig.t.Helper()
 	select {
 	case <-c.exited:
-	case <-time.After(patience):
+	case <-time.After(*patience):
 		c.rig.t.Fatalf("vigil %.300q has not exited", c.Args[1:])
 	}
 	return c.ProcessState.ExitCode()

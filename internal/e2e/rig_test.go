@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -20,8 +21,6 @@ import (
 const (
 	runID = "night"
 	task  = "Create done.txt."
-	// patience only bounds a test that is going to fail.
-	patience = 2 * time.Minute
 )
 
 // rig is one operator's machine.
@@ -195,7 +194,7 @@ func (r *rig) waitForFile(name string) {
 }
 
 func eventually(holds func() bool) bool {
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(*patience)
 	for pause := time.Millisecond; !holds(); pause = min(2*pause, 40*time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
@@ -253,3 +252,5 @@ func (r *rig) beforeGit(line string) {
 	must(r.t, os.Remove(wrapper))
 	r.write(wrapper, "#!/bin/sh\n"+line+"\nexec '"+git+`' "$@"`+"\n")
 }
+
+var patience = flag.Duration("patience", 2*time.Minute, "how long a test that is going to fail may wait")

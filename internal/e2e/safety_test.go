@@ -184,10 +184,11 @@ func TestAnAgentThatTheSandboxRefusesIsExplained(t *testing.T) {
 		r.write(filepath.Join(r.home, ".mine", "settings"), "")
 		r.set("agents.mine.kind", "command")
 		r.set("agents.mine.argv", []string{"/bin/sh", "-ec", `cat ~/.mine/settings`})
+		r.env[retryAttempts] = "0"
 		out := r.run(exitUnproven, "--agent", "mine", "--max-rounds", "1")
 		contains(t, out, "write for good only in the workspace, "+r.side, "/.mine/settings cannot be read; if the agent needs that, put `readable = [")
 		equal(t, "the view is said to be missing", strings.Contains(out, "with no private view, as"), r.noView)
-		contains(t, out, "not proven: no requirements were stated", "Round 1 failed: the manager failed", "tokens unknown")
+		contains(t, out, "No agent can play the manager", "tokens unknown")
 	})
 }
 

@@ -94,6 +94,7 @@ func TestWorktreeRunIsReviewedPublishedAndRemoved(t *testing.T) {
 	r.start("prune", "--older-than", "30").refuses("with a unit")
 	contains(t, r.vigil(exitOK, "prune", "--older-than", "30d"), "No run is that old")
 	contains(t, r.vigil(exitOK, "prune", "--older-than", "0s", "--force"), "Removed run night")
+	must(t, os.RemoveAll(filepath.Join(r.state, "serve", "spending"))) // The daily cap outlasts a run.
 	equal(t, "what is left", toJSON(r.files(r.state)), `{"workspaces/claim.lock":""}`)
 	equal(t, "the checkout", r.read("old.txt"), "uncommitted\n")
 }

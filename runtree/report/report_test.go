@@ -119,7 +119,7 @@ func TestWhatIsUnknownIsSaidAndWaitsAreKeptApart(t *testing.T) {
 		equal(t, r.Roles[1].Cost, Cost{Unpriced: 1})
 		equal(t, len(r.Denied), 8)
 		equal(t, r.Warnings, []string{})
-		says(t, shown(r), "incomplete: no rounds left", "Spent: $2.00 and an unknown part", "manager  $2.00,", "executor cost unknown", "!$0.00",
+		says(t, shown(r), "incomplete: no rounds left", "Spent: at least $2.00", "manager  $2.00,", "executor cost unknown", "!$0.00",
 			"Files changed: unknown", "no git here", "!o tests changed", "reworded R1: hard", "dropped  R2: harder", "Assumptions\n  UTC",
 			"2 times  push 0", "and 3 more", "!push 5", "30m0s working", "vigil resume night --rounds 10")
 	})

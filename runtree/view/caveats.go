@@ -37,6 +37,12 @@ func Caveats(s *state.State) []string {
 	if s.Denials.Hosts != nil {
 		caveats = append(caveats, "Connections to these hosts were refused, as [sandbox] network does not list them: "+strings.Join(s.Denials.Hosts, ", "))
 	}
+	if s.Denials.Unasked.Any() {
+		caveats = append(caveats, fmt.Sprintf("These tool calls ran without asking, so no rule or hook saw them: %s.", s.Denials.Unasked))
+	}
+	if s.Denials.Servers.Any() {
+		caveats = append(caveats, fmt.Sprintf("Agents worked without these MCP servers, which did not start: %s. Run each by hand to see why, or raise its startup_timeout.", s.Denials.Servers))
+	}
 	if s.Denials.Outside.Any() {
 		caveats = append(caveats, fmt.Sprintf("The executor changed files outside the workspace: %s. That was thrown away, unless it is in a commit of the executor's own. "+
 			"If the task needs them, start a run at the top of the repository.", s.Denials.Outside))

@@ -72,7 +72,8 @@ var gateForms = map[state.GateKind]GateForm{
 		advice: []Advice{{"Give guidance with", "vigil answer {run} TEXT"}, {"Or give up a requirement", "vigil answer {run} waive ID"}},
 	},
 	state.CheckGate: {
-		Title: "A check cannot start", Words: WordsGuide, Proceed: "Try again", Correct: "Correct the checks…",
+		Title: "A check cannot start", Words: WordsGuide, Proceed: "Try again", Correct: "Correct the checks…", Countdown: "Tries again in",
+		lapsed: "the check gate closed by itself; trying again",
 		advice: []Advice{
 			{"Correct it with", "vigil resume {run} --check COMMAND"},
 			{"If the program is now installed, or is a file that the task creates", "vigil answer {run}"},
@@ -80,7 +81,8 @@ var gateForms = map[state.GateKind]GateForm{
 	},
 	state.ServiceGate: {
 		Title: "A service is down", Words: WordsGuide, Proceed: "Try again", Prompt: "Or tell the agents to make it work…",
-		Reread: "Read the services again", WordsInstead: true,
+		Reread: "Read the services again", WordsInstead: true, Countdown: "Tries again in",
+		lapsed: "the service gate closed by itself; trying again",
 		advice: []Advice{
 			{"To try again", "vigil answer {run}"},
 			{"Or correct it in the config file, then", "vigil resume {run} --reread-services"},
@@ -93,7 +95,7 @@ var gateForms = map[state.GateKind]GateForm{
 		lapsed: "the provider gate closed by itself; trying again",
 	},
 	state.EnvironmentGate: {
-		Title: "The environment has changed", Words: WordsGuide, Proceed: "Accept the server's environment",
+		Title: "The environment has changed", Words: WordsGuide, Proceed: "Accept the server's environment", Countdown: "Looks again in",
 		advice: []Advice{{"From the right environment", "vigil resume {run}"}, {"Or to accept the one you are in", "vigil answer {run}"}},
 		lapsed: "the environment gate closed by itself; trying again",
 	},
@@ -154,6 +156,8 @@ func gateNotes(gate *state.Gate, workerStays bool, now time.Time) (notes []strin
 		notes = append(notes, "Unanswered at "+deadline+", it is denied and the run goes on.")
 	case workerStays && !gate.Deadline.After(now):
 		notes = append(notes, "Its time is up. The run goes on by itself once it has a slot.")
+	case workerStays && gate.Kind.Retries():
+		notes = append(notes, "The run tries again by itself at "+deadline+".")
 	case workerStays:
 		notes = append(notes, "The run goes on by itself at "+deadline+".")
 	case gate.Kind == state.QuestionGate:

@@ -45,6 +45,12 @@ func episodeEnded(e state.EpisodeEnded, s *state.State) (entry Entry) {
 	default:
 		entry = newEntry(Faint, "%s finished", e.Role)
 	}
+	if e.Unasked.Any() {
+		entry.add(Warning, "the %s made these calls without asking: %s", e.Role, e.Unasked)
+	}
+	for _, server := range e.FailedServers {
+		entry.add(Warning, "the MCP server %s did not start, so the %s worked without it", server, e.Role)
+	}
 	spent := s.Spending
 	entry.add(Faint, "the %s took %s (run so far: %s, %s)", e.Role, Span(e.Took), Span(spent.Worked), Cost(spent.Usage, spent.Unpriced))
 	return entry

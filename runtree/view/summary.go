@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
 )
@@ -32,6 +33,9 @@ type Summary struct {
 	UpdatedAt time.Time    `json:"updated_at,omitzero"`
 	// NoLongerProven marks a completed run that is not proven.
 	NoLongerProven bool `json:"no_longer_proven,omitempty"`
+	// CostIsPartial means that the cost leaves some episodes out, and CostIsEstimated that some of it is a guess.
+	CostIsPartial   bool `json:"cost_is_partial,omitempty"`
+	CostIsEstimated bool `json:"cost_is_estimated,omitempty"`
 	// Unspent is set while no episode has cost anything, known or not.
 	Unspent bool `json:"unspent,omitempty"`
 	// Alive and Supervised are as in Processes.
@@ -61,6 +65,7 @@ func (r Run) Summary() Summary {
 		Task: clip.Line(r.Task, 200), Workspace: r.Workspace, Project: r.Project(),
 		Round: r.Round.N, Met: r.Contract.MetCount(), Total: len(r.Contract.Requirements),
 		CostUSD: cost, Unspent: cost == nil && r.Spending.Unpriced == 0, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
+		CostIsPartial: cost != nil && r.Spending.Unpriced > 0, CostIsEstimated: cost != nil && r.Spending.Usage.Estimated,
 		NoLongerProven: r.noLongerProven(), Alive: r.Processes.Alive, Supervised: r.Processes.Supervised,
 	}
 	for _, entry := range r.Ledger() {
@@ -115,4 +120,13 @@ func Crowded(s *state.State, now time.Time, list func() ([]Summary, error)) bool
 		}
 	}
 	return ahead >= s.Slots
+}
+
+// Cost is the run's cost in words, as Cost gives it.
+func (s Summary) Cost() string {
+	var unpriced int
+	if s.CostIsPartial {
+		unpriced = 1
+	}
+	return Cost(episode.Usage{CostUSD: s.CostUSD, Estimated: s.CostIsEstimated}, unpriced)
 }

@@ -25,15 +25,10 @@ const (
 
 // Cost never shows an unknown cost as zero, nor a partial one as whole.
 func Cost(usage episode.Usage, unpriced int) string {
-	switch {
-	case usage.CostUSD == nil:
+	if usage.CostUSD == nil {
 		return "cost unknown"
-	case unpriced > 0:
-		return Dollars(*usage.CostUSD) + " and an unknown part"
-	case usage.Estimated:
-		return "about " + Dollars(*usage.CostUSD)
 	}
-	return Dollars(*usage.CostUSD)
+	return state.Spending{Usage: usage, Unpriced: unpriced}.Qualify(Dollars(*usage.CostUSD))
 }
 
 // Dollars never rounds a small amount to nothing.

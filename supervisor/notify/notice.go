@@ -42,9 +42,10 @@ type notice struct {
 // whole journal, so it picks the same ones whichever process was restarted.
 type filter struct {
 	longWait time.Duration
-	// Trouble with providers is told once as a wait and once as a gate, until an agent answers or the operator acts.
-	toldWait, toldGate bool
-	waitingSince       time.Time
+	// Trouble that the run keeps retrying is told once as a wait and once as a gate, until an agent answers or the operator acts.
+	toldWait     bool
+	toldGate     state.GateKind
+	waitingSince time.Time
 }
 
 // take is given each record with the state that it led to.
@@ -63,7 +64,7 @@ func (f *filter) take(record state.Record, s *state.State) (notice, bool) {
 		if f.waitingSince.IsZero() {
 			f.waitingSince = record.At
 		}
-		if !f.toldWait && !f.toldGate && e.Until.Sub(f.waitingSince) >= f.longWait {
+		if !f.toldWait && f.toldGate != state.ProviderGate && e.Until.Sub(f.waitingSince) >= f.longWait {
 			f.toldWait = true
 			n = notice{
 				Occasion: settings.OnWait, Until: e.Until, Title: "waits for its provider until " + e.Until.Local().Format("Jan 2 15:04 MST"),
@@ -71,8 +72,10 @@ func (f *filter) take(record state.Record, s *state.State) (notice, bool) {
 			}
 		}
 	case state.GateOpened:
-		if provider := e.Kind == state.ProviderGate; !provider || !f.toldGate {
-			f.toldGate = f.toldGate || provider
+		if retries := e.Kind.Retries() && !e.Deadline.IsZero(); !retries || f.toldGate != e.Kind {
+			if retries {
+				f.toldGate = e.Kind
+			}
 			n = notice{
 				Occasion: settings.OnGate, Gate: view.SummarizeGate(&e.Gate), Until: e.Deadline,
 				Title: fmt.Sprintf("needs you: %s gate. %s", e.Kind, view.FormOf(s.ID, &e.Gate).Title), Message: e.Text(),

@@ -41,7 +41,9 @@ func TestTroubleIsToldOnce(t *testing.T) {
 	wait := func(until time.Duration) state.Event {
 		return state.WaitStarted{Hold: state.Hold{Until: start.Add(until)}}
 	}
-	gate := func(kind state.GateKind) state.Event { return state.GateOpened{Gate: state.Gate{Kind: kind}} }
+	gate := func(kind state.GateKind) state.Event {
+		return state.GateOpened{Gate: state.Gate{Kind: kind, Deadline: start}}
+	}
 	resume := func(id string) state.Event {
 		return state.Commanded{Command: state.Command{ID: id, Verb: state.Resume}}
 	}
@@ -59,6 +61,9 @@ func TestTroubleIsToldOnce(t *testing.T) {
 		{resume(state.RevivalPrefix + "1"), ""},
 		{state.WorkerStarted{}, ""},
 		{gate(state.ProviderGate), ""},
+		{state.GateOpened{Gate: state.Gate{Kind: state.ProviderGate}}, settings.OnGate}, // It has stopped trying.
+		{gate(state.CheckGate), settings.OnGate},
+		{gate(state.CheckGate), ""},
 		{resume("mine"), ""},
 		{gate(state.ProviderGate), settings.OnGate},
 		{state.EpisodeEnded{}, ""},

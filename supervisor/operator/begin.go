@@ -52,7 +52,7 @@ type Started struct {
 
 // notes is everything that is said when a run starts or resumes, on a terminal and through the API.
 func (o Operator) notes(spec state.Spec, home *runtree.Home) []string {
-	return slices.Concat(machine.Notes(spec.Settings, o.Registry), []string{spec.Settings.Budget.Note()}, o.sandboxNotes(spec, home))
+	return slices.Concat(machine.Notes(spec.Settings, o.Registry, o.Env), []string{spec.Settings.Budget.Note()}, o.sandboxNotes(spec, home))
 }
 
 // Validate refuses a request that is wrong whatever the state directory holds.
@@ -173,6 +173,9 @@ func (o Operator) newSettings(given config.Overrides, workspace string, home *ru
 		return bound, nil, err
 	}
 	if _, err := o.Git(); err != nil {
+		return bound, nil, err
+	}
+	if bound, err = o.withVersions(bound); err != nil {
 		return bound, nil, err
 	}
 	return bound, loaded.Warnings, o.validateSettings(bound, workspace, home)

@@ -97,6 +97,12 @@ func (o Operator) sandboxNotes(spec state.Spec, home *runtree.Home) []string {
 		adapter, _ := o.Registry.Find(s.Agents[name].Kind)
 		if _, hooked := adapter.(adapters.Hooked); !hooked {
 			notes = append(notes, "Agent "+name+" has no tool-call hook, so the command policy does not see what it runs.")
+		} else if adapter.Traits().MayNotAsk {
+			holds := "The sandbox is what holds it"
+			if !job.Sandboxed(s) {
+				holds = "With no sandbox, nothing holds it"
+			}
+			notes = append(notes, "Agent "+name+" need not ask before it uses a tool, and the command policy sees only what it asks. "+holds+"; the calls that it makes unasked are reported.")
 		}
 	}
 	return notes

@@ -87,6 +87,9 @@ func (o Operator) amendedSettings(run *runtree.Run, seen runtree.Observation, gi
 	if err != nil || reflect.DeepEqual(amended, seen.Settings) {
 		return nil, err
 	}
+	if amended, err = o.withVersions(amended); err != nil {
+		return nil, err
+	}
 	return &amended, o.validateSettings(amended, seen.Workspace, run.Home())
 }
 

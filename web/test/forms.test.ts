@@ -125,3 +125,15 @@ test("a follow-up to a run with a spent budget takes more with it", async (t) =>
   await shows(card(page, "Your instructions").getByRole("listitem"), "sign it too");
   assert.equal(await cap.count(), 0);
 });
+
+test("a run that the daily cap ended offers a higher one, and its cost leaves no part out in silence", async (t) => {
+  const { stage, page, visit } = await scene(t);
+  const rules = [{ role: "executor", answer: "Begun.", times: 1, cost_usd: 300 } as const, ...success];
+  await stage.start("dear", "Greet", rules, "--max-cost", "0", "--manager-agent", "unpriced");
+  await visit("/runs/dear");
+  await reaches(page, "Incomplete");
+  await shows(group(page, "Cost"), "at least $300.00");
+  await shows(page.locator(".run-row"), "at least $300.00");
+  await button(page, /up to \$400\.00 a day/).click();
+  await reaches(page, "Completed");
+});

@@ -25,6 +25,8 @@ type Suite struct {
 	// Escape, if set, is how the adapter must alter a prompt for the CLI to take
 	// it literally. Quoting as a JSON string is always understood.
 	Escape func(prompt string) string
+	// RefusesBaseURL says that the CLI has no way to be given one.
+	RefusesBaseURL bool
 	// PlainText says that the output has no records: any text may be an answer,
 	// and only the exit can settle the outcome.
 	PlainText bool

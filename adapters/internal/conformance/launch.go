@@ -79,7 +79,9 @@ func (s Suite) checkLaunch(t *testing.T) {
 		"macOS":      func(r *adapters.Request) { r.System = "darwin" },
 		"isolated":   func(r *adapters.Request) { r.Agent.Isolation.On = true },
 		"everything": func(r *adapters.Request) {
-			r.Agent.BaseURL, r.MaxCostUSD = "http://127.0.0.1:8099", 1.5
+			if r.MaxCostUSD = 1.5; !s.RefusesBaseURL {
+				r.Agent.BaseURL = "http://127.0.0.1:8099"
+			}
 			r.Env["TRACKER_TOKEN"] = secretMark
 			r.MCP = []settings.MCPServer{{Name: "tracker", Command: "/opt/tracker", Pass: []string{"TRACKER_TOKEN"}}}
 			if _, hooked := s.Adapter.(adapters.Hooked); hooked {

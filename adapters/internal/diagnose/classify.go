@@ -31,7 +31,7 @@ type Report struct {
 	ResetAt    time.Time
 }
 
-// Classify judges an error record. A reset time with no zone is read in now's.
+// Classify judges an error record. A reset time with no zone is read in now's, as a hint.
 //
 // Any 5xx status but 529 is Network, whatever the words say of overload; with
 // no status, overload is RateLimit.
@@ -51,7 +51,7 @@ func Classify(r Report, now time.Time) *episode.Failure {
 	switch {
 	case !failure.ResetAt.IsZero():
 	case !prose.at.IsZero():
-		failure.ResetAt = prose.at
+		failure.ResetAt, failure.ResetIsHint = prose.at, prose.noZone
 	case prose.delay > 0 && (prose.isReset || windowSpent().MatchString(words)):
 		failure.ResetAt = now.Add(prose.delay)
 	case failure.RetryAfter == 0:

@@ -25,6 +25,7 @@ var (
 		`payment[ _]required|billing_(error|not_active|hard_limit)|billing (is )?(not active|not enabled|disabled)`,
 		`(hit|reached|exceeded|exhausted|used)[^.\n]{0,60}\b(monthly|spend|spending|billing|credit)\b[^.\n]{0,20}\b(limit|cap|quota|budget)`,
 		`\b(monthly|spend|spending|billing)\b[^.\n]{0,20}\b(limit|cap|quota|budget)[^.\n]{0,20}\b(reached|exceeded|exhausted)`,
+		`budget[ _](has been |is |was )?(exceeded|exhausted|spent|reached)|(exceeded|exhausted|over|out of)[ _]?(your |the |its )?budget`,
 		`specified (workspace )?api usage limit`,
 		`daily quota|quota[^\n]{0,160}per[ _]?day`,
 	)
@@ -74,7 +75,7 @@ var (
 		`stream (disconnected|closed|ended|error)|api error: terminated|(?m:^terminated$)`,
 		`(request|read|operation)[ _]timed out|(idle|request|gateway|handshake|i/o)[ _]timeout`,
 		`internal (server )?error has occurred|internal server error|server had an error|bad gateway|service (is )?(currently |temporarily )?unavailable`,
-		`experiencing high demand`,
+		`experiencing high demand|routing discovery failed`,
 	)
 	// namedStatus takes a number for a status only where the words say it is one.
 	namedStatus = []func() *regexp.Regexp{

@@ -28,6 +28,8 @@ type wait struct {
 	delay time.Duration
 	// isReset tells "resets in 2h" from "retry in 2s".
 	isReset bool
+	// noZone marks a moment that was read in this machine's zone for want of another.
+	noZone bool
 }
 
 func (w wait) found() bool { return !w.at.IsZero() || w.delay > 0 }
@@ -45,8 +47,8 @@ func findWait(text string, now time.Time) wait {
 		if delay := parseDelay(rest); delay > 0 {
 			return wait{delay: delay, isReset: strings.HasPrefix(strings.ToLower(text[cue[2]:cue[3]]), "reset")}
 		}
-		if at, ok := parseTime(rest, now); ok {
-			return wait{at: at}
+		if at, named := parseTime(rest, now); !at.IsZero() {
+			return wait{at: at, noZone: !named}
 		}
 	}
 	if match := retryHeader().FindStringSubmatch(text); match != nil {

@@ -68,17 +68,18 @@ func take(text *string, patterns ...func() *regexp.Regexp) fields {
 	return nil
 }
 
-// parseTime reads "[weekday] [date] [clock time] [zone]" from the start of text.
-func parseTime(text string, now time.Time) (time.Time, bool) {
+// parseTime reads "[weekday] [date] [clock time] [zone]" from the start of text. It gives zero if there is none.
+func parseTime(text string, now time.Time) (_ time.Time, zoneNamed bool) {
 	named, date, clock := take(&text, dayName), take(&text, dates...), take(&text, clockTime)
 	hour, ok := hourOf(clock)
 	if !ok && (date == nil || clock != nil) {
 		return time.Time{}, false
 	}
-	zone, ok := zoneOf(text, now.Location())
+	zone, ok := zoneOf(text)
 	if !ok {
 		return time.Time{}, false
 	}
+	zoneNamed, zone = zone != nil, cmp.Or(zone, now.Location())
 	now = now.In(zone)
 	on := func(year int, month time.Month, day int) time.Time {
 		return time.Date(year, month, day, hour, clock.number("minute"), clock.number("second"), 0, zone)
@@ -89,21 +90,21 @@ func parseTime(text string, now time.Time) (time.Time, bool) {
 		for _, year := range []int{now.Year() - 1, now.Year(), now.Year() + 1} {
 			at := on(cmp.Or(date.number("year"), year), month, date.number("day"))
 			if at.Month() == month && (date["year"] != "" || now.Sub(at) <= dateGrace) {
-				return at, true
+				return at, zoneNamed
 			}
 		}
 		return time.Time{}, false
 	}
 	switch strings.ToLower(named["near"]) {
 	case "today":
-		return on(now.Date()), true
+		return on(now.Date()), zoneNamed
 	case "tomorrow":
-		return on(now.Year(), now.Month(), now.Day()+1), true
+		return on(now.Year(), now.Month(), now.Day()+1), zoneNamed
 	}
 	for days := -1; days <= 7; days++ {
 		at := on(now.Year(), now.Month(), now.Day()+days)
 		if now.Sub(at) <= clockGrace && (named == nil || int(at.Weekday()) == position(weekdayNames, named["weekday"])) {
-			return at, true
+			return at, zoneNamed
 		}
 	}
 	return time.Time{}, false
@@ -132,8 +133,8 @@ func hourOf(clock fields) (int, bool) {
 	return hour, clock["minute"] != "" && hour < 24
 }
 
-// zoneOf fails on a zone it does not know: no reset time is better than a wrong one.
-func zoneOf(text string, local *time.Location) (*time.Location, bool) {
+// zoneOf is nil if the text names no zone. It fails on one that it does not know: no reset time is better than a wrong one.
+func zoneOf(text string) (*time.Location, bool) {
 	if shift := take(&text, zoneShift); shift != nil {
 		seconds := shift.number("hour")*3600 + shift.number("minute")*60
 		if shift["sign"] == "-" {
@@ -145,5 +146,5 @@ func zoneOf(text string, local *time.Location) (*time.Location, bool) {
 		zone, err := time.LoadLocation(cmp.Or(zoneAbbreviations[named["name"]], named["name"]))
 		return zone, err == nil
 	}
-	return local, true
+	return nil, true
 }

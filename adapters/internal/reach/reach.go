@@ -5,11 +5,14 @@ package reach
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/internal/text/match"
 )
 
 var remoteWrites = map[string][]string{
@@ -64,4 +67,21 @@ func Home(env map[string]string) string {
 		return cmp.Or(env["USERPROFILE"], env["HOME"])
 	}
 	return env["HOME"]
+}
+
+var pathInCommand = match.Regexp(`(?:^|[\s"'=])((?:~|\$HOME|\$\{HOME\})?/[^\s"';|&<>()]+)`)
+
+// NamedFiles lists the files that commands of the account's own name, which its CLI runs.
+func NamedFiles(home string, commands ...string) (files []string) {
+	for _, found := range pathInCommand().FindAllStringSubmatch(strings.Join(commands, "\n"), -1) {
+		path := found[1]
+		if path[0] != '/' {
+			path = home + path[strings.IndexByte(path, '/'):]
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			files = append(files, path)
+		}
+	}
+	slices.Sort(files)
+	return files
 }

@@ -59,6 +59,9 @@ func (a *Arguments) Finish(use episode.ToolUse, callID, cwd string) (episode.Too
 	if use.Kind != episode.MCPTool && use.Kind != episode.UnknownTool {
 		use.Input = withAbsolutePath(use.Input, use.Dir)
 	}
+	for i, part := range use.Parts {
+		use.Parts[i].Dir, use.Parts[i].Input = use.Dir, withAbsolutePath(part.Input, use.Dir)
+	}
 	return use, nil
 }
 

@@ -51,20 +51,47 @@ func Edit(path, before, after string) episode.ToolUse {
 // Patch applies text in apply_patch's language. It reads as an Edit of the first
 // file with the whole patch as the new text. One that names no file is unknown.
 func Patch(text string) episode.ToolUse {
-	var paths []string
+	var files []patchedFile
 	for line := range strings.Lines(text) {
-		for _, header := range []string{"*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"} {
-			if path, found := strings.CutPrefix(strings.TrimFunc(line, isPadding), header); found {
-				paths = append(paths, strings.TrimFunc(path, isPadding))
+		header, path, _ := strings.Cut(strings.TrimFunc(line, isPadding), ":")
+		switch header {
+		case "*** Add File", "*** Update File", "*** Delete File", "*** Move to":
+			files = append(files, patchedFile{path: strings.TrimFunc(path, isPadding), added: header == "*** Add File"})
+		default:
+			if len(files) > 0 {
+				files[len(files)-1].take(line)
 			}
 		}
 	}
-	if len(paths) == 0 {
+	if len(files) == 0 {
 		return Other(episode.UnknownTool, "apply_patch", encode(input{NewString: &text}))
 	}
-	use := Edit(paths[0], "", text)
-	use.Paths = paths
+	use := Edit(files[0].path, "", text)
+	use.Paths = nil
+	for _, file := range files {
+		part := Edit(file.path, string(file.before), string(file.after))
+		if file.added {
+			part = Write(file.path, string(file.after))
+		}
+		use.Paths, use.Parts = append(use.Paths, file.path), append(use.Parts, part)
+	}
 	return use
+}
+
+// patchedFile is what a patch shows of one file.
+type patchedFile struct {
+	path          string
+	added         bool
+	before, after []byte
+}
+
+func (f *patchedFile) take(line string) {
+	if line[0] == ' ' || line[0] == '-' {
+		f.before = append(f.before, line[1:]...)
+	}
+	if line[0] == ' ' || line[0] == '+' {
+		f.after = append(f.after, line[1:]...)
+	}
 }
 
 // isPadding is what the CLIs trim from a patch's headers. JavaScript counts a byte order mark.

@@ -72,6 +72,11 @@ func marksNesting(name string) bool {
 	return isProductName || slices.ContainsFunc(nestingEndings, func(end string) bool { return strings.HasSuffix(name, end) })
 }
 
+// Harmless leaves out the variables that only the user's own pass list may name.
+func Harmless(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return Matches(byNameOnly, name) })
+}
+
 // Reserved reports whether a variable is vigil's own, which no list can pass on.
 func Reserved(name string) bool { return strings.HasPrefix(name, "VIGIL_") }
 

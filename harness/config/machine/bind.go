@@ -28,7 +28,7 @@ func Bind(s settings.Settings, costChosen bool, registry adapters.Registry, env 
 }
 
 // BindNew binds the agents that an amendment brought in, and checks the budget
-// again. The other agents keep their program, variables and payer.
+// again. The other agents keep their program and variables.
 func BindNew(s settings.Settings, registry adapters.Registry, env map[string]string) (settings.Settings, error) {
 	return bindEach(s, registry, env, func(b binding) (settings.Agent, error) {
 		if b.agent.Payer == Unbound || len(b.agent.Argv) == 0 || !filepath.IsAbs(b.agent.Argv[0]) {
@@ -36,6 +36,11 @@ func BindNew(s settings.Settings, registry adapters.Registry, env map[string]str
 		}
 		// Its roles may have changed, and with them its MCP servers.
 		b.agent.Env.Secrets = b.withServerSecrets(b.agent.Env.Secrets)
+		// So may its models, and with them the variables that it needs and its payer. Without its keys at hand, that is left to the worker to find.
+		b.agent.Env = b.withConfiguredVariables()
+		if _, missing := agentenv.Resolve(b.env, b.run.Env, b.agent.Env); missing == nil && b.payer().Metered() != b.agent.Payer.Metered() {
+			b.agent.Payer = b.payer()
+		}
 		return b.agent, b.checkKeysWithheld()
 	})
 }
@@ -84,8 +89,10 @@ func bindEach(s settings.Settings, registry adapters.Registry, env map[string]st
 		if err := b.checkBudget(); err != nil {
 			return settings.Settings{}, err
 		}
-		if s.Agents[name].Payer == settings.APIKey && s.Budget.CostByDefault && s.Budget.CostUSD == 0 {
-			s.Budget.CostUSD = DefaultCostUSD
+		payer := s.Agents[name].Payer
+		mayCost := payer.Metered() || (payer == settings.Subscription && s.Retry.AllowOverage)
+		if payer == settings.APIKey || (mayCost && b.adapter.Traits().ReportsTokens) {
+			s.Budget.CostUSD = s.Budget.Cap()
 		}
 	}
 	return s, nil
@@ -96,13 +103,27 @@ func (b binding) bind() (settings.Agent, error) {
 	if b.agent.Argv, err = b.locate(); err != nil {
 		return settings.Agent{}, err
 	}
-	b.agent.Env = agentenv.Provider(b.env, b.adapter.Traits(), b.agent.Billing)
+	b.agent.Env = agentenv.Provider(b.env, b.traits(), b.agent.Billing)
 	b.agent.Env.Secrets = b.withServerSecrets(b.agent.Env.Secrets)
 	if err := b.checkKeysWithheld(); err != nil {
 		return settings.Agent{}, err
 	}
 	b.agent.Payer = b.payer()
 	return b.agent, b.checkBilling()
+}
+
+// withConfiguredVariables adds to the agent's variables those that only its account's configuration calls for. Any that it has stay as they are.
+func (b binding) withConfiguredVariables() settings.Environment {
+	traits, usual := b.traits(), b.adapter.Traits().Variables
+	traits.Variables = traits.Variables[len(usual):]
+	all := agentenv.Provider(b.env, traits, b.agent.Billing)
+	if all.Values == nil && all.Secrets == nil {
+		return b.agent.Env
+	}
+	all.Values = maps.Collect(maps.All(all.Values))
+	maps.Copy(all.Values, b.agent.Env.Values)
+	all.Secrets = slices.Compact(slices.Sorted(slices.Values(append(all.Secrets, b.agent.Env.Secrets...))))
+	return all
 }
 
 // locate returns the agent's argv with an absolute program.
@@ -149,7 +170,7 @@ func (b binding) withServerSecrets(secrets []string) []string {
 		}
 	}
 	for _, name := range secrets {
-		if !slices.Contains(declared, name) || agentenv.Matches(b.adapter.Traits().Variables, name) {
+		if !slices.Contains(declared, name) || agentenv.Matches(b.traits().Variables, name) {
 			needed = append(needed, name)
 		}
 	}

@@ -1,11 +1,13 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/adapters/price"
 	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/internal/model/settings"
 )
@@ -26,7 +28,7 @@ func Drift(s settings.Settings, registry adapters.Registry, env map[string]strin
 		if argv := b.agent.Argv; len(argv) > 0 && !runnable(argv[0]) {
 			reasons = append(reasons, fmt.Sprintf("The program of agent %s, %s, is gone.", name, argv[0]))
 		}
-		present := agentenv.Provider(env, b.adapter.Traits(), b.agent.Billing).Secrets
+		present := agentenv.Provider(env, b.traits(), b.agent.Billing).Secrets
 		if now := b.payer(settings.Environment{Secrets: present}); now != b.agent.Payer {
 			reasons = append(reasons, fmt.Sprintf("Agent %s was paid for by %s, and here it would be %s.", name, describe(b.agent.Payer), describe(now)))
 		}
@@ -48,43 +50,56 @@ func Withheld(s settings.Settings, env map[string]string) []string {
 }
 
 // Notes is what the operator should know of bound settings before money is spent.
-func Notes(s settings.Settings, registry adapters.Registry) []string {
+func Notes(s settings.Settings, registry adapters.Registry, env map[string]string) []string {
 	var payers, gaps []string
-	capped := s.Budget.CostUSD > 0
-	keyPays := false
+	metered, keyPays := false, false
 	for _, name := range agentNames(s) {
-		b, err := newBinding(name, s, registry, nil)
+		b, err := newBinding(name, s, registry, env)
 		if err != nil {
 			continue // Drift reports it.
 		}
-		payers = append(payers, b.payerNote())
+		payers, gaps = append(payers, b.payerNote()), append(gaps, b.priceNotes()...)
+		metered = metered || (b.agent.Payer.Metered() && b.adapter.Traits().ReportsTokens)
 		keyPays = keyPays || b.agent.Payer == settings.APIKey
-		if capped && s.Budget.CostByDefault {
-			switch {
-			case b.agent.Payer == settings.APIKey && !b.costIsKnown():
-				gaps = append(gaps, fmt.Sprintf("The cap cannot see what agent %s spends, because it reports no cost: %s.", name, b.costFix()))
-			case b.agent.Payer == "":
-				gaps = append(gaps, fmt.Sprintf("The cap does not count agent %s, because who pays for it is not known.", name))
-			}
+	}
+	limit := "Cost cap: none"
+	switch {
+	case s.Budget.CostUSD > 0 && s.Budget.CostByDefault:
+		limit = fmt.Sprintf("Cost cap: %g USD on all but subscriptions and local models (the default for max_cost)", s.Budget.CostUSD)
+	case s.Budget.CostUSD > 0:
+		limit = fmt.Sprintf("Cost cap: %g USD", s.Budget.CostUSD)
+	case keyPays:
+		limit += ", although an API key pays"
+	}
+	if metered && s.Budget.DailyUSD > 0 {
+		limit += fmt.Sprintf("; %g USD a day for all runs together (max_daily_cost)", s.Budget.DailyUSD)
+	}
+	return slices.Concat(payers, []string{limit + "."}, gaps, unsetServerSecrets(s))
+}
+
+// priceNotes says where the caps rest on a guess, or cannot hold.
+func (b binding) priceNotes() (notes []string) {
+	switch traits := b.adapter.Traits(); {
+	case !b.agent.Payer.Metered() || traits.StopsAtCost:
+		return nil
+	case !traits.ReportsTokens:
+		return []string{fmt.Sprintf("No cap can see what agent %s spends, because it reports no usage: %s.", b.name, otherLimits)}
+	}
+	for _, bill := range b.bills() {
+		if rate := price.For(b.agent, bill.Payer, bill.Model); rate.Guessed && bill.Payer.Metered() {
+			notes = append(notes, fmt.Sprintf("vigil knows no price for %s of agent %s. Unless the agent reports its cost, that is estimated at %g and %g USD a million tokens in and out; "+
+				"to correct that, set price = { input = ..., output = ... } under [agents.%[2]s].", cmp.Or(bill.Model, "the model"), b.name, rate.Price.Input, rate.Price.Output))
 		}
 	}
-	var limit string
-	switch {
-	case capped && s.Budget.CostByDefault:
-		limit = fmt.Sprintf("Cost cap: %g USD on what API keys pay (the default for max_cost).", s.Budget.CostUSD)
-	case capped:
-		limit = fmt.Sprintf("Cost cap: %g USD.", s.Budget.CostUSD)
-	case keyPays:
-		limit = "Cost cap: none, although an API key pays."
-	default:
-		limit = "Cost cap: none."
-	}
-	return slices.Concat(payers, []string{limit}, gaps, unsetServerSecrets(s))
+	return slices.Compact(notes)
 }
 
 func (b binding) payerNote() string {
-	if b.agent.Payer == "" {
+	switch b.agent.Payer {
+	case "":
 		return fmt.Sprintf("Who pays for agent %s is not known.", b.name)
+	case settings.Local:
+		return fmt.Sprintf("Agent %s uses a local model, which costs nothing.", b.name)
 	}
 	payer := describe(b.agent.Payer)
 	if keys := b.keys(); b.agent.Payer == settings.APIKey && len(keys) > 0 {
@@ -112,6 +127,8 @@ func describe(payer settings.Payer) string {
 		return "an API key"
 	case settings.Subscription:
 		return "a subscription"
+	case settings.Local:
+		return "nobody, as its model is local"
 	default:
 		return "an unknown payer"
 	}

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"os"
@@ -25,16 +26,19 @@ type tiny struct {
 
 func (a tiny) Traits() adapters.Traits { return a.traits }
 
-func (a tiny) Payer(_ settings.Agent, env map[string]string) settings.Payer {
-	if len(a.traits.Keys) > 0 && env[a.traits.Keys[0]] != "" {
-		return settings.APIKey
+func (a tiny) Bill(agent settings.Agent, model string, env map[string]string) adapters.Bill {
+	bill := adapters.Bill{Payer: a.usual, Model: model, Endpoint: agent.BaseURL}
+	if len(a.traits.Keys) == 0 {
+		bill.Payer = cmp.Or(a.usual, agent.Billing)
+	} else if env[a.traits.Keys[0]] != "" {
+		bill.Payer = settings.APIKey
 	}
-	return a.usual
+	return bill
 }
 
 var registry = adapters.Registry{
 	tiny{usual: settings.Subscription, traits: adapters.Traits{Name: "alpha", Program: "alpha", Install: "get alpha",
-		Variables: []string{"ALPHA_*"}, Keys: []string{"ALPHA_API_KEY"}, ReportsCost: true, ReportsTokens: true}},
+		Variables: []string{"ALPHA_*"}, Keys: []string{"ALPHA_API_KEY"}, ReportsCost: true, StopsAtCost: true, ReportsTokens: true}},
 	tiny{traits: adapters.Traits{Name: "beta", Program: "beta", Install: "get beta",
 		Variables: []string{"BETA_*"}, Keys: []string{"BETA_API_KEY"}, ReportsTokens: true}},
 	tiny{traits: adapters.Traits{Name: "mute", Program: "mute"}},
@@ -105,8 +109,8 @@ func TestEachAgentGetsItsOwnVariablesAndNoSecretIsStored(t *testing.T) {
 	equal(t, Withheld(s, env), []string{"GH_TOKEN"})
 	equal(t, Drift(s, registry, env), nil)
 	equal(t, given.Agents, runOn("alpha", "beta").Agents)
-	says(t, Notes(s, registry), "tracker needs UNSET")
-	says(t, Notes(s, registry), "cannot see what agent beta spends")
+	says(t, Notes(s, registry, nil), "tracker needs UNSET")
+	says(t, Notes(s, registry, nil), "knows no price for the model of agent beta")
 	if stored, err := json.Marshal(s); err != nil || strings.Contains(string(stored), "planted") {
 		t.Errorf("stored %s, %v", stored, err)
 	}
@@ -121,13 +125,13 @@ func TestEachAgentGetsItsOwnVariablesAndNoSecretIsStored(t *testing.T) {
 func TestASubscribersStrayKeyIsAnnouncedOrWithheld(t *testing.T) {
 	env := machine(t, "ALPHA_API_KEY=k")
 	s := bind(t, runOn("alpha"), false, env)
-	says(t, Notes(s, registry), "alpha is paid for by an API key (ALPHA_API_KEY)")
-	says(t, Notes(s, registry), "Cost cap: 50 USD")
+	says(t, Notes(s, registry, nil), "alpha is paid for by an API key (ALPHA_API_KEY)")
+	says(t, Notes(s, registry, nil), "Cost cap: 50 USD")
 
 	s = bind(t, billed("alpha", settings.Subscription), false, env)
 	given, _ := agentenv.Resolve(env, s.Env, s.Agents["alpha"].Env)
 	equal(t, given, map[string]string{"PATH": env["PATH"]})
-	equal(t, Notes(s, registry), []string{"Agent alpha is paid for by a subscription.", "Cost cap: none."})
+	equal(t, Notes(s, registry, nil), []string{"Agent alpha is paid for by a subscription.", "Cost cap: none."})
 	equal(t, Withheld(s, env), []string{"ALPHA_API_KEY"})
 	equal(t, Drift(s, registry, env), nil)
 }
@@ -138,7 +142,6 @@ func TestWhatCannotBeHonouredIsRefused(t *testing.T) {
 		"set BETA_API_KEY":            billed("beta", settings.APIKey),
 		"would still bill an API key": billed("metered", settings.Subscription),
 		"would hand it ALPHA_API_KEY": with(billed("alpha", settings.Subscription), func(s *settings.Settings) { s.Pass = []string{"ALPHA_*"} }),
-		"set price":                   with(runOn("alpha", "beta"), func(s *settings.Settings) { s.Budget.CostUSD = 5 }),
 		"mute reports no cost":        with(runOn("mute"), func(s *settings.Settings) { s.Budget.CostUSD = 5 }),
 		"mute reports no tokens":      with(runOn("beta", "mute"), func(s *settings.Settings) { s.Budget.Tokens = 5 }),
 		"`get beta`":                  with(runOn("beta"), func(s *settings.Settings) { s.Agents["beta"] = settings.Agent{Kind: "beta", Argv: []string{"absent"}} }),
@@ -150,10 +153,30 @@ func TestWhatCannotBeHonouredIsRefused(t *testing.T) {
 	}
 }
 
-func TestAPriceMakesACapEnforceable(t *testing.T) {
+func TestWhatIsNotKnownToBeFreeIsCapped(t *testing.T) {
+	for _, c := range []struct {
+		agent settings.Agent
+		cap   float64
+		note  string
+	}{
+		{settings.Agent{Kind: "beta"}, 50, "estimated at 10 and 50 USD"},
+		{settings.Agent{Kind: "beta", BaseURL: "http://127.0.0.1:4000/v1"}, 50, "is not known"},
+		{settings.Agent{Kind: "beta", BaseURL: "http://localhost:11434/v1"}, 0, "local model"},
+		{settings.Agent{Kind: "beta", BaseURL: "http://gpu:8000", Billing: settings.Local}, 0, "local model"},
+		{settings.Agent{Kind: "alpha"}, 0, "a subscription"},
+		{settings.Agent{Kind: "mute"}, 0, "No cap can see what agent beta spends"},
+	} {
+		s := runOn("beta")
+		s.Agents["beta"] = c.agent
+		s = bind(t, s, false, machine(t))
+		equal(t, s.Budget.CostUSD, c.cap)
+		says(t, Notes(s, registry, nil), c.note)
+	}
+}
+
+func TestAChosenCapNeedsOnlyTokens(t *testing.T) {
 	s := runOn("beta")
 	s.Budget.CostUSD = 5
-	s.Agents["beta"] = settings.Agent{Kind: "beta", Price: &episode.Price{Input: 1}}
 	equal(t, bind(t, s, true, machine(t, "BETA_API_KEY=k")).Budget, settings.Budget{CostUSD: 5})
 }
 

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -31,11 +33,37 @@ func budgetEnd(s *state.State, now time.Time) Action {
 }
 
 // CostLeft is what an agent with this payer may still spend; zero is no limit.
-func CostLeft(s *state.State, payer settings.Payer) float64 {
-	if !s.Settings.Budget.Caps(payer) {
+func CostLeft(s *state.State, w World, payer settings.Payer) float64 {
+	left := math.Inf(1)
+	if s.Settings.Budget.Caps(payer) {
+		left = s.Settings.Budget.Cap() - s.CappedCost()
+	}
+	if payer.Metered() {
+		left = min(left, s.DailyLeft(w.Now, w.SpentElsewhere))
+	}
+	if math.IsInf(left, 1) {
 		return 0
 	}
-	return s.Settings.Budget.CostUSD - s.CappedCost()
+	return left
+}
+
+// OverDaily reports whether the running episode, with what it has used so far, has reached the daily cap.
+func OverDaily(s *state.State, w World, running episode.Usage) bool {
+	return s.Episodes.Open != nil && s.Episodes.Open.Payer.Metered() && s.DailyLeft(w.Now, w.SpentElsewhere+running.KnownCost()) == 0
+}
+
+// affordable leaves out the metered choices once the daily cap is reached. The others go on.
+func affordable(s *state.State, w World, choices []settings.Choice) []settings.Choice {
+	if s.DailyLeft(w.Now, w.SpentElsewhere) > 0 {
+		return choices
+	}
+	return slices.DeleteFunc(slices.Clone(choices), func(choice settings.Choice) bool { return s.Settings.Agents[choice.Agent].Payer.Metered() })
+}
+
+func dailyEnd(s *state.State, w World) Action {
+	return End{Status: state.Incomplete, Limit: state.DailyLimit, Reason: fmt.Sprintf(
+		"the daily cost limit of %g USD was reached (%.2f spent by all runs in the last 24 hours)",
+		s.Settings.Budget.DailyUSD, w.SpentElsewhere+state.SpentInADay(s.Spending.Recent, w.Now))}
 }
 
 // Deadline is when a time limit will be reached; zero is never.

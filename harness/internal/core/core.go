@@ -21,6 +21,8 @@ type World struct {
 	Limits []state.SharedLimit
 	// Sharing means that Limits includes this run's own, so one that is missing was lifted.
 	Sharing bool
+	// SpentElsewhere is what other runs have been metered in the last day.
+	SpentElsewhere float64
 	// Crowded means that the gate's time is up, but other runs have every slot.
 	Crowded bool
 }
@@ -81,7 +83,7 @@ func (FireCompact) action() {}
 func (Exit) action()        {}
 
 // Next is the one thing to do now.
-func Next(s *state.State, w World) Action { return withServices(s, withHooks(s, w, next(s, w))) }
+func Next(s *state.State, w World) Action { return withServices(s, w, withHooks(s, w, next(s, w))) }
 
 func next(s *state.State, w World) Action {
 	// Work is made safe before anything else is considered, even a stop.
@@ -115,9 +117,9 @@ func next(s *state.State, w World) Action {
 		return end
 	}
 	if len(w.Drift) > 0 {
-		return environmentGate(s, w.Drift)
+		return environmentGate(s, w)
 	}
-	if gate := checkGate(s); gate != nil {
+	if gate := checkGate(s, w); gate != nil {
 		return gate
 	}
 	onlyChecksLeft := s.Round.Open && s.AuditProves()
@@ -125,7 +127,7 @@ func next(s *state.State, w World) Action {
 		return RunChecks{}
 	}
 	if !s.Round.Open {
-		return betweenRounds(s)
+		return betweenRounds(s, w)
 	}
 	return inRound(s, w)
 }
@@ -139,7 +141,7 @@ func finish(s *state.State, w World) Action {
 		if failure := s.Episodes.Attempts.Failure; failure != nil && !worthRepeating(s.Episodes.Attempts) {
 			return Record{state.GaveUp{Role: episode.Reporter, Reason: failure.Message}}
 		}
-		for _, choice := range s.Settings.Roles[episode.Reporter].Choices() {
+		for _, choice := range affordable(s, w, s.Settings.Roles[episode.Reporter].Choices()) {
 			if _, limited := sharedHold(s, w, episode.Reporter, choice); !limited && activeHold(s, choice, episode.Reporter, w.Now) == nil {
 				return RunEpisode{Role: episode.Reporter, Choice: choice}
 			}

@@ -48,6 +48,11 @@ func open(s *state.State, gate state.Gate) Action {
 	return Record{state.GateOpened{Gate: gate}}
 }
 
+// openToRetry opens a gate that a machine caused, whose cause may go away with nobody's help.
+func openToRetry(s *state.State, w World, kind state.GateKind, lines []string) Action {
+	return open(s, state.Gate{Kind: kind, Message: strings.Join(lines, "\n"), Deadline: w.Now.Add(s.Settings.Retry.Cap)})
+}
+
 func managerGate(s *state.State, w World) Action {
 	plan := s.Round.Plan
 	if plan.Next == state.Blocked {
@@ -98,7 +103,7 @@ func stallGate(s *state.State, why string) Action {
 
 // checkGate is nil unless a check could not start for a reason that the operator
 // must fix. If the agents removed a check's script, they must fix that themselves.
-func checkGate(s *state.State) Action {
+func checkGate(s *state.State, w World) Action {
 	if !s.ChecksCurrent() {
 		return nil
 	}
@@ -115,22 +120,24 @@ func checkGate(s *state.State) Action {
 	if lines == nil {
 		return nil
 	}
-	return open(s, state.Gate{Kind: state.CheckGate, Message: strings.Join(lines, "\n")})
+	return openToRetry(s, w, state.CheckGate, lines)
 }
 
 func providerGate(s *state.State, role episode.Role, holds []state.Hold, soonest state.Hold) Action {
 	lines := []string{fmt.Sprintf("No agent can play the %s.", role)}
 	for _, hold := range holds {
 		lines = append(lines, fmt.Sprintf("%s (%s): %s", hold.Who(), hold.Failure.Kind, hold.Failure.Message))
+		if hold.Until.IsZero() {
+			lines = append(lines, fmt.Sprintf("It has failed %d times in a row at a cost, so it is not tried again until you say so.", maxPaidFailures))
+		}
 	}
 	return open(s, state.Gate{
 		Kind: state.ProviderGate, Message: strings.Join(lines, "\n"), Deadline: soonest.Until, Failure: &soonest.Failure,
 	})
 }
 
-func environmentGate(s *state.State, drift []string) Action {
-	message := "The environment is not the one this run started in.\n" + strings.Join(drift, "\n")
-	return open(s, state.Gate{Kind: state.EnvironmentGate, Message: message})
+func environmentGate(s *state.State, w World) Action {
+	return openToRetry(s, w, state.EnvironmentGate, append([]string{"The environment is not the one this run started in."}, w.Drift...))
 }
 
 func confirmGate(s *state.State) Action {

@@ -115,7 +115,7 @@ func TestAProviderGateLapsesWhenItsLimitLifts(t *testing.T) {
 		"the gate is another one": {"", episode.Quota, true, state.QuestionGate, false},
 	} {
 		s := state.New(state.Spec{ID: "me", Queue: &state.Ticket{}})
-		hold := state.Hold{Agent: "a", From: c.from, Failure: episode.Failure{Kind: c.failure}, Until: reset, Exhausted: true}
+		hold := state.Hold{Agent: "a", From: c.from, Failure: episode.Failure{Kind: c.failure, ResetAt: reset}, Until: reset, Exhausted: true}
 		for _, event := range []state.Event{
 			state.Dequeued{Slots: 1}, state.Held{Hold: hold}, state.GateOpened{Gate: state.Gate{ID: "g1", Kind: c.gate, Deadline: reset}},
 		} {

@@ -20,22 +20,27 @@ const (
 // planRetry is the retry policy: given the hold that the last failure left, it
 // says when to try again and whether the retries are used up.
 func planRetry(policy settings.Retry, last state.Hold, failure episode.Failure, w World) state.Hold {
-	hold := state.Hold{Agent: last.Agent, Model: last.Model, Failure: failure, Attempt: last.Attempt + 1, Since: last.Since}
+	hold := state.Hold{Agent: last.Agent, Model: last.Model, Role: last.Role, Failure: failure, Attempt: last.Attempt + 1, Since: last.Since}
 	// Waiting for a reset has its own bound, and uses none of the total.
-	waitedForReset := !last.Exhausted && last.Failure.ResetAt.After(last.Since)
+	waitedForReset := !last.Exhausted && last.Failure.ResetAt.After(last.Since) && !last.Failure.ResetAt.After(w.Now)
 	if last.Attempt == 0 || waitedForReset {
 		hold.Since = w.Now
 	}
+	nextLook := w.Now.Add(policy.Cap)
 	var retrying bool
 	if untilReset := failure.ResetAt.Sub(w.Now); untilReset > 0 {
 		hold.Until = failure.ResetAt.Add(resetMargin)
-		retrying = untilReset <= policy.MaxResetWait
+		retrying, nextLook = untilReset <= policy.MaxResetWait, earliest(nextLook, hold.Until)
+		if failure.ResetIsHint {
+			// Looking early uses up no attempt.
+			hold.Until, hold.Attempt = nextLook, max(last.Attempt, 1)
+		}
 	} else {
 		hold.Until = w.Now.Add(retryDelay(policy, hold.Attempt, failure.RetryAfter, w.Jitter))
 		retrying = policy.MaxTotal == 0 || hold.Until.Sub(hold.Since) <= policy.MaxTotal
 	}
 	if !retrying || hold.Attempt > policy.MaxAttempts {
-		hold.Until, hold.Exhausted = w.Now.Add(policy.Cap), true
+		hold.Until, hold.Exhausted = nextLook, true
 	}
 	return hold
 }

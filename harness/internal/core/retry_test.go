@@ -24,11 +24,11 @@ func TestJitterOnlyLengthensAndStaysUnderTheCap(t *testing.T) {
 	}
 }
 
-func TestTheDefaultCapCountsOnlyWhatKeysPay(t *testing.T) {
-	s := &state.State{Spending: state.Spending{Usage: episode.Usage{CostUSD: new(80.0)}, KeyCostUSD: 20}}
+func TestTheDefaultCapCountsOnlyWhatIsMetered(t *testing.T) {
+	s := &state.State{Spending: state.Spending{Usage: episode.Usage{CostUSD: new(80.0)}, MeteredUSD: 20}}
 	s.Settings.Budget = settings.Budget{CostUSD: 50, CostByDefault: true}
-	if Overspent(s, time.Time{}, episode.Usage{}) || CostLeft(s, settings.APIKey) != 30 || CostLeft(s, settings.Subscription) != 0 {
-		t.Errorf("default cap: key may spend %v, subscription %v", CostLeft(s, settings.APIKey), CostLeft(s, settings.Subscription))
+	if Overspent(s, time.Time{}, episode.Usage{}) || CostLeft(s, World{}, settings.APIKey) != 30 || CostLeft(s, World{}, "") != 30 || CostLeft(s, World{}, settings.Local) != 0 || CostLeft(s, World{}, settings.Subscription) != 0 {
+		t.Errorf("default cap: key may spend %v, subscription %v", CostLeft(s, World{}, settings.APIKey), CostLeft(s, World{}, settings.Subscription))
 	}
 	if s.Settings.Budget.CostByDefault = false; !Overspent(s, time.Time{}, episode.Usage{}) {
 		t.Error("a chosen cap must count everything")

@@ -21,10 +21,12 @@ func NearStall(s *state.State) bool {
 	return s.Progress.Fruitless >= maxFruitless-1 || s.Progress.Unchanged >= maxUnchanged-1
 }
 
-func betweenRounds(s *state.State) Action {
+func betweenRounds(s *state.State, w World) Action {
 	switch change := escalation(s); {
 	case s.RoundsSpent():
 		return End{Status: state.Incomplete, Limit: state.RoundLimit, Reason: s.RoundOverrun().Reason}
+	case len(affordable(s, w, lineup(s, episode.Manager))) == 0:
+		return dailyEnd(s, w)
 	case change != nil:
 		return Record{change}
 	case justEscalated(s):

@@ -21,7 +21,7 @@ func (CaptureScreen) action()  {}
 
 // withServices puts what an action needs ahead of it. Services are started at most
 // twice between episodes, as each time may change the tree and make the checks due.
-func withServices(s *state.State, action Action) Action {
+func withServices(s *state.State, w World, action Action) Action {
 	switch purpose := purposeOf(s, action); {
 	case purpose == "":
 	// The screen comes first: a restart may clear it.
@@ -31,7 +31,7 @@ func withServices(s *state.State, action Action) Action {
 	case !s.ServicesReady(purpose):
 		return EnsureServices{For: purpose}
 	case s.Round.N == 0:
-		if gate := serviceGate(s); gate != nil {
+		if gate := serviceGate(s, w); gate != nil {
 			return gate
 		}
 	}
@@ -59,7 +59,7 @@ func purposeOf(s *state.State, action Action) state.Purpose {
 
 // serviceGate is nil unless a service is down before any agent could have
 // broken it. An operator who answered with an instruction has left it to them.
-func serviceGate(s *state.State) Action {
+func serviceGate(s *state.State, w World) Action {
 	var lines []string
 	for _, service := range s.Services.Statuses {
 		if service.Problem != "" {
@@ -69,7 +69,7 @@ func serviceGate(s *state.State) Action {
 	if lines == nil || s.Services.LeftToAgents {
 		return nil
 	}
-	return open(s, state.Gate{Kind: state.ServiceGate, Message: strings.Join(lines, "\n")})
+	return openToRetry(s, w, state.ServiceGate, lines)
 }
 
 // churnProblem is "" unless two audits in a row were lost to changes that a

@@ -166,6 +166,10 @@ func (p *player) settle(s settings.Settings) settings.Settings {
 	}
 	s.Budget.Rounds = cmp.Or(int(p.number("rounds")), s.Budget.Rounds)
 	s.Budget.CostUSD = cmp.Or(p.number("max-cost"), s.Budget.CostUSD)
+	s.Budget.DailyUSD = cmp.Or(p.number("max-daily-cost"), s.Budget.DailyUSD)
+	if p.has("login") {
+		s.Agents = map[string]settings.Agent{"main": {Payer: settings.Subscription}}
+	}
 	s.Budget.Tokens = cmp.Or(int64(p.number("max-tokens")), s.Budget.Tokens)
 	s.Budget.Duration = cmp.Or(p.span("duration"), s.Budget.Duration)
 	s.Retry.MaxTotal = cmp.Or(p.span("max-total"), s.Retry.MaxTotal)
@@ -199,6 +203,9 @@ func (p *player) arrange() {
 	if p.has("closing") {
 		p.closing = p.options["closing"]
 	}
+	if p.has("elsewhere") {
+		p.world.SpentElsewhere = p.number("elsewhere")
+	}
 	if p.has("secret") {
 		p.secret = p.options["secret"] == "yes"
 	}
@@ -228,7 +235,7 @@ func (p *player) reply(role episode.Role, words []string) {
 	}
 	switch {
 	case p.has("fail"):
-		ended.Failure = &episode.Failure{Kind: episode.FailureKind(p.options["fail"]), Cause: episode.Cause(p.options["cause"]), RetryAfter: p.span("retry-after")}
+		ended.Failure = &episode.Failure{Kind: episode.FailureKind(p.options["fail"]), Cause: episode.Cause(p.options["cause"]), RetryAfter: p.span("retry-after"), ResetIsHint: p.has("hint")}
 		if p.has("reset") {
 			ended.Failure.ResetAt = p.world.Now.Add(p.span("reset"))
 		}

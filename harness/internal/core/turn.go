@@ -12,17 +12,19 @@ import (
 const (
 	// An unreadable reply gets one repair.
 	maxUnreadable = 2
-	// An agent that is killed more often than this in one turn is not started again.
+	// An agent that is killed more often than this in one turn is no longer started again at once.
 	maxKills = 5
-	// An agent that fails this many turns in a row counts as broken.
-	maxFailedTurns = 3
+	// An agent that has failed this often in a row at a cost is tried again only when the operator says so.
+	maxPaidFailures = 8
+	// A stored login that is refused gets this many retries, as its token service may be what failed.
+	loginRetries = 3
 )
 
 // turn gets one reply from one role, which may take several episodes. It deals with
 // the last attempt, and then runs whichever agent is free, or waits for one.
 func turn(s *state.State, w World, run RunEpisode) Action {
 	role := run.Role
-	if s.Episodes.Attempts.Failure != nil && !worthRepeating(s.Episodes.Attempts) {
+	if s.Episodes.Attempts.Failure != nil && (!worthRepeating(s.Episodes.Attempts) || paidTooOften(s, role)) {
 		return Record{afterFailure(s, w, role)}
 	}
 	if s.Episodes.Attempts.Unreadable >= maxUnreadable {
@@ -31,7 +33,11 @@ func turn(s *state.State, w World, run RunEpisode) Action {
 	if lift, ok := lifted(s, w); ok {
 		return Record{lift}
 	}
-	choice, holds := choose(s, role, w.Now)
+	choices := affordable(s, w, lineup(s, role))
+	if len(choices) == 0 {
+		return dailyEnd(s, w)
+	}
+	choice, holds := choose(s, choices, role, w.Now)
 	if holds != nil {
 		return waitFor(s, w, role, holds)
 	}
@@ -52,48 +58,62 @@ func worthRepeating(c state.Attempts) bool {
 		return c.Overflows == 1
 	case c.Failure.Cause == episode.Killed:
 		return c.Kills <= maxKills
-	case c.Failure.Cause == episode.EmptyAnswer:
-		return c.Unreadable == 1
 	}
 	return false
 }
 
+// afterFailure holds the agent, whatever went wrong, unless the episode has left something for the round to go on with.
 func afterFailure(s *state.State, w World, role episode.Role) state.Event {
 	failure, choice := *s.Episodes.Attempts.Failure, s.Episodes.Attempts.Choice
-	hold := state.Hold{Agent: choice.Agent, Model: choice.Model, Failure: failure, Exhausted: true}
-	gaveUp := state.GaveUp{Role: role, Reason: fmt.Sprintf("the %s failed (%s): %s", role, failure.Kind, failure.Message)}
-	switch failure.Kind {
-	case episode.RateLimit, episode.Network:
-		return state.Held{Hold: planRetry(s.Settings.Retry, lastRetry(s, hold), failure, w)}
-	case episode.Authentication, episode.Quota, episode.ModelUnavailable:
-		if failure.ResetAt.After(w.Now) {
-			hold.Until = failure.ResetAt
-		}
-		return state.Held{Hold: hold}
-	case episode.Timeout:
-		return gaveUp
+	if failure.AtTimeLimit() || (role == episode.Executor && wentAsFarAsItCan(s, w)) {
+		return state.GaveUp{Role: role, Reason: fmt.Sprintf("the %s failed (%s): %s", role, failure.Kind, failure.Message)}
 	}
-	// Any other failure may come from this role's prompt, so other roles can still use the agent.
-	hold.Role = role
+	like := state.Hold{Agent: choice.Agent, Model: choice.Model}
+	if !failure.Kind.OfAccount() {
+		like.Role = role
+	}
+	policy := s.Settings.Retry
 	switch {
-	case anotherIsFree(s, role, choice, w.Now):
-		hold.Until = w.Now.Add(s.Settings.Retry.Cap)
-	case failure.Kind == episode.ContextOverflow && role != episode.Executor:
-		// The next round's prompt would be no smaller.
-	case s.Providers.GiveUps[role]+1 < maxFailedTurns:
-		return gaveUp
+	case failure.Kind == episode.Authentication && s.Settings.Agents[choice.Agent].Payer == settings.Subscription:
+		policy.MaxAttempts = min(policy.MaxAttempts, loginRetries)
+	case failure.Kind == episode.ContextOverflow, failure.Kind.OfAccount() && !failure.Kind.Transient():
+		// No short wait cures these.
+		policy.MaxAttempts = 0
+	}
+	hold := planRetry(policy, lastRetry(s, like), failure, w)
+	if paidTooOften(s, role) {
+		hold.Role, hold.Until, hold.Exhausted = role, time.Time{}, true
 	}
 	return state.Held{Hold: hold}
 }
 
-// lastRetry is the hold that earlier transient failures left, or a blank one.
+func paidTooOften(s *state.State, role episode.Role) bool {
+	return s.Providers.PaidFailures(s.Episodes.Attempts.Choice, role) >= maxPaidFailures
+}
+
+// wentAsFarAsItCan reports an executor that another try would not help: its step outgrew
+// its context, or it changed files and then ended with nothing to say.
+func wentAsFarAsItCan(s *state.State, w World) bool {
+	tried := s.Episodes.Attempts
+	switch {
+	case tried.Failure.Kind == episode.ContextOverflow:
+		return tried.Disturbed && !anotherIsFree(s, episode.Executor, tried.Choice, w.Now)
+	case tried.Failure.Cause == episode.EmptyAnswer:
+		// Where a model was paid, one empty reply may be its provider's.
+		meant := tried.Empties > 1 || s.Providers.PaidFailures(tried.Choice, episode.Executor) == 0
+		return meant && s.Checkpoints.Current.Tree != s.Round.From.Tree
+	}
+	return false
+}
+
+// lastRetry is the hold that earlier failures left, or a blank one.
 func lastRetry(s *state.State, like state.Hold) state.Hold {
 	for _, hold := range s.Providers.Holds {
-		if hold.Agent == like.Agent && hold.Model == like.Model && hold.Role == "" && hold.Failure.Kind.Transient() {
+		if hold.Agent == like.Agent && hold.Model == like.Model && hold.Role == like.Role {
 			return hold
 		}
 	}
-	return state.Hold{Agent: like.Agent, Model: like.Model}
+	return like
 }
 
 func activeHold(s *state.State, choice settings.Choice, role episode.Role, now time.Time) *state.Hold {
@@ -119,9 +139,9 @@ func anotherIsFree(s *state.State, role episode.Role, failed settings.Choice, no
 
 // choose picks the first agent that is free, or else returns the holds to wait on.
 // A short wait for a better agent beats a fallback.
-func choose(s *state.State, role episode.Role, now time.Time) (settings.Choice, []state.Hold) {
+func choose(s *state.State, choices []settings.Choice, role episode.Role, now time.Time) (settings.Choice, []state.Hold) {
 	var holds []state.Hold
-	for _, choice := range lineup(s, role) {
+	for _, choice := range choices {
 		hold := activeHold(s, choice, role, now)
 		if hold == nil {
 			return choice, nil

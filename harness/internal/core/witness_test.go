@@ -82,7 +82,7 @@ func (w *witness) judge(events []state.Event) {
 		case state.EpisodeStarted:
 			w.seen, w.treeAtLaunch = w.changes, w.tree
 			w.require(w.reached(w.used) == nil && w.state.Round.N <= budget.Rounds, "an episode started past the budget")
-			w.require(core.CostLeft(w.state, settings.APIKey) == max(budget.CostUSD-w.used.KnownCost(), 0), "an agent was allowed another sum than is left")
+			w.require(core.CostLeft(w.state, w.world, settings.APIKey) == max(budget.Cap()-w.used.KnownCost(), 0), "an agent was allowed another sum than is left")
 		case state.Ended:
 			w.judgeEnding(e)
 		}

@@ -32,7 +32,7 @@ func (v data) Amended() bool {
 
 func (v data) Notes() string        { return clip.Middle(v.Progress.Notes, v.room.notes) }
 func (v data) Claim() string        { return clip.Middle(v.Round.Claim, v.room.claim) }
-func (v data) Flaw() string         { return clip.Line(v.Episodes.Attempts.Flaw, 200) }
+func (v data) Flaw() string         { return clip.Line(v.Episodes.Attempts.Flaw, 400) }
 func (v data) RefusedReply() string { return clip.Middle(v.Episodes.Attempts.Reply, v.room.refused) }
 func (v data) Unanswered() string   { return clip.Line(v.Contract.Unanswered, v.room.asides) }
 func (v data) Unreadable() string {

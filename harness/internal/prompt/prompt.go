@@ -76,7 +76,7 @@ func allowanceFor(s *state.State, role episode.Role) allowance {
 			checks: kb(2.6), baseline: kb(0.4), asides: kb(0.5), objection: kb(1.2), refused: kb(1),
 		}
 	}
-	room := allowance{findings: kb(12), evidence: kb(12), checks: kb(12), asides: kb(4), refused: kb(12), claim: kb(33), files: kb(8), diff: kb(32)}
+	room := allowance{findings: kb(12), evidence: kb(12), checks: kb(12), asides: kb(4), refused: kb(33), claim: kb(33), files: kb(8), diff: kb(32)}
 	if role == episode.Reporter {
 		room.findings = kb(66)
 	}

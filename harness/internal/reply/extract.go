@@ -6,7 +6,7 @@ package reply
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/internal/text/match"
@@ -48,9 +48,29 @@ func lastObject(answer string) (json.RawMessage, error) {
 			rest = rest[decoder.InputOffset():]
 			continue
 		}
-		err = fmt.Errorf("its last JSON object is broken: %w", err)
-		rest = rest[brokenLength(rest):]
+		var length int
+		if object, length, err = mend(rest); err != nil {
+			object, length = nil, brokenLength(rest)
+		}
+		rest = rest[length:]
 	}
+}
+
+// Join makes one answer of a model's closing messages. One that goes on with an object that was cut off follows it directly.
+func Join(earlier []string, last string) (answer string) {
+	for _, message := range append(slices.Clip(earlier), last) {
+		if _, err := lastObject(answer); errors.Is(err, errCutOff) {
+			if _, err := lastObject(answer + message); err == nil || errors.Is(err, errCutOff) {
+				answer += message
+				continue
+			}
+		}
+		if answer != "" {
+			answer += "\n\n"
+		}
+		answer += message
+	}
+	return answer
 }
 
 // brokenLength guesses how far a broken value runs, so that no object nested in

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/settings"
@@ -36,7 +37,7 @@ func resultOf(event settings.HookEvent, exit proc.Exit, stdout, stderr string) s
 		firing = state.HookResult{Status: state.HookBlocked, Reason: cmp.Or(stderr, firing.Reason)}
 	case exit.Code == exitBlock:
 		firing = state.HookResult{Status: state.HookBlocked, Reason: stderr, Output: firing.Output}
-	case exit.Code != 0:
+	case exit.Code != 0 && !blocks(firing):
 		firing = state.HookResult{Status: state.HookFailed, Reason: describeExit(exit, stderr), Output: firing.Output}
 	}
 	if !blocks(firing) {
@@ -82,6 +83,29 @@ func read(event settings.HookEvent, stdout string) state.HookResult {
 		firing.Status, firing.Reason = state.HookFailed, fmt.Sprintf(`its decision is %q; use "block", or leave it out`, a.Decision)
 	}
 	return firing
+}
+
+// rewritten is the input that a hook wants in place of the call's own, if that differs.
+// Not every CLI can be made to run another call than it asked about, and the first must not run instead.
+func rewritten(stdin, stdout string) json.RawMessage {
+	var call struct {
+		Input map[string]any `json:"tool_input"`
+	}
+	var reply struct {
+		Specific struct {
+			Input map[string]any `json:"updatedInput"`
+		} `json:"hookSpecificOutput"`
+	}
+	if json.Unmarshal([]byte(stdin), &call) != nil || json.Unmarshal([]byte(stdout), &reply) != nil || call.Input == nil {
+		return nil
+	}
+	for key, value := range reply.Specific.Input {
+		if !reflect.DeepEqual(call.Input[key], value) {
+			wanted, _ := encode(reply.Specific.Input) // It was just read.
+			return json.RawMessage(wanted)
+		}
+	}
+	return nil
 }
 
 func describeExit(exit proc.Exit, stderr string) string {

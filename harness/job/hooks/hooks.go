@@ -5,6 +5,7 @@ package hooks
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
@@ -23,6 +24,8 @@ type Site struct {
 	Marker string
 	// Closing Abort kills the hooks that are running. They count as Failed.
 	Abort <-chan struct{}
+	// Background, if set, runs the async hooks of a tool call. Any others are waited for, as the run is about to go on or end.
+	Background func(hook func(abort <-chan struct{}) state.HookResult)
 }
 
 // Ending is how a run is about to end.
@@ -44,13 +47,25 @@ func (s Site) PreCompact(trigger string) []state.HookResult {
 	return s.fire(settings.PreCompactHook, trigger, compactInput{commonInput: s.commonInput(settings.PreCompactHook), Trigger: trigger})
 }
 
-// PreToolUse fires the hooks that match the tool's name. Every denial is
-// Blocked, so none is ever Halted.
-func (s Site) PreToolUse(use episode.ToolUse) []state.HookResult {
+// PreToolUse fires the hooks that match the call, once for each file of a patch.
+// Every denial is Blocked, so none is ever Halted.
+func (s Site) PreToolUse(use episode.ToolUse) (firings []state.HookResult) {
 	if !settings.HasHook(s.Hooks, settings.PreToolUseHook) {
 		return nil
 	}
-	input := toolInput{commonInput: s.commonInput(settings.PreToolUseHook), Name: use.Name, Input: plainObject(use.Input), CallID: use.CallID}
-	input.Dir = cmp.Or(use.Dir, s.Workspace)
-	return s.fire(settings.PreToolUseHook, use.Name, input)
+	calls := use.Parts
+	if calls == nil {
+		calls = []episode.ToolUse{use}
+	}
+	for _, call := range calls {
+		input := toolInput{commonInput: s.commonInput(settings.PreToolUseHook), Name: call.Name, Input: plainObject(call.Input), CallID: use.CallID}
+		input.Dir = cmp.Or(use.Dir, s.Workspace)
+		concerned := s
+		concerned.Hooks = slices.DeleteFunc(slices.Clone(s.Hooks), func(hook settings.Hook) bool { return !s.meets(hook.If, call) })
+		firings = append(firings, concerned.fire(settings.PreToolUseHook, call.Name, input)...)
+		if _, blocked := state.Blocking(firings); blocked {
+			break
+		}
+	}
+	return firings
 }

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/adapters/price"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/text/clip"
 )
@@ -24,7 +25,7 @@ type capture struct {
 	// linesAreStored means that the line being gathered is in the stream store already.
 	linesAreStored bool
 
-	price   *episode.Price
+	rate    price.Rate
 	onUsage func(episode.Usage)
 	// anyOutputCounts is for CLIs whose stream may be silent while they work. For
 	// the others, a chatty stderr must not hide a hang.
@@ -48,7 +49,7 @@ func newCapture(job Job, t tuning) *capture {
 		stderr:          &clip.Buffer{Tail: stderrTail, Log: orDiscard(job.Stderr), LogLimit: int64(t.stderrCap)},
 		steps:           newStepLog(orDiscard(job.Steps), t.stepsCap),
 		images:          imageStore{store: job.KeepImage},
-		price:           job.Request.Agent.Price,
+		rate:            job.Rate,
 		onUsage:         job.Usage,
 		anyOutputCounts: !job.Adapter.Traits().ShowsOpenTools,
 		hookNotLoaded:   make(chan struct{}),
@@ -83,7 +84,7 @@ func (c *capture) line(line []byte) {
 			c.requireHook()
 		}
 		if step.Usage != nil {
-			step.Usage = new(Priced(*step.Usage, c.price))
+			step.Usage = new(c.rate.Fill(*step.Usage))
 			if c.onUsage != nil {
 				c.onUsage(*step.Usage)
 			}

@@ -25,8 +25,7 @@ const (
 type ending struct {
 	why   reason
 	grace time.Duration
-	// limit names the limit that was reached.
-	limit string
+	limit expiry
 	// wasDone means that the stream was done before vigil sent any signal.
 	wasDone bool
 }
@@ -55,7 +54,7 @@ func (t tuning) watch(job Job, running *process.Running, out *capture) ending {
 			if job.Paused != nil && job.Paused() {
 				last = now
 			}
-			if limit := dog.advance(now.Sub(last), out.observe()); limit != "" {
+			if limit := dog.advance(now.Sub(last), out.observe()); limit.words != "" {
 				end = ending{why: timedOut, grace: t.stopGrace, limit: limit}
 			}
 			last = now
@@ -85,9 +84,14 @@ func resultOf(tr *transcript, end ending, status proc.Exit, stderr string) Resul
 		// does not get here. An answer that it finishes in that time is paid for.
 	case end.why == interrupted:
 		return tr.cutResult(outcome)
+	case end.why == timedOut && end.limit.idle && outcome.Failure != nil && outcome.Failure.Kind.Transient():
+		// The CLI had said what it was waiting for.
 	case end.why == timedOut:
 		outcome.Answer = ""
-		outcome.Failure = &episode.Failure{Kind: episode.Timeout, Message: end.limit}
+		outcome.Failure = &episode.Failure{Kind: episode.Timeout, Message: end.limit.words}
+		if end.limit.idle && !tr.modelSpoke {
+			outcome.Failure.Cause = episode.Silent
+		}
 	case status.Signal != "":
 		outcome.Answer = ""
 		outcome.Failure = &episode.Failure{Kind: episode.Other, Cause: episode.Killed, Message: killedMessage(exit)}

@@ -99,7 +99,7 @@ func saveLogin(file adapters.File) error {
 	return nil
 }
 
-var filledToken = match.Regexp(`(?i)"(\w*token)"\s*:\s*"[^"]`)
+var filledToken = match.Regexp(`(?i)"(\w*token|access|refresh)"\s*:\s*"[^"]`)
 
 // keepsTokens reports a whole login with a value for every token that the old one had. A CLI whose refresh fails may blank them.
 func keepsTokens(old, fresh []byte) bool {

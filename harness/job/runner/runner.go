@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/adapters"
+	"github.com/vigil/vigil/adapters/price"
 	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
@@ -24,6 +25,7 @@ type Job struct {
 	Adapter adapters.Adapter
 	Request adapters.Request
 	Launch  adapters.Launch
+	Rate    price.Rate
 	// Marker is the "NAME=value" that the episode's processes are known by.
 	Marker string
 	// Stream gets the CLI's records as they arrive, and Steps one JSON
@@ -46,6 +48,8 @@ type Job struct {
 	HookLoaded func() bool
 	// Paused, if set, stops the watchdogs while it holds.
 	Paused func() bool
+	// LockDir, if set, is where episodes take turns to renew a login.
+	LockDir string
 	// Closing Stop ends the episode with a grace; closing Abort kills it at once.
 	Stop, Abort <-chan struct{}
 }
@@ -59,6 +63,8 @@ type Result struct {
 	UsedTools bool
 	// Actions are the last tool calls, one short line each.
 	Actions []string
+	// FailedServers names the declared MCP servers that the CLI went on without.
+	FailedServers []string
 }
 
 // StartError is a CLI that could not be started.
@@ -89,6 +95,8 @@ var standard = tuning{
 func Run(job Job) (Result, error) { return standard.run(job) }
 
 func (t tuning) run(job Job) (_ Result, err error) {
+	renewal := awaitTurnToRenew(job)
+	defer renewal.end()
 	if closed(job.Stop) || closed(job.Abort) {
 		return Result{Cut: true}, nil
 	}
@@ -99,23 +107,23 @@ func (t tuning) run(job Job) (_ Result, err error) {
 	stopSyncing := keepLoginsInStep(job.Launch.Files)
 	defer func() { err = errors.Join(err, stopSyncing()) }()
 	if job.HookLoaded != nil && len(job.Launch.DryRun) > 0 {
-		if result, err := t.dryRun(job); err != nil || !job.HookLoaded() {
+		if result, err := t.dryRun(job, renewal); err != nil || !job.HookLoaded() {
 			return result, err
 		}
 		if closed(job.Stop) || closed(job.Abort) {
 			return Result{Cut: true}, nil
 		}
 	}
-	return t.runCLI(job)
+	return t.runCLI(job, renewal)
 }
 
 // dryRun checks that the CLI loads the hook, without reaching a model. Its output
 // is stored only if the hook did not load, as the real run then never starts.
-func (t tuning) dryRun(job Job) (Result, error) {
+func (t tuning) dryRun(job Job, renewal *renewal) (Result, error) {
 	var stream, stderr, steps bytes.Buffer
 	trial := job
 	trial.Launch.Args, trial.Stream, trial.Stderr, trial.Steps = job.Launch.DryRun, &stream, &stderr, &steps
-	result, err := t.runCLI(trial)
+	result, err := t.runCLI(trial, renewal)
 	if job.HookLoaded() {
 		return Result{Cut: true}, err
 	}
@@ -126,12 +134,12 @@ func (t tuning) dryRun(job Job) (Result, error) {
 	return result, errors.Join(err, errors.Join(errs[:]...))
 }
 
-func (t tuning) runCLI(job Job) (Result, error) {
+func (t tuning) runCLI(job Job, renewal *renewal) (Result, error) {
 	out := newCapture(job, t)
 	records, stderr := job.Mask.Writer(writerFunc(out.record)), job.Mask.Writer(writerFunc(out.writeStderr))
 	cli := process.Job{
 		Argv: job.Launch.Argv(job.Request.Agent.Argv), Dir: job.Request.Workspace, Temp: job.Request.Temp,
-		Env: job.Request.Env, ExtraEnv: job.Launch.Env, Sandbox: job.Sandbox, Marker: job.Marker, Started: job.Started,
+		Env: job.Request.Env, ExtraEnv: job.Launch.Env, Sandbox: job.Sandbox, Marker: job.Marker,
 		Stdin: job.Launch.Stdin, Stdout: records, Stderr: stderr,
 	}
 	finishLog := func() {}
@@ -141,6 +149,12 @@ func (t tuning) runCLI(job Job) (Result, error) {
 			return Result{Cut: true}, err
 		}
 		cli.Stdout = writerFunc(out.noteOtherOutput)
+	}
+	var root proc.Identity
+	cli.Started = func(id proc.Identity) {
+		if root = id; job.Started != nil {
+			job.Started(id)
+		}
 	}
 	running, err := start(job, cli)
 	if err != nil {
@@ -152,15 +166,32 @@ func (t tuning) runCLI(job Job) (Result, error) {
 	if end.why != exited {
 		end.wasDone = out.transcript.freeze()
 	}
+	renewal.letFinish(running.Exited())
+	if job.Launch.EndsItsOwn && end.why != exited && end.grace > 0 && root.Terminate() == nil {
+		select {
+		case <-running.Exited():
+		case <-job.Abort:
+		case <-time.After(end.grace):
+		}
+		end.grace = t.leftoverGrace
+	}
 	exit, endErr := running.End(end.grace, job.Abort)
 	finishLog()
 	writeErr := errors.Join(records.Close(), stderr.Close(), out.close())
 
-	result := resultOf(out.transcript, end, exit, strings.ToValidUTF8(out.stderr.End(), ""))
+	stderrEnd := strings.ToValidUTF8(out.stderr.End(), "")
+	result := resultOf(out.transcript, end, exit, stderrEnd)
+	if watcher, ok := out.transcript.decoder.(adapters.ServerWatcher); ok {
+		var declared []string
+		for _, server := range job.Request.MCP {
+			declared = append(declared, server.Name)
+		}
+		result.FailedServers = watcher.FailedServers(declared, stderrEnd)
+	}
 	if closed(out.hookNotLoaded) {
 		result.Cut, result.Outcome.Answer, result.Outcome.Failure = false, "", &episode.Failure{Kind: episode.Other, Message: hookMissing}
 	}
-	result.Outcome.Usage = Priced(result.Outcome.Usage, job.Request.Agent.Price)
+	result.Outcome.Usage = job.Rate.Fill(result.Outcome.Usage)
 	return result, errors.Join(writeErr, endErr)
 }
 
@@ -184,12 +215,4 @@ func closed(signal <-chan struct{}) bool {
 	default:
 		return false
 	}
-}
-
-// Priced fills in the cost of a usage that has tokens but no cost. The price may be nil.
-func Priced(usage episode.Usage, price *episode.Price) episode.Usage {
-	if usage.CostUSD == nil && price != nil && usage.Tokens()+usage.CacheReadTokens > 0 {
-		usage.CostUSD = new(price.Cost(usage))
-	}
-	return usage
 }

@@ -43,14 +43,14 @@ func TestAnEpisodeIsStoredAndReplays(t *testing.T) {
 
 func TestUsageIsPriced(t *testing.T) {
 	tr := newTrial(t, "tokens:500000 tokens:1000000 result:done")
-	tr.Request.Agent.Price = &episode.Price{Output: 4}
+	tr.Rate.Price = &episode.Price{Output: 4}
 	var costs []float64
 	tr.Usage = func(u episode.Usage) { costs = append(costs, u.KnownCost()) }
 	if cost := tr.play(t).Outcome.Usage.KnownCost(); cost != 4 || !slices.Equal(costs, []float64{2, 4}) {
 		t.Errorf("cost %v, running %v", cost, costs)
 	}
 	own := episode.Usage{OutputTokens: 1e6, CostUSD: new(1.5)}
-	if Priced(own, tr.Request.Agent.Price).KnownCost() != 1.5 || Priced(episode.Usage{}, tr.Request.Agent.Price).CostUSD != nil {
+	if tr.Rate.Fill(own).KnownCost() != 1.5 || tr.Rate.Fill(episode.Usage{}).CostUSD != nil {
 		t.Error("a price replaced a reported cost, or made an unknown one free")
 	}
 }
@@ -175,7 +175,7 @@ func TestStop(t *testing.T) {
 		return tr.play(t)
 	}
 	for _, script := range []string{"deaf tokens:3 text:ready stay", "onterm:error tokens:3 text:ready stay"} {
-		if got := stopped(script); !got.Cut || got.Outcome != (episode.Outcome{Usage: episode.Usage{OutputTokens: 3}}) {
+		if got := stopped(script); !got.Cut || !reflect.DeepEqual(got.Outcome, episode.Outcome{Usage: episode.Usage{OutputTokens: 3}}) {
 			t.Errorf("%s: got %+v", script, got)
 		}
 	}

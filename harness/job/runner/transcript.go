@@ -26,6 +26,8 @@ type transcript struct {
 	decoder   adapters.Decoder
 	actions   []string
 	openCalls map[string]bool
+	// modelSpoke is set by the first text or tool call.
+	modelSpoke bool
 
 	done, toolOpen, frozen atomic.Bool
 	// gaveUp is closed when the decoder wants the process ended.
@@ -42,6 +44,7 @@ func (t *transcript) feed(line []byte) []episode.Step {
 	}
 	steps := t.decoder.Line(line)
 	for _, step := range steps {
+		t.modelSpoke = t.modelSpoke || step.Kind == episode.Text || step.Kind == episode.ToolCall
 		switch step.Kind {
 		case episode.ToolCall:
 			t.actions = append(t.actions, oneLine(step.Tool+" "+shorten(step.Text, 4*actionLength)))
@@ -74,7 +77,7 @@ func (t *transcript) result(outcome episode.Outcome) Result {
 }
 
 func (t *transcript) cutResult(outcome episode.Outcome) Result {
-	result := t.result(episode.Outcome{Usage: outcome.Usage})
+	result := t.result(episode.Outcome{Usage: outcome.Usage, Unasked: outcome.Unasked})
 	result.Cut = true
 	return result
 }
@@ -86,7 +89,7 @@ func oneLine(text string) string {
 
 // Replay judges a stored stream whose process nobody saw end, as of the time
 // at. The Result is Cut unless the stream alone settles the outcome. Its usage
-// is as the CLI gave it: see Priced.
+// is as the CLI gave it, and may lack a cost.
 func Replay(adapter adapters.Adapter, stream io.Reader, at time.Time) (Result, error) {
 	tr, complete := newTranscript(adapter), true
 	lines := newSplitter(func(line []byte) {

@@ -44,9 +44,16 @@ func newWatchdog(limits settings.Watchdog, timeout, exitWait time.Duration, trai
 	return &watchdog{tick: tick, limits: limits, timeout: timeout, exitWait: exitWait, traits: traits}
 }
 
-// advance takes the time since the last call. It returns a sentence naming the
-// limit that is reached, or nothing.
-func (w *watchdog) advance(gap time.Duration, seen observation) string {
+// expiry is a limit that has been reached.
+type expiry struct {
+	// words is a sentence that names it. It is empty while there is none.
+	words string
+	// idle means that the CLI was silent with no tool at work.
+	idle bool
+}
+
+// advance takes the time since the last call.
+func (w *watchdog) advance(gap time.Duration, seen observation) expiry {
 	gap = min(max(gap, 0), 2*w.tick)
 	w.elapsed += gap
 	w.silence += gap
@@ -54,26 +61,26 @@ func (w *watchdog) advance(gap time.Duration, seen observation) string {
 		w.silence, w.everHadOutput = 0, true
 	}
 	if w.timeout > 0 && w.elapsed >= w.timeout {
-		return fmt.Sprintf("the episode reached its timeout of %s", formatDuration(w.timeout))
+		return expiry{words: fmt.Sprintf("the episode reached its timeout of %s", formatDuration(w.timeout))}
 	}
-	if limit, name := w.silenceLimit(seen); limit > 0 && w.silence >= limit {
-		return fmt.Sprintf("the agent printed nothing for %s (%s)", formatDuration(limit), name)
+	if limit, name, idle := w.silenceLimit(seen); limit > 0 && w.silence >= limit {
+		return expiry{fmt.Sprintf("the agent printed nothing for %s (%s)", formatDuration(limit), name), idle}
 	}
-	return ""
+	return expiry{}
 }
 
-func (w *watchdog) silenceLimit(seen observation) (limit time.Duration, name string) {
+func (w *watchdog) silenceLimit(seen observation) (limit time.Duration, name string, idle bool) {
 	// A plain command may say nothing until it ends.
 	plain := !w.traits.ShowsOpenTools && !w.traits.ReportsTokens
 	switch {
 	case seen.done:
-		return w.exitWait, "the wait for it to exit"
+		return w.exitWait, "the wait for it to exit", true
 	case !w.everHadOutput && !plain:
-		return w.limits.FirstOutput, "the first-output limit"
+		return w.limits.FirstOutput, "the first-output limit", true
 	case seen.toolOpen || !w.traits.ShowsOpenTools:
-		return w.limits.ToolIdle, "the tool idle limit"
+		return w.limits.ToolIdle, "the tool idle limit", false
 	default:
-		return w.limits.Idle, "the idle limit"
+		return w.limits.Idle, "the idle limit", true
 	}
 }
 

@@ -14,7 +14,7 @@ var limits = settings.Watchdog{FirstOutput: 2 * time.Minute, Idle: 10 * time.Min
 // untilFired ticks for at most a day.
 func untilFired(dog *watchdog, seen observation) (time.Duration, string) {
 	for waited := dog.tick; waited < 24*time.Hour; waited += dog.tick {
-		if message := dog.advance(dog.tick, seen); message != "" {
+		if message := dog.advance(dog.tick, seen).words; message != "" {
 			return waited, message
 		}
 	}
@@ -52,7 +52,7 @@ func TestWatchdogPicksTheLimit(t *testing.T) {
 
 func TestWatchdogCountsAwakeTime(t *testing.T) {
 	dog := newWatchdog(limits, time.Hour, 0, tiny.traits)
-	if message := dog.advance(8*time.Hour, observation{}); message != "" {
+	if message := dog.advance(8*time.Hour, observation{}).words; message != "" {
 		t.Fatalf("a night's sleep fired it: %s", message)
 	}
 	if after, _ := untilFired(dog, observation{}); after != limits.FirstOutput-time.Second {

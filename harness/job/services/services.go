@@ -40,7 +40,7 @@ func New(site job.Site, i int) (_ *Service, err error) {
 	var errs [4]error
 	var probe process.Job
 	errs[0] = os.MkdirAll(temp, 0o700)
-	s.Keeper, errs[1] = job.Keeper()
+	s.Keeper, errs[1] = site.Keeper()
 	s.Job, errs[2] = site.Confined(temp, job.Aside("service-"+s.Name))
 	probe, errs[3] = site.Confined(temp, job.Aside("ready-"+s.Name))
 	s.ProbeSandbox = probe.Sandbox

@@ -68,7 +68,7 @@ func withLinks(path string, depth int) []string {
 func (p *planner) findCredentials() error {
 	readable := p.trusted(p.User.Readable)
 	p.addCredentials(slices.Concat(credentials(p.Env), credentials(p.Operator)), readable)
-	p.addCredentials(p.Logins, slices.Concat(readable, p.trusted(p.CLIReads), p.trusted(p.CLIWrites)))
+	p.addCredentials(p.Logins, slices.Concat(readable, p.trusted(p.CLIReads)))
 	for _, path := range p.credentials {
 		if within(path, p.workspace) {
 			return fmt.Errorf("the workspace holds credentials, in %s, and the sandbox cannot hide them there; move them out, or add that path to [sandbox] readable in your config file", path)

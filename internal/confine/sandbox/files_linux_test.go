@@ -35,7 +35,7 @@ func TestNothingOpensAReadOnlyWorkspace(t *testing.T) {
 		s.link("alias", "src/project")
 		s.WriteWorkspace = false
 		s.User.Writable = []string{s.at("src"), s.at("src/project/out"), s.Workspace, s.at("alias")}
-		s.CLIWrites, s.Env["GOCACHE"], s.Env["UV_CACHE_DIR"] = []string{s.Workspace}, s.at("src/project/cache"), s.at("src")
+		s.Env["GOCACHE"], s.Env["UV_CACHE_DIR"] = s.at("src/project/cache"), s.at("src")
 		for _, s.Unrestricted = range []bool{false, true} {
 			s.expect("r", "src/project/file src/project/new src/project/out/file src/project/cache/file")
 			s.expect("rw", "src/other/file "+ownFiles)
@@ -54,8 +54,8 @@ func TestNothingOpensTheState(t *testing.T) {
 		"the user's lists": func(s *site) {
 			s.User.Writable = []string{s.home, s.at(".local"), s.State, s.State + "/runs"}
 			s.User.Readable = []string{s.at(".local"), s.State, s.State + "/token"}
+			s.CLICredentials = s.User.Readable
 		},
-		"the CLI's list": func(s *site) { s.CLIWrites = []string{s.at("src"), s.at(".local"), s.State + "/runs"} },
 		"a link to it": func(s *site) {
 			s.link("state", ".local/state/vigil")
 			s.State, s.User.Writable = s.at("state"), []string{s.at("src"), s.at(".local/state")}
@@ -111,12 +111,12 @@ func TestTheUserCanAdmitPartOfAHiddenDirectory(t *testing.T) {
 
 func TestACLIKeepsItsOwnLoginAndSeesNoOther(t *testing.T) {
 	inBoth(t, func(_ *testing.T, s *site) {
-		s.canaries(".beta/login.json .beta/skills .gamma/login.json .delta/login.json")
-		s.Logins = []string{s.at(".beta/login.json"), s.at(".gamma/login.json"), s.at(".delta/login.json")}
-		s.CLIWrites, s.CLIReads, s.Env["BETA_HOME"] = []string{s.at(".delta/login.json")}, []string{s.at(".gamma/login.json")}, s.at(".beta")
+		s.canaries(".beta/login.json .beta/skills .gamma/login.json .aws/sso/cache/mine.json .aws/sso/cache/other.json .aws/credentials")
+		s.Logins = []string{s.at(".beta/login.json"), s.at(".gamma/login.json")}
+		s.CLICredentials, s.CLIReads, s.Env["BETA_HOME"] = []string{s.at(".aws/sso/cache/mine.json"), s.at(".aws")}, []string{s.at(".gamma/login.json")}, s.at(".beta")
 		s.link(".local/state/vigil/work/r1/home/planted", ".beta/login.json")
-		s.expect("rw", ".delta/login.json")
-		s.expect("r", ".gamma/login.json .beta/skills")
+		s.expect("-", ".aws/sso/cache/other.json .aws/credentials")
+		s.expect("r", ".gamma/login.json .beta/skills .aws/sso/cache/mine.json")
 		s.expect("-", ".beta/login.json .local/state/vigil/work/r1/home/planted")
 	})
 }

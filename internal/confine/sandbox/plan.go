@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -119,7 +120,7 @@ func (p *planner) findRoots() {
 		p.readOnly = append(p.readOnly, p.workspace, p.store)
 	}
 	p.agentWritable = []string{p.state, p.workspace, p.store}
-	for _, path := range slices.Concat(p.User.Writable, p.CLIWrites, p.sharedTemps(), inspect.InstallDirs(p.top, p.workspace)) {
+	for _, path := range slices.Concat(p.User.Writable, p.sharedTemps(), inspect.InstallDirs(p.top, p.workspace)) {
 		p.agentWritable = append(p.agentWritable, resolve(path).path)
 	}
 }
@@ -252,16 +253,24 @@ func (p *planner) openNamed() {
 			}
 		}
 	}
+	for _, path := range p.CLICredentials {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			if read := placeOf(path, tool); p.mayOpen(read.resolvedPath) && !p.isOpenAnyway(read.path) {
+				p.ways = append(p.ways, read)
+				p.places.put(read)
+			}
+		}
+	}
 	// The user may open a part of a credential's directory.
 	for _, path := range p.User.Readable {
 		if read := placeOf(path, tool); p.mayOpen(read.resolvedPath) && withinAny(read.path, p.credentials) {
 			p.places.put(read)
 		}
 	}
-	for _, path := range slices.Concat(p.CLIWrites, p.User.Writable) {
+	for _, path := range p.User.Writable {
 		write := placeOf(path, writable)
-		if p.mayOpen(write.resolvedPath) && !withinAny(write.path, p.readOnly) && (slices.Contains(p.User.Writable, path) || !withinAny(write.path, p.credentials)) {
-			write.byUser = slices.Contains(p.User.Writable, path) && !holdsAny(write.path, slices.Concat(systemTemp, p.homes, []string{"/run/user"}))
+		if p.mayOpen(write.resolvedPath) && !withinAny(write.path, p.readOnly) {
+			write.byUser = !holdsAny(write.path, slices.Concat(systemTemp, p.homes, []string{"/run/user"}))
 			write.connects = write.byUser
 			p.places.put(write)
 			if !strings.Contains(strings.TrimLeft(filepath.Base(path), "."), ".") && !within(write.path, "/dev") {
@@ -316,6 +325,9 @@ func (p *planner) replaceCheckout() {
 }
 
 func (p *planner) openOwn() {
+	if kept := placeOf(p.Kept, readOnly); p.Kept != "" && within(kept.path, p.state) {
+		p.places.put(kept)
+	}
 	for _, dir := range append([]string{p.Temp}, p.Own...) {
 		own := placeOf(dir, writable)
 		own.connects = true

@@ -69,11 +69,11 @@ type Grant struct {
 	Programs []string
 	// Commands lists the run's checks, setup and services. A script that one of them names in /tmp stays in view.
 	Commands []string
-	// Self is vigil's own file, which can be run and not replaced.
-	Self string
-	// CLIReads lists the agent CLI's own files, and CLIWrites those that it must write in place.
-	CLIReads, CLIWrites []string
-	// Logins lists the stored logins of agent CLIs, which are closed unless the two lists above have them.
+	// Self is vigil's own file, which can be run and not replaced, and Kept a copy of it under State.
+	Self, Kept string
+	// CLIReads lists the agent CLI's own files, and CLICredentials those of a cloud account that it signs in with.
+	CLIReads, CLICredentials []string
+	// Logins lists the stored logins of agent CLIs, which are closed unless CLIReads has them.
 	Logins []string
 	// Hook is the socket on which the run answers the CLI.
 	Hook string

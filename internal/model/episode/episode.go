@@ -55,9 +55,13 @@ type Step struct {
 
 // Outcome is how an episode ended. It succeeded exactly when Failure is nil.
 type Outcome struct {
-	Answer  string   `json:"answer,omitempty"`
+	Answer string `json:"answer,omitempty"`
+	// Earlier is the model's messages between its last tool call and the Answer, oldest first.
+	Earlier []string `json:"-"`
 	Failure *Failure `json:"failure,omitempty"`
 	Usage   Usage    `json:"usage,omitzero"`
+	// Unasked describes the tool calls that ran with no decision of the policy's.
+	Unasked []string `json:"unasked,omitempty"`
 	// Overage is set when the usage window is spent and the episode was served at extra cost.
 	Overage *Overage `json:"overage,omitempty"`
 }

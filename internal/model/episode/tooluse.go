@@ -32,6 +32,8 @@ type ToolUse struct {
 	Command, Dir string
 	// Paths are what a read or write tool touches, absolute or relative to Dir.
 	Paths []string
+	// Parts is a patch as one call for each of its files.
+	Parts []ToolUse
 	// Server is an MCP tool's server, and Destructive that server's hint about the tool.
 	Server      string
 	Destructive bool

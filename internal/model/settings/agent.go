@@ -9,7 +9,12 @@ type Payer string
 const (
 	APIKey       Payer = "api_key"
 	Subscription Payer = "subscription"
+	// Local is a model on the user's own hardware.
+	Local Payer = "local"
 )
+
+// Metered reports a payer that is not known to be free of a charge for each use.
+func (p Payer) Metered() bool { return p != Subscription && p != Local }
 
 // Agent is one CLI as the user configured it and as vigil found it.
 type Agent struct {
@@ -21,13 +26,14 @@ type Agent struct {
 	BaseURL string   `json:"base_url,omitempty"`
 	// Billing is the payer the user insists on. Subscription withholds API keys.
 	Billing Payer `json:"billing,omitempty"`
-	// Price stands in where the CLI reports tokens but no cost.
+	// Price stands in for vigil's own table where the CLI reports tokens but no cost.
 	Price     *episode.Price `json:"price,omitempty"`
 	Isolation Isolation      `json:"isolation,omitzero"`
 
-	// Payer and Env, the agent's own provider variables, are found at the start of a run.
-	Payer Payer       `json:"payer,omitempty"`
-	Env   Environment `json:"env,omitzero"`
+	// Version, Payer and Env, the agent's own provider variables, are found at the start of a run.
+	Version string      `json:"version,omitempty"`
+	Payer   Payer       `json:"payer,omitempty"`
+	Env     Environment `json:"env,omitzero"`
 }
 
 // Isolation keeps the account's plugins, skills, hooks and memory out of a run,

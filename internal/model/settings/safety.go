@@ -63,6 +63,16 @@ type Hook struct {
 	Matcher string        `json:"matcher,omitempty"`
 	Command string        `json:"command"`
 	Timeout time.Duration `json:"timeout_ns"`
+	// Args, even when empty, makes Command a program that is run with no shell.
+	Args []string `json:"args,omitzero"`
+	// Shell is set where the hook chooses another language than the run's.
+	Shell Dialect `json:"shell,omitempty"`
+	// If is one of Claude Code's permission rules, which the call must match.
+	If string `json:"if,omitempty"`
+	// Async means that the hook is not waited for, and so decides nothing.
+	Async bool `json:"async,omitempty"`
+	// FailsClosed means that a hook which fails blocks the call.
+	FailsClosed bool `json:"fails_closed,omitempty"`
 }
 
 // HasHook reports whether any of the hooks waits for the event.

@@ -4,6 +4,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -105,16 +106,29 @@ func (r Role) EscalatesTo(choice Choice) bool { return r.EscalateTo != nil && *r
 type Budget struct {
 	Rounds  int     `json:"rounds"`
 	CostUSD float64 `json:"cost_usd,omitempty"`
-	// CostByDefault means that nobody chose CostUSD. Such a cap counts only what an API key pays.
+	// CostByDefault means that nobody chose CostUSD. Such a cap counts only what is metered.
 	CostByDefault bool          `json:"cost_by_default,omitempty"`
 	Tokens        int64         `json:"tokens,omitempty"`
 	Duration      time.Duration `json:"duration_ns,omitempty"`
 	Until         time.Time     `json:"until,omitzero"`
+	// DailyUSD caps what all the runs of a state directory have been metered in the last 24 hours.
+	DailyUSD float64 `json:"daily_usd,omitempty"`
+}
+
+// DefaultCostUSD caps what is metered of a run when nobody chose a cap.
+const DefaultCostUSD = 50
+
+// Cap is the limit on the run's cost, or zero. A run that began with nothing metered has one too, in case its payer changes.
+func (b Budget) Cap() float64 {
+	if b.CostByDefault && b.CostUSD == 0 {
+		return DefaultCostUSD
+	}
+	return b.CostUSD
 }
 
 // Caps reports whether what this payer spends counts against a cost cap.
 func (b Budget) Caps(payer Payer) bool {
-	return b.CostUSD > 0 && (!b.CostByDefault || payer == APIKey)
+	return b.Cap() > 0 && payer != Local && (!b.CostByDefault || payer.Metered())
 }
 
 // Note says when the run stops, apart from its cost. It gives the deadline's date, as 07:00 may mean today or tomorrow.
@@ -181,6 +195,23 @@ type MCPServer struct {
 	Roles []episode.Role `json:"roles"`
 	// Own marks a server that the user declared, and not a project.
 	Own bool `json:"own,omitempty"`
+	// StartupTimeout and Timeout, which is for one call, are zero for the defaults.
+	StartupTimeout time.Duration `json:"startup_timeout_ns,omitempty"`
+	Timeout        time.Duration `json:"timeout_ns,omitempty"`
+}
+
+// StartupLimit is how long the server may take to start.
+func (s MCPServer) StartupLimit() time.Duration { return cmp.Or(s.StartupTimeout, 2*time.Minute) }
+
+// CallLimit is how long it may take to answer one call.
+func (s MCPServer) CallLimit() time.Duration { return cmp.Or(s.Timeout, 30*time.Minute) }
+
+// LongestLimits is the longest StartupLimit and CallLimit of any of the servers.
+func LongestLimits(servers []MCPServer) (startup, call time.Duration) {
+	for _, server := range servers {
+		startup, call = max(startup, server.StartupLimit()), max(call, server.CallLimit())
+	}
+	return startup, call
 }
 
 // Service is a program that is kept up for the executor, the checks and the auditor.

@@ -2,6 +2,8 @@ package state
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
@@ -14,12 +16,43 @@ const costEpsilon = 1e-9
 // Spending is what the run has used, over all its resumes.
 type Spending struct {
 	Usage episode.Usage
-	// KeyCostUSD is the part of the cost that API keys paid.
-	KeyCostUSD float64
+	// MeteredUSD is the part of the cost that is not known to be covered by a subscription, and Recent its last day.
+	MeteredUSD float64
+	Recent     []Charge
 	// Unpriced counts episodes whose cost is unknown.
 	Unpriced int
 	// Worked is the time spent running and retrying, and Retried the part of it spent retrying.
 	Worked, Retried time.Duration
+}
+
+// Day is the span that the daily cap looks back over.
+const Day = 24 * time.Hour
+
+// Charge is what one episode was metered.
+type Charge struct {
+	At  time.Time `json:"at"`
+	USD float64   `json:"usd"`
+}
+
+// SpentInADay sums the charges of the Day before now.
+func SpentInADay(charges []Charge, now time.Time) (usd float64) {
+	for _, charge := range charges {
+		if now.Sub(charge.At) < Day {
+			usd += charge.USD
+		}
+	}
+	return usd
+}
+
+// DailyLeft is what the daily cap still allows, given what was metered besides this run's finished episodes. With no cap it is infinite.
+func (s *State) DailyLeft(now time.Time, besides float64) float64 {
+	if s.Settings.Budget.DailyUSD == 0 {
+		return math.Inf(1)
+	}
+	if left := s.Settings.Budget.DailyUSD - besides - SpentInADay(s.Spending.Recent, now); left > costEpsilon {
+		return left
+	}
+	return 0
 }
 
 // Overrun is a limit that has been reached.
@@ -36,8 +69,9 @@ func (s *State) Overruns(now time.Time, running episode.Usage) (reached []Overru
 	if s.Episodes.Open != nil && budget.Caps(s.Episodes.Open.Payer) {
 		spent += running.KnownCost()
 	}
-	if budget.CostUSD > 0 && spent >= budget.CostUSD-costEpsilon {
-		reached = append(reached, Overrun{CostLimit, fmt.Sprintf("the cost limit of %g USD was reached (%.2f spent)", budget.CostUSD, spent)})
+	if budget.Cap() > 0 && spent >= budget.Cap()-costEpsilon {
+		figure := s.Spending.Qualify(fmt.Sprintf("%.2f", spent))
+		reached = append(reached, Overrun{CostLimit, fmt.Sprintf("the cost limit of %g USD was reached (%s spent)", budget.Cap(), figure)})
 	}
 	if tokens := s.Spending.Usage.Tokens() + running.Tokens(); budget.Tokens > 0 && tokens >= budget.Tokens {
 		reached = append(reached, Overrun{TokenLimit, fmt.Sprintf("the token limit of %d was reached (%d used)", budget.Tokens, tokens)})
@@ -51,10 +85,23 @@ func (s *State) Overruns(now time.Time, running episode.Usage) (reached []Overru
 	return reached
 }
 
+// Qualify keeps a figure for the cost from reading as whole or exact if it is not.
+func (s Spending) Qualify(figure string) string {
+	switch {
+	case s.Unpriced > 0 && s.Usage.Estimated:
+		return "at least " + figure + ", estimated"
+	case s.Unpriced > 0:
+		return "at least " + figure
+	case s.Usage.Estimated:
+		return "an estimated " + figure
+	}
+	return figure
+}
+
 // CappedCost is what counts against the cost cap.
 func (s *State) CappedCost() float64 {
 	if s.Settings.Budget.CostByDefault {
-		return s.Spending.KeyCostUSD
+		return s.Spending.MeteredUSD
 	}
 	return s.Spending.Usage.KnownCost()
 }
@@ -88,6 +135,7 @@ type Limit string
 const (
 	RoundLimit    Limit = "rounds"
 	CostLimit     Limit = "cost"
+	DailyLimit    Limit = "daily_cost"
 	TokenLimit    Limit = "tokens"
 	DurationLimit Limit = "duration"
 	UntilLimit    Limit = "until"
@@ -98,6 +146,8 @@ func (s *State) Raise(limit Limit) (_ settings.Option, value string) {
 	switch limit {
 	case CostLimit:
 		return "max-cost", fmt.Sprintf("%.4g", max(s.Settings.Budget.CostUSD, s.Spending.Usage.KnownCost())*2)
+	case DailyLimit:
+		return "max-daily-cost", fmt.Sprintf("%.4g", max(s.Settings.Budget.DailyUSD, s.Spending.MeteredUSD)*2)
 	case TokenLimit:
 		return "max-tokens", fmt.Sprint(s.Spending.Usage.Tokens() * 2)
 	case DurationLimit:
@@ -124,10 +174,15 @@ func (s *State) RetriedAt(now time.Time) time.Duration {
 	return s.Spending.Retried + max(0, now.Sub(s.UpdatedAt))
 }
 
-func (s *State) charge(e EpisodeEnded, payer settings.Payer) {
+func (s *State) charge(e EpisodeEnded, payer settings.Payer, at time.Time) {
 	s.Spending.Usage = s.Spending.Usage.Plus(e.Usage)
-	if payer == settings.APIKey {
-		s.Spending.KeyCostUSD += e.Usage.KnownCost()
+	if cost := e.Usage.KnownCost(); cost > 0 && (payer.Metered() || e.Overage != nil) {
+		s.Spending.MeteredUSD += cost
+		kept := slices.IndexFunc(s.Spending.Recent, func(c Charge) bool { return at.Sub(c.At) < Day })
+		if kept < 0 {
+			kept = len(s.Spending.Recent)
+		}
+		s.Spending.Recent = append(s.Spending.Recent[kept:], Charge{At: at, USD: cost})
 	}
 	answered := !e.Cut && e.Failure == nil
 	if e.Usage.CostUSD == nil && (e.Usage.Tokens() > 0 || e.Disturbed || answered) {

@@ -25,8 +25,8 @@ type Attempts struct {
 	// Unreadable counts replies that could not be read. Flaw and Reply describe the last.
 	Unreadable  int
 	Flaw, Reply string
-	// Overflows and Kills count those failures.
-	Overflows, Kills int
+	// Overflows, Empties and Kills count those failures; Kills only those of the present agent.
+	Overflows, Empties, Kills int
 	// Compactions counts the sizes of this prompt that PreCompact hooks have been told of.
 	Compactions int
 	// Disturbed is set when an attempt may have changed things before it ended.
@@ -70,7 +70,11 @@ type EpisodeStarted struct {
 
 func (e EpisodeStarted) apply(s *State, at time.Time) {
 	s.Episodes.Count, s.Episodes.Open = e.N, &OpenEpisode{EpisodeStarted: e, At: at, seq: s.Seq, countedUntil: at}
-	s.Episodes.Attempts.Failure, s.Episodes.Attempts.Choice = nil, e.Choice
+	tried := &s.Episodes.Attempts
+	if tried.Choice != e.Choice {
+		tried.Kills = 0
+	}
+	tried.Failure, tried.Choice = nil, e.Choice
 }
 
 // EpisodeEnded is an episode's result, already read. Text is shortened; Plan
@@ -94,6 +98,10 @@ type EpisodeEnded struct {
 	Audit     *Audit   `json:"audit,omitempty"`
 	// Discarded is the files that a Layered agent changed, which voids its audit, or that an executor changed outside the workspace.
 	Discarded Names `json:"discarded,omitzero"`
+	// Unasked is as in episode.Outcome.
+	Unasked Names `json:"unasked,omitzero"`
+	// FailedServers names the MCP servers that the agent had to do without.
+	FailedServers []string `json:"failed_servers,omitempty"`
 	// Conflict is an executor's word that a test contradicts the task.
 	Conflict string `json:"conflict,omitempty"`
 	// Flaw is why the manager's or auditor's reply could not be read.
@@ -107,19 +115,24 @@ func (e EpisodeEnded) apply(s *State, at time.Time) {
 	}
 	s.Episodes.Open = nil
 	s.dropToolGate()
-	s.charge(e, started.Payer)
 	if !e.LastSeen.IsZero() {
 		at = e.LastSeen
 		s.Spending.Worked += max(0, at.Sub(started.countedUntil))
 	}
+	s.charge(e, started.Payer, at)
 	if started.Guarded {
 		s.Guard.Due = &GuardedEpisode{Role: started.Role, Until: at, ReadOnly: started.ReadOnly || started.Layered, Unattended: started.unattended}
 	}
+	s.Denials.Unasked = s.Denials.Unasked.with(e.Unasked)
+	s.Denials.Servers = s.Denials.Servers.with(NamesOf(e.FailedServers))
 	if e.Role == episode.Executor {
 		s.Denials.Outside = s.Denials.Outside.with(e.Discarded)
 	}
 	if e.Cut || e.Failure != nil {
 		s.Episodes.Attempts.failed(e)
+		if e.failedAtACost() {
+			s.Providers.paidFailures[seat(started.Choice, started.Role)]++
+		}
 		return
 	}
 	s.Providers.markAnswered(started.Choice, started.Role)
@@ -159,10 +172,21 @@ func (a *Attempts) failed(e EpisodeEnded) {
 		a.Overflows++
 	case e.Failure.Cause == episode.Killed:
 		a.Kills++
-	case e.Failure.Cause == episode.EmptyAnswer && (e.Role == episode.Manager || e.Role == episode.Auditor):
-		a.Unreadable++
-		a.Flaw, a.Reply = "the reply was empty", ""
+	case e.Failure.Cause == episode.EmptyAnswer:
+		a.Empties++
 	}
+}
+
+// longEnoughToCost is how long an agent that reports no usage must work before its failure is taken to have been paid for.
+const longEnoughToCost = time.Minute
+
+// failedAtACost leaves out a limit with a known end, as waiting cures that for sure.
+func (e EpisodeEnded) failedAtACost() bool {
+	if e.Failure == nil || e.Failure.AtTimeLimit() || !e.Failure.ResetAt.IsZero() {
+		return false
+	}
+	unexplained := e.Failure.Kind == episode.Other && e.Failure.Cause == ""
+	return e.Usage.Tokens() > 0 || (unexplained && e.Disturbed && e.Took >= longEnoughToCost)
 }
 
 // GaveUp ends the attempts at an answer, none of which was usable. An executor's work is still audited.
@@ -172,9 +196,7 @@ type GaveUp struct {
 }
 
 func (e GaveUp) apply(s *State, _ time.Time) {
-	if failure := s.Episodes.Attempts.Failure; failure != nil && failure.Kind != episode.Timeout {
-		s.Providers.GiveUps[e.Role]++
-	}
+	delete(s.Providers.paidFailures, seat(s.Episodes.Attempts.Choice, e.Role))
 	switch e.Role {
 	case episode.Reporter:
 		s.Round.Reported = true

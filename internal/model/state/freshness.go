@@ -24,8 +24,8 @@ type marks struct {
 	done int64
 	// checks, closing and services are the last check results, the last closing proof and the last ServicesEnsured.
 	checks, closing, services int64
-	// continued is the operator's last answer or resume, and interrupt the last end by a signal.
-	continued, interrupt int64
+	// interrupt is the last end by a signal.
+	interrupt int64
 }
 
 // activity is what was going on before a record.
@@ -73,16 +73,12 @@ func (s *State) mark(event Event, before activity) {
 		if before.episode != nil {
 			last.markEpisode(seq, before.episode, e)
 		}
-	case Commanded:
-		if e.Continues() {
-			last.continued = seq
-		}
 	case Ended:
 		if e.Status == Interrupted {
 			last.interrupt = seq
 		}
 	case Cloned, SetUp: // Both come before checkpoint 0.
-	case Opened, Noted, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, HostRefused, ToolDecided,
+	case Opened, Noted, Commanded, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, HostRefused, ToolDecided,
 		SetAside, Surveyed, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitAdopted, LimitLifted, GateOpened, GateLapsed:
 	}
 }
@@ -127,11 +123,11 @@ func (s *State) ChecksCurrent() bool {
 	// A step may change only ignored files, and a claim to be done always gets a new run of the checks.
 	sameWork := s.Checks.tree == s.Checkpoints.Current.Tree && ranAt > max(s.last.step, s.last.done)
 	// A shutdown signals every process at once, so a failure may be the signal's doing.
-	// A check that could not start gets another try whenever the operator says to go on.
+	// A check that could not start gets another try after every pause.
 	// One that a service spoilt gets another once the services are up.
 	servicesBack := ranAt < s.last.services && s.Services.Down() == ""
 	retry := slices.ContainsFunc(results, func(r CheckResult) bool {
-		return (!r.Counts() && ranAt < s.last.interrupt) || (r.NotStarted != "" && ranAt < s.last.continued) || (r.ServiceDown != "" && servicesBack)
+		return (!r.Counts() && ranAt < s.last.interrupt) || (r.NotStarted != "" && ranAt < s.last.pause) || (r.ServiceDown != "" && servicesBack)
 	})
 	return sameCommands && sameWork && !retry
 }

@@ -34,6 +34,11 @@ func GateKinds() []GateKind {
 	return []GateKind{QuestionGate, BlockedGate, StallGate, CheckGate, ServiceGate, ProviderGate, EnvironmentGate, ToolGate, ConfirmGate, BaselineGate, BranchGate}
 }
 
+// Retries reports a kind of gate that a machine caused. At its deadline the run tries again, and opens another if the cause is still there.
+func (k GateKind) Retries() bool {
+	return k == ProviderGate || k == EnvironmentGate || k == CheckGate || k == ServiceGate
+}
+
 // Gates is the times that the run has waited for its operator.
 type Gates struct {
 	Open  *Gate

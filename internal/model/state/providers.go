@@ -15,10 +15,24 @@ type Providers struct {
 	Wait *Hold
 	// Overage is a spent usage window that nothing has been done about yet.
 	Overage *Overage
-	// GiveUps counts the times in a row that the run gave up on each role's agent.
-	GiveUps map[episode.Role]int
 	// Overridden is when the operator last said to ignore the limits that other runs had met.
 	Overridden time.Time
+
+	paidFailures map[agentInRole]int
+}
+
+type agentInRole struct {
+	agent, model string
+	role         episode.Role
+}
+
+func seat(choice settings.Choice, role episode.Role) agentInRole {
+	return agentInRole{choice.Agent, choice.Model, role}
+}
+
+// PaidFailures counts the episodes of an agent in a role that have failed at a cost since it last ended a turn.
+func (p Providers) PaidFailures(choice settings.Choice, role episode.Role) int {
+	return p.paidFailures[seat(choice, role)]
 }
 
 // Overage is an agent that answered at extra cost.
@@ -48,7 +62,7 @@ type Hold struct {
 
 // Shareable reports a provider's limit with an end, which other runs can wait for too.
 func (h Hold) Shareable() bool {
-	return !h.Until.IsZero() && (h.Failure.Kind == episode.RateLimit || h.Failure.Kind == episode.Quota)
+	return !h.Until.IsZero() && (h.Failure.Kind == episode.RateLimit || (h.Failure.Kind == episode.Quota && !h.Failure.ResetAt.IsZero()))
 }
 
 // Liftable reports a hold that ends with its shared limit. A run's own backoff
@@ -72,7 +86,7 @@ func (h Hold) Who() string {
 
 func (p *Providers) markAnswered(choice settings.Choice, role episode.Role) {
 	p.Holds = slices.DeleteFunc(p.Holds, func(h Hold) bool { return h.Covers(choice, role) })
-	delete(p.GiveUps, role)
+	delete(p.paidFailures, seat(choice, role))
 }
 
 func (p *Providers) hold(next Hold) {
@@ -93,7 +107,7 @@ func (p *Providers) expireHolds(at time.Time) {
 // reset gives every agent a fresh chance.
 func (p *Providers) reset() {
 	p.Holds, p.Wait = nil, nil
-	clear(p.GiveUps)
+	clear(p.paidFailures)
 }
 
 // Held is the decision taken on a failure or an overage.
@@ -105,11 +119,7 @@ func (e Held) apply(s *State, _ time.Time) {
 		s.Providers.Overage = nil
 		return
 	}
-	// The next agent starts with a fresh count of attempts.
-	s.Episodes.Attempts.Failure, s.Episodes.Attempts.Kills = nil, 0
-	if e.Role != "" {
-		s.Episodes.Attempts.Unreadable = 0
-	}
+	s.Episodes.Attempts.Failure = nil
 }
 
 // WaitStarted is the run starting to sit out a hold.

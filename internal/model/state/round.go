@@ -190,7 +190,6 @@ func (s *State) acceptAudit(audit *Audited) {
 		return
 	}
 	round.gained, s.Services.SuspectFiles = true, nil
-	delete(s.Providers.GiveUps, episode.Executor)
 	if round.Claim != "" && !slices.ContainsFunc(s.Progress.Passed, func(p PassedStep) bool { return p.Text == round.Claim }) {
 		s.Progress.Passed = appendBounded(s.Progress.Passed, PassedStep{Round: round.N, Task: round.Plan.Task, Text: round.Claim}, maxFindings)
 		round.changed = true

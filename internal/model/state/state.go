@@ -2,8 +2,6 @@ package state
 
 import (
 	"time"
-
-	"github.com/vigil/vigil/internal/model/episode"
 )
 
 // State is all that is known of a run: the fold of its journal.
@@ -48,7 +46,7 @@ func New(spec Spec) *State {
 		Spec: spec, UpdatedAt: spec.CreatedAt, Lifecycle: Lifecycle{Status: Running},
 		Commands:  Commands{Receipts: map[string]string{}},
 		Checks:    Checks{Startable: map[string]bool{}},
-		Providers: Providers{GiveUps: map[episode.Role]int{}},
+		Providers: Providers{paidFailures: map[agentInRole]int{}},
 	}
 	if spec.Queue != nil {
 		s.Status, s.Reason = Queued, spec.Queue.String()

@@ -17,6 +17,10 @@ type Denials struct {
 	Hosts []string
 	// Outside is the files of a monorepo, by their paths in it, whose changes were thrown away as they are not in the workspace.
 	Outside Names
+	// Servers is the MCP servers that an episode has had to do without.
+	Servers Names
+	// Unasked is the tool calls that no policy could deny, as the agent did not ask.
+	Unasked Names
 }
 
 // ToolDecided is the policy's or the operator's decision on one tool call. Calls that the mode simply allows are not journaled.

@@ -45,12 +45,18 @@ func (id Identity) Alive() bool {
 	return ok && !p.zombie && p.identity() == id
 }
 
+// Stopped reports whether this very process has been suspended by a signal.
+func (id Identity) Stopped() bool {
+	p, ok := inspect(id.PID)
+	return ok && p.stopped && p.identity() == id
+}
+
 // process is what the system said of one process at one moment.
 type process struct {
 	pid, parent, session int
 	// started orders the processes of one boot. Its unit depends on the system.
-	started uint64
-	zombie  bool
+	started         uint64
+	zombie, stopped bool
 }
 
 func (p process) identity() Identity {

@@ -24,7 +24,7 @@ var bootID = sync.OnceValue(func() string {
 })
 
 func describe(info *unix.KinfoProc) process {
-	const zombieState = 5
+	const stoppedState, zombieState = 4, 5
 	pid, started := int(info.Proc.P_pid), info.Proc.P_starttime
 	session, _ := unix.Getsid(pid) // a zombie has none
 	return process{
@@ -33,6 +33,7 @@ func describe(info *unix.KinfoProc) process {
 		session: session,
 		started: uint64(started.Sec)*1e6 + uint64(started.Usec),
 		zombie:  info.Proc.P_stat == zombieState,
+		stopped: info.Proc.P_stat == stoppedState,
 	}
 }
 

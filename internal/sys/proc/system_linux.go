@@ -109,7 +109,7 @@ func inspect(pid int) (process, bool) {
 		return process{}, false
 	}
 	// A process whose first thread has ended shows as a zombie while the others run on.
-	p := process{pid: pid, zombie: fields[state] == "Z" && fields[threads] == "1"}
+	p := process{pid: pid, zombie: fields[state] == "Z" && fields[threads] == "1", stopped: fields[state] == "T"}
 	p.parent, _ = strconv.Atoi(fields[parent])
 	p.session, _ = strconv.Atoi(fields[session])
 	p.started, _ = strconv.ParseUint(fields[started], 10, 64)

@@ -25,7 +25,7 @@ export type CheckKind = "final" | "hidden" | "setup";
 export type Role = "auditor" | "executor" | "manager" | "reporter";
 export type Outcome = "cut" | "failed" | "ok" | "open";
 export type Verb = "abort" | "answer" | "interrupt" | "resume" | "stop" | "tell";
-export type Limit = "cost" | "duration" | "rounds" | "tokens" | "until";
+export type Limit = "cost" | "daily_cost" | "duration" | "rounds" | "tokens" | "until";
 export type StepKind = "notice" | "text" | "tool_call" | "tool_result" | "usage";
 export type SpanKind = "checks" | "episode" | "gate" | "mark" | "wait";
 export type Move = "ask" | "blocked" | "done" | "execute";
@@ -96,6 +96,7 @@ export interface Choice {
 export interface Budget {
   rounds: number;
   cost_usd?: number;
+  daily_cost_usd?: number;
   tokens?: number;
   duration_seconds?: number;
   until?: string;
@@ -131,6 +132,8 @@ export interface Summary {
   created_at?: string;
   updated_at?: string;
   no_longer_proven?: boolean;
+  cost_is_partial?: boolean;
+  cost_is_estimated?: boolean;
   unspent?: boolean;
 }
 export interface GateSummary {
@@ -426,6 +429,8 @@ export interface Span {
   episode?: number;
   text?: string;
   total_cost_usd?: number;
+  cost_is_partial?: boolean;
+  cost_is_estimated?: boolean;
 }
 export interface RoundHead {
   n: number;
@@ -439,6 +444,8 @@ export interface RoundHead {
   requirements_total: number;
   cost_usd: number | null;
   problem?: string;
+  cost_is_partial?: boolean;
+  cost_is_estimated?: boolean;
 }
 export interface Round {
   n: number;
@@ -452,6 +459,8 @@ export interface Round {
   requirements_total: number;
   cost_usd: number | null;
   problem?: string;
+  cost_is_partial?: boolean;
+  cost_is_estimated?: boolean;
   seq: number;
   plan?: Plan;
   claim?: string;
@@ -661,6 +670,7 @@ export interface Settings {
   setup?: string;
   max_rounds?: number;
   max_cost_usd?: number;
+  max_daily_cost_usd?: number;
   max_tokens?: number;
   max_duration?: string;
   until?: string;
@@ -718,6 +728,7 @@ export interface CreateRequest {
   setup?: string;
   max_rounds?: number;
   max_cost_usd?: number;
+  max_daily_cost_usd?: number;
   max_tokens?: number;
   max_duration?: string;
   until?: string;
@@ -771,6 +782,7 @@ export interface ResumeRequest {
   setup?: string;
   max_rounds?: number;
   max_cost_usd?: number;
+  max_daily_cost_usd?: number;
   max_tokens?: number;
   max_duration?: string;
   until?: string;

@@ -36,7 +36,9 @@ export function BudgetFields({ form: { field }, budget }: { form: DraftForm; bud
           <input {...field("until")} type="time" />
         </Field>
       </div>
-      {capMayCome && !field("max_cost_usd").value && <small>With no cost given, only what an API key pays is capped.</small>}
+      {capMayCome && !field("max_cost_usd").value && (
+        <small>With no cost given, all but a subscription or a local model is capped.</small>
+      )}
     </fieldset>
   );
 }

@@ -5,6 +5,7 @@ const labels: Partial<Record<string, string>> = {
   after: "After run",
   at: "Not before",
   max_cost_usd: "Cost in USD",
+  max_daily_cost_usd: "Cost in USD for a day",
   max_duration: "Working time",
   max_rounds: "Rounds",
   max_tokens: "Tokens",

@@ -9,6 +9,7 @@ export function readSettings(field: Fields): Settings {
   const settings: Settings = {
     max_rounds: number("max_rounds"),
     max_cost_usd: number("max_cost_usd"),
+    max_daily_cost_usd: number("max_daily_cost_usd"),
     max_tokens: number("max_tokens"),
     max_duration: text("max_duration"),
     until: nextOccurrence(field("until"), nextOccurrence(field("at"))),

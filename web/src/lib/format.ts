@@ -9,6 +9,18 @@ export function cost(amount: number | null | undefined): string {
   return amount == null ? "unknown" : dollars(amount);
 }
 
+/** What keeps a figure for a cost from being whole or exact. */
+export interface Doubts {
+  cost_is_partial?: boolean;
+  cost_is_estimated?: boolean;
+}
+
+/** A cost in words that claim no more than is known. */
+export function qualified(amount: number, { cost_is_partial: partial, cost_is_estimated: estimated }: Doubts): string {
+  if (partial) return `at least ${dollars(amount)}${estimated ? ", estimated" : ""}`;
+  return (estimated ? "an estimated " : "") + dollars(amount);
+}
+
 /** A length of time in its two largest units. */
 export function span(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Run, Step } from "../api/generated";
-import { capitalize, cost, count, dollars, moment, compactNumber, span, tokensOf } from "../lib/format";
+import { capitalize, cost, count, dollars, moment, compactNumber, qualified, span, tokensOf } from "../lib/format";
 import { outOfDate, runLook } from "../ui/looks";
 import { Meter } from "../ui/Meter";
 import { Elapsed } from "../ui/Time";
@@ -105,9 +105,10 @@ function Cost({ run, steps }: Props) {
   const tokens = tokensOf(usage) + tokensOf(live);
   const known = spent != null;
   const partial = known && Boolean(usage.unpriced_episodes);
-  const qualifier = partial ? "at least " : known && usage.estimated ? "about " : "";
+  const estimated = usage.cost_usd == null ? live?.estimated : usage.estimated;
+  const figure = known ? qualified(spent, { cost_is_partial: partial, cost_is_estimated: estimated }) : cost(spent);
   const unspent = !known && !usage.unpriced_episodes;
-  const value = unspent ? (run.episode ? "Not yet known" : "Nothing yet") : qualifier + cost(spent);
+  const value = unspent ? (run.episode ? "Not yet known" : "Nothing yet") : figure;
   return (
     <Tile label="Cost" value={value} aside={budget.cost_usd ? `of ${dollars(budget.cost_usd)}` : undefined}>
       {pending ? `and ${dollars(pending)} under way` : tokens ? `${compactNumber(tokens)} tokens` : "no tokens reported"}

@@ -27,7 +27,7 @@ export function RunRow({ run, selected }: { run: Summary; selected: boolean }) {
               <Meter parts={Array.from({ length: total }, (_, i) => (i < proven ? "good" : "faint"))} />
               {total > 0 && (stale ? `${stale}/${total} ${outOfDate}` : `${met}/${total} met`)}
             </span>
-            {run.unspent ? <span /> : <Price usd={run.cost_usd} />}
+            {run.unspent ? <span /> : <Price usd={run.cost_usd} doubts={run} />}
             <span>{run.created_at && <Ago at={run.created_at} />}</span>
           </>
         )}

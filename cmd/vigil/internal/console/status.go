@@ -104,7 +104,7 @@ func (s *Screen) List(runs []view.Summary) {
 		}
 		spent := "unknown"
 		if run.CostUSD != nil {
-			spent = view.Dollars(*run.CostUSD)
+			spent = run.Cost()
 		} else if run.Unspent {
 			spent = view.Dollars(0)
 		}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/vigil/vigil/harness/job/version"
+
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/harness/config/agentenv"
 	"github.com/vigil/vigil/harness/config/machine"
@@ -23,6 +25,9 @@ func (e *exam) agent(c candidate) (findings, answers []Finding) {
 		if bound, err := machine.Bind(c.Settings, c.CostChosen, e.Registry, e.Env); err != nil {
 			findings = append(findings, fromMessage(Problem, err.Error(), "correct your config file"))
 		} else {
+			agent := bound.Agents[c.name]
+			agent.Version = program.Version
+			bound.Agents[c.name] = agent
 			findings = append(findings, e.billing(c, bound))
 			if c.used {
 				findings = append(findings, e.refusals(c.name, bound)...)
@@ -60,28 +65,28 @@ func (e *exam) program(c candidate, traits adapters.Traits) (finding Finding, in
 	reply := e.askVersion(argv, agentenv.Shared(e.Env, c.Settings.Pass), agentenv.Provider(e.Env, traits, agent.Billing))
 	tested := traits.TestedVersion
 	switch {
-	case tested == "" && reply.ran && reply.version == "":
+	case tested == "" && reply.Ran && reply.Version == "":
 		// The user's own program need not know the option.
 		finding = found(Note, "%s starts, but gives no version", path)
 		if !e.Live {
 			finding.Message += "; only --live can show that it works"
 		}
-	case reply.failure != "":
-		finding = found(Problem, "%s is broken: %s", path, reply.failure).fix("%s", install)
-	case reply.version == "":
+	case reply.Failure != "":
+		finding = found(Problem, "%s is broken: %s", path, reply.Failure).fix("%s", install)
+	case reply.Version == "":
 		finding = found(Warning, "%s does not say its version, so it may be another program", path).fix("%s", install)
-	case tested != "" && older(reply.version, tested):
-		finding = found(Warning, "%s at %s is older than the tested %s", reply.version, path, tested).fix("%s", traits.Install)
-	case tested != "" && older(tested, reply.version):
-		finding = found(Fine, "%s at %s (tested with %s)", reply.version, path, tested)
+	case version.TooOld(traits, reply.Version):
+		finding = found(Problem, "%s at %s is older than %s, the oldest that vigil works with", reply.Version, path, traits.OldestVersion).fix("%s", traits.Install)
+	case tested != "" && reply.Version != tested:
+		finding = found(Fine, "%s at %s (tested with %s)", reply.Version, path, tested)
 	default:
-		finding = found(Fine, "%s at %s", reply.version, path)
+		finding = found(Fine, "%s at %s", reply.Version, path)
 	}
-	finding.Version = reply.version
+	finding.Version = reply.Version
 	return finding, true
 }
 
-var payers = map[settings.Payer]string{settings.APIKey: "an API key pays", settings.Subscription: "a subscription pays"}
+var payers = map[settings.Payer]string{settings.APIKey: "an API key pays", settings.Subscription: "a subscription pays", settings.Local: "its model is local, and free"}
 
 func (e *exam) billing(c candidate, bound settings.Settings) Finding {
 	payer := bound.Agents[c.name].Payer

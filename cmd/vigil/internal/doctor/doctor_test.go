@@ -49,7 +49,7 @@ func TestProgramOfARole(t *testing.T) {
 		level   Level
 		words   string
 	}{
-		{"#!/bin/sh\necho 0.1.0-rc.7", Warning, "older than the tested"},
+		{"#!/bin/sh\necho 0.1.0-rc.7", Problem, "older than 0.1.0-rc.8, the oldest"},
 		{"#!/bin/sh\necho 99.0.0 >&2", Fine, "99.0.0"},
 		{"#!/bin/sh\necho hello", Warning, "does not say its version"},
 		{"#!/bin/sh\necho 1.0.0; echo no module >&2; exit 1", Problem, "exited with 1: no module"},

@@ -16,6 +16,7 @@ import (
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/internal/text/release"
 )
 
 const (
@@ -31,16 +32,16 @@ func (e *exam) git() Finding {
 		return found(Problem, "not on PATH").fix(install)
 	}
 	reply := e.askVersion([]string{path}, agentenv.Shared(e.Env, nil))
-	finding := found(Fine, "%s at %s", reply.version, path)
+	finding := found(Fine, "%s at %s", reply.Version, path)
 	switch {
-	case reply.failure != "":
-		finding = found(Problem, "%s is broken: %s", path, reply.failure).fix(install)
-	case reply.version == "":
+	case reply.Failure != "":
+		finding = found(Problem, "%s is broken: %s", path, reply.Failure).fix(install)
+	case reply.Version == "":
 		finding = found(Problem, "%s does not say its version", path).fix(install)
-	case older(reply.version, oldestGit):
-		finding = found(Problem, "%s at %s is too old", reply.version, path).fix(install)
+	case release.Older(reply.Version, oldestGit):
+		finding = found(Problem, "%s at %s is too old", reply.Version, path).fix(install)
 	}
-	finding.Version = reply.version
+	finding.Version = reply.Version
 	return finding
 }
 

@@ -8,6 +8,7 @@ import { raise } from "./limits";
 const inputs = {
   rounds: { label: "More rounds", name: "rounds", type: "number", min: 1 },
   cost: { label: "Cost in USD, in all", name: "max_cost_usd", type: "number", min: 0, step: "any" },
+  daily_cost: { label: "Cost in USD for a day", name: "max_daily_cost_usd", type: "number", min: 0, step: "any" },
   tokens: { label: "Tokens, in all", name: "max_tokens", type: "number", min: 1 },
   duration: { label: "Working time, in all", name: "max_duration", ...withUnit },
   until: { label: "Stop at", name: "until", type: "time" },

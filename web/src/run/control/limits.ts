@@ -19,6 +19,10 @@ export function raise(
       const cap = Math.ceil(Math.max(budget.cost_usd ?? 0, usage.cost_usd ?? 0) * 200) / 100;
       return { words: `up to ${dollars(cap)}`, body: { max_cost_usd: cap } };
     }
+    case "daily_cost": {
+      const cap = (budget.daily_cost_usd ?? 0) * 2;
+      return { words: `up to ${dollars(cap)} a day`, body: { max_daily_cost_usd: cap } };
+    }
     case "tokens": {
       const cap = Math.max(budget.tokens ?? 0, tokensOf(usage)) * 2;
       return { words: `up to ${compactNumber(cap)} tokens`, body: { max_tokens: cap } };

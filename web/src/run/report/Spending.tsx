@@ -1,10 +1,10 @@
 import type { Report, ReportCost } from "../../api/generated";
-import { capitalize, cost, count, choiceLabel, compactNumber, span } from "../../lib/format";
+import { capitalize, cost, count, choiceLabel, compactNumber, qualified, span } from "../../lib/format";
 import { Part } from "./Part";
 
 export function spent({ usd, estimated, unpriced_episodes: unpriced }: ReportCost): string {
   if (usd === null) return unpriced ? cost(usd) : "nothing";
-  return (unpriced ? "at least " : estimated ? "about " : "") + cost(usd);
+  return qualified(usd, { cost_is_partial: Boolean(unpriced), cost_is_estimated: estimated });
 }
 
 export function Spending({ report }: { report: Report }) {

@@ -31,7 +31,7 @@ export function EpisodeView({ run, episode, live }: Props) {
         <span class="figures">
           {episode.outcome === "cut" && <span>cut off</span>}
           <span>{between(episode.start, episode.end)}</span>
-          <Price usd={episode.usage.cost_usd} />
+          <Price usd={episode.usage.cost_usd} doubts={{ cost_is_estimated: episode.usage.estimated }} />
         </span>
       )}
     </>

@@ -82,7 +82,7 @@ function RoundRow({ head, run, steps, linked }: Props & { head: RoundHead }) {
       <span class="round-title clipped grow">{head.n === 0 ? "The checks before any work" : <Line text={head.title} />}</span>
       <span class="figures">
         {head.end && <span>{between(head.start, head.end)}</span>}
-        {head.end && head.n > 0 && <Price usd={head.cost_usd} />}
+        {head.end && head.n > 0 && <Price usd={head.cost_usd} doubts={head} />}
       </span>
     </>
   );

@@ -1,9 +1,10 @@
-import { dollars } from "../../lib/format";
+import { dollars, qualified } from "../../lib/format";
 import type { Placed } from "./layout";
 
 /** The run's cost over time, under the lanes and on their scale. */
 export function CostLine({ placed }: { placed: Placed[] }) {
-  const total = placed.findLast(({ span }) => span.total_cost_usd !== undefined)?.span.total_cost_usd;
+  const last = placed.findLast(({ span }) => span.total_cost_usd !== undefined)?.span;
+  const total = last?.total_cost_usd;
   if (!total) return null;
   let line = "M0 100";
   for (const { span, left, right } of placed) {
@@ -16,7 +17,7 @@ export function CostLine({ placed }: { placed: Placed[] }) {
       <span class="cost-label">
         Cost
         <span class="cost-scale">
-          <span>{dollars(total)}</span>
+          <span>{(last.cost_is_partial ? "≥" : last.cost_is_estimated ? "≈" : "") + dollars(total)}</span>
           <span>$0</span>
         </span>
       </span>
@@ -25,7 +26,7 @@ export function CostLine({ placed }: { placed: Placed[] }) {
         viewBox="0 0 100 100"
         preserveAspectRatio="none"
         role="img"
-        aria-label={`Cost over time, rising to ${dollars(total)}`}
+        aria-label={`Cost over time, rising to ${qualified(total, last)}`}
       >
         <path class="rule" d="M0 0H100M0 100H100" />
         <path class="area" d={`${line}V100Z`} />

@@ -1,4 +1,5 @@
-package doctor
+// Package release reads and orders version numbers.
+package release
 
 import (
 	"cmp"
@@ -19,8 +20,8 @@ var versionPatterns = []func() *regexp.Regexp{
 	match.Regexp(versionForm),
 }
 
-// findVersion picks the version out of what --version printed, or gives "".
-func findVersion(output string) string {
+// Find picks the version out of what --version printed, or gives "".
+func Find(output string) string {
 	for _, pattern := range versionPatterns {
 		if match := pattern().FindStringSubmatch(output); match != nil {
 			return match[1]
@@ -29,8 +30,8 @@ func findVersion(output string) string {
 	return ""
 }
 
-// older orders versions as Semantic Versioning does: 1.0.0-rc.9, 1.0.0-rc.10, 1.0.0.
-func older(a, b string) bool {
+// Older orders versions as Semantic Versioning does: 1.0.0-rc.9, 1.0.0-rc.10, 1.0.0.
+func Older(a, b string) bool {
 	releaseA, preA, _ := strings.Cut(a, "-")
 	releaseB, preB, _ := strings.Cut(b, "-")
 	if order := slices.CompareFunc(threeNumbers(releaseA), threeNumbers(releaseB), compareFields); order != 0 {

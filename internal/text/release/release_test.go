@@ -1,4 +1,4 @@
-package doctor
+package release
 
 import "testing"
 
@@ -9,12 +9,12 @@ func TestVersionsAreOrdered(t *testing.T) {
 	}
 	for i, a := range ascending {
 		for j, b := range ascending {
-			if older(a, b) != (i < j) {
-				t.Errorf("older(%s, %s) is %v", a, b, older(a, b))
+			if Older(a, b) != (i < j) {
+				t.Errorf("Older(%s, %s) is %v", a, b, Older(a, b))
 			}
 		}
 	}
-	if older("2.30", "2.30.0") || older("2.30.0", "2.30") {
+	if Older("2.30", "2.30.0") || Older("2.30.0", "2.30") {
 		t.Error("a missing number is not zero")
 	}
 }
@@ -30,7 +30,7 @@ func TestFindVersion(t *testing.T) {
 		"My Own Agent, release 3.4.":         "3.4",
 		"usage: agent PROMPT":                "",
 	} {
-		if got := findVersion(output); got != want {
+		if got := Find(output); got != want {
 			t.Errorf("%q gave %q, want %q", output, got, want)
 		}
 	}
