@@ -4,6 +4,9 @@
 #
 # Usage: scripts/install-clis.sh [claude|codex|dsh|gemini|opencode]...
 #
+# VIGIL_CLIS=oldest takes the oldest versions that vigil accepts instead, from
+# scripts/clis/oldest/, and VIGIL_CLIS=latest the day's newest releases.
+#
 # Each CLI lands in a directory keyed by its lock file under scripts/clis/, and
 # appears there only when complete. No package's install script is run: some of
 # them start the CLI, which belongs inside the test namespace.
@@ -12,14 +15,17 @@ set -euo pipefail
 readonly node_version=24.16.0 powershell_version=7.6.6
 pins=$(cd "$(dirname "${BASH_SOURCE[0]}")/clis" && pwd)
 cache=${VIGIL_CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vigil-ci}
-mkdir -p "$cache/cli-bin"
+versions=${VIGIL_CLIS:-pinned}
+mkdir -p "$cache/cli-bin-$versions"
 cache=$(cd "$cache" && pwd)
-bin=$cache/cli-bin
+bin=$cache/cli-bin-$versions
 
 die() {
 	echo "install-clis: $*" >&2
 	exit 1
 }
+
+[[ $versions =~ ^(pinned|oldest|latest)$ ]] || die "set VIGIL_CLIS to pinned, oldest or latest"
 
 case $(uname -sm) in
 "Linux x86_64") platform=linux-x64 ;;
@@ -80,9 +86,22 @@ program() {
 	esac
 }
 
+# package NAME is its name in npm.
+package() {
+	case $1 in
+	claude) echo @anthropic-ai/claude-code ;;
+	codex) echo @openai/codex ;;
+	dsh) echo @deepseek-ai/dsh ;;
+	gemini) echo @google/gemini-cli ;;
+	opencode) echo "opencode-$platform" ;;
+	esac
+}
+
 install_cli() {
-	local name=$1 dir
-	dir=$cache/$name-$(cat "$pins/$name/package.json" "$pins/$name/package-lock.json" | sha256sum | cut -c1-12)
+	local name=$1 pin=$pins/$1 dir
+	[[ $versions != oldest || ! -d $pins/oldest/$name ]] || pin=$pins/oldest/$name
+	dir=$cache/$name-$(cat "$pin/package.json" "$pin/package-lock.json" | sha256sum | cut -c1-12)
+	[[ $versions != latest ]] || dir=$cache/$name-$(date +%F)
 	(
 		flock 9
 		[[ ! -d $dir ]] || exit 0
@@ -90,8 +109,13 @@ install_cli() {
 		echo "install-clis: installing $name" >&2
 		rm -rf "$dir.partial"
 		mkdir "$dir.partial"
-		cp "$pins/$name/package.json" "$pins/$name/package-lock.json" "$dir.partial"
-		(cd "$dir.partial" && npm ci --ignore-scripts --legacy-peer-deps --no-audit --no-fund --loglevel=error >&2)
+		if [[ $versions == latest ]]; then
+			install=(install "$(package "$name")@latest")
+		else
+			install=(ci --legacy-peer-deps)
+			cp "$pin/package.json" "$pin/package-lock.json" "$dir.partial"
+		fi
+		npm --prefix "$dir.partial" "${install[@]}" --ignore-scripts --no-audit --no-fund --loglevel=error >&2
 		# npm carries on when an optional package fails, and the native binaries are optional.
 		[[ -x $dir.partial/node_modules/$(program "$name") ]] || die "npm did not deliver the $name executable"
 		mv -T "$dir.partial" "$dir"

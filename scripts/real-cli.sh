@@ -6,7 +6,8 @@
 # Usage: scripts/real-cli.sh [go test arguments]
 #
 # By default it runs the TestReal* tests of every package that has any. Name
-# packages by a path that starts with "./".
+# packages by a path that starts with "./". VIGIL_CLIS chooses the versions, as
+# in install-clis.sh.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -47,5 +48,5 @@ env -i \
 	HOME="$scratch/home" TMPDIR="$scratch/tmp" \
 	GOCACHE="$(go env GOCACHE)" GOMODCACHE="$(go env GOMODCACHE)" CGO_ENABLED="$(go env CGO_ENABLED)" \
 	GOPROXY=off GOTOOLCHAIN=local GOFLAGS="$(go env GOFLAGS) -buildvcs=false" \
-	VIGIL_REAL_CLI_BIN="$bin" \
+	VIGIL_REAL_CLI_BIN="$bin" VIGIL_CLIS="${VIGIL_CLIS:-pinned}" \
 	unshare "${namespaces[@]}" -- sh -c 'ip link set lo up && exec "$@"' sh "${go_test[@]}"
