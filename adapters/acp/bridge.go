@@ -109,7 +109,7 @@ func (b *bridge) converse(ctx context.Context) error {
 			return nil
 		}
 		// The protocol has no way to say why a call was refused.
-		prompt = "Your last tool call did not run. " + denial + "\n\nGo on with the task without it, and end with the reply that was asked for."
+		prompt = "Your last tool call did not run, not even in part. " + denial + "\n\nGo on with the rest of the task. End with the reply that was asked for, and say in it what you could not do."
 	}
 }
 

@@ -98,7 +98,7 @@ func TestAnAgentThatStopsAtADenialIsToldWhyAndGoesOn(t *testing.T) {
 	if outcome := s.play(t, says("Trying."), asks("forbidden", "reject_once"), endTurn, says("Done."), endTurn); outcome.Answer != "Done." {
 		t.Errorf("got %+v", outcome)
 	}
-	s.wantHeard(t, "did not run. Not that.")
+	s.wantHeard(t, "not even in part. Not that.")
 }
 
 func TestCallsThatRanUnaskedAreReported(t *testing.T) {
