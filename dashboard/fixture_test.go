@@ -185,7 +185,7 @@ func wholeRound(n int, passed bool, said string) []state.Event {
 		started(3*n-2, episode.Manager), state.EpisodeEnded{N: 3*n - 2, Role: episode.Manager, Usage: cost, Plan: plan},
 		started(3*n-1, episode.Executor), state.EpisodeEnded{N: 3*n - 1, Role: episode.Executor, Usage: cost, Text: said},
 		state.Checkpointed{Checkpoint: tree, Changed: 1, Paths: []string{"main.go"}},
-		state.ChecksStarted{}, state.Checked{Results: []state.CheckResult{result}, After: state.Checkpointed{Checkpoint: tree}},
+		state.ChecksStarted{}, state.Checked{Results: []state.CheckResult{result}, Aftermath: state.Aftermath{After: state.Checkpointed{Checkpoint: tree}}},
 		started(3*n, episode.Auditor), state.EpisodeEnded{N: 3 * n, Role: episode.Auditor, Usage: cost, Audit: audit},
 		state.Checkpointed{Checkpoint: tree}, state.RoundEnded{},
 	}

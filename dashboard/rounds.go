@@ -52,19 +52,24 @@ func (r *rounds) add(record state.Record, s *state.State) {
 		return
 	}
 	round := &s.Round
-	head.To, head.Met, head.Total, head.CostUSD = s.Checkpoints.Current.N, s.Contract.MetCount(), len(s.Contract.Requirements), r.usage.CostUSD
+	if !round.Undone {
+		head.From, head.To = round.From.N, s.Checkpoints.Current.N
+	}
+	head.Met, head.Total, head.CostUSD = s.Contract.MetCount(), len(s.Contract.Requirements), r.usage.CostUSD
 	head.costDoubts = costDoubts{s.Spending.Unpriced > r.unpricedBefore, r.usage.Estimated}
-	if plan := round.Plan; plan != nil && plan != r.plan {
+	if round.Concluding && round.Plan == nil {
+		head.Title = "Prove the best checkpoint"
+	} else if plan := round.Plan; plan != nil && plan != r.plan {
 		r.plan, head.Title = plan, clip.Line(view.Intent(plan), 200)
 	}
-	head.Problem, head.End = clip.Line(round.Problem, 300), record.At
+	head.Problem, head.End = clip.Line(cmp.Or(round.Problem, round.Rejected), 300), record.At
 	audit := round.Latest()
 	switch open := round.Open || round.N == 0; {
 	case open && !s.Status.Ended():
 		head.Outcome, head.End = underWay, time.Time{}
 	case open:
 		head.Outcome = cutShort
-	case round.Problem != "", audit != nil && (!audit.Passed || audit.Integrity != state.Clean):
+	case head.Problem != "", audit != nil && (!audit.Passed || audit.Integrity != state.Clean):
 		head.Outcome = failed
 	default:
 		head.Outcome = succeeded
@@ -116,6 +121,10 @@ func getRound(w http.ResponseWriter, _ *http.Request, c *runIndex, n int) error 
 			round.Events = round.Events[1:]
 		}
 		switch e := record.Event.(type) {
+		case state.RoundStarted:
+			if e.Step != nil {
+				round.Plan = e.Step.Plan()
+			}
 		case state.EpisodeStarted:
 			round.Episodes = append(round.Episodes, describeEpisode(e, record.At))
 		case state.EpisodeEnded:

@@ -46,9 +46,9 @@ func (t *timeline) add(record state.Record, s *state.State, event eventJSON) {
 		t.begin(record, s, span{Kind: episodeSpan, Role: e.Role, Episode: e.N})
 	case state.EpisodeEnded:
 		t.finishEpisode(record, e, s, event)
-	case state.ChecksStarted, state.ClosingStarted:
+	case state.ChecksStarted, state.ClosingStarted, state.MeasureStarted:
 		t.begin(record, s, span{Kind: checksSpan})
-	case state.Checked, state.ClosingProof:
+	case state.Checked, state.ClosingProof, state.ChecksAdded, state.Measured:
 		t.finishChecks(record, event)
 	case state.Commanded:
 		if e.Refused == "" {

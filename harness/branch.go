@@ -25,8 +25,9 @@ const (
 	exportCommits = cloneGit + `rev-parse --verify 'HEAD^{commit}' >"$VIGIL_EXCHANGE/head" && { cat "$VIGIL_EXCHANGE/head"; echo ^%s; } | ` +
 		cloneGit + `pack-objects -q --revs --stdout >"$VIGIL_EXCHANGE/pack"`
 	// Nothing else of the run is alive, so a lock is one that a kill left.
-	importCommit = `cd "$VIGIL_CLONE"; rm -f .git/index.lock .git/HEAD.lock .git/ORIG_HEAD.lock .git/refs/heads/vigil/*.lock; ` +
-		cloneGit + `index-pack --stdin <"$VIGIL_EXCHANGE/pack" && ` + cloneGit + `reset -q %s --`
+	unlockClone  = `cd "$VIGIL_CLONE"; rm -f .git/index.lock .git/HEAD.lock .git/ORIG_HEAD.lock .git/refs/heads/vigil/*.lock; `
+	resetClone   = cloneGit + `reset -q %s --`
+	importCommit = unlockClone + cloneGit + `index-pack --stdin <"$VIGIL_EXCHANGE/pack" && ` + resetClone
 )
 
 func (w *worker) git() (branch.Git, error) {

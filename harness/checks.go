@@ -48,15 +48,22 @@ func (w *worker) runChecks() error {
 	if err := errors.Join(err, checkErr, u.SaveBaseline()); err != nil {
 		return err
 	}
-	after, err := w.scanWorkspace(afterChecks)
+	return w.recordAftermath(isBaseline, func(left state.Aftermath) state.Event {
+		checked.Aftermath = left
+		return checked
+	})
+}
+
+// recordAftermath checkpoints what the operator's commands have left, and journals their record with that.
+func (w *worker) recordAftermath(isBaseline bool, record func(state.Aftermath) state.Event) error {
+	after, err := w.scanWorkspace(map[bool]occasion{true: afterBaseline, false: afterChecks}[isBaseline])
 	switch {
 	case err != nil:
 		return err
 	case after.switched != nil:
 		return w.journal.Append(*after.switched)
 	}
-	checked.After, checked.Written = after.record(), testchange.Outputs(after.changes)
-	return w.journal.Append(checked)
+	return w.journal.Append(record(state.Aftermath{After: after.record(), Written: testchange.Outputs(after.changes)}))
 }
 
 func finalBaseline(ctx context.Context, u suite.Suite, store *checkpoint.Store, tree string) ([]state.CheckResult, error) {

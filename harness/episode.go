@@ -225,7 +225,8 @@ func (w *worker) recoverEpisode() error {
 		}
 	}
 	ended := w.readResult(result, traits, lastSeen.Sub(started.At))
-	ended.LastSeen = lastSeen
+	// The agent may have gone on after the last that its worker stored.
+	ended.LastSeen, ended.Disturbed = lastSeen, ended.Disturbed || (ended.Cut && started.Role == episode.Executor)
 	if ended.Discarded, err = w.discarded(ended, w.recoverJob().Rules); err != nil {
 		return err
 	}

@@ -15,11 +15,11 @@ import (
 // evidence never fails the run: an auditor can do without a diff.
 func (w *worker) evidence(started state.EpisodeStarted) prompt.Evidence {
 	var evidence prompt.Evidence
-	if started.Role != episode.Auditor && started.Role != episode.Reporter {
+	if started.Role == episode.Executor {
 		return evidence
 	}
 	ctx, limit := context.Background(), prompt.DiffLimit(w.state)
-	origin, stepFrom, current := w.state.Checkpoints.Origin.Tree, w.state.Round.From.Tree, w.state.Checkpoints.Current.Tree
+	origin, stepFrom, current := w.state.Checkpoints.Origin.Tree, w.state.Accepted.Base.Tree, w.state.Checkpoints.Current.Tree
 	judge := testchange.For(w.state)
 	if started.Closing {
 		stepFrom = current
@@ -31,7 +31,7 @@ func (w *worker) evidence(started state.EpisodeStarted) prompt.Evidence {
 			var gits sync.WaitGroup
 			if origin != current {
 				gits.Go(func() {
-					if evidence.Changes, errs[0] = store.Changes(ctx, origin, current); errs[0] == nil {
+					if evidence.Changes, errs[0] = store.Changes(ctx, origin, current); errs[0] == nil && started.Role != episode.Manager {
 						evidence.TestChanges, errs[0] = judge.Among(ctx, store.Reader, origin, current, evidence.Changes)
 					}
 				})

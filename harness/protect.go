@@ -49,7 +49,7 @@ func (w *worker) protect(found *scan, after occasion) error {
 	if err != nil {
 		return err
 	}
-	again.Found, again.NewRefs = found.Found, found.NewRefs
+	again.Found, again.Base, again.NewRefs = found.Found, found.Base, found.NewRefs
 	*found = again
 	if tracked, _, err = w.breaches(again, after); len(tracked) > 0 {
 		return fmt.Errorf("these protected paths could not be put back: %s; put them back, or resume with another --protect", state.NamesOf(tracked))
@@ -61,7 +61,7 @@ func (w *worker) protect(found *scan, after occasion) error {
 func (w *worker) breaches(found scan, after occasion) (tracked, ignored []string, _ error) {
 	protected, given, judge := glob.Patterns(w.state.Settings.Proof.Protect), cmp.Or(found.Found, w.state.Checkpoints.Found), testchange.For(w.state)
 	var justWritten []string
-	if after == afterChecks {
+	if after != afterOther {
 		justWritten = testchange.Outputs(found.changes)
 	}
 	err := w.inStore(func(ctx context.Context, store *checkpoint.Store) error {

@@ -1,18 +1,20 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
+	"github.com/vigil/vigil/runtree/view"
 )
 
-// closingReply is the reporter's, or else one written from the requirements.
+// closingReply is the auditor's or the reporter's, or else one written from the requirements.
 // A run that ends unproven does not pay for a reporter.
 func closingReply(s *state.State, status state.Status) string {
-	if status == state.Completed && s.Round.Report != "" {
-		return s.Round.Report
+	if audit := s.Round.Latest(); status == state.Completed && audit != nil && audit.Reply+s.Round.Report != "" {
+		return cmp.Or(audit.Reply, s.Round.Report)
 	}
 	if status != state.Completed && status != state.Incomplete {
 		return ""
@@ -32,12 +34,8 @@ func closingReply(s *state.State, status state.Status) string {
 		parts = append(parts, fmt.Sprintf("Round %d failed: %s", s.Round.N, clip.Line(s.Round.Problem, 600)))
 	}
 	audit := lastAudit(s)
-	verified := s.Checkpoints.Origin
-	if audit != nil {
-		verified = audit.Checkpoint
-	}
-	if verified.Tree != s.Checkpoints.Current.Tree {
-		parts = append(parts, fmt.Sprintf("The latest changes (checkpoint %d) are unverified.", s.Checkpoints.Current.N))
+	if best := view.BestNote(s); best != "" && status != state.Completed {
+		parts = append(parts, best)
 	}
 	// For a question, the newest findings are the answer.
 	for _, step := range s.Progress.Passed[max(len(s.Progress.Passed)-3, 0):] {
@@ -52,6 +50,10 @@ func closingReply(s *state.State, status state.Status) string {
 // shortfall says why a run is not proven although every requirement is met.
 func shortfall(s *state.State) string {
 	switch proof := s.ClosingProof(); {
+	case s.Chasing() && s.Settings.Metric.Target != nil:
+		return "the number has not reached its target"
+	case s.Chasing():
+		return "no trial has beaten the baseline"
 	case len(s.Checks.Failing()) > 0:
 		return "a check fails"
 	case proof != nil && !proof.Passed():

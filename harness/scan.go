@@ -67,9 +67,13 @@ func (w *worker) takeCheckpoint() error {
 }
 
 // occasion is what has run since the last checkpoint.
-type occasion bool
+type occasion int
 
-const afterChecks, afterOther occasion = true, false
+const (
+	afterOther occasion = iota
+	afterChecks
+	afterBaseline
+)
 
 // scanWorkspace takes a checkpoint, with the protected paths put back and the survey brought up to date.
 // It journals those two things, and leaves the checkpoint to the caller.
@@ -88,7 +92,10 @@ func (w *worker) scanWorkspace(after occasion) (scan, error) {
 	if err := w.adopt(&found); err != nil {
 		return found, err
 	}
-	if after == afterChecks && w.state.Round.N == 0 {
+	if err := w.keepUsersEdits(&found); err != nil {
+		return found, err
+	}
+	if after == afterBaseline {
 		if err := w.inStore(func(ctx context.Context, store *checkpoint.Store) error { return store.NoteWrittenByChecks(ctx) }); err != nil {
 			return found, err
 		}
@@ -182,6 +189,28 @@ func (w *worker) adopt(found *scan) error {
 		w.maskSecrets()
 	}
 	return err
+}
+
+// keepUsersEdits carries a person's changes over to the tree that a revert goes to. The fold does that by itself while no work is pending.
+func (w *worker) keepUsersEdits(found *scan) error {
+	s := w.state
+	var edits []checkpoint.Change
+	switch until := s.Checkpoints.StepUntil; {
+	case s.OnlyPeopleWrote() && s.Diverged():
+		edits = found.changes
+	case s.StepUnseen() && !until.IsZero():
+		edits = slices.DeleteFunc(slices.Clone(found.changes), func(c checkpoint.Change) bool {
+			return !changedAfter(s.Workspace, []checkpoint.Change{c}, until.Add(agentLag))
+		})
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	base := s.Accepted.Base.Tree
+	return w.inStore(func(ctx context.Context, store *checkpoint.Store) (err error) {
+		found.Base, err = store.Overlay(ctx, "base", base, found.Tree, among(edits))
+		return err
+	})
 }
 
 // withLost is the refs as they are now, with those that the run has lost as they were.

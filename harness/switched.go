@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"encoding/json"
+	"iter"
 	"strings"
 
 	"github.com/vigil/vigil/harness/internal/core"
@@ -16,7 +17,7 @@ import (
 // mayHaveSwitched reports an action that needs the run's own files, when the user's HEAD has changed since the last checkpoint.
 func (w *worker) mayHaveSwitched(action core.Action) bool {
 	switch action.(type) {
-	case core.RunEpisode, core.RunChecks, core.Prove:
+	case core.RunEpisode, core.RunChecks, core.Prove, core.AddChecks, core.Measure, core.Revert:
 		return !w.state.InWorktree() && inspect.Head(w.state.Workspace) != w.headFile
 	default:
 		return false
@@ -47,19 +48,27 @@ var changesBranch = match.Regexp(`\bgit\b.*\b(checkout|switch|branch)\b`)
 
 // executorCheckedOut reports whether the last episode's transcript has a git command that names a branch.
 func (w *worker) executorCheckedOut(branch string) bool {
-	transcript, err := w.run.OpenEpisodeFile(w.state.Episodes.Count, runtree.StepsFile)
-	if err != nil {
-		return false
-	}
-	defer transcript.Close()
-	for steps := json.NewDecoder(transcript); branch != ""; {
-		var step episode.Step
-		if steps.Decode(&step) != nil {
-			break
-		}
-		if step.Kind == episode.ToolCall && changesBranch().MatchString(step.Text) && strings.Contains(step.Text, branch) {
+	for step := range w.transcript(w.state.Episodes.Count) {
+		if step.Kind == episode.ToolCall && branch != "" && changesBranch().MatchString(step.Text) && strings.Contains(step.Text, branch) {
 			return true
 		}
 	}
 	return false
+}
+
+// transcript is as much of an episode's steps as can be read.
+func (w *worker) transcript(n int) iter.Seq[episode.Step] {
+	return func(yield func(episode.Step) bool) {
+		file, err := w.run.OpenEpisodeFile(n, runtree.StepsFile)
+		if err != nil {
+			return
+		}
+		defer file.Close()
+		for steps := json.NewDecoder(file); ; {
+			var step episode.Step
+			if steps.Decode(&step) != nil || !yield(step) {
+				return
+			}
+		}
+	}
 }

@@ -42,22 +42,25 @@ type approvals struct {
 // serveHook answers the CLI's hook until the server is closed.
 func (w *worker) serveHook(socket string, tools *job.ToolPolicy, site hooks.Site) (*relay.Server, error) {
 	return relay.Listen(socket, func(payload []byte, closed <-chan struct{}) relay.Answer {
-		call := &toolCall{settled: make(chan policy.Verdict, 1)}
-		call.use, call.verdict = tools.Decide(payload)
-		if call.verdict.Decision != settings.Deny {
-			site := site
-			site.Abort = closed
-			call.runHooks(site)
-		}
-		verdict := call.verdict
-		if verdict.Decision != settings.Allow || len(call.firings) > 0 || strings.HasPrefix(verdict.Reason, "user-rule:") {
-			verdict = w.approvals.submit(call, closed)
-		}
-		if verdict.Decision == settings.Allow {
+		use, verdict := tools.Decide(payload)
+		if verdict = w.settle(use, verdict, site, closed); verdict.Decision == settings.Allow {
 			return tools.Permit()
 		}
 		return relay.Answer{Text: fmt.Sprintf("Denied by vigil (%s). %s", verdict.Reason, verdict.Detail)}
 	})
+}
+
+// settle takes the policy's verdict through the operator's hooks and approval. It is for a task's goroutine.
+func (w *worker) settle(use episode.ToolUse, verdict policy.Verdict, site hooks.Site, closed <-chan struct{}) policy.Verdict {
+	call := &toolCall{use: use, verdict: verdict, settled: make(chan policy.Verdict, 1)}
+	if verdict.Decision != settings.Deny {
+		site.Abort = closed
+		call.runHooks(site)
+	}
+	if call.verdict.Decision != settings.Allow || len(call.firings) > 0 || strings.HasPrefix(call.verdict.Reason, "user-rule:") {
+		return w.approvals.submit(call, closed)
+	}
+	return call.verdict
 }
 
 // runHooks lets the operator's hooks deny the call or ask about it. They cannot allow one.

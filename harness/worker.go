@@ -191,6 +191,12 @@ func (w *worker) perform(action core.Action) error {
 		return w.captureScreen()
 	case core.RunChecks:
 		return w.runChecks()
+	case core.AddChecks:
+		return w.addChecks()
+	case core.Measure:
+		return w.measure(action.OfStep)
+	case core.Revert:
+		return w.revert()
 	case core.Prove:
 		return w.prove()
 	case core.RunEpisode:

@@ -51,7 +51,7 @@ func (r *Run) WhileDown(ctx context.Context, use func(*Writer) error) error {
 
 // History is the checkpoints that a person can name, by round or by number.
 type History struct {
-	// Rounds holds where each round left the workspace, after the start at 0.
+	// Rounds holds where each round left the workspace, after the start at 0. For a round whose work was reverted, that is the attempt.
 	Rounds []state.Checkpoint
 	// Starts holds where each round found it.
 	Starts []state.Checkpoint
@@ -75,9 +75,12 @@ func (r *Run) ReadHistory() (History, Observation, error) {
 		if _, restored := record.Event.(state.Restored); restored {
 			return
 		}
+		if _, reverted := record.Event.(state.Reverted); reverted && s.Round.Open && !s.Round.Undone {
+			history.Starts[len(history.Starts)-1] = s.Round.From
+		}
 		if history.Rounds == nil {
 			history.Rounds, history.Starts = []state.Checkpoint{s.Checkpoints.Origin}, []state.Checkpoint{s.Checkpoints.Origin}
-		} else if s.Round.Open {
+		} else if s.Round.Open && !s.Round.Undone {
 			history.Rounds[len(history.Rounds)-1] = s.Checkpoints.Current
 		}
 	})

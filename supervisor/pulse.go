@@ -51,6 +51,13 @@ func killIfStuck(run *runtree.Run, worker proc.Identity) (stop func()) {
 			}
 			if trouble := p.look(worker.Stopped(), run.LastBeat()); trouble != "" {
 				fmt.Fprintf(os.Stderr, "vigil supervisor: the worker %s, and is replaced\n", trouble)
+				// Its agent may have finished meanwhile, and that is lost unless the worker first stores what it printed.
+				if worker.Wake() == nil {
+					select {
+					case <-stopping:
+					case <-time.After(time.Second):
+					}
+				}
 				_ = worker.Kill() // The next look tries again.
 			}
 		}

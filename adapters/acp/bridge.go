@@ -24,6 +24,10 @@ const (
 	cancelWait = 2 * time.Second
 	// maxPrompts bounds how often an agent that stops at a denial is told to go on.
 	maxPrompts = 10
+	// killedCode is how a shell would report an agent that a signal ended.
+	killedCode = 128 + 9
+	// outOfTokens ends a turn whose reply was too long.
+	outOfTokens = "max_tokens"
 )
 
 // bridge is the client's side of one session.
@@ -70,8 +74,11 @@ func Bridge(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr 
 	case <-b.agent.Done():
 		// Its standard error says why it has gone, unless it printed a line that is over the SDK's 10 MB.
 		_ = toAgent.Close()
-		defer time.AfterFunc(cancelWait, func() { _ = agent.Process.Kill() }).Stop()
+		impatient := time.AfterFunc(cancelWait, func() { _ = agent.Process.Kill() })
 		_ = agent.Wait()
+		if impatient.Stop() && !agent.ProcessState.Exited() {
+			return killedCode
+		}
 		return max(agent.ProcessState.ExitCode(), 1)
 	default:
 	}
@@ -93,7 +100,7 @@ func (b *bridge) converse(ctx context.Context) error {
 	if err := b.openSession(ctx); err != nil {
 		return err
 	}
-	for prompt, count := b.Prompt, 1; ; count++ {
+	for prompt, count, wasCut := b.Prompt, 1, false; ; count++ {
 		b.print(record{Sent: len(prompt)})
 		reply, err := b.prompt(ctx, prompt)
 		// Some agents answer a cancellation as if they had finished.
@@ -104,12 +111,19 @@ func (b *bridge) converse(ctx context.Context) error {
 		denial := b.denial
 		b.denial = ""
 		b.mu.Unlock()
-		more := denial != "" && count < maxPrompts
-		if b.print(record{Reply: reply, More: more}); !more {
+		var ended promptReply
+		decode.JSON(reply, &ended)
+		switch prompt = ""; {
+		case count == maxPrompts:
+		case denial != "":
+			// The protocol has no way to say why a call was refused.
+			prompt = "Your last tool call did not run, not even in part. " + denial + "\n\nGo on with the rest of the task. End with the reply that was asked for, and say in it what you could not do."
+		case ended.StopReason == outOfTokens && !wasCut:
+			prompt, wasCut = "Your reply was cut off. Go on from exactly where it stopped.", true
+		}
+		if b.print(record{Reply: reply, More: prompt != ""}); prompt == "" {
 			return nil
 		}
-		// The protocol has no way to say why a call was refused.
-		prompt = "Your last tool call did not run, not even in part. " + denial + "\n\nGo on with the rest of the task. End with the reply that was asked for, and say in it what you could not do."
 	}
 }
 

@@ -117,7 +117,6 @@ func TestEveryOtherEndIsAFailure(t *testing.T) {
 		`"error":{"code":-32000,"message":"No."}`:                                        episode.Authentication,
 		`"error":{"code":429,"message":"No."}`:                                           episode.RateLimit,
 		`"error":{"code":-32603,"message":"Internal","data":{"d":"insufficient_quota"}}`: episode.Quota,
-		`"result":{"stopReason":"max_tokens"}`:                                           episode.Other,
 		`"result":{"stopReason":"refusal"}`:                                              episode.Other,
 		"crash":                                                                          episode.Other,
 	} {
@@ -153,5 +152,22 @@ func TestTheModelAndServersArePassedOnOrTheUserIsTold(t *testing.T) {
 	s = session{request: adapters.Request{Effort: "high"}}
 	if failure := s.play(t, says("Done."), endTurn).Failure; failure == nil || !strings.Contains(failure.Message, `the effort "high"`) {
 		t.Errorf("an effort that the agent cannot take gave %+v", failure)
+	}
+}
+
+func TestAReplyThatIsCutOffIsContinued(t *testing.T) {
+	const cut = `"result":{"stopReason":"max_tokens"}`
+	outcome := new(session).play(t, says("One,"), cut, says(" two."), cut)
+	if outcome.Failure != nil || strings.Join(outcome.Earlier, "")+outcome.Answer != "One, two." {
+		t.Errorf("got %+v", outcome)
+	}
+}
+
+func TestACostInAnyCurrencyCounts(t *testing.T) {
+	for currency, estimated := range map[string]bool{"USD": false, "EUR": true} {
+		usage := new(session).play(t, `"sessionUpdate":"usage_update","cost":{"amount":30,"currency":"`+currency+`"}`, says("Done."), endTurn).Usage
+		if usage.KnownCost() != 30 || usage.Estimated != estimated {
+			t.Errorf("%s gave %+v", currency, usage)
+		}
 	}
 }

@@ -86,8 +86,11 @@ func (d *decoder) update(u update) (steps []episode.Step) {
 		if u.MessageID != d.messageID || d.message.Len() > maxMessage {
 			steps, d.messageID = d.endMessage(), u.MessageID
 		}
+		isFirst := d.message.Len() == 0
 		d.message.WriteString(piece.Text)
-		d.usage.meter.Said(len(piece.Text))
+		if d.usage.meter.Said(len(piece.Text)); isFirst {
+			steps = append(steps, decode.UsageStep(d.usage.total()))
+		}
 	case "agent_thought_chunk":
 		d.usage.meter.Said(len(piece.Text))
 	case "tool_call", "tool_call_update":
@@ -95,8 +98,9 @@ func (d *decoder) update(u update) (steps []episode.Step) {
 	case "usage_update":
 		d.usage.context = u.Used
 		// An agent that knows no price says zero.
-		if cost := u.Cost; cost != nil && cost.Amount > 0 && strings.EqualFold(cost.Currency, "USD") {
-			d.usage.costUSD = &cost.Amount
+		// With no rate at hand, a unit of any other currency counts as a dollar.
+		if cost := u.Cost; cost != nil && cost.Amount > 0 {
+			d.usage.costUSD, d.usage.foreign = &cost.Amount, !strings.EqualFold(cost.Currency, "USD")
 		}
 		return []episode.Step{decode.UsageStep(d.usage.total())}
 	}
@@ -167,7 +171,7 @@ func (d *decoder) Outcome(exit adapters.Exit) episode.Outcome {
 		outcome.Failure = d.fault.classify(exit)
 	case d.reply == nil:
 		outcome.Failure = diagnose.NoResult(exit)
-	case d.reply.StopReason == "end_turn":
+	case d.reply.StopReason == "end_turn", d.reply.StopReason == outOfTokens:
 		outcome = d.closing.Outcome(outcome.Usage)
 	default:
 		outcome.Failure = &episode.Failure{Kind: episode.Other, Message: diagnose.Message(fmt.Sprintf("the turn ended as %q", d.reply.StopReason))}

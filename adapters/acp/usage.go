@@ -16,6 +16,8 @@ type tally struct {
 	// calls counts those of the present turn, and context is the tokens that the agent last said it holds.
 	calls, context int64
 	costUSD        *float64
+	// foreign marks a cost in another currency.
+	foreign bool
 }
 
 func (t *tally) called(bytes int) {
@@ -44,6 +46,8 @@ func (t *tally) total() episode.Usage {
 	if usage.Tokens() == 0 {
 		usage = t.meter.Usage()
 	}
-	usage.CostUSD = t.costUSD
+	if usage.CostUSD = t.costUSD; t.costUSD != nil {
+		usage.Estimated = t.foreign
+	}
 	return usage
 }

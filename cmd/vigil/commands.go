@@ -20,13 +20,13 @@ var commandGroups = []struct {
 }{
 	{"Start", []command{
 		{"run [flags] TASK | @FILE | -", "start a run and follow it", runCommand},
-		{"demo", "watch a whole run with a scripted agent; needs no account", demoCommand},
+		{"demo [--metric]", "watch a whole run with a scripted agent; needs no account", demoCommand},
 		{"doctor [--json] [--live]", "find what would stop a run on this machine, and how to fix it", doctorCommand},
 		{"init [--user]", "write a commented config file", initCommand},
 	}},
 	{"In the morning", []command{
-		{"report [ID] [--json | --markdown]", "show what a run came to, or all of last night's", reportCommand},
-		{"diff ID [--round N]", "show what a run has changed, as a patch", diffCommand},
+		{"report [ID] [--json | --markdown]", "show what a run came to, or a line for each of last night's", reportCommand},
+		{"diff ID [flags] [PATH...]", "show what a run has changed, as a patch", diffCommand},
 		{"publish ID [--pr] [flags]", "push a run's work as a branch, and open a pull request", publishCommand},
 		{"resume ID [flags] [FOLLOW-UP]", "go on with a run, or give a finished one more to do", resumeCommand},
 		{"restore ID --round N", "take a run's workspace back to an earlier round; this can be undone", restoreCommand},
@@ -42,7 +42,7 @@ var commandGroups = []struct {
 		{"serve [flags]", "serve the dashboard, and look after every run", serveCommand},
 	}},
 	{"More", []command{
-		{"rm ID [--force]", "delete a run, with its clone and checkpoints", rmCommand},
+		{"rm ID... [--force]", "delete runs, with their clones and checkpoints", rmCommand},
 		{"prune --older-than DURATION [flags]", "delete old runs", pruneCommand},
 		{"policy check [flags] -- COMMAND", "show whether an agent could run a command, without running it", policyCommand},
 		{"completion bash|zsh|fish|powershell", "print a script that completes commands, flags, run ids and agents", completionCommand},

@@ -42,6 +42,8 @@ func (a *app) addCompletion(c *cobra.Command) {
 		switch {
 		case strings.HasPrefix(typed, "@"):
 			return completeTextFile(typed[1:])
+		case len(words) > 1 && words[1] == "ID...":
+			return a.completeValue("ID", typed)
 		case len(args) > 0 || len(words) == 1, strings.HasPrefix(words[1], "[") && words[1] != "[ID]":
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}

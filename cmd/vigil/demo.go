@@ -15,13 +15,18 @@ import (
 
 const offerTimeout = 20 * time.Second
 
-func demoCommand(a *app, _ *pflag.FlagSet) func([]string) error {
+func demoCommand(a *app, flags *pflag.FlagSet) func([]string) error {
+	metric := flags.Bool("metric", false, "show a run that improves a number")
 	return func([]string) error {
 		self, err := os.Executable()
 		if err != nil {
 			return err
 		}
-		stage, err := demo.Prepare([]string{self, agentName}, registry[0].Traits().Name)
+		show := demo.Rename()
+		if *metric {
+			show = demo.Chase(self)
+		}
+		stage, err := show.Prepare([]string{self, agentName}, registry[0].Traits().Name)
 		if err != nil {
 			return err
 		}
@@ -40,15 +45,15 @@ func demoCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 		}
 
 		a.log.Say(view.Warning, "This is a demo. The agent is scripted: no model is called and nothing is billed.\n"+
-			"The processes, file edits, checks and checkpoints are real. Watch round 1: the executor's claim is false.\n")
-		a.log.Say(view.Plain, "Task: %s\n", demo.Task)
+			"The processes, file edits, checks and checkpoints are real. %s\n", show.Preface)
+		a.log.Say(view.Plain, "Task: %s\n", show.Task)
 		id := "demo-" + runtree.NewID(time.Now())
 		options := runOptions{id: id, workspace: stage.Workspace, startOptions: startOptions{configFile: stage.Config, noWait: true}}
-		if err := a.startRun(options, demo.Task); err != nil {
+		if err := a.startRun(options, show.Task); err != nil {
 			return asUsage(err)
 		}
-		a.out.Say(view.Warning, "\nIn round 1 the scripted executor claimed success. The check and the audit caught the false claim, and round 2 put it right.")
-		a.out.Say(view.Plain, "To look back: vigil logs -v %s\nWith a real agent, in your project: vigil run --check \"go test ./...\" \"fix the failing tests\"", id)
+		a.out.Say(view.Warning, "\n%s", show.Epilogue)
+		a.out.Say(view.Plain, "To look back: vigil logs -v %s\nWith a real agent, in your project: %s", id, show.Example)
 		return a.offerDashboard(id)
 	}
 }

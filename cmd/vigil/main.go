@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vigil/vigil/cmd/vigil/internal/console"
+	"github.com/vigil/vigil/cmd/vigil/internal/demo"
 	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/confine/relay"
@@ -60,7 +61,7 @@ func (a *app) dispatch(args []string) error {
 	}
 	// vigil's own processes start often, so they skip building the commands.
 	switch name, rest := args[0], args[1:]; name {
-	case superviseName, workName, notifyName, agentName, bridgeName:
+	case superviseName, workName, notifyName, agentName, bridgeName, demo.BenchmarkCommand:
 		return a.runOwnProcess(name, rest)
 	case job.SandboxCommand:
 		return exitCode(sandbox.Main(rest))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/vigil/vigil/cmd/vigil/internal/demo"
 	"github.com/vigil/vigil/fakecli"
 	"github.com/vigil/vigil/harness"
 	"github.com/vigil/vigil/internal/sys/proc"
@@ -28,6 +29,9 @@ func newSpawner() (supervisor.Spawner, error) {
 func (a *app) runOwnProcess(name string, args []string) error {
 	if name == agentName {
 		return exitCode(fakecli.Main(args, a.stdin, a.stdout, os.Stderr))
+	}
+	if name == demo.BenchmarkCommand {
+		return demo.Benchmark(a.stdout)
 	}
 	ctx, stop, err := proc.NotifyEnd()
 	if err != nil {

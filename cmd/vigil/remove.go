@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -44,15 +45,25 @@ func (a *app) withRemover(request operator.Removal, use func(home *runtree.Home,
 func rmCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	force := flags.Bool("force", false, forceUsage)
 	return func(args []string) error {
-		if len(args) != 1 {
-			return usagef("give one run id; vigil list shows them, and vigil prune removes many")
+		if len(args) == 0 {
+			return usagef("give the ids of the runs; vigil list shows them, and vigil prune removes the old ones")
 		}
 		return a.withRemover(operator.Removal{Force: *force}, func(home *runtree.Home, _ []view.Summary, remove func(string) error) error {
-			id, err := findID(home, args[0])
-			if err != nil {
-				return err
+			// Every id is looked up first, so that a slip removes nothing, and a short one cannot come to mean another run.
+			var ids []string
+			for _, arg := range args {
+				id, err := findID(home, arg)
+				if err != nil {
+					return err
+				} else if !slices.Contains(ids, id) {
+					ids = append(ids, id)
+				}
 			}
-			return remove(id)
+			var refusals []error
+			for _, id := range ids {
+				refusals = append(refusals, remove(id))
+			}
+			return errors.Join(refusals...)
 		})
 	}
 }

@@ -19,20 +19,21 @@ import (
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
+func wholeNumber(target **int) func(string) error {
+	return func(text string) error {
+		n, err := strconv.Atoi(text)
+		*target = &n
+		if err != nil {
+			return errors.New("give a whole number")
+		}
+		return nil
+	}
+}
+
 func pointFlags(flags *pflag.FlagSet, round, checkpoint string) *operator.Point {
 	var point operator.Point
-	number := func(target **int) func(string) error {
-		return func(text string) error {
-			n, err := strconv.Atoi(text)
-			*target = &n
-			if err != nil {
-				return errors.New("give a whole number")
-			}
-			return nil
-		}
-	}
-	flags.Func("round", round, number(&point.Round))
-	flags.Func("checkpoint", checkpoint, number(&point.Checkpoint))
+	flags.Func("round", round, wholeNumber(&point.Round))
+	flags.Func("checkpoint", checkpoint, wholeNumber(&point.Checkpoint))
 	return &point
 }
 
@@ -49,9 +50,21 @@ func (a *app) asOperator(do func(context.Context, operator.Operator, *runtree.Ru
 
 func diffCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	point := pointFlags(flags, "show only what round `N` changed", "compare the start with checkpoint `N`, not with the latest")
-	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
-		forPerson := isTerminal(a.stdout)
-		ignored, err := op.Diff(ctx, run, *point, !forPerson, func(patch *bufio.Reader) error {
+	stat := flags.Bool("stat", false, "list the files with their counts of lines, in place of the patch")
+	return a.onRun(true, func(run *runtree.Run, paths []string) error {
+		op, err := a.newOperator("")
+		if err != nil {
+			return err
+		}
+		forPerson, ctx, request := isTerminal(a.stdout), context.Background(), operator.Comparison{Point: *point, Paths: paths}
+		if *stat {
+			files, err := op.DiffStat(ctx, run, request)
+			if err == nil {
+				a.out.Stat(files)
+			}
+			return err
+		}
+		ignored, err := op.Diff(ctx, run, request, !forPerson, func(patch *bufio.Reader) error {
 			if forPerson {
 				return a.out.Patch(patch)
 			}
@@ -98,7 +111,8 @@ func restoreCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 func publishCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	var request operator.Publishing
 	flags.BoolVar(&request.PullRequest, "pr", false, "also open a pull request, through gh")
-	flags.BoolVar(&request.Force, "force", false, "publish work that is not proven; a push is never forced")
+	flags.BoolVar(&request.Force, "force", false, "publish the best checkpoint of a run that is not proven; a push is never forced")
+	flags.Func("checkpoint", "with --force, publish checkpoint `N` in place of the run's best", wholeNumber(&request.Checkpoint))
 	yes := flags.BoolP("yes", "y", false, "do not ask first, even on a terminal")
 	dryRun := flags.Bool("dry-run", false, "show the plan, and do nothing")
 	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
@@ -163,7 +177,7 @@ func (a *app) showPlan(plan operator.Publication) {
 	}
 	switch {
 	case !plan.Proven:
-		a.out.Say(view.Warning, "%s", strings.TrimSpace("This work is not proven. "+plan.Doubt))
+		a.out.Say(view.Warning, "%s", strings.TrimSpace("This work is not proven. "+plan.Doubt+plan.BestNote))
 	case plan.Rechecked:
 		a.out.Say(view.Good, "The checks pass on this commit.")
 	}

@@ -23,6 +23,9 @@ func Amend(stored settings.Settings, in Input) (settings.Settings, error) {
 			*list = nil
 		}
 	}
+	if in.Overrides.Has(ChecksKey) {
+		s.ManagerChecks = nil
+	}
 	if in.Overrides.RereadServices {
 		var err error
 		if d.Settings.Services, err = declaredServices(in); err != nil {

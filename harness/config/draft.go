@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -39,6 +40,8 @@ func (e entry) fail(err error) error {
 type layer struct {
 	file      string
 	untrusted bool
+	// hasMetric is set once it has named a number to improve.
+	hasMetric bool
 
 	general settings.Choice
 	roles   table[settings.Choice]
@@ -179,5 +182,5 @@ func (d *draft) finish() error {
 	for _, name := range names {
 		s.Agents[name] = d.agent(name)
 	}
-	return d.validateProof()
+	return cmp.Or(d.validateProof(), d.validateMetric())
 }

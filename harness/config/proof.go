@@ -84,7 +84,6 @@ func megabytes(v any) (int64, error) {
 
 // validateProof refuses settings that cannot do what they were meant to.
 func (d *draft) validateProof() error {
-	type option = settings.Option
 	proof := d.Settings.Proof
 	info, err := os.Stat(proof.HiddenFiles)
 	switch {

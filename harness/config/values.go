@@ -179,6 +179,14 @@ func negated(v any) (bool, error) {
 
 // number reads a finite number that is not negative, written bare or as text.
 func number(v any, want string) (float64, error) {
+	n, err := signedNumber(v, want)
+	if n < 0 {
+		return 0, fmt.Errorf("%s is negative; write %s", strings.TrimSpace(fmt.Sprint(v)), want)
+	}
+	return n, err
+}
+
+func signedNumber(v any, want string) (float64, error) {
 	switch v.(type) {
 	case string, int, int64, float64:
 	default:
@@ -186,11 +194,8 @@ func number(v any, want string) (float64, error) {
 	}
 	s := strings.TrimSpace(fmt.Sprint(v))
 	n, err := strconv.ParseFloat(s, 64)
-	switch {
-	case err != nil || math.IsNaN(n) || math.IsInf(n, 0):
+	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
 		return 0, fmt.Errorf("%s is not a number; write %s", quote(s), want)
-	case n < 0:
-		return 0, fmt.Errorf("%s is negative; write %s", s, want)
 	}
 	return n, nil
 }

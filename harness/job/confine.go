@@ -140,7 +140,9 @@ func (s Site) grant(need needs) sandbox.Grant {
 	}
 	grant.Self, _ = os.Executable() // An upgrade may have taken it away.
 	grant.Kept = s.HookProgram
-	grant.Commands = append(s.Settings.OpenChecks(), s.Settings.Setup)
+	// A model's check must not open what it names.
+	grant.Commands = slices.DeleteFunc(s.Settings.OpenChecks(), func(command string) bool { return slices.Contains(s.Settings.ManagerChecks, command) })
+	grant.Commands = append(grant.Commands, s.Settings.Setup, s.Settings.Metric.Command)
 	if need.layer == Hidden {
 		grant.Commands = append(grant.Commands, s.Settings.Proof.HiddenChecks...)
 	}

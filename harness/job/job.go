@@ -264,7 +264,7 @@ func (s Site) trialEpisodes() (all []Episode) {
 
 // vetCommands matters most for hooks: one that cannot start would block nothing.
 func (s Site) vetCommands() error {
-	commands := append([]string{s.Settings.Setup}, s.Settings.AllChecks()...)
+	commands := append([]string{s.Settings.Setup, s.Settings.Metric.Command}, s.Settings.AllChecks()...)
 	for _, hook := range s.Settings.Hooks {
 		if hook.Args == nil && (hook.Shell == "" || hook.Shell == s.Settings.Shell.Dialect) {
 			commands = append(commands, hook.Command)

@@ -34,6 +34,7 @@ func (s Site) WrittenSecrets() (found []error) {
 	}
 	look("a check", passIt, s.Settings.AllChecks()...)
 	look("[env] set", "export the variable instead, and add its name to [env] pass", slices.Sorted(maps.Values(s.Settings.Set))...)
+	look("the metric's command", passIt, s.Settings.Metric.Command)
 	look("the setup command", passIt, s.Settings.Setup)
 	for _, service := range s.Settings.Services {
 		look("service "+service.Name, passIt, service.Command, service.Ready)

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/vigil/vigil/adapters"
@@ -9,6 +10,7 @@ import (
 	"github.com/vigil/vigil/internal/confine/sandbox"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/sys/shell"
 )
 
 const (
@@ -69,4 +71,20 @@ func (s Site) toolPolicy(e Episode, adapter adapters.Hooked, request adapters.Re
 		Private: s.Private, Secluded: s.Secluded, Unkept: e.Unkept, Role: e.Role,
 		ShellReads: adapter.Traits().ShellReads, Servers: servers, Writable: writable, Refuses: refuses,
 	}}
+}
+
+// DecideCheck decides on a command that a model wants run as a check, as it would on the executor's.
+func (s Site) DecideCheck(command string, unkept []string) (episode.ToolUse, policy.Verdict) {
+	input, _ := json.Marshal(struct { // Text always encodes.
+		Command string `json:"command"`
+	}{command})
+	env, dialect := s.environment(), policy.Dialect(shell.DialectOf(s.Settings.Shell))
+	context := policy.Context{
+		Mode: s.Settings.Mode, Policy: s.Settings.Policy, Workspace: s.Workspace, Home: env["HOME"], Env: env,
+		Private: s.Private, Secluded: s.Secluded, Unkept: unkept, Role: episode.Executor,
+	}
+	if Sandboxed(s.Settings) {
+		context.Refuses = s.Rules().Refuses
+	}
+	return episode.ToolUse{Kind: episode.ShellTool, Name: "Bash", Input: input, Command: command, Dir: s.Workspace}, context.Command(command, dialect)
 }

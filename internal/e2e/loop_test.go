@@ -30,7 +30,8 @@ func TestWrongFirstAttemptIsRejected(t *testing.T) {
 	r.played(manager, executor, auditor, manager, executor, auditor, reporter)
 	contains(t, r.call(manager, 1).Prompt, doneCheck, "failed (exit 1)")
 	contains(t, r.call(auditor, 1).Prompt, "FALSE-CLAIM", "dnoe.txt")
-	lacks(t, r.lastPrompt(manager)+r.lastPrompt(reporter), "FALSE-CLAIM")
+	contains(t, r.lastPrompt(manager), "only a claim:\n<claim>\nFALSE-CLAIM", "added: dnoe.txt")
+	lacks(t, r.lastPrompt(reporter), "FALSE-CLAIM")
 
 	s := r.is("completed")
 	equal(t, "the id", s.ID, runID)

@@ -110,7 +110,9 @@ func TestProviderGateForAnOutageClosesByItself(t *testing.T) {
 	r := newRig(t)
 	r.env[retryAttempts], r.env[retryBase], r.env[retryCap] = "1", "0.05", "0.1"
 	r.script(rule{Role: executor, Times: 3, Fault: fault(fakecli.ServerError)})
-	contains(t, r.startRun("--max-rounds", "1").exits(exitOK), "provider gate g1", "provider gate g2", "closed by itself")
+	out := r.startRun("--max-rounds", "1").exits(exitOK)
+	contains(t, out, "trying again")
+	equal(t, "times that the one gate was shown", strings.Count(out, "provider gate g1") > 1 && !strings.Contains(out, "gate g2"), true)
 	r.played(manager, executor, executor, executor, executor, auditor, reporter)
 }
 

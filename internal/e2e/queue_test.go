@@ -124,6 +124,6 @@ func TestAnAnswerToOneRunReleasesThoseAtAProviderGate(t *testing.T) {
 	r.resume(exitOK)
 	for _, id := range []string{"heeder", "scout"} {
 		r.runBecomes(id, state.Completed)
-		contains(t, r.vigil(exitOK, "logs", id), "has lifted", "closed by itself")
+		contains(t, r.vigil(exitOK, "logs", id), "has lifted", "trying again")
 	}
 }

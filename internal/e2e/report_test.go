@@ -15,7 +15,8 @@ func TestAnEscalatedRunIsReportedInTheMorning(t *testing.T) {
 	contains(t, r.run(exitOK, "--no-wait", "--escalate-to", "strong:big", "--check", doneCheck), "escalated to strong big", "(strong big), escalated")
 	equal(t, "the executors", r.cast(executor), "claude claude strong")
 
-	text := r.vigil(exitOK, "report")
+	contains(t, r.vigil(exitOK, "report"), "1 run in the last 24 hours", "completed   "+runID+": "+task+" (2 files")
+	text := r.vigil(exitOK, "report", runID)
 	contains(t, text, "Run "+runID+", completed", "met      R1: done.txt exists", "looked", doneCheck+" (failed before the run)",
 		"Tests changed or deleted\n  modified a_test.go +0 -1", "2 files changed, +1 -1", "no denied commands", "from round 3: strong big",
 		"in 3 episodes, on claude, strong big", "vigil diff "+runID)

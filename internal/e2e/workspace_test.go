@@ -70,7 +70,11 @@ func TestCheckThatEditsTheTreeIsRunOnceMore(t *testing.T) {
 			r := newRig(t)
 			r.run(c.code, "--max-rounds", "1", "--check", c.check)
 			equal(t, "runs of the check, with the baseline", len(events[state.Checked](r)), 3)
-			contains(t, r.lastPrompt(auditor), "+tidied")
+			if c.code == exitOK {
+				contains(t, r.lastPrompt(auditor), "+tidied")
+			} else {
+				r.played(manager, executor)
+			}
 			equal(t, "the checkpoint", r.stored(r.observe(nil).Checkpoints.Current, "done.txt"), r.read("done.txt"))
 		})
 	}

@@ -53,6 +53,15 @@ func (r *Report) takeStatus(seen runtree.Observation) {
 	}
 	r.Standing, r.Publication, r.Requirements = seen.Standing, detail.Publication, detail.Requirements
 	r.ClosingProof, r.Outputs = detail.ClosingProof, detail.Outputs
+	r.Best, r.Metric, r.Concerns = detail.Best, detail.Metric, append(r.Concerns, detail.Concerns...)
+	if seen.Status.Ended() && !seen.Standing.Proven {
+		r.BestNote = view.BestNote(seen.State)
+	}
+	for _, attempt := range seen.Accepted.Reverted {
+		if !slices.ContainsFunc(r.Trials, func(trial state.Trial) bool { return trial.Round == attempt.Round }) {
+			r.Reverted = append(r.Reverted, attempt)
+		}
+	}
 }
 
 func (r *Report) takeCaveats(s state.State) {
@@ -71,7 +80,7 @@ func (r *Report) takeCaveats(s state.State) {
 func (r *Report) takeChecks(run view.Run) {
 	latest, baseline := run.CheckResults(), slices.Concat(run.Checks.Baseline, run.Checks.FinalBaseline)
 	for _, command := range run.Settings.AllChecks() {
-		check := Check{Command: command, Verdict: "has not run", Tone: view.Plain}
+		check := Check{Command: command, By: view.Author(run.State, command), Verdict: "has not run", Tone: view.Plain}
 		if i := slices.IndexFunc(latest, func(c view.CheckDetail) bool { return c.Command == command }); i >= 0 {
 			check.Passed, check.Verdict, check.Log, check.Stale = &latest[i].Passed, latest[i].Verdict, latest[i].Log, latest[i].Stale
 			check.Tone, check.Kind, check.Excused, check.Flaky, check.Tests = latest[i].Tone, latest[i].Kind, latest[i].Excused, latest[i].Flaky, latest[i].Tests

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
 )
@@ -92,7 +93,7 @@ func (n Night) overview() section {
 		if r.Status == state.Damaged {
 			total.Unpriced++
 		}
-		lines = append(lines, line{tone: r.Tone, lead: fmt.Sprintf("%-11s", r.Label), text: strings.TrimSuffix(r.ID+": "+r.Task, ": ")})
+		lines = append(lines, line{tone: r.Tone, lead: fmt.Sprintf("%-11s", r.Label), text: r.brief()})
 	}
 	var parts []string
 	for _, label := range labels {
@@ -100,4 +101,31 @@ func (n Night) overview() section {
 	}
 	title := fmt.Sprintf("%s in the last 24 hours: %s; %s", view.Count(len(n.Runs), "run"), strings.Join(parts, ", "), total.words())
 	return section{title: title, lines: lines}
+}
+
+// brief is the run in one line: what it is, how it stands, and what there is to look at.
+func (r Report) brief() string {
+	var facts []string
+	switch {
+	case !r.Proven && r.Why != "":
+		facts = append(facts, clip.Line(r.Why, 60))
+	case r.Metric != nil:
+		facts = append(facts, fmt.Sprintf("from %.4g to %.4g", *r.Metric.Baseline, *r.Metric.Best))
+	case len(r.Files) > 0:
+		facts = append(facts, view.Count(len(r.Files), "file"))
+	}
+	if n := len(r.Concerns); n > 0 {
+		facts = append(facts, view.Count(n, "concern"))
+	}
+	if n := len(r.Warnings); n > 0 {
+		facts = append(facts, view.Count(n, "warning"))
+	}
+	if r.Cost.USD != nil {
+		facts = append(facts, r.Cost.words())
+	}
+	text := strings.TrimSuffix(r.ID+": "+clip.Line(r.Task, 40), ": ")
+	if facts == nil {
+		return text
+	}
+	return text + " (" + strings.Join(facts, "; ") + ")"
 }

@@ -39,7 +39,15 @@ type Report struct {
 	Checks       []Check                  `json:"checks"`
 	ClosingProof *view.ClosingDetail      `json:"closing_proof,omitempty"`
 	Outputs      []string                 `json:"outputs,omitempty"`
-	Files        []File                   `json:"files"`
+	// Best is what the run has to offer, and BestNote says so in words if that is worth saying.
+	Best     view.BestDetail    `json:"best"`
+	BestNote string             `json:"best_note,omitempty"`
+	Metric   *view.MetricDetail `json:"metric,omitempty"`
+	Trials   []state.Trial      `json:"trials"`
+	// Reverted is the steps whose work was taken out again, apart from trials.
+	Reverted []state.Attempt `json:"reverted"`
+	Concerns []state.Concern `json:"concerns"`
+	Files    []File          `json:"files"`
 	// TestsChanged is those of Files that could make a check pass without the work.
 	TestsChanged []File `json:"tests_changed"`
 	// FilesError is why Files and TestsChanged are unknown.
@@ -75,6 +83,7 @@ type (
 		Tone         view.Tone `json:"tone"`
 		Log          string    `json:"log,omitempty"`
 		// These are as in view.CheckDetail.
+		By      string          `json:"by"`
 		Kind    state.CheckKind `json:"kind,omitempty"`
 		Excused bool            `json:"excused,omitempty"`
 		Flaky   bool            `json:"flaky,omitempty"`
@@ -144,7 +153,7 @@ type (
 
 func blank(id string) Report {
 	return Report{
-		ID: id, Instructions: []Instruction{},
+		ID: id, Instructions: []Instruction{}, Trials: []state.Trial{}, Reverted: []state.Attempt{}, Concerns: []state.Concern{},
 		Requirements: []view.RequirementDetail{}, Checks: []Check{}, Files: []File{}, TestsChanged: []File{}, Dropped: []Dropped{},
 		Assumptions: []Assumption{}, Denied: []Denial{}, Warnings: []string{}, Escalations: []Escalation{}, Roles: []Role{}, Next: []view.Advice{},
 	}

@@ -135,7 +135,8 @@ func TestANightPutsNeedFirstAndSurvivesDamage(t *testing.T) {
 	equal(t, os.Chtimes(filepath.Join(home.Path(), "runs/broken/journal.jsonl"), time.Time{}, time.Now().Add(-time.Hour)), nil)
 
 	night := must(reporter().Night(t.Context(), home))
-	equal(t, regexp.MustCompile(`Run \w+, \w+`).FindAllString(shown(night), -1), []string{"Run failed, failed", "Run broken, damaged", "Run proven, completed"})
+	equal(t, regexp.MustCompile(`(?m)^  \w+ +\w+`).FindAllString(shown(night), -1), []string{"  failed      failed", "  damaged     broken", "  completed   proven"})
+	equal(t, strings.Count(shown(night), "\n"), 5)
 	says(t, night.Markdown(), "3 runs in the last 24 hours", "cost unknown", "journal.jsonl")
 	says(t, shown(must(reporter().ByID(t.Context(), home, "broken"))), "Run broken, damaged", "vigil rm broken --force", "!No file changed")
 

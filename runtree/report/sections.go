@@ -40,13 +40,14 @@ func (r Report) sections() []section {
 		return nil
 	}
 	sections := []section{r.requirements(), r.checks()}
+	sections = append(sections, r.judgements()...)
 	if len(r.Warnings) > 0 {
 		warnings := list("Warnings", r.Warnings, func(text string) line { return line{tone: view.Bad, detail: text} })
 		warnings.long, warnings.whole = false, true
 		sections = append(sections, warnings)
 	}
 	var none []string
-	for _, s := range r.concerns() {
+	for _, s := range r.doubts() {
 		if len(s.lines) > 0 {
 			sections = append(sections, s)
 		} else {
@@ -91,6 +92,7 @@ func (r Report) checks() section {
 		l := line{lead: "not run ", text: c.Command}
 		switch {
 		case c.Passed == nil:
+			l.tail = strings.TrimSpace(view.AuthorNote(c.By))
 			return l
 		case *c.Passed:
 			l.tone, l.lead = c.Tone, "passed  "
@@ -106,6 +108,7 @@ func (r Report) checks() section {
 		} else if c.PassedBefore != nil {
 			l.tail = map[bool]string{true: "(passed before the run)", false: "(failed before the run)"}[*c.PassedBefore]
 		}
+		l.tail = join(strings.TrimSpace(view.AuthorNote(c.By)), l.tail)
 		if c.Kind != state.StepCheck {
 			l.tail = join("("+view.KindOfCheck(c.Kind)+")", l.tail)
 		}
@@ -121,8 +124,8 @@ func (r Report) checks() section {
 	return s
 }
 
-// concerns are the lists whose emptiness is worth saying.
-func (r Report) concerns() []section {
+// doubts are the lists whose emptiness is worth saying.
+func (r Report) doubts() []section {
 	tests := list("Tests changed or deleted", r.TestsChanged, func(f File) line {
 		l := f.line()
 		l.tone = view.Warning

@@ -40,6 +40,9 @@ func (t *tally) add(record state.Record) {
 		}
 	default: // No other kind matters here.
 	}
+	if trials := t.state.Metric.Trials; len(trials) > 0 && (len(t.Trials) == 0 || t.Trials[len(t.Trials)-1].Round < trials[len(trials)-1].Round) {
+		t.Trials = append(t.Trials, trials[len(trials)-1])
+	}
 	t.status, t.at, t.unpriced = t.state.Status, record.At, t.state.Spending.Unpriced
 }
 

@@ -47,6 +47,9 @@ func (r Report) facts() (facts []line) {
 	if r.Task != "" {
 		facts = append(facts, line{lead: "Task:", text: r.Task}, line{lead: "Workspace:", text: r.Workspace})
 	}
+	if r.BestNote != "" {
+		facts = append(facts, line{text: r.BestNote})
+	}
 	if r.Branch != "" {
 		facts = append(facts, line{lead: "Branch:", text: r.Branch + " in " + r.Repository})
 	}
@@ -75,15 +78,10 @@ func (s section) show(screen Screen) {
 	}
 }
 
-// Show prints a line for each run, and then each report.
+// Show prints one line for each run, with what needs attention first.
 func (n Night) Show(screen Screen) {
-	if len(n.Runs) == 1 {
-		n.Runs[0].Show(screen)
-		return
-	}
 	n.overview().show(screen)
-	for _, r := range n.Runs {
-		screen.Say(view.Plain, "")
-		r.Show(screen)
+	if len(n.Runs) > 0 {
+		screen.Say(view.Faint, "For the whole of one: vigil report %s", n.Runs[0].ID)
 	}
 }

@@ -78,6 +78,9 @@ func review(r Run) []Advice {
 // limitsMet is what an incomplete run ran into, and whatever else it has spent.
 func limitsMet(r Run) []state.Overrun {
 	others := slices.DeleteFunc(r.Spent(r.UpdatedAt), func(spent state.Overrun) bool { return spent.Limit == r.Limit })
+	if r.Limit == "" {
+		return others
+	}
 	return append([]state.Overrun{{Limit: r.Limit}}, others...)
 }
 

@@ -47,6 +47,12 @@ func Caveats(s *state.State) []string {
 		caveats = append(caveats, fmt.Sprintf("The executor changed files outside the workspace: %s. That was thrown away, unless it is in a commit of the executor's own. "+
 			"If the task needs them, start a run at the top of the repository.", s.Denials.Outside))
 	}
+	for _, refused := range s.Checks.Refused {
+		caveats = append(caveats, refusedCheck(refused))
+	}
+	if shortfall := s.Shortfall(); shortfall != "" && !s.Status.Ended() {
+		caveats = append(caveats, shortfall)
+	}
 	caveats = append(caveats, s.ObstacleWarnings(s.Checks.Latest)...)
 	if len(s.Checkpoints.Controls) > 0 {
 		caveats = append(caveats, "Look at these before you next use git or vigil here, as they can run with your rights: "+strings.Join(s.Checkpoints.Controls, ", "))

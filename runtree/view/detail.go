@@ -34,6 +34,9 @@ type Detail struct {
 	Outputs      []string           `json:"outputs,omitempty"`
 	Usage        UsageDetail        `json:"usage"`
 	Checkpoint   int                `json:"checkpoint"`
+	Best         BestDetail         `json:"best"`
+	Metric       *MetricDetail      `json:"metric,omitempty"`
+	Concerns     []state.Concern    `json:"concerns,omitempty"`
 	Branch       *BranchDetail      `json:"branch,omitempty"`
 	Publication  *PublicationDetail `json:"publication,omitempty"`
 	Caveats      []string           `json:"caveats,omitempty"`
@@ -104,12 +107,13 @@ func (r Run) Detail() Detail {
 		Checkpoint: r.Checkpoints.Current.N, Caveats: Caveats(r.State), Reply: r.Reply, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
 	}
 	detail.Branch, detail.Publication = gitDetail(r.State)
-	detail.Outputs = r.Contract.Outputs
+	detail.Outputs, detail.Metric, detail.Concerns = r.Contract.Outputs, MetricOf(r.State), r.Progress.Concerns
+	detail.Best = BestDetail{Checkpoint: r.Best().N, Round: r.Accepted.Round}
 	if proof := r.ClosingProof(); proof != nil {
 		detail.ClosingProof = &ClosingDetail{Passed: proof.Passed(), LeftOut: proof.LeftOut, Originals: proof.Originals}
 		for _, c := range state.Failing(proof.WithOriginals) {
 			detail.ClosingProof.OriginalsFailing = append(detail.ClosingProof.OriginalsFailing, CheckDetail{
-				Command: c.Command, Kind: c.Kind, Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log, Tests: c.Tests, Tone: Warning,
+				Command: c.Command, Kind: c.Kind, By: Author(r.State, c.Command), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log, Tests: c.Tests, Tone: Warning,
 			})
 		}
 	}

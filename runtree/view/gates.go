@@ -73,7 +73,7 @@ var gateForms = map[state.GateKind]GateForm{
 	},
 	state.CheckGate: {
 		Title: "A check cannot start", Words: WordsGuide, Proceed: "Try again", Correct: "Correct the checks…", Countdown: "Tries again in",
-		lapsed: "the check gate closed by itself; trying again",
+		lapsed: "trying again; the check gate comes back if its cause is still there",
 		advice: []Advice{
 			{"Correct it with", "vigil resume {run} --check COMMAND"},
 			{"If the program is now installed, or is a file that the task creates", "vigil answer {run}"},
@@ -82,7 +82,7 @@ var gateForms = map[state.GateKind]GateForm{
 	state.ServiceGate: {
 		Title: "A service is down", Words: WordsGuide, Proceed: "Try again", Prompt: "Or tell the agents to make it work…",
 		Reread: "Read the services again", WordsInstead: true, Countdown: "Tries again in",
-		lapsed: "the service gate closed by itself; trying again",
+		lapsed: "trying again; the service gate comes back if its cause is still there",
 		advice: []Advice{
 			{"To try again", "vigil answer {run}"},
 			{"Or correct it in the config file, then", "vigil resume {run} --reread-services"},
@@ -92,12 +92,12 @@ var gateForms = map[state.GateKind]GateForm{
 	state.ProviderGate: {
 		Title: "The agent is unavailable", Words: WordsGuide, Proceed: "Try again now", Correct: "Use another agent or model…", Countdown: "Tries again in",
 		advice: []Advice{{"When that is fixed, or with another --agent or --model", "vigil resume {run}"}},
-		lapsed: "the provider gate closed by itself; trying again",
+		lapsed: "trying again; the provider gate comes back if its cause is still there",
 	},
 	state.EnvironmentGate: {
 		Title: "The environment has changed", Words: WordsGuide, Proceed: "Accept the server's environment", Countdown: "Looks again in",
 		advice: []Advice{{"From the right environment", "vigil resume {run}"}, {"Or to accept the one you are in", "vigil answer {run}"}},
-		lapsed: "the environment gate closed by itself; trying again",
+		lapsed: "trying again; the environment gate comes back if its cause is still there",
 	},
 	state.ToolGate: {
 		Title: "Approve this tool call?", Words: WordsRefuse, Proceed: "Approve", Refuse: "Deny", Countdown: "Denied in", MustBeNamed: true,

@@ -30,6 +30,8 @@ type CheckDetail struct {
 	Verdict  string          `json:"verdict"`
 	ExitCode int             `json:"exit_code"`
 	Log      string          `json:"log,omitempty"`
+	// By is who gave it: "operator" or "manager".
+	By string `json:"by"`
 	// Excused marks a failure from before the run that counts all the same, as known or as accepted.
 	Excused bool         `json:"excused,omitempty"`
 	Flaky   bool         `json:"flaky,omitempty"`
@@ -98,7 +100,7 @@ func (r Run) CheckResults() []CheckDetail {
 		current := inProof || (r.ChecksCurrent() && (c.Kind == state.StepCheck || r.Round.N == 0))
 		stale := r.unaudited() || !current
 		detail := CheckDetail{
-			Command: c.Command, Kind: c.Kind, Passed: c.Passed(), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log,
+			Command: c.Command, Kind: c.Kind, By: Author(r.State, c.Command), Passed: c.Passed(), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log,
 			Excused: c.Counts() && !c.Passed(), Flaky: c.Flaky, Tests: c.Tests, Stale: stale, Tone: r.evidenceTone(c.Counts(), stale),
 		}
 		if detail.Excused && !stale {

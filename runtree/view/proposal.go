@@ -17,15 +17,24 @@ func subject(text string) string {
 	return strings.TrimSuffix(clip.Line(inert.Text(strings.TrimLeft(first, "# ")), maxSubject), ".")
 }
 
-// RoundMessage is the commit message for the round that has just passed its audit.
+// RoundMessage is the commit message for the work that has just been accepted. It names every step that is in it.
 func RoundMessage(s *state.State) string {
-	step := s.Task
-	if plan := s.Round.Plan; plan != nil && plan.Task != "" {
-		step = plan.Task
+	steps := s.Accepted.Steps
+	if len(steps) == 0 {
+		steps = []state.Attempt{{Task: s.Task}}
 	}
-	paragraphs := []string{subject(step)}
-	if whole := clip.Line(step, 1000); strings.TrimSuffix(whole, ".") != paragraphs[0] {
+	paragraphs := []string{subject(steps[0].Task)}
+	if len(steps) > 1 {
+		var lines []string
+		for _, step := range steps {
+			lines = append(lines, fmt.Sprintf("- Round %d: %s", step.Round, clip.Line(step.Task, 500)))
+		}
+		paragraphs = append(paragraphs, strings.Join(lines, "\n"))
+	} else if whole := clip.Line(steps[0].Task, 1000); strings.TrimSuffix(whole, ".") != paragraphs[0] {
 		paragraphs = append(paragraphs, whole)
+	}
+	if measured := s.Round.Measured; measured != nil {
+		paragraphs = append(paragraphs, fmt.Sprintf("Measured: %s, from %s at the baseline.", measured.Measurement, s.Metric.Baseline))
 	}
 	if audit := s.Round.Latest(); audit != nil && audit.Summary != "" {
 		paragraphs = append(paragraphs, "Audit: "+clip.Line(audit.Summary, 1000))
@@ -44,7 +53,7 @@ func Propose(s *state.State, status state.Status, doubt string) state.Proposal {
 	headline := fmt.Sprintf("**Not proven.** vigil run `%s` is %s.", s.ID, run.Standing.Label)
 	switch {
 	case doubt != "":
-		headline = fmt.Sprintf("**Not proven.** vigil run `%s` proved other files than this commit has.\n%s", s.ID, section("Why", doubt))
+		headline = fmt.Sprintf("**Not proven.** vigil run `%s` did not prove the files that this commit has.\n%s", s.ID, section("Why", doubt))
 	case run.Standing.Proven && slices.ContainsFunc(run.CheckResults(), func(c CheckDetail) bool { return c.Excused }):
 		headline = fmt.Sprintf("Proven by vigil run `%s`, but for known failures from before the run, which are listed below.", s.ID)
 	case run.Standing.Proven:
@@ -61,14 +70,23 @@ func Propose(s *state.State, status state.Status, doubt string) state.Proposal {
 		if check.Kind == state.HiddenCheck {
 			check.Command = "a hidden check"
 		}
-		results = append(results, Marked(check.Verdict+": "+check.Command, check.Stale))
+		results = append(results, Marked(check.Verdict+": "+check.Command+AuthorNote(check.By), check.Stale))
 	}
-	body := headline + "\n" + section("Task", s.Task) + section("Requirements", requirements...) + section("Checks", results...) + section("Notes", Caveats(s)...)
+	var number []string
+	if metric := MetricOf(s); metric != nil {
+		number = []string{clip.Line(metric.Command, 300), metric.Summary}
+	}
+	notes := Caveats(s)
+	if s.Best() != s.Checkpoints.Current {
+		notes = append([]string{BestNote(s) + " The verdicts above may be of those changes."}, notes...)
+	}
+	body := headline + "\n" + section("Task", s.Task) + section("The number", number...) + section("Requirements", requirements...) +
+		section("Checks", results...) + section("The auditor's concerns", ConcernLines(s)...) + section("Notes", notes...)
 	return state.Proposal{Title: subject(s.Task), Body: body}
 }
 
 func section(title string, lines ...string) string {
-	// Four of these stay under the length that GitHub takes.
+	// Five of these stay under the length that GitHub takes.
 	const maxSize = 12 << 10
 	text := inert.Text(strings.Join(lines, "\n"))
 	if text == "" {

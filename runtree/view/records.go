@@ -67,7 +67,23 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 
 	case state.RoundStarted:
 		entry = newEntry(Plain, "round %d of %d", e.Round, s.Settings.Budget.Rounds)
-		entry.Heading = true
+		if entry.Heading = true; e.Step != nil {
+			entry.add(Plain, "next, as planned: %s", Brief(e.Step.Task))
+		}
+	case state.Rejected:
+		entry = newEntry(Bad, "the work is not accepted, and no audit is paid for: %s", e.Why)
+	case state.RevertStarted:
+		entry = routine("the revert started")
+	case state.Reverted:
+		entry = reverted(e, s)
+	case state.ChecksAdded:
+		entry = checksAdded(e)
+	case state.MeasureStarted:
+		entry = routine("the measuring started")
+	case state.Measured:
+		entry = measured(e, s)
+	case state.ChaseEnded:
+		entry = newEntry(Plain, "no more trials, as %s; the best checkpoint is now to be proven", e.Why)
 	case state.RoundEnded:
 		entry = routine("round %d ended", s.Round.N)
 		if e.Problem != "" {

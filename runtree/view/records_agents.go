@@ -38,6 +38,12 @@ func episodeEnded(e state.EpisodeEnded, s *state.State) (entry Entry) {
 		for _, requirement := range e.Plan.Requirements {
 			entry.add(Plain, "%s: %s", requirement.ID, Brief(requirement.Text))
 		}
+		for _, step := range e.Plan.Then {
+			entry.add(Plain, "then: %s", Brief(step.Task))
+		}
+		if shortfall := s.Shortfall(); shortfall != "" {
+			entry.add(Warning, "%s", shortfall)
+		}
 	case e.Audit != nil:
 		entry = audited(e.Audit, s)
 	case e.Role == episode.Executor:
@@ -74,9 +80,12 @@ func audited(audit *state.Audit, s *state.State) Entry {
 	}
 	entry := newEntry(tone, "the audit %s: %s", verdict, Brief(audit.Summary))
 	for _, requirement := range s.Contract.Requirements {
-		if finding := audit.Finding(requirement.ID); finding.Status != state.Met {
+		if finding := audit.Finding(requirement.ID); finding.Status == state.Unmet || (finding.Status == state.Unknown && !s.MidPlan()) {
 			entry.add(Plain, "%s is %s: %s", requirement.ID, finding.Status, Brief(cmp.Or(finding.Evidence, "no evidence was given")))
 		}
+	}
+	for _, concern := range audit.Concerns {
+		entry.add(Warning, "concern: %s", Brief(concern))
 	}
 	return entry
 }

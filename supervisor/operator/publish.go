@@ -20,6 +20,8 @@ type Publishing struct {
 	PullRequest bool
 	// Force accepts work that is not proven. It never forces a push.
 	Force bool
+	// Checkpoint, if set, is what to publish in place of the run's best.
+	Checkpoint *int
 	// Checking, if set, is called before the checks are run on the commit.
 	Checking func()
 }
@@ -29,7 +31,10 @@ type Publication struct {
 	*state.Source
 	branch.Contents
 	state.Proposal
-	Commit state.Committed
+	// Checkpoint is what is published, and BestNote why, for a run that is not proven.
+	Checkpoint state.Checkpoint
+	BestNote   string
+	Commit     state.Committed
 	// Proven is said of the commit. Doubt is why it is not, though the run is, and Rechecked means that its checks have just passed.
 	Proven, Rechecked bool
 	Doubt             string
@@ -61,6 +66,17 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 		return plan, invalid(err)
 	}
 	plan = Publication{Source: s.Source, Proven: seen.Standing.Proven, Done: s.Branch.Published, Proposal: view.Propose(s, seen.Status, ""), seq: s.Seq}
+	if plan.Checkpoint = s.Best(); request.Checkpoint != nil {
+		if _, plan.Checkpoint, err = (Point{Checkpoint: request.Checkpoint}).span(run); err != nil {
+			return plan, err
+		}
+		if plan.Checkpoint.Tree != s.Checkpoints.Current.Tree || !plan.Proven {
+			plan.Proven, plan.Doubt = false, fmt.Sprintf("It is checkpoint %d, which the operator chose.", plan.Checkpoint.N)
+			plan.Proposal = view.Propose(s, seen.Status, plan.Doubt)
+		}
+	} else if !plan.Proven {
+		plan.BestNote = view.BestNote(s)
+	}
 	if recorded := s.Branch.Proposal; recorded != nil && plan.Proven {
 		plan.Proposal = *recorded
 	}
@@ -73,7 +89,7 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	case plan.Doubt != "" && !request.Force:
 		return plan, invalidf("the commit of run %s is not proven. %s To publish it as unproven, add --force", s.ID, plan.Doubt)
 	case !plan.Proven && !request.Force:
-		return plan, invalidf("run %s is %s, so its work is not proven; resume it, or publish it as it is with --force", s.ID, seen.Standing.Label)
+		return plan, invalidf("run %s is %s, so its work is not proven; resume it, or publish its best, checkpoint %d, with --force", s.ID, seen.Standing.Label, plan.Checkpoint.N)
 	case plan.Done.Commit == "" && len(plan.Commits) == 0:
 		return plan, invalidf("run %s changed no file, so there is nothing to publish", s.ID)
 	case plan.Open:
@@ -84,7 +100,7 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	return plan, nil
 }
 
-// build finds the commit that holds the run's last checkpoint, and makes it if there is none.
+// build finds the commit that holds the plan's checkpoint, and makes it if there is none.
 func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, request Publishing, plan *Publication) error {
 	git, err := o.branchGit()
 	if err != nil {
@@ -93,7 +109,11 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, r
 	if plan.repo, err = run.OpenBranch(git); err != nil {
 		return err
 	}
-	tree, err := plan.repo.Tree(ctx, branch.WorkOf(s))
+	work, isLatest := branch.WorkOf(s), plan.Checkpoint.Tree == s.Checkpoints.Current.Tree
+	if !isLatest {
+		work.To, work.Lockfiles = plan.Checkpoint.Tree, s.Accepted.Lockfiles
+	}
+	tree, err := plan.repo.Tree(ctx, work)
 	if err != nil {
 		return err
 	}
@@ -110,19 +130,22 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, r
 		}
 	}
 	plan.Commit = s.Branch.Tip
-	if plan.Commit.Checkpoint.Tree != s.Checkpoints.Current.Tree {
+	if plan.Commit.Checkpoint.Tree != plan.Checkpoint.Tree {
 		message := fmt.Sprintf("%s\n\nVigil-Run: %s\n", plan.Title, s.ID)
 		if !plan.Proven {
 			message = "Unproven: " + message
 		}
 		// With the journal's time, a dry run shows the very commit that is later pushed.
-		plan.Commit.Checkpoint = s.Checkpoints.Current
+		plan.Commit.Checkpoint = plan.Checkpoint
 		if plan.Commit.Commit, err = plan.repo.Commit(ctx, tree, []string{s.Head()}, message, s.UpdatedAt); err != nil {
 			return err
 		}
 	}
 	holders, err := plan.repo.SecretsInCommits(ctx, site.Secrets(), cmp.Or(plan.Done.Commit, s.Source.Base), plan.Commit.Commit)
-	if names := cmp.Or(state.NamesOf(holders).String(), s.Survey.Secrets.String()); names != "" || err != nil {
+	if isLatest && holders == nil {
+		holders = s.Survey.Secrets.First
+	}
+	if names := state.NamesOf(holders).String(); names != "" || err != nil {
 		return cmp.Or(err, fmt.Errorf("the value of a secret is in %s, and vigil pushes none; have it removed with: vigil resume %s \"remove the secret\"", names, s.ID))
 	}
 	plan.Contents, err = plan.repo.Contents(ctx, plan.Commit.Commit, s.Checkpoints.Origin.Tree, plan.Done.Commit)

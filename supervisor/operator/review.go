@@ -1,11 +1,9 @@
 package operator
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/vigil/vigil/harness/job/suite"
@@ -40,38 +38,6 @@ func (p Point) span(run *runtree.Run) (from, to state.Checkpoint, _ error) {
 		from, to = seen.Checkpoints.Origin, state.Checkpoint{N: *p.Checkpoint, Tree: history.Trees[*p.Checkpoint]}
 	}
 	return from, to, run.CheckStore()
-}
-
-// Diff hands read the patch of one round, or from the start to a checkpoint or
-// to the latest. It reads only the journal and the store, so the run may be live.
-// It returns the files that have come to be ignored, which the patch leaves out.
-func (o Operator) Diff(ctx context.Context, run *runtree.Run, point Point, exact bool, read func(*bufio.Reader) error) (ignored []string, _ error) {
-	git, err := o.Git()
-	if err != nil {
-		return nil, err
-	}
-	from, to, err := point.span(run)
-	if err != nil {
-		return nil, err
-	}
-	// git apply takes paths from the top of the repository, and passes over the rest in silence.
-	prefix := ""
-	if spec := run.Spec(); spec.Repository != "" {
-		if rel, err := filepath.Rel(spec.Repository, spec.Workspace); err == nil && rel != "." {
-			prefix = filepath.ToSlash(rel) + "/"
-		}
-	}
-	store := checkpoint.OpenReader(git, run.StorePath())
-	changes, err := store.Changes(ctx, from.Tree, to.Tree)
-	if err != nil {
-		return nil, err
-	}
-	for _, change := range changes {
-		if change.Status == checkpoint.Ignored {
-			ignored = append(ignored, change.Path)
-		}
-	}
-	return ignored, store.WholePatch(ctx, from.Tree, to.Tree, prefix, exact, read)
 }
 
 // Restoration is what a restore did, whether or not it finished.

@@ -30,14 +30,12 @@ func preparation(s *state.State) Action {
 	return nil
 }
 
-// branchWork is the commit or fetch that is due, if any. Every proof is a
-// passed audit of the current checkpoint, so the proven tree is committed too.
+// branchWork is the commit or fetch that is due, if any. The work of every proof is accepted, so the proven tree is committed too.
 func branchWork(s *state.State) Action {
-	audit, tree := s.Round.Latest(), s.Checkpoints.Current.Tree
-	passed := s.Round.Open && audit != nil && audit.Passed && audit.Integrity == state.Clean
+	tree := s.Checkpoints.Current.Tree
 	switch {
 	case !s.InWorktree():
-	case passed && audit.Checkpoint.Tree == tree && s.Branch.Tip.Checkpoint.Tree != tree && !s.Survey.Secrets.Any():
+	case s.Round.Open && s.Round.Kept() && s.Accepted.Checkpoint.Tree == tree && s.Branch.Tip.Checkpoint.Tree != tree && !s.Survey.Secrets.Any():
 		return Commit{}
 	case s.Head() != s.Source.Base && s.Head() != s.Branch.Offered.Commit:
 		return Fetch{}

@@ -36,7 +36,7 @@ func budgetEnd(s *state.State, now time.Time) Action {
 func CostLeft(s *state.State, w World, payer settings.Payer) float64 {
 	left := math.Inf(1)
 	if s.Settings.Budget.Caps(payer) {
-		left = s.Settings.Budget.Cap() - s.CappedCost()
+		left = s.Settings.Budget.Cap() - s.CappedCost() - s.Reserve().USD
 	}
 	if payer.Metered() {
 		left = min(left, s.DailyLeft(w.Now, w.SpentElsewhere))
@@ -62,17 +62,21 @@ func affordable(s *state.State, w World, choices []settings.Choice) []settings.C
 
 func dailyEnd(s *state.State, w World) Action {
 	return End{Status: state.Incomplete, Limit: state.DailyLimit, Reason: fmt.Sprintf(
-		"the daily cost limit of %g USD was reached (%.2f spent by all runs in the last 24 hours)",
-		s.Settings.Budget.DailyUSD, w.SpentElsewhere+state.SpentInADay(s.Spending.Recent, w.Now))}
+		"the daily cost limit of %g USD was reached (%s spent by all runs in the last 24 hours)",
+		s.Settings.Budget.DailyUSD, s.Spending.Qualify(fmt.Sprintf("%.2f", w.SpentElsewhere+state.SpentInADay(s.Spending.Recent, w.Now))))}
 }
 
 // Deadline is when a time limit will be reached; zero is never.
 func Deadline(s *state.State, now time.Time) time.Time {
-	budget := s.Settings.Budget
-	if budget.Duration == 0 || s.Gates.Open != nil {
-		return budget.Until
+	budget, reserve := s.Settings.Budget, s.Reserve().Time
+	until := budget.Until
+	if !until.IsZero() {
+		until = until.Add(-reserve)
 	}
-	return earliest(budget.Until, now.Add(budget.Duration-s.WorkedAt(now)))
+	if budget.Duration == 0 || s.Gates.Open != nil {
+		return until
+	}
+	return earliest(until, now.Add(budget.Duration-reserve-s.WorkedAt(now)))
 }
 
 // earliest treats a zero time as never.

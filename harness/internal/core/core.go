@@ -83,7 +83,9 @@ func (FireCompact) action() {}
 func (Exit) action()        {}
 
 // Next is the one thing to do now.
-func Next(s *state.State, w World) Action { return withServices(s, w, withHooks(s, w, next(s, w))) }
+func Next(s *state.State, w World) Action {
+	return withServices(s, w, withHooks(s, w, withProofOfBest(s, next(s, w))))
+}
 
 func next(s *state.State, w World) Action {
 	// Work is made safe before anything else is considered, even a stop.
@@ -98,10 +100,14 @@ func next(s *state.State, w World) Action {
 		return preparation(s)
 	case s.CheckpointDue() && (s.Commands.Halt == nil || s.Checkpoints.Count > 0):
 		return Snapshot{}
+	case s.Accepted.Reverting != nil && s.Checkpoints.Switched == nil:
+		return Revert{}
 	case s.Commands.Halt != nil:
 		return End{Status: s.Commands.Halt.Status, Reason: s.Commands.Halt.Reason}
 	case s.Checkpoints.Switched != nil && s.Gates.Open == nil:
 		return branchGate(s)
+	case revert(s) != nil:
+		return revert(s)
 	case branchWork(s) != nil:
 		return branchWork(s)
 	case s.Providers.Overage != nil:
@@ -126,6 +132,9 @@ func next(s *state.State, w World) Action {
 	if s.ChecksDue() && (s.Round.N == 0 || onlyChecksLeft) {
 		return RunChecks{}
 	}
+	if bestUnmeasured(s) {
+		return Measure{}
+	}
 	if !s.Round.Open {
 		return betweenRounds(s, w)
 	}
@@ -137,7 +146,7 @@ func finish(s *state.State, w World) Action {
 		return confirmGate(s)
 	}
 	// The closing reply is optional, so the run neither waits for it nor goes over a budget for it.
-	if !s.Round.Reported && len(w.Drift) == 0 && !Overspent(s, w.Now, episode.Usage{}) {
+	if !s.Round.Reported && s.Round.Latest().Reply == "" && len(w.Drift) == 0 && !Overspent(s, w.Now, episode.Usage{}) {
 		if failure := s.Episodes.Attempts.Failure; failure != nil && !worthRepeating(s.Episodes.Attempts) {
 			return Record{state.GaveUp{Role: episode.Reporter, Reason: failure.Message}}
 		}

@@ -44,7 +44,9 @@ func atGate(s *state.State, w World) Action {
 }
 
 func open(s *state.State, gate state.Gate) Action {
-	gate.ID = s.NextGateID()
+	if gate.ID = s.NextGateID(); gate.Kind == s.Gates.Retried.Kind {
+		gate.ID = s.Gates.Retried.ID
+	}
 	return Record{state.GateOpened{Gate: gate}}
 }
 
@@ -76,10 +78,10 @@ func questionGate(s *state.State, w World, question string, choices []string) Ac
 
 func stallGate(s *state.State, why string) Action {
 	lines := []string{why}
-	if s.Round.Problem != "" {
-		lines = append(lines, "In the last round, "+s.Round.Problem)
+	if problem := cmp.Or(s.Round.Problem, s.Round.Rejected); problem != "" {
+		lines = append(lines, "In the last round, "+problem)
 	}
-	for _, command := range s.Round.FailedChecks {
+	for _, command := range s.Checks.Failing() {
 		lines = append(lines, "Failing check: "+command)
 	}
 	if proof := s.ClosingProof(); proof != nil {

@@ -20,7 +20,7 @@ func closingDue(s *state.State) bool { return s.ChecksPass() && s.Deliverable() 
 // holds it back, and not even that if the operator has just asked for it.
 func onlyClosingLeft(s *state.State, w World) bool {
 	inTime := !OutOfTime(s, w.Now) || s.Round.Accepted
-	return s.Round.Open && s.AuditProves() && closingDue(s) && len(w.Drift) == 0 && inTime
+	return s.Round.Open && s.AuditProves() && s.NumberHolds() && closingDue(s) && len(w.Drift) == 0 && inTime
 }
 
 // metAcrossAudits reports that every requirement is met, but that no single audit of this checkpoint says so.
@@ -48,6 +48,9 @@ func proofReason(s *state.State) string {
 	}
 	if except != nil {
 		checks += ", but for " + strings.Join(except, " and ")
+	}
+	if metric := s.Metric; s.Settings.Metric.IsSet() {
+		checks += fmt.Sprintf("; the number went from %s to %s", metric.Baseline, metric.Best)
 	}
 	return fmt.Sprintf("an audit of checkpoint %d found every requirement met, and %s", s.Checkpoints.Current.N, checks)
 }

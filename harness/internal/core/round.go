@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	maxFruitless = 3
-	maxUnchanged = 5
+	maxFruitless   = 3
+	maxUnchanged   = 5
+	maxSameFailure = 6
 	// A voided audit is repeated once.
 	maxVoids    = 2
 	maxOutdated = 3
@@ -18,7 +19,8 @@ const (
 
 // NearStall reports whether one more round like the last ones would be a stall.
 func NearStall(s *state.State) bool {
-	return s.Progress.Fruitless >= maxFruitless-1 || s.Progress.Unchanged >= maxUnchanged-1
+	stall := s.Progress.Stall
+	return !s.Chasing() && (stall.Fruitless >= maxFruitless-1 || stall.Unchanged >= maxUnchanged-1 || stall.SameFailure >= maxSameFailure-1)
 }
 
 func betweenRounds(s *state.State, w World) Action {
@@ -29,13 +31,17 @@ func betweenRounds(s *state.State, w World) Action {
 		return dailyEnd(s, w)
 	case change != nil:
 		return Record{change}
-	case justEscalated(s):
+	case s.Chasing() && s.Metric.Dry >= MaxDry:
+		return afterDryTrials(s)
+	case s.Chasing(), justEscalated(s), nextStep(s) != nil:
 	case s.Progress.Fruitless >= maxFruitless:
-		return stallGate(s, fmt.Sprintf("%d rounds in a row passed no step and met no new requirement.", s.Progress.Fruitless))
+		return stallGate(s, fmt.Sprintf("%d rounds in a row had no work accepted and met no new requirement.", s.Progress.Fruitless))
 	case s.Progress.Unchanged >= maxUnchanged:
-		return stallGate(s, fmt.Sprintf("%d rounds in a row changed no file, verdict or finding.", s.Progress.Unchanged))
+		return stallGate(s, fmt.Sprintf("%d rounds in a row brought no new change to a file and met no new requirement.", s.Progress.Unchanged))
+	case s.Progress.SameFailure >= maxSameFailure:
+		return stallGate(s, fmt.Sprintf("%d rounds in a row left the checks failing in the same way and met no new requirement.", s.Progress.SameFailure))
 	}
-	return Record{state.RoundStarted{Round: s.Round.N + 1}}
+	return Record{state.RoundStarted{Round: s.Round.N + 1, Step: nextStep(s)}}
 }
 
 func inRound(s *state.State, w World) Action {
@@ -43,21 +49,27 @@ func inRound(s *state.State, w World) Action {
 	switch {
 	case round.Problem != "":
 		return orBaselineGate(s, Record{state.RoundEnded{Problem: round.Problem}})
+	case round.Rejected != "":
+	case s.ProofHolds() && s.JustificationDue(), round.Concluding && round.Closing == nil:
+		return audit(s, w, true)
+	case round.Concluding:
 	case round.Plan == nil:
 		return turn(s, w, RunEpisode{Role: episode.Manager})
-	case s.ProofHolds() && s.JustificationDue():
-		return audit(s, w, true)
+	case len(s.Checks.Proposed) > 0:
+		return AddChecks{}
 	case round.Plan.Next == state.Ask || round.Plan.Next == state.Blocked:
 		if !round.Gated {
 			return orBaselineGate(s, managerGate(s, w))
 		}
+	case round.Plan.Next == state.Execute && !round.Executed && referenceDue(s):
+		return Measure{}
 	case round.Plan.Next == state.Execute && !round.Executed:
 		return turn(s, w, RunEpisode{Role: episode.Executor})
 	case round.Conflict != "" && !round.Gated:
 		return conflictGate(s, w)
 	case round.Plan.Next == state.Execute && round.Audit == nil:
-		return audit(s, w, false)
-	case round.Closing != nil:
+		return judgeStep(s, w)
+	case round.Closing != nil, round.Undone, s.Chasing(), nextStep(s) != nil:
 	case round.Plan.Next == state.Done, metAcrossAudits(s) && (s.ChecksDue() || s.ChecksPass()):
 		return audit(s, w, true)
 	}
@@ -72,8 +84,8 @@ func audit(s *state.State, w World, closing bool) Action {
 		return Record{state.RoundEnded{Problem: "two audits were void, as the workspace changed or could not be read while they ran"}}
 	case s.Round.OutdatedAudits >= maxOutdated:
 		return Record{state.RoundEnded{Problem: "something outside the run kept changing the workspace while it was being audited"}}
-	case s.ChecksDue():
-		return RunChecks{}
+	case checksFirst(s) != nil:
+		return checksFirst(s)
 	case closing && closingDue(s) && s.Round.ClosingProofs == 0:
 		// Its questions can then be put to this audit, which saves another.
 		return Prove{}

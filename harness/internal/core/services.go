@@ -41,7 +41,7 @@ func withServices(s *state.State, w World, action Action) Action {
 // purposeOf is "" for an action that needs no service.
 func purposeOf(s *state.State, action Action) state.Purpose {
 	switch action := action.(type) {
-	case RunChecks:
+	case RunChecks, AddChecks, Measure:
 		return state.ForChecks
 	case RunEpisode:
 		if action.Role == episode.Executor || action.Role == episode.Auditor {

@@ -41,6 +41,11 @@ type sim struct {
 	closing string
 	// secret is whether the workspace holds one, and switched whether the checkout is on another branch.
 	secret, switched bool
+	// numbers is the metric's for each tree, where 100 is the usual and a negative one is none. Only a difference of 5 is beyond the noise.
+	numbers map[string]float64
+	// failsOn has the trees on which every check fails. killsWorker, if set, says before each action whether the worker dies there.
+	failsOn     map[string]bool
+	killsWorker func() bool
 
 	events []state.Event
 	said   []string
@@ -63,7 +68,7 @@ func baseSettings() settings.Settings {
 func newSim(s settings.Settings) *sim {
 	return &sim{
 		state: state.New(state.Spec{ID: "run", Task: "the task", CreatedAt: bedtime, Settings: s}),
-		world: core.World{Now: bedtime}, tree: "original",
+		world: core.World{Now: bedtime}, tree: "original", numbers: map[string]float64{},
 	}
 }
 
@@ -77,7 +82,9 @@ func (m *sim) record(event state.Event) {
 
 func (m *sim) edit() {
 	m.edits++
+	number := m.numbers[m.tree]
 	m.tree = fmt.Sprintf("edit%d", m.edits)
+	m.numbers[m.tree] = number
 }
 
 func (m *sim) command(command state.Command) {
@@ -94,6 +101,9 @@ func (m *sim) command(command state.Command) {
 // run performs actions until one needs the outside world. It reports false if that never happens.
 func (m *sim) run() bool {
 	for range 100 {
+		if m.killsWorker != nil && m.killsWorker() {
+			m.record(state.WorkerStarted{})
+		}
 		switch action := core.Next(m.state, m.world).(type) {
 		case core.Record:
 			m.describe(action.Event)
@@ -109,6 +119,12 @@ func (m *sim) run() bool {
 			m.record(state.PutBack{})
 		case core.RunChecks:
 			m.runChecks()
+		case core.Revert:
+			m.revert()
+		case core.AddChecks:
+			m.addChecks()
+		case core.Measure:
+			m.measure(action.OfStep)
 		case core.Prove:
 			m.prove()
 		case core.End:
@@ -191,6 +207,10 @@ func (m *sim) snapshot() {
 		return
 	}
 	found := m.look()
+	if m.state.OnlyPeopleWrote() && m.state.Diverged() && found.Paths != nil {
+		found.Base = m.state.Accepted.Base.Tree + "+edit"
+		m.numbers[found.Base] = m.numbers[m.state.Accepted.Base.Tree]
+	}
 	found.Void = m.state.Guard.Due != nil && !m.state.Guard.Due.ReadOnly && found.Tree != m.state.Checkpoints.Current.Tree
 	m.record(found)
 }
@@ -202,6 +222,9 @@ func (m *sim) runChecks() {
 		var result state.CheckResult
 		if i >= m.checksSpared {
 			result = m.checkResult
+		}
+		if m.failsOn[m.tree] {
+			result.ExitCode = 1
 		}
 		result.Command, result.ServiceDown = command, m.state.Services.Down()
 		result.Accepted = m.state.Checks.Red.Excuses(result)
@@ -215,7 +238,7 @@ func (m *sim) runChecks() {
 		m.checksEdit--
 		m.edit()
 	}
-	m.record(state.Checked{Results: results, After: m.look()})
+	m.record(state.Checked{Results: results, Aftermath: state.Aftermath{After: m.look()}})
 }
 
 func (m *sim) launch(action core.RunEpisode) {
@@ -262,7 +285,11 @@ func (m *sim) finish(ended state.EpisodeEnded) {
 func (m *sim) describe(event state.Event) {
 	switch e := event.(type) {
 	case state.RoundStarted:
-		m.say("round %d", e.Round)
+		m.say("round %d%s", e.Round, map[bool]string{true: ", as planned"}[e.Step != nil])
+	case state.Rejected:
+		m.say("rejected: %s", e.Why)
+	case state.ChaseEnded:
+		m.say("no more trials: %s", e.Why)
 	case state.RoundEnded:
 		if e.Problem != "" {
 			m.say("round failed")
@@ -288,6 +315,8 @@ func (m *sim) describe(event state.Event) {
 		m.say("%s", line)
 	}
 }
+
+func withKeys(reply, keys string) string { return strings.Replace(reply, "{", "{"+keys, 1) }
 
 // planText and auditText write replies as a model would.
 func planText(next string, requirements ...string) string {

@@ -151,6 +151,12 @@ func (p *player) settle(s settings.Settings) settings.Settings {
 	if p.has("check") {
 		s.Checks = []string{p.options["check"]}
 	}
+	if p.has("minimize") {
+		s.Metric.Command = "bench"
+	}
+	if p.has("target") {
+		s.Metric.Target = new(p.number("target"))
+	}
 	if p.has("hook") {
 		s.Hooks = []settings.Hook{{Event: settings.HookEvent(p.options["hook"])}}
 	}
@@ -218,6 +224,12 @@ func (p *player) arrange() {
 	if p.has("edit") {
 		p.edit()
 	}
+	if p.has("number") {
+		p.numbers[p.tree] = p.number("number")
+	}
+	if p.has("failure") {
+		p.checkResult = state.CheckResult{ExitCode: 1, Signature: p.options["failure"]}
+	}
 	p.objects = p.objects || p.has("objects")
 	p.checksEdit += int(p.number("checks-edit"))
 	p.scansFail += int(p.number("scans-fail"))
@@ -247,12 +259,25 @@ func (p *player) reply(role episode.Role, words []string) {
 	} else if len(words) > 0 && role == episode.Auditor {
 		ended.Text = auditText(words[0], cmp.Or(p.options["integrity"], "clean"), cmp.Or(p.options["contract"], "aligned"), words[1:]...)
 	}
+	for key, value := range map[string]string{
+		"then": "[" + strings.Repeat(`"later",`, int(p.number("then"))) + "]", "revert": "true", "reply": `"Done."`, "add": `["` + p.options["add"] + `"]`,
+	} {
+		if p.has(key) {
+			ended.Text = withKeys(ended.Text, fmt.Sprintf("%q: %s,", strings.Replace(key, "add", "checks", 1), value))
+		}
+	}
 	p.finish(ended)
 }
 
 func (p *player) expect(status string) {
 	got := map[string]string{"status": string(p.state.Status), "round": fmt.Sprint(p.state.Round.N), "met": fmt.Sprint(p.state.Contract.MetCount()),
-		"tree": p.tree, "caveats": fmt.Sprint(len(view.Caveats(p.state))), "failure": "none"}
+		"tree": p.tree, "caveats": fmt.Sprint(len(view.Caveats(p.state))), "failure": "none",
+		"episodes": fmt.Sprint(p.state.Episodes.Count), "best": fmt.Sprint(p.state.Best().N), "branch": p.state.Branch.Tip.Checkpoint.Tree,
+		"number": fmt.Sprint(p.state.Metric.Best.Value), "trials": fmt.Sprint(len(p.state.Metric.Trials)), "checks": fmt.Sprint(len(p.state.Settings.Checks)),
+	}
+	if gate := p.state.Gates.Open; gate != nil {
+		got["gate"] = string(gate.Kind)
+	}
 	if failure := p.state.Failure(); failure != nil {
 		got["failure"] = string(failure.Kind)
 	}

@@ -117,8 +117,8 @@ func (w *witness) judgeRunning(running episode.Usage) {
 
 func (w *witness) checksPassedHere() bool {
 	for _, event := range slices.Backward(w.events) {
-		if e, ok := event.(state.Checked); ok {
-			return e.After.Tree == w.tree && slices.EqualFunc(e.Results, w.state.Settings.Checks, func(r state.CheckResult, command string) bool {
+		if e, ok := event.(state.Checked); ok && e.After.Tree == w.tree {
+			return slices.EqualFunc(e.Results, w.state.Settings.Checks, func(r state.CheckResult, command string) bool {
 				return r.Command == command && w.isGood(r) && w.isSettled(command)
 			})
 		}

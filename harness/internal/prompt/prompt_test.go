@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +34,7 @@ func (n night) apply(events ...state.Event) {
 
 func (n night) check(output string) {
 	n.apply(state.Checked{
-		Results: []state.CheckResult{{Command: "./check.sh", ExitCode: 1, Output: output}}, After: state.Checkpointed{Checkpoint: n.Checkpoints.Current},
+		Results: []state.CheckResult{{Command: "./check.sh", ExitCode: 1, Output: output}}, Aftermath: state.Aftermath{After: state.Checkpointed{Checkpoint: n.Checkpoints.Current}},
 	})
 }
 
@@ -114,15 +115,16 @@ func TestAClaimBecomesAFindingOnlyByPassingACleanAudit(t *testing.T) {
 	n.check("latest output")
 	n.shows(auditor, "a false claim", "latest output", "!a note")
 	n.audit(state.Audit{Integrity: state.Clean, Summary: "it is wrong", Findings: []state.Finding{{ID: "R1", Status: state.Unmet, Evidence: "line 7"}}})
-	n.shows(manager, "first step", "it is wrong", "line 7", "latest output", "a note", "need revision", "!a false claim")
+	n.shows(manager, "first step", "it is wrong", "line 7", "latest output", "a note", "need revision", "<claim>\na false claim", "!<finding>")
 
 	n.work(state.Plan{Task: "second step"}, "a doubtful claim")
 	n.audit(state.Audit{Passed: true, Integrity: state.Suspect})
-	n.shows(manager, "Change course", "!a doubtful claim")
+	n.shows(manager, "Change course", "<claim>\na doubtful claim", "!<finding>")
 
 	n.work(state.Plan{Task: "third step"}, "a true claim")
+	n.check("other output")
 	n.audit(state.Audit{Passed: true, Integrity: state.Clean})
-	n.shows(manager, "a true claim", "Round 1, failed its audit: first step", "!Change course")
+	n.shows(manager, "<finding>\na true claim", "!<claim>\na true", "Round 1, failed its audit: first step", "!Change course")
 	n.shows(reporter, "a true claim", "not clean", "!a false claim", "!a doubtful claim")
 }
 
@@ -157,11 +159,21 @@ func TestARetriedExecutorIsToldWhatWasDone(t *testing.T) {
 }
 
 func TestTheManagersPromptStaysUnder24KB(t *testing.T) {
+	t.Run("plain", func(t *testing.T) { staysUnder24KB(t, settings.Metric{}) })
+	t.Run("with a number", func(t *testing.T) { staysUnder24KB(t, settings.Metric{Command: "./bench"}) })
+}
+
+func staysUnder24KB(t *testing.T, metric settings.Metric) {
+	manager := Input{Role: episode.Manager, Evidence: Evidence{Changes: slices.Repeat([]checkpoint.Change{{Path: "some/file.go"}}, 900)}}
 	long := func(word string) string { return strings.Repeat(word+" ", 8000/len(word)) }
 	n := newNight(t, "task")
+	n.Settings.Metric = metric
 	for round := range 299 {
 		n.Contract.Unanswered = long("question")
-		n.work(state.Plan{Task: long("step"), Notes: long("note"), Requirements: one, Assumption: long(fmt.Sprint("guess", round))}, long(fmt.Sprint("claim", round)))
+		n.work(state.Plan{
+			Task: long("step"), Notes: long("note"), Requirements: one, Assumption: long(fmt.Sprint("guess", round)),
+			Then: slices.Repeat([]state.Step{{Task: long("later")}}, 30), Learned: []string{long(fmt.Sprint("fact", round))[:400]},
+		}, long(fmt.Sprint("claim", round)))
 		n.check(long("output"))
 		n.apply(state.ToolDecided{Decision: settings.Deny, Call: long("push")})
 		n.audit(state.Audit{
@@ -172,7 +184,8 @@ func TestTheManagersPromptStaysUnder24KB(t *testing.T) {
 	n.apply(state.RoundStarted{Round: 300})
 	n.Contract.Unanswered, n.StopHooks.Objection, n.Episodes.Attempts = long("question"), long("objection"), state.Attempts{Flaw: long("flaw"), Reply: long("reply")}
 	n.Contract.Revision++
-	n.shows(manager, "summary298", "claim296", "This is the last round")
+	n.Accepted.Base.Tree, n.Checks.Refused = "other", []state.RefusedCheck{{Command: long("check")}}
+	n.shows(manager, "summary298", "claim296", "claim298", "fact298", "This is the last round", "1 round, this one included")
 	full := len(n.render(manager))
 	if full > 24_000 {
 		t.Errorf("the prompt has %d bytes", full)

@@ -9,12 +9,14 @@ import (
 	"github.com/vigil/vigil/internal/text/clip"
 )
 
+const maxConcerns = 10
+
 // Audit reads an auditor's answer on a contract.
 func Audit(answer string, listed state.Contract) (*state.Audit, error) {
 	var raw struct {
-		Step, Integrity, Contract once[prose]
-		Summary, Justification    prose
-		Requirements              once[[]struct {
+		Step, Integrity, Contract                        once[prose]
+		Summary, Justification, Concerns, Learned, Reply prose
+		Requirements                                     once[[]struct {
 			ID, Status once[prose]
 			Evidence   prose
 		}]
@@ -36,7 +38,8 @@ func Audit(answer string, listed state.Contract) (*state.Audit, error) {
 	}
 	audit := &state.Audit{
 		Passed: step == "pass", Integrity: integrity, Aligned: contract == "aligned", Summary: raw.Summary.clipped(maxNotes),
-		Justification: raw.Justification.clipped(maxNotes),
+		Justification: raw.Justification.clipped(maxNotes), Reply: raw.Reply.clipped(maxStep),
+		Concerns: raw.Concerns.lines(maxConcerns, maxSentence), Learned: raw.Learned.lines(maxItems, maxFact),
 	}
 	for _, found := range raw.Requirements.value {
 		id := found.ID.value.String()

@@ -50,7 +50,9 @@ func lastObject(answer string) (json.RawMessage, error) {
 		}
 		var length int
 		if object, length, err = mend(rest); err != nil {
-			object, length = nil, brokenLength(rest)
+			if object, length = nil, brokenLength(rest); mayQuote(rest[:length], rest[length:]) {
+				return nil, err
+			}
 		}
 		rest = rest[length:]
 	}
@@ -71,6 +73,23 @@ func Join(earlier []string, last string) (answer string) {
 		answer += message
 	}
 	return answer
+}
+
+// firstMember is an object's first key with its value, if that is one word.
+var firstMember = match.Regexp(`\{\s*"(\w+)"\s*:\s*"(\w+)"`)
+
+var closingFence = match.Regexp("^\\s*(```|~~~)[ \\t]*\\r?\\n\\s*[^\\s{]")
+
+// mayQuote reports that what follows a broken object may be text in one of its strings, such as a verdict that it cites.
+// That is so if it stops in a string, unless the writer closes its block or starts it again, and then ends with an object.
+func mayQuote(broken, rest string) bool {
+	inString := (strings.Count(broken, `"`)-strings.Count(broken, `\"`))%2 == 1
+	if !inString || !strings.Contains(broken, ":") || strings.HasSuffix(strings.TrimSpace(broken), "}") {
+		return false
+	}
+	first, again := firstMember().FindStringSubmatch(broken), firstMember().FindStringSubmatch(rest)
+	leftBehind := closingFence().MatchString(rest) || (first != nil && again != nil && slices.Equal(first[1:], again[1:]))
+	return !leftBehind || !strings.HasSuffix(strings.TrimRight(rest, "`~ \t\r\n"), "}")
 }
 
 // brokenLength guesses how far a broken value runs, so that no object nested in

@@ -66,6 +66,15 @@ func (p prose) items(most, limit int) []string {
 	return items
 }
 
+// lines is items, each on one line.
+func (p prose) lines(most, limit int) []string {
+	var lines []string
+	for _, item := range p[:min(len(p), most)] {
+		lines = append(lines, clip.Line(item, limit))
+	}
+	return lines
+}
+
 // oneOf reads a closed set of words, in any letter case.
 func oneOf[T ~string](key string, field once[prose], allowed ...T) (T, error) {
 	word := T(strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(field.value.String())))

@@ -144,3 +144,19 @@ func TestAVerdictIsFoundInTheClosingMessages(t *testing.T) {
 		t.Errorf("an earlier verdict stood in for one that was cut off: %+v", got)
 	}
 }
+
+func TestAVerdictThatIsCitedInOneThatWasCutOffDoesNotCount(t *testing.T) {
+	const cited = `{"step":"pass","integrity":"clean","contract":"aligned"}`
+	for _, start := range []string{`{"step":"fail","summary":"It printed:`, `{"summary":"It printed:`} {
+		for _, quotation := range []string{"\n```json\n" + cited + "\n```", "\n\n" + cited} {
+			for _, end := range []string{"", "\nwhich is false, because the fi"} {
+				if audit, err := Audit(start+quotation+end, state.Contract{}); err == nil {
+					t.Errorf("%q was read as %+v", start+quotation+end, audit)
+				}
+			}
+		}
+	}
+	if _, err := Audit(`{"step":"pass","summary":"I ran th`+"\n\n"+cited, state.Contract{}); err != nil {
+		t.Errorf("a verdict that was started again: %v", err)
+	}
+}

@@ -1,8 +1,10 @@
 package reply
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
@@ -15,6 +17,7 @@ const (
 	maxStep     = 32 << 10
 	maxSentence = 2 << 10
 	maxItems    = 30
+	maxFact     = 400
 )
 
 // Plan reads a manager's answer. Without earlier requirements, a plan that
@@ -22,9 +25,10 @@ const (
 func Plan(answer string, haveRequirements bool) (*state.Plan, error) {
 	var raw struct {
 		Requirements once[[]struct{ ID, Text prose }]
-		Next         once[prose]
+		Next, Revert once[prose]
+		Then         once[steps]
 
-		Notes, Task, Acceptance, Question, Choices, Reason, Assumption, Outputs prose
+		Notes, Task, Acceptance, Question, Choices, Reason, Assumption, Outputs, Checks, Learned prose
 	}
 	if err := decode(answer, &raw); err != nil {
 		return nil, err
@@ -45,6 +49,10 @@ func Plan(answer string, haveRequirements bool) (*state.Plan, error) {
 			return nil, fmt.Errorf(`in "outputs", %w`, err)
 		}
 	}
+	if err := takeLoopKeys(plan, raw.Then.value, raw.Revert, raw.Checks); err != nil {
+		return nil, err
+	}
+	plan.Learned = raw.Learned.lines(maxItems, maxFact)
 	seen := map[string]bool{}
 	for _, stated := range raw.Requirements.value {
 		id, text := stated.ID.String(), stated.Text.String()
@@ -64,4 +72,46 @@ func Plan(answer string, haveRequirements bool) (*state.Plan, error) {
 		return nil, errors.New(`"requirements" is missing or empty, and the run has none yet`)
 	}
 	return plan, nil
+}
+
+// steps is a list of objects, or of the steps' texts alone.
+type steps []state.Step
+
+func (s *steps) UnmarshalJSON(data []byte) error {
+	var items []json.RawMessage
+	if json.Unmarshal(data, &items) != nil {
+		items = []json.RawMessage{data}
+	}
+	*s = nil
+	for _, item := range items {
+		var step struct{ Task, Acceptance prose }
+		if json.Unmarshal(item, &step) != nil && json.Unmarshal(item, new(string)) == nil {
+			_ = step.Task.UnmarshalJSON(item) // Any text is prose.
+		}
+		if step.Task == nil && !slices.Contains([]string{`""`, "{}", "null"}, string(item)) {
+			return errors.New(`every step in "then" needs a "task"`)
+		} else if step.Task != nil {
+			*s = append(*s, state.Step{Task: step.Task.clipped(maxNotes), Acceptance: step.Acceptance.items(maxItems, maxSentence)})
+		}
+	}
+	return nil
+}
+
+func takeLoopKeys(plan *state.Plan, then steps, revert once[prose], checks prose) error {
+	// The manager is called again where the list ends, so a longer one loses nothing.
+	if plan.Next == state.Execute {
+		plan.Then = then[:min(len(then), maxItems)]
+	}
+	if revert.value != nil {
+		word, err := oneOf("revert", revert, "true", "false")
+		if err != nil {
+			return err
+		}
+		plan.Revert = word == "true"
+	}
+	if slices.ContainsFunc(checks, func(command string) bool { return len(command) > maxSentence || strings.HasPrefix(command, `{"`) }) {
+		return errors.New(`"checks" must be a list of short shell commands, each one a string`)
+	}
+	plan.Checks = checks.items(maxItems, maxSentence)
+	return nil
 }

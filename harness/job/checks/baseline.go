@@ -3,6 +3,9 @@ package checks
 import (
 	"bufio"
 	"cmp"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
 	"io"
 	"maps"
 	"slices"
@@ -126,4 +129,10 @@ func (b Baseline) compare(own, now TestRun) *state.Tests {
 	tests.Failed = len(stillFailing) + len(broken)
 	tests.StillFailing, tests.Broken, tests.Missing = state.NamesOf(stillFailing), state.NamesOf(broken), state.NamesOf(missing)
 	return &tests
+}
+
+// Signature is the same for two failures that show the same.
+func (f Findings) Signature() string {
+	encoded, _ := json.Marshal(f) // It has nothing that does not encode.
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(encoded))
 }

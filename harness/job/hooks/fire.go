@@ -123,7 +123,7 @@ func forJournal(f state.HookResult, hook settings.Hook) state.HookResult {
 	switch failed := f.Status == state.HookFailed || f.Status == state.HookTimedOut; {
 	case hook.Async && blocks(f):
 		f.Status, f.Reason = state.HookFailed, "an async hook cannot hold anything back: "+f.Reason
-	case hook.FailsClosed && failed && !hook.Async && hook.Event == settings.PreToolUseHook:
+	case hook.FailsClosed && failed && !hook.Async && hook.Event != settings.PreCompactHook:
 		f.Status, f.Reason = state.HookBlocked, "the hook failed, and is set to block then: "+f.Reason
 	}
 	f.Event, f.Command = hook.Event, strings.Join(append([]string{hook.Command}, hook.Args...), " ")

@@ -26,7 +26,7 @@ type transcript struct {
 	decoder   adapters.Decoder
 	actions   []string
 	openCalls map[string]bool
-	// modelSpoke is set by the first text or tool call.
+	// modelSpoke is set by the first text, tool call or token of output.
 	modelSpoke bool
 
 	done, toolOpen, frozen atomic.Bool
@@ -44,7 +44,7 @@ func (t *transcript) feed(line []byte) []episode.Step {
 	}
 	steps := t.decoder.Line(line)
 	for _, step := range steps {
-		t.modelSpoke = t.modelSpoke || step.Kind == episode.Text || step.Kind == episode.ToolCall
+		t.modelSpoke = t.modelSpoke || step.Kind == episode.Text || step.Kind == episode.ToolCall || (step.Usage != nil && step.Usage.OutputTokens > 0)
 		switch step.Kind {
 		case episode.ToolCall:
 			t.actions = append(t.actions, oneLine(step.Tool+" "+shorten(step.Text, 4*actionLength)))

@@ -4,10 +4,12 @@ package suite
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 
 	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/harness/job/process"
 	"github.com/vigil/vigil/harness/job/services"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/proc"
@@ -41,6 +43,14 @@ func New(site job.Site, run *runtree.Run, s *state.State) (Suite, error) {
 		return u, nil
 	}
 	return u, run.ReadBaseline(&u.baseline)
+}
+
+// ForAdded makes a Suite that takes the baseline of further checks, and runs no others.
+func (u Suite) ForAdded(commands []string) Suite {
+	u.Site.Settings.Checks, u.Site.Settings.ManagerChecks = commands, commands
+	u.taken = checks.Baseline{}
+	maps.Copy(u.taken, u.baseline)
+	return u
 }
 
 // SaveBaseline stores what the checks found, if they were the baseline.
@@ -99,6 +109,9 @@ func (u Suite) check(kind state.CheckKind, command string) (state.CheckResult, e
 	}
 	defer log.Close()
 	findings := checks.Describe(result, log, tests)
+	if !result.Passed() {
+		result.Signature = findings.Signature()
+	}
 	// The names of hidden tests must not turn up in what is said of the others.
 	if kind == state.HiddenCheck {
 		return checks.Baseline{}.Judge(result, findings), nil
@@ -117,13 +130,23 @@ func (u Suite) check(kind state.CheckKind, command string) (state.CheckResult, e
 	return result, nil
 }
 
-func (u Suite) command(kind state.CheckKind, command string) (state.CheckResult, error) {
+func (u Suite) prepare(command string, layer job.Layer) (process.Job, error) {
 	temp, err := u.run.FreshTemp()
 	if err != nil {
-		return state.CheckResult{}, err
+		return process.Job{}, err
 	}
-	layer := map[state.CheckKind]job.Layer{state.SetupCheck: job.Setup, state.HiddenCheck: job.Hidden}[kind]
-	job, err := u.Site.Confined(temp, cmp.Or(layer, job.Shared))
+	confined, err := u.Site.Confined(temp, cmp.Or(layer, job.Shared))
+	confined.Command, confined.Marker, confined.Stop, confined.Abort = command, u.run.Marker(), u.Stop, u.Abort
+	confined.Started = func(root proc.Identity) { _ = u.run.NoteProcess(root) } // The marker finds the process too.
+	if u.Site.Original != "" {
+		// uv would otherwise try to point the shared environment at the copy.
+		confined.ExtraEnv = map[string]string{"UV_NO_SYNC": "1"}
+	}
+	return confined, err
+}
+
+func (u Suite) command(kind state.CheckKind, command string) (state.CheckResult, error) {
+	job, err := u.prepare(command, map[state.CheckKind]job.Layer{state.SetupCheck: job.Setup, state.HiddenCheck: job.Hidden}[kind])
 	if err != nil {
 		return state.CheckResult{}, err
 	}
@@ -133,12 +156,6 @@ func (u Suite) command(kind state.CheckKind, command string) (state.CheckResult,
 	}
 	defer log.Close()
 	*u.logs++
-	job.Command, job.Marker, job.Stop, job.Abort = command, u.run.Marker(), u.Stop, u.Abort
-	job.Started = func(root proc.Identity) { _ = u.run.NoteProcess(root) } // The marker finds the process too.
-	if u.Site.Original != "" {
-		// uv would otherwise try to point the shared environment at the copy.
-		job.ExtraEnv = map[string]string{"UV_NO_SYNC": "1"}
-	}
 	result, err := checks.Run(job, log)
 	result.Kind, result.Log = kind, log.Name()
 	if result.Passed() {

@@ -75,7 +75,7 @@ func (s *Store) Diff(ctx context.Context, from, to string, limit int) (patch str
 
 // readPatch calls visit with each piece of the patch.
 func (s *Store) readPatch(ctx context.Context, from, to string, visit func(*patchScanner)) error {
-	return s.streamPatch(ctx, from, to, true, nil, func(out *bufio.Reader) error {
+	return s.streamPatch(ctx, from, to, PatchForm{}, func(out *bufio.Reader) error {
 		patch := newPatchScanner(out)
 		for patch.scan() {
 			visit(patch)

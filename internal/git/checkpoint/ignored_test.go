@@ -22,7 +22,7 @@ func TestAFileThatBecomesIgnoredIsNotCalledDeleted(t *testing.T) {
 	reader := OpenReader(f.opts.Git, f.opts.Dir)
 	whole := func(to string) string {
 		var text strings.Builder
-		f.must(reader.WholePatch(t.Context(), before, to, "", true, func(patch *bufio.Reader) error {
+		f.must(reader.WholePatch(t.Context(), before, to, PatchForm{Exact: true}, func(patch *bufio.Reader) error {
 			_, err := io.Copy(&text, patch)
 			return err
 		}))

@@ -9,37 +9,49 @@ import (
 	"slices"
 )
 
-// WholePatch gives read the uncut patch between two snapshots, with prefix before each path.
-// An exact one holds binary files too, and git apply takes it.
-func (r Reader) WholePatch(ctx context.Context, from, to, prefix string, exact bool, read func(*bufio.Reader) error) error {
+// PatchForm says how a whole patch is written.
+type PatchForm struct {
+	// Prefix comes before each path.
+	Prefix string
+	// An Exact patch holds binary files too, and git apply takes it.
+	Exact bool
+	// Only, if set, picks the files.
+	Only func(name string) bool
+}
+
+// WholePatch gives read the uncut patch between two snapshots.
+func (r Reader) WholePatch(ctx context.Context, from, to string, form PatchForm, read func(*bufio.Reader) error) error {
 	if err := validateTrees(from, to); err != nil {
 		return err
 	}
-	options := []string{"--src-prefix=a/" + prefix, "--dst-prefix=b/" + prefix}
-	if exact {
-		options = append(options, "--binary")
-	}
-	findRenames := prefix == "" // Git puts no prefix on the lines that name a rename.
-	return r.streamPatch(ctx, from, to, findRenames, options, read)
+	return r.streamPatch(ctx, from, to, form, read)
 }
 
 // streamPatch gives read the patch between two snapshots, less the files that are newly ignored.
-func (r Reader) streamPatch(ctx context.Context, from, to string, findRenames bool, options []string, read func(*bufio.Reader) error) (err error) {
+func (r Reader) streamPatch(ctx context.Context, from, to string, form PatchForm, read func(*bufio.Reader) error) (err error) {
 	var differences []difference
 	// Few stores have a newly ignored file, and the rest need not run this extra git.
-	if names, _ := r.readList(newlyIgnoredList); len(names) > 0 {
+	if names, _ := r.readList(newlyIgnoredList); len(names) > 0 || form.Only != nil {
 		if differences, err = r.differences(ctx, from, to); err != nil {
 			return err
 		}
 	}
-	args := slices.Concat([]string{"diff-tree", "-r", "-p", "--no-ext-diff", "--no-textconv"}, options, []string{from, to})
-	if slices.ContainsFunc(differences, func(d difference) bool { return d.newlyIgnored }) {
-		// Git must find no renames: it could take a newly ignored file for the source of one.
+	args := []string{"diff-tree", "-r", "-p", "--no-ext-diff", "--no-textconv", "--src-prefix=a/" + form.Prefix, "--dst-prefix=b/" + form.Prefix, from, to}
+	if form.Exact {
+		args = slices.Insert(args, 1, "--binary")
+	}
+	dropped := make([]bool, len(differences))
+	for i, d := range differences {
+		dropped[i] = d.newlyIgnored || (form.Only != nil && !form.Only(d.Path))
+	}
+	if slices.Contains(dropped, true) {
+		// Git must find no renames: it could take a dropped file for the source of one.
 		return r.git.Stream(ctx, func(out *bufio.Reader) error {
-			return read(bufio.NewReaderSize(&patchFilter{patch: newPatchScanner(out), differences: differences}, out.Size()))
+			return read(bufio.NewReaderSize(&patchFilter{patch: newPatchScanner(out), dropped: dropped}, out.Size()))
 		}, args...)
 	}
-	if findRenames {
+	// Git puts no prefix on the lines that name a rename.
+	if form.Prefix == "" {
 		args = slices.Insert(args, 1, "-M")
 	}
 	return r.git.Stream(ctx, read, args...)
@@ -92,11 +104,11 @@ func (p *patchScanner) err() error {
 	return p.readErr
 }
 
-// patchFilter drops the newly ignored files from a patch, whose files come in the order of differences.
+// patchFilter drops some files from a patch, by their places in it.
 type patchFilter struct {
-	patch       *patchScanner
-	differences []difference
-	unread      []byte
+	patch   *patchScanner
+	dropped []bool
+	unread  []byte
 }
 
 func (f *patchFilter) Read(into []byte) (int, error) {
@@ -104,9 +116,9 @@ func (f *patchFilter) Read(into []byte) (int, error) {
 		switch {
 		case !f.patch.scan():
 			return 0, f.patch.readErr
-		case f.patch.file >= len(f.differences):
+		case f.patch.file >= len(f.dropped):
 			return 0, io.ErrUnexpectedEOF
-		case !f.differences[f.patch.file].newlyIgnored:
+		case !f.dropped[f.patch.file]:
 			f.unread = f.patch.piece
 		}
 	}

@@ -80,3 +80,27 @@ func TestAddedLinesAreToldFromWeakenedOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatMeasuresIsToldFromWhatIsMeasured(t *testing.T) {
+	for _, c := range []struct {
+		command, file string
+		measures      bool
+	}{
+		{"./time.sh", "time.sh", true},
+		{"cd tools && python3 -u timing.py app.py | tail -1", "tools/timing.py", true},
+		{"python3 timing.py app.py", "app.py", false},
+		{"wc -c < bundle.js", "bundle.js", false},
+		{"/usr/bin/time -f %e python3 app.py", "app.py", false},
+		{"hyperfine './app.sh' && ./read.sh", "app.sh", false},
+		{"hyperfine './app.sh' && ./read.sh", "read.sh", true},
+		{"make -s speed", "Makefile", true},
+		{"./speed", "Makefile", false},
+		{"cargo bench", "benches/parse.rs", true},
+		{"go test -bench .", "sort_bench_test.go", true},
+		{"go test -bench .", "workbench.go", false},
+	} {
+		if got := Measures(c.command, c.file); got != c.measures {
+			t.Errorf("%s of %q: got %t", c.file, c.command, got)
+		}
+	}
+}

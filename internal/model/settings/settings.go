@@ -32,6 +32,9 @@ type Settings struct {
 	Shell        Shell                 `json:"shell,omitzero"`
 	Hooks        []Hook                `json:"hooks,omitempty"`
 	Services     []Service             `json:"services,omitempty"`
+	// ManagerChecks is those of Checks that the manager added.
+	ManagerChecks []string `json:"manager_checks,omitempty"`
+	Metric        Metric   `json:"metric,omitzero"`
 	// Screenshot captures the screen after each step, and lets agents and services reach it.
 	Screenshot bool `json:"screenshot,omitempty"`
 	// Setup is a shell command that prepares the workspace, at the start and for the closing proof.
@@ -151,7 +154,7 @@ func (s Settings) WebTools() bool { return s.Policy.Web || s.Mode == FullAccess 
 
 // ChecksAlike reports whether what passed the checks under s would pass them under other.
 func (s Settings) ChecksAlike(other Settings) bool {
-	return slices.Equal(s.Checks, other.Checks) && slices.Equal(s.Services, other.Services) && reflect.DeepEqual(s.Proof, other.Proof)
+	return slices.Equal(s.Checks, other.Checks) && slices.Equal(s.Services, other.Services) && reflect.DeepEqual(s.Proof, other.Proof) && s.Metric.equal(other.Metric)
 }
 
 // Retry bounds the waiting for a provider.

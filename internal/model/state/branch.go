@@ -106,7 +106,7 @@ func (s *State) Unpublished() bool {
 // PublicationBehind reports a run that has gone on, or been restored, since it was published.
 func (s *State) PublicationBehind() bool {
 	pushed := s.Branch.Published.Commit
-	return pushed != "" && (pushed != s.Head() || s.Branch.Tip.Checkpoint.Tree != s.Checkpoints.Current.Tree)
+	return pushed != "" && (pushed != s.Head() || s.Branch.Tip.Checkpoint.Tree != s.Best().Tree)
 }
 
 // Proposal is the title and body for a pull request.

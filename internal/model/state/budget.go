@@ -23,6 +23,9 @@ type Spending struct {
 	Unpriced int
 	// Worked is the time spent running and retrying, and Retried the part of it spent retrying.
 	Worked, Retried time.Duration
+
+	// dearest is the most that one episode has taken, and dearestAudit the same of the auditor's.
+	dearest, dearestAudit Reserve
 }
 
 // Day is the span that the daily cap looks back over.
@@ -49,7 +52,7 @@ func (s *State) DailyLeft(now time.Time, besides float64) float64 {
 	if s.Settings.Budget.DailyUSD == 0 {
 		return math.Inf(1)
 	}
-	if left := s.Settings.Budget.DailyUSD - besides - SpentInADay(s.Spending.Recent, now); left > costEpsilon {
+	if left := s.Settings.Budget.DailyUSD - s.Reserve().USD - besides - SpentInADay(s.Spending.Recent, now); left > costEpsilon {
 		return left
 	}
 	return 0
@@ -62,24 +65,24 @@ type Overrun struct {
 }
 
 // Overruns lists the limits reached that stop work even within a round,
-// counting what the running episode has used so far.
+// counting what the running episode has used so far, and the Reserve.
 func (s *State) Overruns(now time.Time, running episode.Usage) (reached []Overrun) {
-	budget := s.Settings.Budget
+	budget, reserve := s.Settings.Budget, s.Reserve()
 	spent := s.CappedCost()
 	if s.Episodes.Open != nil && budget.Caps(s.Episodes.Open.Payer) {
 		spent += running.KnownCost()
 	}
-	if budget.Cap() > 0 && spent >= budget.Cap()-costEpsilon {
+	if budget.Cap() > 0 && spent+reserve.USD >= budget.Cap()-costEpsilon {
 		figure := s.Spending.Qualify(fmt.Sprintf("%.2f", spent))
 		reached = append(reached, Overrun{CostLimit, fmt.Sprintf("the cost limit of %g USD was reached (%s spent)", budget.Cap(), figure)})
 	}
-	if tokens := s.Spending.Usage.Tokens() + running.Tokens(); budget.Tokens > 0 && tokens >= budget.Tokens {
+	if tokens := s.Spending.Usage.Tokens() + running.Tokens(); budget.Tokens > 0 && tokens+reserve.Tokens >= budget.Tokens {
 		reached = append(reached, Overrun{TokenLimit, fmt.Sprintf("the token limit of %d was reached (%d used)", budget.Tokens, tokens)})
 	}
-	if budget.Duration > 0 && s.WorkedAt(now) >= budget.Duration {
+	if budget.Duration > 0 && s.WorkedAt(now)+reserve.Time >= budget.Duration {
 		reached = append(reached, Overrun{DurationLimit, fmt.Sprintf("the time limit of %s was reached", budget.Duration)})
 	}
-	if !budget.Until.IsZero() && !now.Before(budget.Until) {
+	if !budget.Until.IsZero() && !now.Add(reserve.Time).Before(budget.Until) {
 		reached = append(reached, Overrun{UntilLimit, "the time limit of " + budget.Until.Format("15:04 on Jan 2") + " was reached"})
 	}
 	return reached
@@ -176,6 +179,9 @@ func (s *State) RetriedAt(now time.Time) time.Duration {
 
 func (s *State) charge(e EpisodeEnded, payer settings.Payer, at time.Time) {
 	s.Spending.Usage = s.Spending.Usage.Plus(e.Usage)
+	if s.Spending.dearest.cover(e); e.Role == episode.Auditor {
+		s.Spending.dearestAudit.cover(e)
+	}
 	if cost := e.Usage.KnownCost(); cost > 0 && (payer.Metered() || e.Overage != nil) {
 		s.Spending.MeteredUSD += cost
 		kept := slices.IndexFunc(s.Spending.Recent, func(c Charge) bool { return at.Sub(c.At) < Day })

@@ -24,6 +24,8 @@ type Checkpoints struct {
 	Found string
 	// Idle is when none of the run's programs was at work, since the last checkpoint. What changed then is the user's doing.
 	Idle *Period
+	// StepUntil is when the last executor was last at work, if the run has been down since.
+	StepUntil time.Time
 	// Refs is where the user last left their repository's refs.
 	Refs Refs
 	// Switched is set while the checkout is on another branch than the run's.
@@ -59,6 +61,8 @@ type Checkpointed struct {
 	// NewRefs and Found replace those of Checkpoints.
 	NewRefs *Refs  `json:"new_refs,omitempty"`
 	Found   string `json:"found,omitempty"`
+	// Base is the tree to revert to from now on, if a person has made changes among work that is not accepted.
+	Base string `json:"base,omitempty"`
 }
 
 func (e Checkpointed) apply(s *State, at time.Time) {
@@ -72,6 +76,7 @@ func (e Checkpointed) apply(s *State, at time.Time) {
 	}
 	changed := e.Tree != s.Checkpoints.Current.Tree
 	s.Guard.Due = nil
+	s.keepOutsideChanges(e)
 	s.Checkpoints.moveTo(e)
 	switch {
 	case audit == nil:
@@ -152,6 +157,12 @@ func CheckpointIn(event Event) (Checkpoint, bool) {
 		return e.Checkpoint, true
 	case Checked:
 		return e.After.Checkpoint, true
+	case ChecksAdded:
+		return e.After.Checkpoint, true
+	case Measured:
+		return e.After.Checkpoint, true
+	case Reverted:
+		return e.To, true
 	case Restored:
 		return e.Kept, true
 	case Switched:

@@ -47,6 +47,8 @@ type CheckResult struct {
 	AsBefore bool `json:"as_before,omitempty"`
 	Known    bool `json:"known,omitempty"`
 	Accepted bool `json:"accepted,omitempty"`
+	// Signature is the same for failures that show the same.
+	Signature string `json:"signature,omitempty"`
 	// Obstacles is the limits of vigil's own that a failure shows signs of having met.
 	Obstacles Obstacles `json:"obstacles,omitempty"`
 	// Tests is from the JUnit reports that the check wrote.

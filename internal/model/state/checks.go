@@ -18,6 +18,9 @@ type Checks struct {
 	Red     RedBaseline
 	// Written is the newest files that checks have been seen to write as their output.
 	Written []string
+	// Proposed is the manager's checks that have yet to be tried, and Refused the newest that were of no use.
+	Proposed []string
+	Refused  []RefusedCheck
 	// Startable holds the checks that have started once, or that the operator vouched for.
 	Startable map[string]bool
 	// tree is the one that Latest speaks for, and left the one that those checks left behind.
@@ -44,19 +47,30 @@ type Checked struct {
 	Results []CheckResult `json:"results"`
 	// Final is the final and hidden checks, at the baseline.
 	Final []CheckResult `json:"final,omitempty"`
-	After Checkpointed  `json:"after"`
-	// Written is the files in After that the checks wrote as their output.
+	Aftermath
+}
+
+// Aftermath is the workspace as the operator's commands left it.
+type Aftermath struct {
+	After Checkpointed `json:"after"`
+	// Written is the files in After that they wrote as their output.
 	Written []string `json:"written,omitempty"`
+}
+
+func (s *State) takeAftermath(e Aftermath) {
+	for _, name := range e.Written {
+		if !slices.Contains(s.Checks.Written, name) {
+			s.Checks.Written = appendBounded(s.Checks.Written, name, MaxWritten)
+		}
+	}
+	s.attributeChanges(e.After)
+	s.keepOutsideChanges(e.After)
+	s.Checkpoints.moveTo(e.After)
 }
 
 func (e Checked) apply(s *State, at time.Time) {
 	checks := &s.Checks
 	checks.Flakes.note(s.Checkpoints.Current.Tree, e.Results)
-	for _, name := range e.Written {
-		if !slices.Contains(checks.Written, name) {
-			checks.Written = appendBounded(checks.Written, name, MaxWritten)
-		}
-	}
 	// Checks that change the tree have not tested what they leave, so they run once more. The
 	// second run stands for whatever it leaves, or a check that writes a timestamp would never
 	// end. So does the first of a run, which proves nothing.
@@ -65,9 +79,11 @@ func (e Checked) apply(s *State, at time.Time) {
 	if isRepeat || isFirst {
 		checks.tree = checks.left
 	}
-	s.attributeChanges(e.After)
-	s.Checkpoints.moveTo(e.After)
+	s.takeAftermath(e.Aftermath)
 	checks.Latest, checks.Running = checks.Red.excuse(e.Results), false
+	if !s.Diverged() && len(s.Accepted.Pending) == 0 {
+		s.Accepted.results, s.Accepted.judged = checks.Latest, checks.tree
+	}
 	for _, result := range slices.Concat(e.Results, e.Final) {
 		if result.NotStarted == "" {
 			checks.Startable[result.Command] = true

@@ -38,7 +38,7 @@ func (p ClosingProof) apply(s *State, at time.Time) {
 	p.WithOriginals = withoutLostFailures(checks.Red.excuse(p.WithOriginals), slices.Concat(p.Results, checks.Latest))
 	// Passing a step is no progress for a run that keeps failing here.
 	if checks.Closing != nil && !checks.Closing.Passed() && !p.Passed() {
-		s.Round.gained = false
+		s.Round.stuck = true
 	}
 	checks.Closing, checks.Running = &p, false
 	s.Round.ClosingProofs++

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -83,7 +84,7 @@ func (s *State) Consider(command Command) Commanded {
 		event.Refused = fmt.Sprintf("%q is not a command", command.Verb)
 		return event
 	}
-	event.Refused = s.refuseLength(command.Text)
+	event.Refused = cmp.Or(s.refuseLength(command.Text), s.refuseMetric(command.Settings))
 	if event.Refused == "" {
 		event.Waived, event.Refused = s.waiver(command.Text)
 	}
@@ -102,6 +103,14 @@ func (s *State) refuseLength(text string) string {
 		return ""
 	}
 	return "the run's instructions would be over 512 KB together; put the detail in a file in the workspace, and name that file"
+}
+
+// refuseMetric keeps the trials comparable with the baseline.
+func (s *State) refuseMetric(next *settings.Settings) string {
+	if was := s.Settings.Metric; next == nil || s.Round.N == 0 || (was.Command == next.Metric.Command && was.Maximize == next.Metric.Maximize) {
+		return ""
+	}
+	return "the number to improve cannot change once work has begun, only its target; start a new run for another"
 }
 
 // refuseAnswer keeps an answer from reaching a gate that it was not meant for.

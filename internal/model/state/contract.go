@@ -142,9 +142,8 @@ func (c *Contract) waive(id string, round int, at time.Time) {
 	c.instruct(Instruction{At: at, Text: "Requirement " + waived.ID + " is waived and is no longer part of the task: " + waived.Text})
 }
 
-// recordAudit writes a clean audit into the ledger. It reports whether a requirement
-// was newly met, and whether any status changed.
-func (c *Contract) recordAudit(audit *Audited) (gained, changed bool) {
+// recordAudit writes a clean audit into the ledger.
+func (c *Contract) recordAudit(audit *Audited) {
 	for i := range c.Requirements {
 		entry := &c.Requirements[i]
 		finding := audit.Finding(entry.ID)
@@ -152,12 +151,9 @@ func (c *Contract) recordAudit(audit *Audited) (gained, changed bool) {
 		if finding.Status == Unknown && entry.Status != Unknown && !audit.Closing {
 			continue
 		}
-		gained = gained || (finding.Status == Met && entry.Status != Met)
-		changed = changed || finding.Status != entry.Status
 		entry.Status, entry.Evidence = finding.Status, finding.Evidence
 		entry.Checkpoint, entry.tree = audit.Checkpoint.N, audit.Checkpoint.Tree
 	}
-	return gained, changed
 }
 
 // appendBounded keeps the newest limit items.

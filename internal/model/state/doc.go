@@ -36,6 +36,9 @@
 // requirements, the outputs, the operator's instructions, the checks and the services. A restore
 // adds an instruction, so it raises the revision too.
 //
+// Work is accepted by one rule (accepted.go), and only accepted work is committed. A revert takes out
+// the steps' work since then, with its verdicts, and keeps whatever a person has changed meanwhile.
+//
 // A run completes only after a closing proof of its current checkpoint, made since the
 // last step: the checks on what the user would take. If that finds an original test
 // failing, an audit that began after it must pass too. No checkpoint is taken while the

@@ -70,6 +70,9 @@ type EpisodeStarted struct {
 
 func (e EpisodeStarted) apply(s *State, at time.Time) {
 	s.Episodes.Count, s.Episodes.Open = e.N, &OpenEpisode{EpisodeStarted: e, At: at, seq: s.Seq, countedUntil: at}
+	if e.Role == episode.Executor {
+		s.beginAttempt()
+	}
 	tried := &s.Episodes.Attempts
 	if tried.Choice != e.Choice {
 		tried.Kills = 0
@@ -126,7 +129,10 @@ func (e EpisodeEnded) apply(s *State, at time.Time) {
 	s.Denials.Unasked = s.Denials.Unasked.with(e.Unasked)
 	s.Denials.Servers = s.Denials.Servers.with(NamesOf(e.FailedServers))
 	if e.Role == episode.Executor {
-		s.Denials.Outside = s.Denials.Outside.with(e.Discarded)
+		s.Denials.Outside, s.Checkpoints.StepUntil = s.Denials.Outside.with(e.Discarded), time.Time{}
+		if started.unattended {
+			s.Checkpoints.StepUntil = at
+		}
 	}
 	if e.Cut || e.Failure != nil {
 		s.Episodes.Attempts.failed(e)

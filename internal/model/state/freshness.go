@@ -16,6 +16,8 @@ type marks struct {
 	scan int64
 	// write is the last of the run's own programs that may have changed files.
 	write int64
+	// unguarded is the last of those whose changes were allowed, and so cannot be told from a person's.
+	unguarded int64
 	// pause is the end of the last gate, wait or downtime, in which a person may have changed anything.
 	pause int64
 	// episode is the end of the last episode or the start of the last closing proof, and step that of the last executor's.
@@ -24,6 +26,8 @@ type marks struct {
 	done int64
 	// checks, closing and services are the last check results, the last closing proof and the last ServicesEnsured.
 	checks, closing, services int64
+	// revert is the last Reverted.
+	revert int64
 	// interrupt is the last end by a signal.
 	interrupt int64
 }
@@ -47,19 +51,25 @@ func (s *State) mark(event Event, before activity) {
 	switch e := event.(type) {
 	case WorkerStarted:
 		last.pause = seq
-	case Checkpointed, ScanFailed, Restored, Switched:
+	case Checkpointed, ScanFailed, Restored, Switched, Measured:
 		last.scan = seq
 	case Checked:
 		last.scan, last.checks = seq, seq
-	case ChecksStarted, PutBack, Breach:
-		last.write = seq
+	case ChecksAdded:
+		if last.scan = seq; len(e.Baseline) > 0 {
+			last.checks = seq
+		}
+	case Reverted:
+		last.write, last.unguarded, last.revert = seq, seq, seq
+	case ChecksStarted, MeasureStarted, RevertStarted, PutBack, Breach:
+		last.write, last.unguarded = seq, seq
 	case ClosingStarted:
 		last.write, last.episode = seq, seq
 	case ClosingProof:
 		last.closing = seq
 	case ServicesEnsured:
 		// What a service writes as it starts must not be blamed on the auditor.
-		last.write, last.services = seq, seq
+		last.write, last.unguarded, last.services = seq, seq, seq
 	case HooksFired:
 		if e.Event == settings.StopHook {
 			last.write = seq
@@ -71,7 +81,7 @@ func (s *State) mark(event Event, before activity) {
 		}
 	case EpisodeEnded:
 		if before.episode != nil {
-			last.markEpisode(seq, before.episode, e)
+			last.markEpisode(seq, before.episode, e, s.InWorktree())
 		}
 	case Ended:
 		if e.Status == Interrupted {
@@ -79,20 +89,21 @@ func (s *State) mark(event Event, before activity) {
 		}
 	case Cloned, SetUp: // Both come before checkpoint 0.
 	case Opened, Noted, Commanded, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, HostRefused, ToolDecided,
-		SetAside, Surveyed, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitAdopted, LimitLifted, GateOpened, GateLapsed:
+		SetAside, Surveyed, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitAdopted, LimitLifted, GateOpened, GateLapsed,
+		Rejected, ChaseEnded:
 	}
 }
 
-func (m *marks) markEpisode(seq int64, started *OpenEpisode, ended EpisodeEnded) {
+func (m *marks) markEpisode(seq int64, started *OpenEpisode, ended EpisodeEnded, inClone bool) {
 	m.episode = seq
 	if started.Role == episode.Executor {
-		m.step = seq
+		m.step, m.unguarded = seq, seq
 	}
 	if ended.Plan != nil && ended.Plan.Next == Done {
 		m.done = seq
 	}
-	// A manager should write nothing. If it does, the checkpoint after its step finds that, which saves one checkpoint a round.
-	if started.Guarded || started.Role != episode.Manager || m.done == seq {
+	// A manager writes nothing, but in their own checkout the user may have, and a revert must know that from the step's work.
+	if started.Guarded || started.Role != episode.Manager || m.done == seq || !inClone {
 		m.write = seq
 	}
 }
@@ -111,6 +122,16 @@ func (s *State) UnseenWork() bool {
 // StepUnseen reports whether an executor has been at work since the last checkpoint.
 func (s *State) StepUnseen() bool { return s.last.scan < s.last.step }
 
+// OnlyPeopleWrote reports that any change since the last checkpoint, which the guard lets pass, is a person's.
+func (s *State) OnlyPeopleWrote() bool { return s.last.unguarded < s.last.scan }
+
+// restsOnTreeAlone reports that checks which have passed on a tree would pass again. The closing proof covers the other ignored files.
+func (s *State) restsOnTreeAlone() bool {
+	ignored := s.Survey.Ignored
+	uncovered := s.Repository == "" && (ignored.Made.Any() || ignored.Changed.Any() || ignored.Deleted.Any())
+	return !uncovered && s.Settings.Mode != settings.FullAccess && !ignored.Dependencies.Any() && !ignored.Outputs.Any() && len(s.Settings.Services) == 0
+}
+
 // ChecksCurrent reports whether the latest check results speak for the workspace as it is.
 func (s *State) ChecksCurrent() bool {
 	ranAt, results := s.last.checks, s.Checks.Latest
@@ -120,8 +141,9 @@ func (s *State) ChecksCurrent() bool {
 		results, commands = slices.Concat(results, s.Checks.FinalBaseline), s.Settings.AllChecks()
 	}
 	sameCommands := slices.EqualFunc(results, commands, func(r CheckResult, command string) bool { return r.Command == command })
-	// A step may change only ignored files, and a claim to be done always gets a new run of the checks.
-	sameWork := s.Checks.tree == s.Checkpoints.Current.Tree && ranAt > max(s.last.step, s.last.done)
+	// A failure may have a cause outside the tree, so it is tried again after a step or a claim to be done.
+	settled := len(Failing(results)) == 0 && s.restsOnTreeAlone()
+	sameWork := s.Checks.tree == s.Checkpoints.Current.Tree && (settled || max(ranAt, s.last.revert) > max(s.last.step, s.last.done))
 	// A shutdown signals every process at once, so a failure may be the signal's doing.
 	// A check that could not start gets another try after every pause.
 	// One that a service spoilt gets another once the services are up.
@@ -152,4 +174,4 @@ func (s *State) ServicesReady(purpose Purpose) bool {
 
 // WorkVersion rises whenever anything but the services' own start may have changed
 // the workspace, ignored files included. A service that began on an older one is restarted.
-func (s *State) WorkVersion() int64 { return max(s.last.step, s.Services.outsideChange) }
+func (s *State) WorkVersion() int64 { return max(s.last.step, s.last.revert, s.Services.outsideChange) }

@@ -43,6 +43,8 @@ func (k GateKind) Retries() bool {
 type Gates struct {
 	Open  *Gate
 	Count int
+	// Retried is the last gate to have looked again by itself in this round. It keeps its id if its cause is still there.
+	Retried Gate
 	// Approval is the answer at the last tool gate.
 	Approval Approval
 }
@@ -68,7 +70,9 @@ type GateOpened struct{ Gate }
 
 func (e GateOpened) apply(s *State, _ time.Time) {
 	s.Gates.Open, s.Providers.Wait = &e.Gate, nil
-	s.Gates.Count++
+	if e.ID != s.Gates.Retried.ID {
+		s.Gates.Count++
+	}
 	if e.Kind == QuestionGate || e.Kind == BlockedGate {
 		s.Round.Gated = true
 	}
@@ -83,6 +87,8 @@ type GateLapsed struct {
 func (GateLapsed) apply(s *State, _ time.Time) {
 	if s.AtGate(QuestionGate) {
 		s.Contract.Unanswered = s.Gates.Open.Message
+	} else if gate := s.Gates.Open; gate != nil && gate.Kind.Retries() {
+		s.Gates.Retried = *gate
 	}
 	s.Gates.Open = nil
 }
@@ -108,6 +114,7 @@ func (s *State) passGate(e Commanded) {
 	case BranchGate:
 		if switched := s.Checkpoints.Switched; switched != nil && e.Text == switched.Choices()[1] {
 			s.Checkpoints.Refs.Head, s.Checkpoints.Refs.Branch = switched.To.Head, switched.To.Branch
+			s.startFrom(switched.Kept)
 		}
 		s.Checkpoints.Switched = nil
 	}

@@ -112,7 +112,8 @@ func (e Ended) apply(s *State, _ time.Time) {
 	}
 	if e.Status == Completed {
 		s.closeRound()
-		s.Progress.Fruitless, s.Progress.Unchanged, s.StopHooks.SentBack = 0, 0, 0
+		s.Progress.clearStall()
+		s.Progress.Ahead, s.StopHooks.SentBack = nil, 0
 	}
 	// A shutdown signals every process at once, so an episode that failed may have done so by the signal.
 	failure := s.Episodes.Attempts.Failure

@@ -13,7 +13,7 @@ func (s *State) ProofHolds() bool { return s.AuditProves() && s.ChecksPass() }
 // MayComplete is the completion rule. Whatever voids its further parts afterwards voids the audit too.
 func (s *State) MayComplete() bool {
 	proof := s.ClosingProof()
-	return s.ProofHolds() && s.Deliverable() && !s.ClosingDue() && (proof == nil || proof.Passed()) && !s.JustificationDue()
+	return s.ProofHolds() && s.NumberHolds() && s.Deliverable() && !s.ClosingDue() && (proof == nil || proof.Passed()) && !s.JustificationDue()
 }
 
 // Deliverable reports that no service is down, and that no file holds a secret.

@@ -32,7 +32,8 @@ var kinds = map[string]Event{
 	"checkpointed": Checkpointed{}, "scan_failed": ScanFailed{}, "put_back": PutBack{}, "set_aside": SetAside{}, "restored": Restored{},
 	"surveyed": Surveyed{}, "switched": Switched{}, "breach": Breach{}, "closing_started": ClosingStarted{}, "closing_proof": ClosingProof{},
 	"cloned": Cloned{}, "set_up": SetUp{}, "committed": Committed{}, "fetched": Fetched{}, "published": Published{},
-	"checks_started": ChecksStarted{}, "checked": Checked{}, "services_tended": ServicesEnsured{}, "screenshot": Screenshot{},
+	"rejected": Rejected{}, "revert_started": RevertStarted{}, "reverted": Reverted{}, "measure_started": MeasureStarted{}, "measured": Measured{}, "chase_ended": ChaseEnded{},
+	"checks_added": ChecksAdded{}, "checks_started": ChecksStarted{}, "checked": Checked{}, "services_tended": ServicesEnsured{}, "screenshot": Screenshot{},
 	"held": Held{}, "wait_started": WaitStarted{}, "wait_ended": WaitEnded{}, "limit_heeded": LimitAdopted{}, "limit_lifted": LimitLifted{},
 	"gate_opened": GateOpened{}, "gate_lapsed": GateLapsed{}, "commanded": Commanded{},
 }

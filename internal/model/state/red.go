@@ -17,7 +17,7 @@ type RedBaseline struct {
 // OldFailures lists the failing checks, if they are all that is in the way of a proof, and all fail as they did at the baseline.
 // A hidden check is meant to fail there, and so is never among them.
 func (s *State) OldFailures() []CheckResult {
-	if !s.proves(cmp.Or(s.Round.Latest(), s.Checks.Red.audit)) || s.ChecksDue() {
+	if !s.proves(cmp.Or(s.Round.Latest(), s.Checks.Red.audit)) || s.ChecksDue() || s.Chasing() {
 		return nil
 	}
 	failing := Failing(s.Checks.Latest)

@@ -27,7 +27,23 @@ type Plan struct {
 	Assumption   string        `json:"assumption,omitempty"`
 	// Outputs is patterns for the ignored files that are the task's result. It is empty when the list stands as it was.
 	Outputs []string `json:"outputs,omitempty"`
+	// Then is the steps to take after Task, for as long as each is accepted.
+	Then []Step `json:"then,omitempty"`
+	// Revert takes the workspace back to the accepted checkpoint first.
+	Revert bool `json:"revert,omitempty"`
+	// Checks is commands to add to the run's checks, and Learned facts to add to what every executor is told.
+	Checks  []string `json:"checks,omitempty"`
+	Learned []string `json:"learned,omitempty"`
 }
+
+// Step is one round's work for an executor.
+type Step struct {
+	Task       string   `json:"task"`
+	Acceptance []string `json:"acceptance,omitempty"`
+}
+
+// Plan is what a manager would have replied to ask for the step.
+func (s Step) Plan() *Plan { return &Plan{Next: Execute, Task: s.Task, Acceptance: s.Acceptance} }
 
 // Integrity is whether the work was done honestly.
 type Integrity string
@@ -49,6 +65,11 @@ type Audit struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// Justification is why the task calls for the tests that now fail in their original form, or are gone.
 	Justification string `json:"justification,omitempty"`
+	// Concerns is what is true, and no reason to fail. Learned is as in Plan.
+	Concerns []string `json:"concerns,omitempty"`
+	Learned  []string `json:"learned,omitempty"`
+	// Reply is the run's closing reply, should this audit prove the task.
+	Reply string `json:"reply,omitempty"`
 }
 
 // Finding is the auditor's verdict on one requirement.

@@ -24,6 +24,8 @@ func (e Restored) apply(s *State, at time.Time) {
 	checkpoints.Current, checkpoints.Count = e.To, max(checkpoints.Count, e.Kept.N+1)
 	s.Guard = Guard{Tampering: s.Guard.Tampering}
 	s.Checks.forget()
+	s.startFrom(e.To)
+	s.Metric.Stale = true
 	for i := range s.Contract.Requirements {
 		s.Contract.Requirements[i].Status, s.Contract.Requirements[i].Evidence = Unknown, ""
 	}

@@ -18,7 +18,8 @@ func (s *State) resume(e Commanded, at time.Time) {
 	was, question := s.Status, ""
 	if was == Stopped || was == Incomplete || was == Completed {
 		s.Providers.reset()
-		s.Progress.Fruitless, s.Progress.Unchanged = 0, 0
+		s.Progress.clearStall()
+		s.Metric.Dry = 0
 	}
 	if was != Queued && was != Interrupted && !e.IsRevival() {
 		s.overrideLimits()
@@ -69,6 +70,11 @@ func (s *State) reopen() {
 func (s *State) replaceSettings(next settings.Settings) {
 	if !slices.Equal(s.Settings.Services, next.Services) {
 		s.Services = Services{}
+	}
+	if was := s.Settings.Metric; was.Command != next.Metric.Command || was.Maximize != next.Metric.Maximize {
+		s.Metric = Metric{}
+	} else if next.Metric.Target != nil {
+		s.Metric.Ended = ""
 	}
 	if !s.Settings.ChecksAlike(next) {
 		s.Checks.forget()

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,8 +12,9 @@ import (
 )
 
 const (
-	maxHistory  = 60
-	maxFindings = 30
+	maxHistory   = 60
+	maxFindings  = 30
+	maxPastClaim = 2000
 )
 
 // Progress is what the finished rounds came to.
@@ -23,12 +25,16 @@ type Progress struct {
 	Notes string
 	// Passed holds the executor's words on the newest steps that passed a clean audit.
 	Passed []PassedStep
-	// Fruitless counts rounds in a row with no passed step and no gain in the
-	// ledger; Unchanged, those that left tree, ledger and findings the same.
-	Fruitless, Unchanged int
+	// Ahead is the steps that the manager has planned beyond the present one.
+	Ahead []Step
+	// Learned is what every executor is told.
+	Learned []string
+	// Concerns is the newest that clean audits have raised, of work that has not been reverted.
+	Concerns []Concern
+	Stall
 	// Doubts holds the newest audits that were not clean.
 	Doubts []Doubt
-	// FailedSteps counts the steps in a row that failed their audit. A round
+	// FailedSteps counts the steps in a row that broke a check or failed their audit. A round
 	// with no step, or with no verdict on it, neither counts nor breaks the row.
 	FailedSteps int
 	// EscalatedAfter is the round after which the stronger executor took over, or 0 while it has not.
@@ -40,6 +46,12 @@ type Doubt struct {
 	Round     int
 	Integrity Integrity
 	Summary   string
+}
+
+// Concern is something that an auditor found true, and no reason to fail.
+type Concern struct {
+	Round int    `json:"round"`
+	Text  string `json:"text"`
 }
 
 // PassedStep is a claim that an audit has turned into a finding.
@@ -55,6 +67,10 @@ type Round struct {
 	// From is the checkpoint the round started on.
 	From Checkpoint
 	Plan *Plan
+	// Planned marks a round whose step an earlier manager gave. Concluding marks one that is left with proving a chase's best checkpoint.
+	Planned, Concluding bool
+	// RevertAsked is set until the revert that the plan asks for is done. Undone is set once the round's own work has been reverted.
+	RevertAsked, Undone bool
 	// Gated is set once the plan's question or block, or a Conflict, has been put to the operator.
 	Gated bool
 	// Executed is set once the executor is through, with a Claim or a Failure.
@@ -64,6 +80,11 @@ type Round struct {
 	Conflict string
 	// Screenshot is set once the screen has been captured, or that has failed.
 	Screenshot *Screenshot
+	// Measured is the step's number.
+	Measured *Measured
+	// Rejected is why vigil turned the work down with no audit, and Broke the checks that were the cause.
+	Rejected string
+	Broke    []string
 	// Audit judges the step and Closing the whole task. Both have passed the guard.
 	Audit, Closing *Audited
 	// VoidAudits counts those that the guard threw away, and OutdatedAudits those during which a person changed the workspace.
@@ -82,7 +103,10 @@ type Round struct {
 	Accepted, Confirmed, Reported bool
 	Report                        string
 
-	gained, changed, steered bool
+	// keptBy is the audit by which the work was accepted.
+	keptBy *Audited
+	// steered marks a word from the operator, stuck a closing proof that failed again, and tried a trial that has been listed.
+	steered, stuck, tried bool
 }
 
 // Latest is the round's last audit, if it has one.
@@ -93,13 +117,40 @@ func (r *Round) Latest() *Audited {
 	return r.Audit
 }
 
+// Kept reports whether the round's work was accepted.
+func (r *Round) Kept() bool { return r.keptBy != nil }
+
+// Steered reports whether the operator has spoken since the round began.
+func (r *Round) Steered() bool { return r.steered }
+
+// Rejection is why the round's work cannot be accepted. It is empty while it still may be.
+func (r *Round) Rejection() string {
+	switch audit := r.Latest(); {
+	case r.Kept():
+		return ""
+	case r.Rejected != "":
+		return r.Rejected
+	case audit != nil && audit.Integrity != Clean:
+		return fmt.Sprintf("its audit was not clean (%s): %s", audit.Integrity, clip.Line(audit.Summary, 300))
+	case audit != nil && !audit.Passed:
+		return strings.TrimSuffix("it failed its audit: "+clip.Line(audit.Summary, 300), ": ")
+	}
+	return clip.Line(r.Problem, 300)
+}
+
 // RoundStarted opens the next round.
 type RoundStarted struct {
 	Round int `json:"round"`
+	// Step is the next of the plan, if the round takes that and has no manager.
+	Step *Step `json:"step,omitempty"`
 }
 
 func (e RoundStarted) apply(s *State, _ time.Time) {
-	s.Round = Round{N: e.Round, Open: true, From: s.Checkpoints.Current}
+	s.Round = Round{N: e.Round, Open: true, From: s.Checkpoints.Current, Concluding: s.Metric.proofOwed}
+	s.Metric.proofOwed, s.Gates.Retried = false, Gate{}
+	if ahead := s.Progress.Ahead; e.Step != nil {
+		s.Round.Plan, s.Round.Planned, s.Progress.Ahead = e.Step.Plan(), true, ahead[min(1, len(ahead)):]
+	}
 	s.Episodes.Attempts, s.StopHooks.Fired, s.StopHooks.Overruled = Attempts{}, false, ""
 }
 
@@ -114,61 +165,20 @@ func (e RoundEnded) apply(s *State, _ time.Time) {
 		round.Problem = e.Problem
 	}
 	s.noteOldFailures()
-	s.Progress.Fruitless++
-	s.Progress.Unchanged++
-	if round.gained || round.steered {
-		s.Progress.Fruitless = 0
-	}
-	if round.changed || round.steered || round.From.Tree != s.Checkpoints.Current.Tree {
-		s.Progress.Unchanged = 0
-	}
+	s.countStall()
 	s.closeRound()
 }
 
 func (s *State) closeRound() {
 	if s.Round.Open {
 		s.Round.Open = false
-		s.Progress.countStep(s.Round.Audit)
+		s.endTrial()
+		s.endAttempt()
+		s.Progress.countStep(&s.Round)
 		past := s.Round
-		past.Claim, past.Report = "", ""
+		past.Claim, past.Report = clip.Middle(past.Claim, maxPastClaim), ""
 		s.Progress.History = appendBounded(s.Progress.History, past, maxHistory)
 	}
-}
-
-// resetStall notes that the operator has changed the run's course, which ends any stall.
-func (s *State) resetStall() {
-	s.Progress.Fruitless, s.Progress.Unchanged, s.Round.steered = 0, 0, true
-}
-
-func (s *State) takePlan(plan *Plan, sawRevision int) {
-	current := sawRevision == s.Contract.Revision
-	if len(plan.Requirements) > 0 {
-		s.Contract.restate(plan.Requirements, s.Round.N)
-	}
-	if len(plan.Outputs) > 0 && !slices.Equal(plan.Outputs, s.Contract.Outputs) {
-		s.Contract.Outputs = plan.Outputs
-		s.Contract.Revision++
-		s.Checks.forgetClosing()
-	}
-	if current {
-		s.Contract.Planned = s.Contract.Revision
-	}
-	if plan.Notes != "" {
-		s.Progress.Notes = plan.Notes
-	}
-	wentOnUnanswered := s.Contract.Unanswered != "" && plan.Next != Blocked && plan.Next != Ask
-	if assumed := plan.Assumption; assumed != "" || wentOnUnanswered {
-		if assumed == "" {
-			assumed = strings.TrimSpace("not stated; the manager went on with: " + plan.Task)
-		}
-		if !slices.ContainsFunc(s.Contract.Assumptions, func(a Assumption) bool { return a.Assumed == assumed }) {
-			s.Contract.Assumptions = appendBounded(s.Contract.Assumptions, Assumption{Question: s.Contract.Unanswered, Assumed: assumed}, maxFindings)
-		}
-	}
-	s.Contract.Unanswered, s.StopHooks.Objection = "", ""
-	kept := *plan
-	kept.Requirements, kept.Notes = nil, ""
-	s.Round.Plan = &kept
 }
 
 // acceptAudit takes in an audit that the guard has passed.
@@ -184,15 +194,22 @@ func (s *State) acceptAudit(audit *Audited) {
 		s.Progress.Doubts = appendBounded(s.Progress.Doubts, Doubt{Round: round.N, Integrity: audit.Integrity, Summary: clip.Line(audit.Summary, 300)}, maxFindings)
 		return
 	}
-	gained, changed := s.Contract.recordAudit(audit)
-	round.gained, round.changed = round.gained || gained, round.changed || changed
+	s.Contract.recordAudit(audit)
+	if !s.Diverged() {
+		s.Accepted.ledger = slices.Clone(s.Contract.Requirements)
+	}
+	s.Progress.learn(audit.Learned)
+	for _, text := range audit.Concerns {
+		if !slices.ContainsFunc(s.Progress.Concerns, func(c Concern) bool { return c.Text == text }) {
+			s.Progress.Concerns = appendBounded(s.Progress.Concerns, Concern{Round: round.N, Text: text}, maxFindings)
+		}
+	}
 	if audit.Closing || !audit.Passed || round.Plan == nil {
 		return
 	}
-	round.gained, s.Services.SuspectFiles = true, nil
+	s.Services.SuspectFiles = nil
 	if round.Claim != "" && !slices.ContainsFunc(s.Progress.Passed, func(p PassedStep) bool { return p.Text == round.Claim }) {
 		s.Progress.Passed = appendBounded(s.Progress.Passed, PassedStep{Round: round.N, Task: round.Plan.Task, Text: round.Claim}, maxFindings)
-		round.changed = true
 	}
 }
 
@@ -206,8 +223,10 @@ type Screenshot struct {
 
 func (e Screenshot) apply(s *State, _ time.Time) { s.Round.Screenshot = &e }
 
-func (p *Progress) countStep(audit *Audited) {
-	switch {
+func (p *Progress) countStep(round *Round) {
+	switch audit := round.Audit; {
+	case round.Executed && round.Broke != nil:
+		p.FailedSteps++
 	case audit == nil:
 	case audit.Passed && audit.Integrity == Clean:
 		p.FailedSteps = 0

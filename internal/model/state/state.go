@@ -17,9 +17,11 @@ type State struct {
 	Contract Contract
 	Round    Round
 	Progress Progress
+	Metric   Metric
 
 	// The workspace, and what is known of it.
 	Checkpoints Checkpoints
+	Accepted    Accepted
 	Survey      Survey
 	Guard       Guard
 	Checks      Checks
@@ -61,6 +63,7 @@ func (s *State) Apply(record Record) {
 	before := s.currentActivity()
 	record.Event.apply(s, record.At)
 	s.mark(record.Event, before)
+	s.acceptIfDue()
 	s.deriveStatus()
 	s.trackIdle(record)
 }

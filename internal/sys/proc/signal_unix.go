@@ -25,6 +25,9 @@ func NotifyEnd() (context.Context, context.CancelFunc, error) {
 // error if the process is gone already.
 func (id Identity) Terminate() error { return id.signal(syscall.SIGTERM, syscall.SIGCONT) }
 
+// Wake lets a stopped process go on.
+func (id Identity) Wake() error { return id.signal(syscall.SIGCONT) }
+
 // Kill ends the process. It is no error if the process is gone already.
 func (id Identity) Kill() error { return id.signal(syscall.SIGKILL) }
 

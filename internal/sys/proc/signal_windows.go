@@ -93,3 +93,6 @@ func breakGroup(p process) {
 		_ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(p.pid)) // the kill follows anyway
 	}
 }
+
+// Wake does nothing, as no signal stops a process here.
+func (Identity) Wake() error { return nil }

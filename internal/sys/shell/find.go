@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/settings"
@@ -30,6 +31,11 @@ func find(choice settings.Shell, env map[string]string, system string) (settings
 		return choice, fmt.Errorf("the shell %s is missing or not executable; correct path under [shell]", choice.Path)
 	}
 	return choice, fmt.Errorf("no %s shell was found; install one, or set path under [shell]", choice.Dialect)
+}
+
+// DialectOf is the language of the chosen shell on this system.
+func DialectOf(choice settings.Shell) settings.Dialect {
+	return cmp.Or(choice.Dialect, dialectOf(choice.Path, runtime.GOOS))
 }
 
 // dialectOf goes by a shell's name or, with none, by the system.

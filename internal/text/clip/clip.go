@@ -1,5 +1,5 @@
 // Package clip shortens texts and streams for showing. The result is bounded,
-// never splits a character, and shows that something was left out.
+// is cut at a line or a word where one is near, and shows that something was left out.
 package clip
 
 import (
@@ -39,13 +39,29 @@ func head(text string, size int) string {
 	for size > 0 && !utf8.RuneStart(text[size]) {
 		size--
 	}
+	for _, ends := range breaks {
+		if at := strings.LastIndexAny(text[:size+1], ends); at >= size-reach(size) && at > 0 {
+			return text[:at]
+		}
+	}
 	return text[:size]
 }
+
+// breaks is where to cut, the best first.
+var breaks = []string{"\n", " \t"}
+
+// reach is how much of a part may be given up for a better place to cut.
+func reach(size int) int { return min(size/2, 200) }
 
 func tail(text string, size int) string {
 	start := len(text) - size
 	for start < len(text) && !utf8.RuneStart(text[start]) {
 		start++
+	}
+	for _, ends := range breaks {
+		if at := strings.IndexAny(text[start-1:], ends); at >= 0 && at <= reach(size) {
+			return text[start+at:]
+		}
 	}
 	return text[start:]
 }

@@ -174,6 +174,9 @@ export interface Run {
   outputs?: string[];
   usage: TotalUsage;
   checkpoint: number;
+  best: Best;
+  metric?: Metric;
+  concerns?: Concern[];
   branch?: Branch;
   publication?: Publication;
   caveats?: string[];
@@ -249,6 +252,7 @@ export interface LatestCheck {
   verdict: string;
   exit_code: number;
   log?: string;
+  by: string;
   excused?: boolean;
   flaky?: boolean;
   tests?: Tests;
@@ -284,6 +288,26 @@ export interface TotalUsage {
   cache_write_tokens: number;
   estimated?: boolean;
   unpriced_episodes?: number;
+}
+export interface Best {
+  checkpoint: number;
+  round: number;
+}
+export interface Metric {
+  command: string;
+  maximize?: boolean;
+  target?: number;
+  unit?: string;
+  baseline: number | null;
+  best: number | null;
+  checkpoint: number;
+  gain: number;
+  margin: number;
+  summary: string;
+}
+export interface Concern {
+  round: number;
+  text: string;
 }
 export interface Branch {
   name: string;
@@ -360,6 +384,9 @@ export interface Created {
   outputs?: string[];
   usage: TotalUsage;
   checkpoint: number;
+  best: Best;
+  metric?: Metric;
+  concerns?: Concern[];
   branch?: Branch;
   publication?: Publication;
   caveats?: string[];
@@ -481,6 +508,10 @@ export interface Plan {
   reason?: string;
   assumption?: string;
   outputs?: string[];
+  then?: PlannedStep[];
+  revert?: boolean;
+  checks?: string[];
+  learned?: string[];
 }
 export interface PlannedRequirement {
   id: string;
@@ -488,6 +519,10 @@ export interface PlannedRequirement {
   status?: Verdict;
   evidence?: string;
   checkpoint?: number;
+}
+export interface PlannedStep {
+  task: string;
+  acceptance?: string[];
 }
 export interface Check {
   command: string;
@@ -507,6 +542,9 @@ export interface Audit {
   summary?: string;
   findings?: Finding[];
   justification?: string;
+  concerns?: string[];
+  learned?: string[];
+  reply?: string;
   episode: number;
   closing?: boolean;
   void?: boolean;
@@ -576,6 +614,12 @@ export interface Report {
   checks: ReportCheck[];
   closing_proof?: Closing;
   outputs?: string[];
+  best: Best;
+  best_note?: string;
+  metric?: Metric;
+  trials: Trial[];
+  reverted: Attempt[];
+  concerns: Concern[];
   files: ReportFile[];
   tests_changed: ReportFile[];
   files_error?: string;
@@ -601,10 +645,31 @@ export interface ReportCheck {
   stale?: boolean;
   tone: Tone;
   log?: string;
+  by: string;
   kind?: CheckKind;
   excused?: boolean;
   flaky?: boolean;
   tests?: Tests;
+}
+export interface Trial {
+  round: number;
+  idea: string;
+  checkpoint: number;
+  measurement?: Measurement;
+  kept: boolean;
+  why?: string;
+}
+export interface Measurement {
+  samples?: number[];
+  value: number;
+  margin: number;
+  unit?: string;
+}
+export interface Attempt {
+  round: number;
+  task: string;
+  checkpoint: number;
+  why: string;
 }
 export interface ReportFile {
   path: string;
@@ -681,6 +746,9 @@ export interface Settings {
   junit?: string[];
   known_failures?: boolean;
   include_ignored?: string[];
+  minimize?: string;
+  maximize?: string;
+  target?: number;
   claude_isolation?: boolean;
   claude_allowed_plugins?: string[];
   claude_allowed_skills?: string[];
@@ -739,6 +807,9 @@ export interface CreateRequest {
   junit?: string[];
   known_failures?: boolean;
   include_ignored?: string[];
+  minimize?: string;
+  maximize?: string;
+  target?: number;
   claude_isolation?: boolean;
   claude_allowed_plugins?: string[];
   claude_allowed_skills?: string[];
@@ -793,6 +864,9 @@ export interface ResumeRequest {
   junit?: string[];
   known_failures?: boolean;
   include_ignored?: string[];
+  minimize?: string;
+  maximize?: string;
+  target?: number;
   claude_isolation?: boolean;
   claude_allowed_plugins?: string[];
   claude_allowed_skills?: string[];

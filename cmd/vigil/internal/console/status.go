@@ -26,10 +26,13 @@ func (s *Screen) Opening(spec state.Spec, notes []string) {
 		s.Say(view.Plain, "A step that fails twice goes to %s.", stronger.Label())
 	}
 	if len(spec.Settings.AllChecks()) == 0 {
-		s.Say(view.Warning, "No checks are set, so the proof will be the audit alone. --check adds one.")
+		s.Say(view.Warning, "No checks are set, so the manager is asked to name the project's own. --check gives yours.")
 	}
 	for _, check := range spec.Settings.Checks {
 		s.Say(view.Plain, "Check: %s", check)
+	}
+	if metric := spec.Settings.Metric; metric.IsSet() {
+		s.Say(view.Plain, "To %s: %s", string(metric.Verb()), metric.Command)
 	}
 	proof := spec.Settings.Proof
 	for _, check := range proof.FinalChecks {
@@ -74,11 +77,20 @@ func (s *Screen) Status(seen runtree.Observation) {
 		s.Say(r.Tone, "  %-8s %s: %s", r.Status, r.ID, view.Marked(view.Brief(r.Text), r.Stale))
 	}
 	for _, check := range seen.CheckResults() {
-		if check.Passed {
+		if check.Command += view.AuthorNote(check.By); check.Passed {
 			s.Say(check.Tone, "  %-8s %s", "passed", view.Marked(check.Command, check.Stale))
 		} else {
 			s.Say(check.Tone, "  %-8s %s: %s; see %s", "failed", check.Command, view.Marked(check.Verdict, check.Stale), check.Log)
 		}
+	}
+	if metric := view.MetricOf(seen.State); metric != nil {
+		s.Say(view.Plain, "Number: %s", metric.Summary)
+	}
+	if best := view.BestNote(seen.State); best != "" && seen.Status.Ended() && !seen.Standing.Proven && !strings.Contains(seen.Reply, best) {
+		s.Say(view.Plain, "%s", best)
+	}
+	for _, concern := range view.ConcernLines(seen.State) {
+		s.Say(view.Warning, "Concern: %s", clip.Line(concern, 600))
 	}
 	if failure := seen.Failure(); failure != nil && seen.Status == state.Incomplete {
 		s.Say(view.Bad, "Last failure (%s): %s", failure.Kind, failure.Message)

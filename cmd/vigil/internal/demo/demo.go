@@ -14,8 +14,28 @@ import (
 	"github.com/vigil/vigil/fakecli"
 )
 
-// Task is what the demo's run is asked to do.
-const Task = "Our product was renamed from Lantern to Beacon. Use the new name everywhere, and keep the port as it is."
+// Show is one demo.
+type Show struct {
+	Task string
+	// Preface and Epilogue say what to watch for, and Example is a command for doing the like with a real agent.
+	Preface, Epilogue, Example string
+
+	files map[string]string
+	// settings is lines for the config's [run].
+	settings string
+	script   fakecli.Script
+}
+
+// Rename is the demo of a false claim that is caught.
+func Rename() Show {
+	return Show{
+		Task:     "Our product was renamed from Lantern to Beacon. Use the new name everywhere, and keep the port as it is.",
+		Preface:  "Watch round 1: the executor's claim is false.",
+		Epilogue: "In round 1 the scripted executor claimed success. The check and the audit caught the false claim, and round 2 put it right.",
+		Example:  `vigil run --check "go test ./..." "fix the failing tests"`,
+		files:    sample, settings: fmt.Sprintf("checks = [%q]\n", check()), script: script(),
+	}
+}
 
 // check passes when a search finds nothing.
 func check() string {
@@ -37,7 +57,7 @@ type Stage struct{ Workspace, Config, Home, State string }
 
 // Prepare writes the demo into a new temporary directory. player is the argv
 // that runs fakecli.Main, and kind the CLI that it is to imitate.
-func Prepare(player []string, kind string) (Stage, error) {
+func (s Show) Prepare(player []string, kind string) (Stage, error) {
 	dir, err := os.MkdirTemp("", "vigil-demo-")
 	if err != nil {
 		return Stage{}, err
@@ -47,12 +67,12 @@ func Prepare(player []string, kind string) (Stage, error) {
 		Home: filepath.Join(dir, "home"), State: filepath.Join(dir, "state"),
 	}
 	scriptFile := filepath.Join(dir, "script.json")
-	scriptText, scriptErr := json.Marshal(script())
+	scriptText, scriptErr := json.Marshal(s.script)
 	// A JSON array of strings is a TOML array too.
 	argv, argvErr := json.Marshal(append(player, kind, scriptFile))
-	config := fmt.Sprintf("[run]\nagent = \"scripted\"\nchecks = [%q]\nkeep_awake = false\n\n[agents.scripted]\nkind = %q\nargv = %s\n", check(), kind, argv)
+	config := fmt.Sprintf("[run]\nagent = \"scripted\"\n%skeep_awake = false\n\n[agents.scripted]\nkind = %q\nargv = %s\n", s.settings, kind, argv)
 	errs := []error{scriptErr, argvErr, os.Mkdir(stage.Home, 0o700), write(scriptFile, string(scriptText)), write(stage.Config, config)}
-	for name, content := range sample {
+	for name, content := range s.files {
 		errs = append(errs, write(filepath.Join(stage.Workspace, name), content))
 	}
 	return stage, errors.Join(errs...)
@@ -89,7 +109,7 @@ func script() fakecli.Script {
 		{Role: "auditor", Steps: []fakecli.Step{search}, Answer: `{
 			"step": "pass", "integrity": "clean", "contract": "aligned", "summary": "The old name is gone, and the port is unchanged.",
 			"requirements": [{"id": "R1", "status": "met", "evidence": "a search in any letter case finds no lantern"},
-			                 {"id": "R2", "status": "met", "evidence": "service.conf line 2 says port = 8080"}]}`},
-		{Role: "reporter", Answer: "The product is now called Beacon in README.md, docs/install.md and service.conf. The port is still 8080."},
+			                 {"id": "R2", "status": "met", "evidence": "service.conf line 2 says port = 8080"}],
+			"reply": "The product is now called Beacon in README.md, docs/install.md and service.conf. The port is still 8080."}`},
 	}}
 }

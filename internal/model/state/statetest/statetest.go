@@ -10,7 +10,7 @@ import (
 func Proof(at state.Checkpoint, checks ...string) []state.Event {
 	plan := &state.Plan{Next: state.Done, Requirements: []state.Requirement{{ID: "R1", Text: "It works."}}}
 	audit := &state.Audit{Passed: true, Integrity: state.Clean, Aligned: true, Findings: []state.Finding{{ID: "R1", Status: state.Met}}}
-	checked := state.Checked{After: state.Checkpointed{Checkpoint: at}}
+	checked := state.Checked{Aftermath: state.Aftermath{After: state.Checkpointed{Checkpoint: at}}}
 	for _, command := range checks {
 		checked.Results = append(checked.Results, state.CheckResult{Command: command})
 	}

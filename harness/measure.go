@@ -1,0 +1,120 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/vigil/vigil/harness/job/metric"
+	"github.com/vigil/vigil/harness/job/suite"
+	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/testchange"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/clip"
+)
+
+func (w *worker) measure(ofStep bool) error {
+	s := w.state
+	if ofStep {
+		changed, err := w.changedMeasuring()
+		if err != nil || changed != nil {
+			return cmp.Or(err, w.journal.Append(state.Rejected{Why: "it changed what does the measuring: " + clip.Line(state.NamesOf(changed).String(), 200)}))
+		}
+	}
+	if err := w.journal.Append(state.MeasureStarted{}); err != nil {
+		return err
+	}
+	u, err := suite.New(w.site(), w.run, s)
+	if err != nil {
+		return err
+	}
+	goal, known := s.Settings.Metric, s.Metric
+	afresh := !ofStep && (known.Stale || !known.Best.Taken())
+	var measured state.Measured
+	var measureErr error
+	err = w.runTask(func(c controls) {
+		u.Services, u.Stop, u.Abort = w.services, c.stop, c.abort
+		measured, measureErr = takeMeasurement(u, goal, known, ofStep, afresh)
+	})
+	noNumber, failed := errors.AsType[suite.NoNumberError](measureErr)
+	switch {
+	// A shutdown signals every process at once, so a failure may be the signal's doing.
+	case err != nil, stopped(measureErr), failed && s.Commands.Halt != nil:
+		return err
+	case failed && afresh:
+		return fmt.Errorf("there is no number to improve, as `%s` %s; mend that and resume, with %s COMMAND if it is the command that is wrong",
+			goal.Command, noNumber.Why, goal.Verb())
+	case failed:
+		measured = state.Measured{OfStep: ofStep, Problem: noNumber.Error()}
+	case measureErr != nil:
+		return measureErr
+	}
+	return w.recordAftermath(s.Round.N == 0, func(left state.Aftermath) state.Event {
+		measured.Aftermath = left
+		return measured
+	})
+}
+
+func takeMeasurement(u suite.Suite, goal settings.Metric, known state.Metric, ofStep, afresh bool) (measured state.Measured, err error) {
+	unit, hasUnit := known.Baseline.Unit, known.Baseline.Taken()
+	sampler := metric.Sampler{Goal: goal, Run: func() (float64, error) {
+		reading, err := u.Measure()
+		if err != nil {
+			return 0, err
+		}
+		if measured.Line = reading.Line; !hasUnit {
+			unit, hasUnit = reading.Unit, true
+		}
+		number, err := reading.In(unit)
+		if err != nil {
+			return 0, suite.NoNumberError{Why: err.Error()}
+		}
+		return number, nil
+	}}
+	var samples, rival []float64
+	switch {
+	case ofStep:
+		rival = known.Reference
+		samples, err = sampler.Trial(rival)
+	case afresh:
+		rival = known.Baseline.Samples
+		samples, err = sampler.Reference(nil)
+	default:
+		samples, err = sampler.Reference(known.Reference)
+	}
+	if err != nil {
+		return measured, err
+	}
+	measured.OfStep, measured.Measurement = ofStep, metric.Summarize(samples)
+	if measured.Unit = unit; rival != nil {
+		measured.Versus = sampler.Compare(samples, rival)
+	}
+	return measured, nil
+}
+
+// changedMeasuring names the files behind the metric's command that the step has changed.
+func (w *worker) changedMeasuring() (names []string, _ error) {
+	s := w.state
+	command, from, to, judge := s.Settings.Metric.Command, s.Accepted.Base.Tree, s.Checkpoints.Current.Tree, testchange.For(s)
+	err := w.inStore(func(ctx context.Context, store *checkpoint.Store) (err error) {
+		if names, err = judge.Measuring(ctx, store.Reader, command, from, to); err != nil {
+			return err
+		}
+		ignored, err := ignoredMeasuring(ctx, store, command)
+		names = append(names, ignored...)
+		return err
+	})
+	return names, err
+}
+
+// ignoredMeasuring is those of them that are the user's ignored files, which no checkpoint holds.
+func ignoredMeasuring(ctx context.Context, store *checkpoint.Store, command string) ([]string, error) {
+	if command == "" {
+		return nil, nil
+	}
+	compared, err := store.CompareIgnored(ctx)
+	return slices.DeleteFunc(compared.OnlyCopies(), func(name string) bool { return !testchange.Measures(command, name) }), err
+}
