@@ -5,6 +5,7 @@ import { capitalize, count, choiceLabel } from "../../lib/format";
 import { checkLook, outOfDate, requirementLook, runLook } from "../../ui/looks";
 import { Line } from "../../ui/Line";
 import { Pending } from "../../ui/Pending";
+import { Judgements } from "./Judgements";
 import { ListPart, Part, type Entry } from "./Part";
 import { Spending } from "./Spending";
 
@@ -38,7 +39,7 @@ function checkEntry(check: ReportCheck): Entry {
   return {
     look,
     text: <span class="mono">{check.command}</span>,
-    note: (kind ? `${kind} check, ` : "") + look.label + history,
+    note: (check.by === "manager" ? "the manager's, " : "") + (kind ? `${kind} check, ` : "") + look.label + history,
     detail:
       tests &&
       `${count(tests.passed, "test")} passed: ${tests.fixed} fixed, ${tests.added} added, ${tests.still_failing?.count ?? 0} still failing`,
@@ -64,6 +65,7 @@ export function ReportBody({ report }: { report: Report }) {
       {report.failure && !report.why.includes(report.failure.message) && (
         <blockquote class="plain">{report.failure.message}</blockquote>
       )}
+      {report.best_note && <p>{report.best_note}</p>}
       {report.branch && (
         <p>
           The work is on the branch <code>{report.branch}</code> in {report.repository}.
@@ -91,6 +93,7 @@ export function ReportBody({ report }: { report: Report }) {
         none="None were set, so the audit alone is the proof."
         entries={report.checks.map(checkEntry)}
       />
+      <Judgements report={report} />
       {report.warnings.length > 0 && (
         <ListPart title="Warnings" entries={report.warnings.map((text) => ({ look: caution, text }))} />
       )}
