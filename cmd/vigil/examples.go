@@ -48,7 +48,8 @@ var examples = map[string][]example{
 	"abort": {{"End a run with no grace for its agent", `vigil abort k3f`}},
 	"diff": {
 		{"Read all that a run has changed", `vigil diff k3f`},
-		{"List the files, and then read one", `vigil diff k3f --stat; vigil diff k3f src/cart.go`},
+		{"List the files that it changed", `vigil diff k3f --stat`},
+		{"Read one of them", `vigil diff k3f src/cart.go`},
 		{"Apply one round's changes somewhere else", `vigil diff k3f --round 2 | git apply`},
 	},
 	"restore": {
