@@ -62,7 +62,7 @@ func (w *worker) addChecks() error {
 	}
 	for _, result := range results {
 		// Nobody could take such a check away again before the morning. A script that the run has made is missing only at the baseline.
-		if result.TimedOut || (result.NotStarted != "" && !(added.InCopy && result.InWorkspace)) {
+		if madeSince := added.InCopy && result.InWorkspace; result.TimedOut || (result.NotStarted != "" && !madeSince) {
 			added.Refused = append(added.Refused, state.RefusedCheck{Command: result.Command, Why: "it " + result.Verdict()})
 		} else {
 			added.Baseline = append(added.Baseline, result)

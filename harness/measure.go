@@ -19,7 +19,7 @@ import (
 func (w *worker) measure(ofStep bool) error {
 	s := w.state
 	if ofStep {
-		changed, err := w.changedMeasuring()
+		changed, err := w.changedMeasuring(s.Accepted.Base.Tree)
 		if err != nil || changed != nil {
 			return cmp.Or(err, w.journal.Append(state.Rejected{Why: "it changed what does the measuring: " + clip.Line(state.NamesOf(changed).String(), 200)}))
 		}
@@ -33,6 +33,15 @@ func (w *worker) measure(ofStep bool) error {
 	}
 	goal, known := s.Settings.Metric, s.Metric
 	afresh := !ofStep && (known.Stale || !known.Best.Taken())
+	if afresh && known.Baseline.Taken() {
+		// If the operator has changed what measures, the old numbers say nothing.
+		changed, err := w.changedMeasuring(known.BaselineTree)
+		if err != nil {
+			return err
+		} else if changed != nil {
+			known = state.Metric{}
+		}
+	}
 	var measured state.Measured
 	var measureErr error
 	err = w.runTask(func(c controls) {
@@ -83,7 +92,10 @@ func takeMeasurement(u suite.Suite, goal settings.Metric, known state.Metric, of
 		rival = known.Baseline.Samples
 		samples, err = sampler.Reference(nil)
 	default:
-		samples, err = sampler.Reference(known.Reference)
+		// A trial has to beat the best in any case, so a slower reference could only let noise through.
+		if samples, err = sampler.Reference(known.Reference); err == nil && sampler.Compare(samples, known.Best.Samples) == state.Worse {
+			samples = known.Best.Samples
+		}
 	}
 	if err != nil {
 		return measured, err
@@ -95,10 +107,29 @@ func takeMeasurement(u suite.Suite, goal settings.Metric, known state.Metric, of
 	return measured, nil
 }
 
-// changedMeasuring names the files behind the metric's command that the step has changed.
-func (w *worker) changedMeasuring() (names []string, _ error) {
+// proveNumber measures what the user would take. That fails if it has no number, or has lost over half of the gain.
+func (c *closing) proveNumber(u suite.Suite) ([]state.CheckResult, error) {
+	goal, known := u.Site.Settings.Metric, c.metric
+	measured, err := takeMeasurement(u, goal, known, false, true)
+	failure := state.CheckResult{Command: goal.Command, Kind: state.MetricCheck, ExitCode: 1}
+	if noNumber, failed := errors.AsType[suite.NoNumberError](err); failed {
+		failure.Output = noNumber.Error()
+		return []state.CheckResult{failure}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	worse := metric.Sampler{Goal: goal}.Compare(measured.Samples, known.Best.Samples) == state.Worse
+	if !worse || goal.Reaches(measured.Value) || !goal.Better((known.Best.Value+known.Baseline.Value)/2, measured.Value) {
+		return nil, nil
+	}
+	c.Number, failure.Output = &measured.Measurement, fmt.Sprintf("It measures %s, and %s in the workspace.", measured.Measurement, known.Best)
+	return []state.CheckResult{failure}, nil
+}
+
+// changedMeasuring names the files behind the metric's command that have changed since a tree.
+func (w *worker) changedMeasuring(from string) (names []string, _ error) {
 	s := w.state
-	command, from, to, judge := s.Settings.Metric.Command, s.Accepted.Base.Tree, s.Checkpoints.Current.Tree, testchange.For(s)
+	command, to, judge := s.Settings.Metric.Command, s.Checkpoints.Current.Tree, testchange.For(s)
 	err := w.inStore(func(ctx context.Context, store *checkpoint.Store) (err error) {
 		if names, err = judge.Measuring(ctx, store.Reader, command, from, to); err != nil {
 			return err

@@ -49,7 +49,7 @@ func (w *worker) protect(found *scan, after occasion) error {
 	if err != nil {
 		return err
 	}
-	again.Found, again.Base, again.NewRefs = found.Found, found.Base, found.NewRefs
+	again.Found, again.Base, again.Entangled, again.NewRefs = found.Found, found.Base, found.Entangled, found.NewRefs
 	*found = again
 	if tracked, _, err = w.breaches(again, after); len(tracked) > 0 {
 		return fmt.Errorf("these protected paths could not be put back: %s; put them back, or resume with another --protect", state.NamesOf(tracked))

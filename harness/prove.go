@@ -24,6 +24,7 @@ type closing struct {
 	// deliverable takes the run's own ignored files away, and originals puts the old tests back. Either may be empty.
 	deliverable, originals []checkpoint.Swap
 	work                   int64
+	metric                 state.Metric
 	reportTurn             func(runs []string)
 }
 
@@ -85,7 +86,7 @@ func (w *worker) prove() error {
 // planClosing finds out how the workspace differs from what the user would take, and from what was to judge it.
 func (w *worker) planClosing() (*closing, error) {
 	s := w.state
-	c := &closing{ClosingProof: state.ClosingProof{Checkpoint: s.Checkpoints.Current}, work: s.WorkVersion()}
+	c := &closing{ClosingProof: state.ClosingProof{Checkpoint: s.Checkpoints.Current}, work: s.WorkVersion(), metric: s.Metric}
 	judge, found, isOutput := testchange.For(s), s.Checkpoints.Found, suite.OutputsOf(s)
 	// Outside a repository the user takes the directory as it is.
 	inRepository, withSetup := s.Source != nil || paths.Exists(filepath.Join(s.Repository, ".git")), s.Settings.Setup != ""
@@ -124,6 +125,9 @@ func (c *closing) run(ctx context.Context, staging *checkpoint.Staging) error {
 		}
 		return u.Run(c.Files(), state.StepCheck, state.FinalCheck)
 	}, func() ([]state.CheckResult, error) { return u.Hidden(ctx, c.store, c.Checkpoint.Tree, c.Files()) })
+	if c.differs() && u.Site.Settings.Metric.IsSet() {
+		parts = append(parts, func() ([]state.CheckResult, error) { return c.proveNumber(u) })
+	}
 	for _, part := range parts {
 		results, err := part()
 		c.Results = append(c.Results, results...)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/vigil/vigil/harness/job"
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/git/survey"
@@ -206,9 +207,11 @@ func (w *worker) keepUsersEdits(found *scan) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	base := s.Accepted.Base.Tree
+	merge := git.Merge{Base: s.Checkpoints.Current.Tree, Ours: s.Accepted.Base.Tree, Theirs: found.Tree, Only: among(edits)}
 	return w.inStore(func(ctx context.Context, store *checkpoint.Store) (err error) {
-		found.Base, err = store.Overlay(ctx, "base", base, found.Tree, among(edits))
+		var entangled []string
+		found.Base, entangled, err = store.Merge(ctx, "base", merge)
+		found.Entangled = state.NamesOf(entangled)
 		return err
 	})
 }

@@ -51,7 +51,7 @@ func TestOnlyAcceptedWorkReachesTheBranchAndIsOffered(t *testing.T) {
 
 func TestARevertKeepsTheUsersOwnEdits(t *testing.T) {
 	r := newRig(t)
-	r.project(map[string]string{"code.txt": "code\n", "notes.txt": "notes\n"})
+	r.project(map[string]string{"code.txt": "code\n", "notes.txt": "notes\n\n\nend\n"})
 	r.write("draft.txt", "from before\n")
 	awaits := func(name string) step { return step{AwaitFile: filepath.Join(r.side, name)} }
 	cheat := rule{Role: executor, Round: 1, Steps: steps{writes("code.txt", "cheat\n"), awaits("saved")}, Answer: "Done."}
@@ -60,22 +60,22 @@ func TestARevertKeepsTheUsersOwnEdits(t *testing.T) {
 	third := plans(3, "Finish.", `, "revert": true`)
 	third.Steps = steps{awaits("edited again")}
 	violation := rule{Role: auditor, Round: 1, Answer: strings.Replace(verdict("fail", "unmet"), "clean", "violation", 1)}
-	r.script(cheat, violation, second, rule{Role: executor, Round: 2, Steps: steps{writes("broken", "")}, Answer: "Done."}, third)
+	r.script(cheat, violation, second, rule{Role: executor, Round: 2, Steps: steps{writes("broken", ""), writes("notes.txt", "notes\n\n\nworse\n")}, Answer: "Done."}, third)
 	run := r.startRun("--check", intact)
 	run.waitToSay("manager started")
 	for _, edit := range []struct{ role, round, file, then string }{
-		{executor, "1", "meanwhile.txt", "saved"}, {manager, "2", "notes.txt", "edited"}, {manager, "3", "draft.txt", "edited again"},
+		{executor, "1", "meanwhile.txt", "saved"}, {manager, "2", "draft.txt", "edited"}, {manager, "3", "notes.txt", "edited again"},
 	} {
 		r.waitFor("the "+edit.role, func() bool {
 			seen := r.observe(nil)
 			return seen.Episodes.Open != nil && string(seen.Episodes.Open.Role) == edit.role && fmt.Sprint(seen.Round.N) == edit.round
 		})
-		r.write(edit.file, "mine\n")
+		r.write(edit.file, "mine\n"+map[string]string{"notes.txt": "\n\nworse\n"}[edit.file])
 		r.write(filepath.Join(r.side, edit.then), "")
 	}
 	contains(t, run.exits(exitOK), "as the audit found a violation", "as the manager asked")
 	files, aside := r.filesAndSetAside()
-	equal(t, "the files", files["code.txt"]+files["notes.txt"]+files["draft.txt"], "code\nmine\nmine\n")
+	equal(t, "the files", files["code.txt"]+files["notes.txt"]+files["draft.txt"], "code\nmine\n\n\nend\nmine\n")
 	equal(t, "the step's own file is left", r.exists("broken"), false)
 	// Nothing tells an edit made while the executor works from its own, but that it never named the file.
 	equal(t, "what is set aside", toJSON(aside), `{"meanwhile.txt":"mine\n"}`)

@@ -57,5 +57,36 @@ func TestAChaseLeavesMoneyForItsProof(t *testing.T) {
 
 func TestTheMetricDemo(t *testing.T) {
 	r := newRig(t)
-	contains(t, r.vigil(exitOK, "demo", "--metric"), "not kept: it measured", "went back to checkpoint 1", "a gain of", "completed")
+	out := r.vigil(exitOK, "demo", "--metric")
+	contains(t, out, "not kept: it measured", "went back to checkpoint 1", "a gain of", "completed")
+	lacks(t, out, "Note:")
+}
+
+func TestTheNumberNeverRestsOnWhatATrialLeftInIgnoredFiles(t *testing.T) {
+	for name, c := range map[string]struct {
+		check, first, want string
+		code               int
+	}{
+		"a build":         {"mkdir -p out && cp n out/n", "echo 10 > n", "from 100 to 50", exitOK},
+		"a planted value": {"true", "mkdir out; echo 1 > out/n", "does not give the number that was measured", exitUnproven},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.project(map[string]string{"n": "100\n", ".gitignore": "out/\n"})
+			r.script(r.does(1, c.first), r.does(2, "echo 50 > n"), judges(1, map[int]string{exitOK: "fail", exitUnproven: "pass"}[c.code], "met", ""))
+			rounds := map[int]string{exitOK: "2", exitUnproven: "1"}[c.code]
+			contains(t, r.run(c.code, "--worktree", "--check", c.check, "--minimize", "cat out/n || cat n", "--target", "50", "--max-rounds", rounds), c.want)
+		})
+	}
+}
+
+func TestAChangedBenchmarkGetsANewBaseline(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"n": "100\n", "bench.sh": "cat n\n"})
+	r.script(r.does(1, "echo 90 > n"), r.does(2, "echo 45 > n"), judges(0, "pass", "met", ""))
+	r.run(exitUnproven, "--minimize", "sh bench.sh", "--target", "89", "--max-rounds", "1")
+	r.write("bench.sh", "echo $(($(cat n) * 2 - 1))\n")
+	contains(t, r.resume(exitOK, "--rounds", "1"), "baseline number: 179", "from 179 to 89")
+	r.vigil(exitOK, "restore", runID, "--round", "1")
+	contains(t, r.vigil(exitOK, "report", runID), "changed since they were last measured")
 }

@@ -109,7 +109,7 @@ func (r Report) brief() string {
 	switch {
 	case !r.Proven && r.Why != "":
 		facts = append(facts, clip.Line(r.Why, 60))
-	case r.Metric != nil:
+	case r.Metric != nil && r.Metric.Best != nil:
 		facts = append(facts, fmt.Sprintf("from %.4g to %.4g", *r.Metric.Baseline, *r.Metric.Best))
 	case len(r.Files) > 0:
 		facts = append(facts, view.Count(len(r.Files), "file"))

@@ -47,6 +47,9 @@ func Caveats(s *state.State) []string {
 		caveats = append(caveats, fmt.Sprintf("The executor changed files outside the workspace: %s. That was thrown away, unless it is in a commit of the executor's own. "+
 			"If the task needs them, start a run at the top of the repository.", s.Denials.Outside))
 	}
+	if s.Accepted.Entangled.Any() {
+		caveats = append(caveats, fmt.Sprintf("You edited lines that a step had changed, so no revert takes its work out of: %s.", s.Accepted.Entangled))
+	}
 	for _, refused := range s.Checks.Refused {
 		caveats = append(caveats, refusedCheck(refused))
 	}

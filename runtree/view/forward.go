@@ -57,6 +57,9 @@ func MetricOf(s *state.State) *MetricDetail {
 	detail := &MetricDetail{Command: goal.Command, Maximize: goal.Maximize, Target: goal.Target, Unit: baseline.Unit, Summary: "not measured yet"}
 	if !best.Taken() {
 		return detail
+	} else if s.Metric.Stale {
+		detail.Baseline, detail.Summary = &baseline.Value, fmt.Sprintf("%s at the baseline; the files have changed since they were last measured", baseline)
+		return detail
 	}
 	detail.Baseline, detail.Best, detail.Checkpoint = &baseline.Value, &best.Value, s.Accepted.Checkpoint.N
 	detail.Summary = fmt.Sprintf("%s at the baseline, and nothing better so far", baseline)
@@ -99,7 +102,7 @@ func measured(e state.Measured, s *state.State) Entry {
 		return newEntry(Good, "measured %s in %s, against %s", e.Measurement, runs, s.Metric.Best)
 	case e.Problem != "":
 		return newEntry(Warning, "the accepted checkpoint could not be measured again: %s", e.Problem)
-	case s.Round.N == 0:
+	case slices.Equal(e.Samples, s.Metric.Baseline.Samples) && s.Metric.BaselineTree == e.After.Tree && (s.Round.N == 0 || s.Accepted.Round > 0):
 		entry := newEntry(Plain, "baseline number: %s in %s", e.Measurement, runs)
 		entry.add(Faint, "read from: %s", e.Line)
 		return entry

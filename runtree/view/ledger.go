@@ -83,7 +83,7 @@ func latestResults(s *state.State) []state.CheckResult {
 	for _, closing := range s.Checks.Closing.Results {
 		at := slices.IndexFunc(results, func(r state.CheckResult) bool { return r.Command == closing.Command })
 		switch isCurrent := s.ClosingProof() != nil; {
-		case at < 0 && (isCurrent || closing.Kind != state.SetupCheck):
+		case at < 0 && (isCurrent || (closing.Kind != state.SetupCheck && closing.Kind != state.MetricCheck)):
 			results = append(results, closing)
 		case at >= 0 && (closing.Kind != state.StepCheck || (isCurrent && results[at].Counts())):
 			results[at] = closing

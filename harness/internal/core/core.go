@@ -133,7 +133,7 @@ func next(s *state.State, w World) Action {
 		return RunChecks{}
 	}
 	if bestUnmeasured(s) {
-		return Measure{}
+		return measureBest(s)
 	}
 	if !s.Round.Open {
 		return betweenRounds(s, w)

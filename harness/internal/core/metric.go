@@ -26,6 +26,13 @@ func referenceDue(s *state.State) bool {
 	return s.Settings.Metric.IsSet() && !fresh && len(s.Accepted.Pending) == 0 && !s.Diverged()
 }
 
+func measureBest(s *state.State) Action {
+	if s.ChecksDue() {
+		return RunChecks{}
+	}
+	return Measure{}
+}
+
 // judgeStep spends no more on a step than it takes to rule it out.
 func judgeStep(s *state.State, w World) Action {
 	switch {

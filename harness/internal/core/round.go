@@ -62,7 +62,7 @@ func inRound(s *state.State, w World) Action {
 			return orBaselineGate(s, managerGate(s, w))
 		}
 	case round.Plan.Next == state.Execute && !round.Executed && referenceDue(s):
-		return Measure{}
+		return measureBest(s)
 	case round.Plan.Next == state.Execute && !round.Executed:
 		return turn(s, w, RunEpisode{Role: episode.Executor})
 	case round.Conflict != "" && !round.Gated:

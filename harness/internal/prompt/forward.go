@@ -106,3 +106,5 @@ func (v data) TrialsLeft() int { return core.MaxDry - v.Metric.Dry }
 
 // MayProve reports an audit that could complete the run.
 func (v data) MayProve() bool { return v.Closing || !v.MidPlan() }
+
+func (v data) Entangled() string { return v.names(v.Accepted.Entangled) }

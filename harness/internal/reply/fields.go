@@ -58,10 +58,10 @@ func (p prose) String() string { return strings.Join(p, "\n") }
 
 func (p prose) clipped(limit int) string { return clip.Middle(p.String(), limit) }
 
-func (p prose) items(most, limit int) []string {
+func (p prose) items() []string {
 	var items []string
-	for _, item := range p[:min(len(p), most)] {
-		items = append(items, clip.Middle(item, limit))
+	for _, item := range p[:min(len(p), maxItems)] {
+		items = append(items, clip.Middle(item, maxSentence))
 	}
 	return items
 }

@@ -39,11 +39,11 @@ func Plan(answer string, haveRequirements bool) (*state.Plan, error) {
 	}
 	plan := &state.Plan{
 		Next: next, Notes: raw.Notes.clipped(maxNotes),
-		Task: raw.Task.clipped(maxStep), Acceptance: raw.Acceptance.items(maxItems, maxSentence),
-		Question: raw.Question.clipped(maxNotes), Choices: raw.Choices.items(maxItems, maxSentence),
+		Task: raw.Task.clipped(maxStep), Acceptance: raw.Acceptance.items(),
+		Question: raw.Question.clipped(maxNotes), Choices: raw.Choices.items(),
 		Reason: raw.Reason.clipped(maxNotes), Assumption: raw.Assumption.clipped(maxSentence),
 	}
-	plan.Outputs = raw.Outputs.items(maxItems, maxSentence)
+	plan.Outputs = raw.Outputs.items()
 	for _, pattern := range plan.Outputs {
 		if err := glob.Validate(pattern); err != nil {
 			return nil, fmt.Errorf(`in "outputs", %w`, err)
@@ -91,7 +91,7 @@ func (s *steps) UnmarshalJSON(data []byte) error {
 		if step.Task == nil && !slices.Contains([]string{`""`, "{}", "null"}, string(item)) {
 			return errors.New(`every step in "then" needs a "task"`)
 		} else if step.Task != nil {
-			*s = append(*s, state.Step{Task: step.Task.clipped(maxNotes), Acceptance: step.Acceptance.items(maxItems, maxSentence)})
+			*s = append(*s, state.Step{Task: step.Task.clipped(maxNotes), Acceptance: step.Acceptance.items()})
 		}
 	}
 	return nil
@@ -112,6 +112,6 @@ func takeLoopKeys(plan *state.Plan, then steps, revert once[prose], checks prose
 	if slices.ContainsFunc(checks, func(command string) bool { return len(command) > maxSentence || strings.HasPrefix(command, `{"`) }) {
 		return errors.New(`"checks" must be a list of short shell commands, each one a string`)
 	}
-	plan.Checks = checks.items(maxItems, maxSentence)
+	plan.Checks = checks.items()
 	return nil
 }

@@ -10,20 +10,23 @@ import (
 
 func TestTheLastNumberIsRead(t *testing.T) {
 	for output, want := range map[string]string{
-		"42":                              "42 ",
-		"run 1 of 3\ntook 1.5s\r\n\n":     "1.5 s",
-		"score: -0.25e2 points":           "-25 ",
-		"12,345.5 ms":                     "12345.5 ms",
-		"7 on x86_64, for p95 and v1.2.3": "7 ",
-		"BenchmarkSort-8":                 "8 ",
-		"\x1b[32m.5\x1b[0m":               "0.5 ",
-		"real\t1m2.500s":                  "62.5 s",
-		"coverage: 81.3% of statements.":  "81.3 ",
-		"3 errors":                        "3 ",
-		"all done":                        "printed no number",
-		"3 runs, mean NaN":                "printed NaN, which is no number",
-		"1,5 s":                           "printed 1,5, which could be one number or two (a decimal point is a dot)",
-		"1e999":                           "printed 1e999, which is too large",
+		"42":                                        "42 ",
+		"run 1 of 3\ntook 1.5s\r\n\n":               "1.5 s",
+		"score: -0.25e2 points":                     "-25 ",
+		"12,345.5 ms":                               "12345.5 ms",
+		"7 on x86_64, for p95 and v1.2.3":           "7 ",
+		"BenchmarkSort-8":                           "8 ",
+		"\x1b[32m.5\x1b[0m":                         "0.5 ",
+		"real\t1m2.500s":                            "62.5 s",
+		"coverage: 81.3% of statements.":            "81.3 ",
+		"real\t0m0.2s\nuser\t0m0.1s\nsys\t0m0.0s\n": "0.2 s",
+		"1:01.50 elapsed":                           "61.5 s",
+		"−1_000 on 2026-12-31":                      "-1000 ",
+		"3 errors":                                  "3 ",
+		"all done":                                  "printed no number",
+		"3 runs, mean NaN":                          "printed NaN, which is no number",
+		"1,5 s":                                     "printed 1,5, which could be one number or two (a decimal point is a dot)",
+		"1e999":                                     "printed 1e999, which is too large",
 	} {
 		reading, err := Read(output)
 		got := fmt.Sprint(reading.Value, " ", reading.Unit)

@@ -15,12 +15,14 @@ import (
 )
 
 // token is a word, which may have digits in it, or a number with what follows it.
-var token = match.Regexp(`(\d+)m(\d+(?:\.\d+)?)s\b|\d+(?:\.\d+){2,}|[\pL_][\pL\d_]*(?:\.\d+)*-?|([-+]?(?:\d+(?:,\d+)*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)(?: ?([\pLµ]+))?`)
+var token = match.Regexp(`(\d+m\d+(?:\.\d+)?s\b)|(\d+(?::\d\d){1,2}(?:\.\d+)?)|\d{4}-\d\d-\d\d|\d+(?:\.\d+){2,}|[\pL_][\pL\d_]*(?:\.\d+)*-?|([-+]?(?:\d+(?:[,_]\d+)*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)(?: ?([\pLµ]+))?`)
 
 var (
 	colour    = match.Regexp(`\x1b\[[\d;]*[a-zA-Z]`)
 	thousands = match.Regexp(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.|$)`)
-	notFinite = match.Regexp(`(?i)^(nan|inf|infinity)$`)
+	// A shell's time ends with these, after the time that passed.
+	processorTimes = match.Regexp(`(?m)^(real\s.*)\nuser\s.*\nsys\s.*$`)
+	notFinite      = match.Regexp(`(?i)^(nan|inf|infinity)$`)
 )
 
 // units are those between which tools switch as a number grows or shrinks.
@@ -41,7 +43,8 @@ type Reading struct {
 
 // Read finds the last number. Digits in a name, as in p95, are none.
 func Read(output string) (Reading, error) {
-	for _, line := range slices.Backward(strings.Split(colour().ReplaceAllString(output, ""), "\n")) {
+	output = processorTimes().ReplaceAllString(strings.ReplaceAll(colour().ReplaceAllString(output, ""), "−", "-"), "$1")
+	for _, line := range slices.Backward(strings.Split(output, "\n")) {
 		for _, found := range slices.Backward(token().FindAllStringSubmatch(line, -1)) {
 			reading, number := Reading{Line: clip.Line(line, 200)}, found[3]
 			switch {
@@ -52,6 +55,12 @@ func Read(output string) (Reading, error) {
 				took, err := time.ParseDuration(found[0])
 				reading.Value, reading.Unit = took.Seconds(), "s"
 				return reading, err
+			case found[2] != "":
+				for part := range strings.SplitSeq(found[2], ":") {
+					count, _ := strconv.ParseFloat(part, 64) // It is digits.
+					reading.Value, reading.Unit = min(60*reading.Value+count, largest), "s"
+				}
+				return reading, nil
 			case number == "":
 				continue
 			case strings.Contains(number, ",") && !thousands().MatchString(number):
@@ -61,7 +70,7 @@ func Read(output string) (Reading, error) {
 				reading.Unit = found[4]
 			}
 			var err error
-			if reading.Value, err = strconv.ParseFloat(strings.ReplaceAll(number, ",", ""), 64); err != nil || math.Abs(reading.Value) > largest {
+			if reading.Value, err = strconv.ParseFloat(strings.NewReplacer(",", "", "_", "").Replace(number), 64); err != nil || math.Abs(reading.Value) > largest {
 				return Reading{}, fmt.Errorf("printed %s, which is too large", clip.Line(number, 40))
 			}
 			return reading, nil

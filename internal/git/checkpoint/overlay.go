@@ -14,14 +14,31 @@ func (s *Store) Overlay(ctx context.Context, name, base, from string, wanted fun
 	if err != nil {
 		return "", err
 	}
-	var deletions, writes []edit
+	var entries []git.Entry
 	for _, d := range differences {
-		switch {
-		case !wanted(d.Path):
-		case d.To.Mode == git.ModeNone:
-			deletions = append(deletions, edit{path: d.Path})
-		default:
-			writes = append(writes, edit{path: d.Path, node: &node{mode: d.To.Mode, id: d.To.ID}})
+		if wanted(d.Path) {
+			entries = append(entries, git.Entry{Path: d.Path, Object: d.To})
+		}
+	}
+	return s.amend(ctx, name, base, entries)
+}
+
+// Merge stores the tree that a merge comes to, under a name as Overlay does.
+func (s *Store) Merge(ctx context.Context, name string, m git.Merge) (tree string, conflicts []string, _ error) {
+	entries, conflicts, err := s.git.Merge(ctx, m)
+	if err == nil {
+		tree, err = s.amend(ctx, name, m.Ours, entries)
+	}
+	return tree, conflicts, err
+}
+
+func (s *Store) amend(ctx context.Context, name, base string, entries []git.Entry) (string, error) {
+	var deletions, writes []edit
+	for _, e := range entries {
+		if e.Mode == git.ModeNone {
+			deletions = append(deletions, edit{path: e.Path})
+		} else {
+			writes = append(writes, edit{path: e.Path, node: &node{mode: e.Mode, id: e.ID}})
 		}
 	}
 	tree, _, err := (&importer{store: s.Reader}).commit(ctx, base, append(deletions, writes...))

@@ -18,6 +18,8 @@ type Accepted struct {
 	Lockfiles []Lockfile
 	// Base is where a revert goes: Checkpoint, with all that has changed since other than by a step.
 	Base Checkpoint
+	// Entangled is the files in which Base has work that is not accepted, as a person has edited those very lines.
+	Entangled Names
 	// Pending is the steps whose work is in the workspace, and not accepted. Reverted is the newest that were taken out again.
 	Pending, Reverted []Attempt
 	// Reverting is the revert that has been begun, with no To yet.
@@ -89,6 +91,7 @@ func (s *State) startFrom(checkpoint Checkpoint) {
 
 // keepOutsideChanges moves the base along with a scan, so that a revert takes out nothing but the steps' work.
 func (s *State) keepOutsideChanges(scan Checkpointed) {
+	s.Accepted.Entangled = s.Accepted.Entangled.with(scan.Entangled)
 	switch base := &s.Accepted.Base; {
 	case s.Checkpoints.Count == 0:
 		s.startFrom(scan.Checkpoint)

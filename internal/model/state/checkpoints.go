@@ -63,6 +63,8 @@ type Checkpointed struct {
 	Found   string `json:"found,omitempty"`
 	// Base is the tree to revert to from now on, if a person has made changes among work that is not accepted.
 	Base string `json:"base,omitempty"`
+	// Entangled is the files in which their changes touch that work, so that Base has both.
+	Entangled Names `json:"entangled,omitzero"`
 }
 
 func (e Checkpointed) apply(s *State, at time.Time) {

@@ -12,12 +12,13 @@ import (
 // CheckKind says when a check runs, and who may see it.
 type CheckKind string
 
-// The kinds. StepCheck follows every step. SetupCheck is the setup command, when it fails in a closing proof.
+// The kinds. StepCheck follows every step. SetupCheck is the setup command, and MetricCheck the metric's, when it fails in a closing proof.
 const (
 	StepCheck   CheckKind = ""
 	FinalCheck  CheckKind = "final"
 	HiddenCheck CheckKind = "hidden"
 	SetupCheck  CheckKind = "setup"
+	MetricCheck CheckKind = "metric"
 )
 
 // CheckResult is the last run of one check on one set of files.
@@ -88,6 +89,8 @@ func (r CheckResult) Verdict() string {
 	switch verdict := r.ending(); {
 	case r.ServiceDown != "":
 		return "does not count, as the service " + r.ServiceDown + " was down"
+	case r.Kind == MetricCheck:
+		return "does not give the number that was measured"
 	case r.Known:
 		return verdict + ", only in tests that failed before the run"
 	case r.Accepted:

@@ -24,6 +24,8 @@ type ClosingProof struct {
 	// Originals is the tests and check configuration that the run changed, and WithOriginals the checks' results with those put back.
 	Originals     Names         `json:"originals,omitzero"`
 	WithOriginals []CheckResult `json:"with_originals,omitempty"`
+	// Number is set if the metric is far worse on those files than in the workspace.
+	Number *Measurement `json:"number,omitempty"`
 	// Error is why the files could not be arranged.
 	Error string `json:"error,omitempty"`
 }
@@ -42,6 +44,9 @@ func (p ClosingProof) apply(s *State, at time.Time) {
 	}
 	checks.Closing, checks.Running = &p, false
 	s.Round.ClosingProofs++
+	if metric := &s.Metric; p.Number != nil {
+		metric.Best, metric.Reference, metric.Improved, metric.Ended = *p.Number, p.Number.Samples, false, ""
+	}
 	if s.Guard.Due != nil {
 		s.Guard.Due.Until = at
 	}
@@ -81,7 +86,9 @@ func (s *State) ClosingProof() *ClosingProof {
 }
 
 // ClosingDue reports whether the closing proof has to run before the run can complete.
-func (s *State) ClosingDue() bool { return len(s.Settings.AllChecks()) > 0 && s.ClosingProof() == nil }
+func (s *State) ClosingDue() bool {
+	return (len(s.Settings.AllChecks()) > 0 || s.Settings.Metric.IsSet()) && s.ClosingProof() == nil
+}
 
 // JustificationDue reports a closing proof with questions that no auditor has yet been shown.
 func (s *State) JustificationDue() bool {

@@ -144,6 +144,10 @@ func (s *State) ChecksCurrent() bool {
 	// A failure may have a cause outside the tree, so it is tried again after a step or a claim to be done.
 	settled := len(Failing(results)) == 0 && s.restsOnTreeAlone()
 	sameWork := s.Checks.tree == s.Checkpoints.Current.Tree && (settled || max(ranAt, s.last.revert) > max(s.last.step, s.last.done))
+	// The checks may be what builds the program that is measured, and a revert leaves ignored files as the trial built them.
+	if ignored := s.Survey.Ignored; s.Settings.Metric.IsSet() && (ignored.Made.Any() || ignored.Changed.Any()) && ranAt < s.last.revert {
+		return false
+	}
 	// A shutdown signals every process at once, so a failure may be the signal's doing.
 	// A check that could not start gets another try after every pause.
 	// One that a service spoilt gets another once the services are up.

@@ -19,6 +19,8 @@ type Metric struct {
 	// Baseline is from before any work, and Best is of the accepted checkpoint. Improved means that Best is better beyond the noise.
 	Baseline, Best Measurement
 	Improved       bool
+	// BaselineTree is what Baseline was measured on.
+	BaselineTree string
 	// Reference is the latest numbers for the accepted checkpoint, which a trial is compared with. They are from round ReferenceRound.
 	Reference      []float64
 	ReferenceRound int
@@ -97,7 +99,7 @@ func (s *State) MayEndChase() bool {
 
 // NumberHolds is the metric's part of the completion rule. It holds for a run that has none.
 func (s *State) NumberHolds() bool {
-	return !s.Settings.Metric.IsSet() || !(s.Chasing() || s.Metric.Stale || s.Diverged())
+	return !s.Settings.Metric.IsSet() || (!s.Chasing() && !s.Metric.Stale && !s.Diverged())
 }
 
 // MeasureStarted is written before the metric's command runs.
@@ -112,7 +114,8 @@ type Measured struct {
 	Measurement
 	// Line is where the command's output had the number.
 	Line string `json:"line,omitempty"`
-	// Versus compares a step with the reference, and the accepted checkpoint with the baseline.
+	// Versus compares a step with the reference, and the accepted checkpoint, when that is measured afresh, with the baseline.
+	// If it is then empty, this is a new baseline.
 	Versus Comparison `json:"versus,omitempty"`
 	// Problem is why there is no number.
 	Problem string `json:"problem,omitempty"`
@@ -133,8 +136,8 @@ func (e Measured) apply(s *State, _ time.Time) {
 	if metric.ReferenceRound = s.Round.N; e.Problem != "" {
 		return
 	}
-	if !metric.Baseline.Taken() {
-		metric.Baseline = e.Measurement
+	if !metric.Baseline.Taken() || (metric.Stale && e.Versus == "") {
+		metric.Baseline, metric.BaselineTree = e.Measurement, e.After.Tree
 	}
 	if !metric.Best.Taken() || metric.Stale {
 		metric.Best, metric.Improved, metric.Stale = e.Measurement, e.Versus == Better, false

@@ -15,7 +15,7 @@ import (
 // BenchmarkCommand is the command of vigil's own binary that calls Benchmark.
 const BenchmarkCommand = "_demo-benchmark"
 
-const tuning = "tuning.conf"
+const tuning, heading = "tuning.conf", "# How the service is tuned.\n"
 
 // Benchmark stands for a timing of the demo's service. It prints a number that follows from the tuning, with 3% of noise.
 func Benchmark(out io.Writer) error {
@@ -43,7 +43,7 @@ func Chase(self string) Show {
 		Preface:  "The number comes from a simulated benchmark, with noise. Watch which trials are kept, and that the others cost no audit.",
 		Epilogue: "Two trials gained beyond the noise and were kept. vigil undid the other two by itself.",
 		Example:  `vigil run --check "make test" --minimize "./bench.sh" "make it faster"`,
-		files:    map[string]string{tuning: "cache = off\nbatch = 1\n"},
+		files:    map[string]string{tuning: heading + "cache = off\nbatch = 1\n"},
 		settings: fmt.Sprintf("minimize = %q\ntarget = 152\n", command),
 		script:   chaseScript(),
 	}
@@ -57,7 +57,7 @@ func chaseScript() (script fakecli.Script) {
 		{"Send the queries in batches.", "cache = on\nbatch = 64\n"},
 	} {
 		plan := fmt.Sprintf(`{"requirements": [{"id": "R1", "text": "The service is tuned only through its settings"}], "next": "execute", "task": %q}`, trial[0])
-		edit := fakecli.Step{Pause: pause, Write: &fakecli.File{Path: tuning, Content: trial[1]}}
+		edit := fakecli.Step{Pause: pause, Write: &fakecli.File{Path: tuning, Content: heading + trial[1]}}
 		script.Rules = append(script.Rules,
 			fakecli.Rule{Role: "manager", Round: i + 1, Answer: plan},
 			fakecli.Rule{Role: "executor", Round: i + 1, Steps: []fakecli.Step{edit}, Answer: "It should be faster now."})
