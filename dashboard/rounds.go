@@ -136,7 +136,7 @@ func getRound(w http.ResponseWriter, _ *http.Request, c *runIndex, n int) error 
 		case state.Checked:
 			round.Checks = describeChecks(c.run, slices.Concat(e.Results, e.Final), "")
 		case state.ClosingProof:
-			round.Checks = slices.Concat(round.Checks, describeChecks(c.run, e.Results, "closing proof"), describeChecks(c.run, e.WithOriginals, "original tests"))
+			round.Checks = orEmpty(slices.Concat(round.Checks, describeChecks(c.run, e.Results, "closing proof"), describeChecks(c.run, e.WithOriginals, "original tests")))
 		default: // No other kind matters here.
 		}
 		return nil

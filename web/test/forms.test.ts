@@ -73,7 +73,7 @@ test("the whole new-run form outlasts a reload, and starts the run that it shows
   const { stage, page, visit } = await scene(t);
   stage.workspace("kept", success);
   await visit("/new");
-  await page.getByLabel("Cost in USD").and(page.getByPlaceholder("no cap")).waitFor();
+  await page.getByLabel("Cost in USD").and(page.getByPlaceholder("50")).waitFor();
   const typed = { Task: "Greet", Workspace: "~/../src/kept", "Cost in USD": "3", "Working time": "8h", "Executor model": "big" };
   const chosen = { Access: "read-only", "Work in": "yes", Begin: "yes", "Manager effort": "high", "Reporter agent": "unpriced" };
   const field = (label: string) =>

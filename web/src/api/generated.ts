@@ -21,7 +21,7 @@ export type WordsRule = "answer" | "guide" | "instruct" | "refuse";
 export type FailureKind =
   "authentication" | "context_overflow" | "model_unavailable" | "network" | "other" | "quota" | "rate_limit" | "timeout";
 export type Verdict = "met" | "unknown" | "unmet";
-export type CheckKind = "final" | "hidden" | "setup";
+export type CheckKind = "final" | "hidden" | "metric" | "setup";
 export type Role = "auditor" | "executor" | "manager" | "reporter";
 export type Outcome = "cut" | "failed" | "ok" | "open";
 export type Verb = "abort" | "answer" | "interrupt" | "resume" | "stop" | "tell";
