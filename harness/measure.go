@@ -11,7 +11,6 @@ import (
 	"github.com/vigil/vigil/harness/job/suite"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/testchange"
-	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
 )
@@ -42,11 +41,19 @@ func (w *worker) measure(ofStep bool) error {
 			known = state.Metric{}
 		}
 	}
+	confirm, err := w.planConfirmation()
+	if err != nil {
+		return err
+	}
 	var measured state.Measured
 	var measureErr error
 	err = w.runTask(func(c controls) {
 		u.Services, u.Stop, u.Abort = w.services, c.stop, c.abort
-		measured, measureErr = takeMeasurement(u, goal, known, ofStep, afresh)
+		measured, measureErr = takeMeasurement(u, known, ofStep, afresh)
+		if ofStep && measured.Versus == state.Better && confirm != nil && !metric.AreExact(measured.Samples, known.Reference) {
+			measureErr = confirmGain(c.ctx, u, confirm, &measured)
+			measured.PaceChanged = measureErr == nil && metric.Sampler{Goal: goal}.Compare(measured.Rival.Samples, known.Best.Samples) != state.Same
+		}
 	})
 	noNumber, failed := errors.AsType[suite.NoNumberError](measureErr)
 	switch {
@@ -67,22 +74,39 @@ func (w *worker) measure(ofStep bool) error {
 	})
 }
 
-func takeMeasurement(u suite.Suite, goal settings.Metric, known state.Metric, ofStep, afresh bool) (measured state.Measured, err error) {
-	unit, hasUnit := known.Baseline.Unit, known.Baseline.Taken()
-	sampler := metric.Sampler{Goal: goal, Run: func() (float64, error) {
+// samplerFor gives numbers in the unit of into, or else in the first that it meets, and notes that and the last line there.
+func samplerFor(u suite.Suite, into *state.Measured, hasUnit bool) metric.Sampler {
+	return metric.Sampler{Goal: u.Site.Settings.Metric, Run: func() (float64, error) {
 		reading, err := u.Measure()
 		if err != nil {
 			return 0, err
 		}
-		if measured.Line = reading.Line; !hasUnit {
-			unit, hasUnit = reading.Unit, true
+		if into.Line = reading.Line; !hasUnit {
+			into.Unit, hasUnit = reading.Unit, true
 		}
-		number, err := reading.In(unit)
+		number, err := reading.In(into.Unit)
 		if err != nil {
 			return 0, suite.NoNumberError{Why: err.Error()}
 		}
 		return number, nil
 	}}
+}
+
+func confirmGain(ctx context.Context, u suite.Suite, confirm *confirmation, measured *state.Measured) error {
+	sampler, unit := samplerFor(u, measured, true), measured.Unit
+	before, after, err := confirm.run(ctx, u, sampler)
+	if err != nil {
+		return err
+	}
+	rival := metric.Summarize(before)
+	measured.Versus, measured.Measurement = sampler.Confirm(measured.Samples, before, after), metric.Summarize(slices.Concat(measured.Samples, after))
+	measured.Unit, rival.Unit, measured.Rival = unit, unit, &rival
+	return nil
+}
+
+func takeMeasurement(u suite.Suite, known state.Metric, ofStep, afresh bool) (measured state.Measured, err error) {
+	measured.Unit = known.Baseline.Unit
+	sampler := samplerFor(u, &measured, known.Baseline.Taken())
 	var samples, rival []float64
 	switch {
 	case ofStep:
@@ -92,14 +116,12 @@ func takeMeasurement(u suite.Suite, goal settings.Metric, known state.Metric, of
 		rival = known.Baseline.Samples
 		samples, err = sampler.Reference(nil)
 	default:
-		// A trial has to beat the best in any case, so a slower reference could only let noise through.
-		if samples, err = sampler.Reference(known.Reference); err == nil && sampler.Compare(samples, known.Best.Samples) == state.Worse {
-			samples = known.Best.Samples
-		}
+		samples, err = sampler.Reference(known.Reference)
 	}
 	if err != nil {
 		return measured, err
 	}
+	unit := measured.Unit
 	measured.OfStep, measured.Measurement = ofStep, metric.Summarize(samples)
 	if measured.Unit = unit; rival != nil {
 		measured.Versus = sampler.Compare(samples, rival)
@@ -110,7 +132,7 @@ func takeMeasurement(u suite.Suite, goal settings.Metric, known state.Metric, of
 // proveNumber measures what the user would take. That fails if it has no number, or has lost over half of the gain.
 func (c *closing) proveNumber(u suite.Suite) ([]state.CheckResult, error) {
 	goal, known := u.Site.Settings.Metric, c.metric
-	measured, err := takeMeasurement(u, goal, known, false, true)
+	measured, err := takeMeasurement(u, known, false, true)
 	failure := state.CheckResult{Command: goal.Command, Kind: state.MetricCheck, ExitCode: 1}
 	if noNumber, failed := errors.AsType[suite.NoNumberError](err); failed {
 		failure.Output = noNumber.Error()

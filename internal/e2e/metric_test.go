@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -89,4 +90,16 @@ func TestAChangedBenchmarkGetsANewBaseline(t *testing.T) {
 	contains(t, r.resume(exitOK, "--rounds", "1"), "baseline number: 179", "from 179 to 89")
 	r.vigil(exitOK, "restore", runID, "--round", "1")
 	contains(t, r.vigil(exitOK, "report", runID), "changed since they were last measured")
+}
+
+func TestAMachineThatSpeedsUpIsNoGain(t *testing.T) {
+	r := newRig(t)
+	pace, runs := filepath.Join(r.side, "pace"), filepath.Join(r.side, "runs")
+	r.write(pace, "20\n")
+	// The check builds as make would, by the files' times.
+	r.project(map[string]string{"n": "100\n", ".gitignore": "built\n"})
+	r.script(r.does(1, "echo 10 > "+pace), r.does(2, "echo 80 > n"), judges(0, "pass", "met", ""))
+	bench := "echo >> " + runs + "; echo $(($(cat built) * $(cat " + pace + ") + $(wc -l < " + runs + ") % 3))"
+	out := r.run(exitOK, "--check", "test built -nt n || cp n built", "--minimize", bench, "--max-rounds", "2")
+	contains(t, out, "not kept: it measured 100", "a gain of 20.0%")
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -99,7 +100,7 @@ func measured(e state.Measured, s *state.State) Entry {
 	case e.OfStep && s.Round.Rejected != "":
 		return newEntry(Warning, "not kept: %s", s.Round.Rejected)
 	case e.OfStep:
-		return newEntry(Good, "measured %s in %s, against %s", e.Measurement, runs, s.Metric.Best)
+		return newEntry(Good, "measured %s in %s, against %s", e.Measurement, runs, cmp.Or(e.Rival, &s.Metric.Best))
 	case e.Problem != "":
 		return newEntry(Warning, "the accepted checkpoint could not be measured again: %s", e.Problem)
 	case slices.Equal(e.Samples, s.Metric.Baseline.Samples) && s.Metric.BaselineTree == e.After.Tree && (s.Round.N == 0 || s.Accepted.Round > 0):

@@ -80,7 +80,7 @@ func (v data) Goal() string {
 // Number is how that stands.
 func (v data) Number() string {
 	if metric := view.MetricOf(v.State); metric != nil {
-		return metric.Summary
+		return metric.Summary + map[bool]string{true: " (± is a 95% confidence interval)"}[v.Metric.Baseline.Margin > 0]
 	}
 	return ""
 }

@@ -77,12 +77,23 @@ func (s Sampler) Trial(reference []float64) ([]float64, error) {
 	return samples, nil
 }
 
+// AreExact reports two sets of numbers with no noise in either.
+func AreExact(these, those []float64) bool { return isConstant(these) && isConstant(those) }
+
+// Confirm judges a trial by its numbers from before and after those of the accepted files. Each half must be the better, and both together beyond the noise.
+func (s Sampler) Confirm(first, accepted, second []float64) state.Comparison {
+	usual := Summarize(accepted).Value
+	if !s.Goal.Better(Summarize(first).Value, usual) || !s.Goal.Better(Summarize(second).Value, usual) {
+		return state.Same
+	}
+	return s.Compare(slices.Concat(first, second), accepted)
+}
+
 // Compare says how one set of numbers stands to another.
 func (s Sampler) Compare(these, those []float64) state.Comparison {
 	a, b := Summarize(these).Value, Summarize(those).Value
-	exact := isConstant(these) && isConstant(those)
 	switch {
-	case a == b, !exact && likelihood(these, those) > chance:
+	case a == b, !AreExact(these, those) && likelihood(these, those) > chance:
 		return state.Same
 	case s.Goal.Better(a, b):
 		return state.Better

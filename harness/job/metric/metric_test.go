@@ -57,11 +57,19 @@ func keptShare(noise func(*rand.Rand) float64, factor float64, pace func(round i
 		s := Sampler{Run: func() (float64, error) { return level * (1 + noise(random)), nil }}
 		reference, _ := s.Reference(nil)
 		for round := range trials {
-			if level = 100 * pace(round); round > 0 {
+			if round > 0 {
 				reference, _ = s.Reference(reference)
 			}
+			// The machine changes its pace while the executor works.
+			level = 100 * pace(round) * factor
+			first, _ := s.Trial(reference)
+			if level /= factor; s.Compare(first, reference) != state.Better {
+				continue
+			}
+			accepted, _ := s.Reference(nil)
 			level *= factor
-			if samples, _ := s.Trial(reference); s.Compare(samples, reference) == state.Better {
+			second, _ := s.Reference(nil)
+			if level /= factor; s.Confirm(first, accepted, second) == state.Better {
 				kept++
 			}
 		}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -117,6 +118,9 @@ type Measured struct {
 	// Versus compares a step with the reference, and the accepted checkpoint, when that is measured afresh, with the baseline.
 	// If it is then empty, this is a new baseline.
 	Versus Comparison `json:"versus,omitempty"`
+	// Rival is the accepted checkpoint, measured in the midst of a step that seemed to gain. PaceChanged means that it is not as it was.
+	Rival       *Measurement `json:"rival,omitempty"`
+	PaceChanged bool         `json:"pace_changed,omitempty"`
 	// Problem is why there is no number.
 	Problem string `json:"problem,omitempty"`
 	Aftermath
@@ -130,6 +134,9 @@ func (e Measured) apply(s *State, _ time.Time) {
 	}
 	metric := &s.Metric
 	if s.Checks.Running = false; e.OfStep {
+		if e.Rival != nil {
+			metric.follow(*e.Rival, e.PaceChanged)
+		}
 		s.Round.Measured, s.Round.Rejected = &e, s.lossOf(e)
 		return
 	}
@@ -148,15 +155,31 @@ func (e Measured) apply(s *State, _ time.Time) {
 	metric.Reference = e.Samples
 }
 
+// follow takes a new measurement of the accepted checkpoint. If the machine has changed its pace, the baseline
+// is scaled to match, so that the gain is the work's alone.
+func (m *Metric) follow(best Measurement, paceChanged bool) {
+	if m.Reference = best.Samples; !paceChanged {
+		return
+	}
+	if factor := best.Value / m.Best.Value; factor > 0 && !math.IsInf(factor, 0) {
+		scaled := m.Baseline
+		scaled.Value, scaled.Margin, scaled.Samples = factor*scaled.Value, factor*scaled.Margin, nil
+		for _, sample := range m.Baseline.Samples {
+			scaled.Samples = append(scaled.Samples, factor*sample)
+		}
+		m.Baseline, m.Best = scaled, best
+	}
+}
+
 // lossOf says why a step's number rules it out, if it does.
 func (s *State) lossOf(e Measured) string {
-	goal, best := s.Settings.Metric, s.Metric.Best
+	goal, best := s.Settings.Metric, *cmp.Or(e.Rival, &s.Metric.Best)
 	switch {
 	case e.Problem != "":
 		return e.Problem
 	case e.Versus == Worse && (s.Chasing() || !goal.Reaches(e.Value)):
 		return fmt.Sprintf("it measured %s, which is worse than %s", e.Measurement, best)
-	case s.Chasing() && (e.Versus != Better || !goal.Better(e.Value, best.Value)):
+	case s.Chasing() && (e.Versus != Better || !goal.Better(e.Value, s.Metric.Best.Value)):
 		return fmt.Sprintf("it measured %s, which is no better than %s beyond the noise", e.Measurement, best)
 	}
 	return ""
