@@ -97,7 +97,7 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 	if _, err := readBody(w, r, &body); err != nil {
 		return err
 	}
-	request := operator.NewRun{ID: cmp.Or(body.ID, runID(r)), Worktree: body.Worktree, Overrides: body.overrides}
+	request := operator.NewRun{ID: cmp.Or(body.ID, runID(r)), Worktree: body.Worktree, Base: body.Base, Overrides: body.overrides}
 	request.Queueing = operator.Queueing{Queue: body.Queue, At: body.At, After: body.After}
 	if request.Workspace, err = s.allowedWorkspace(body.Workspace); err != nil {
 		return err

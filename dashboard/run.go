@@ -80,7 +80,7 @@ func getServiceLog(w http.ResponseWriter, r *http.Request, c *runIndex) error {
 }
 
 func (s *server) getReport(w http.ResponseWriter, r *http.Request, c *runIndex) error {
-	made, err := report.Reporter{Git: s.Operator.Git, Now: time.Now()}.Run(r.Context(), c.run)
+	made, err := report.Reporter{Git: s.Operator.Git, Env: s.Operator.Env, Now: time.Now()}.Run(r.Context(), c.run)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (s *server) getNight(w http.ResponseWriter, r *http.Request) error {
 	if s.OnlyRun != "" {
 		return s.othersHidden()
 	}
-	night, err := report.Reporter{Git: s.Operator.Git, Now: time.Now()}.Night(r.Context(), s.Home)
+	night, err := report.Reporter{Git: s.Operator.Git, Env: s.Operator.Env, Now: time.Now()}.Night(r.Context(), s.Home)
 	if err != nil {
 		return err
 	}

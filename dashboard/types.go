@@ -231,6 +231,7 @@ type (
 		Workspace string `json:"workspace" jsonschema:"required"`
 		ID        string `json:"id"`
 		Worktree  bool   `json:"worktree"`
+		Base      string `json:"base"`
 		Queue     bool   `json:"queue"`
 		At        string `json:"at"`
 		After     string `json:"after"`
@@ -242,9 +243,10 @@ type (
 		Warnings []string `json:"warnings,omitempty"`
 	}
 	resumeRequest struct {
-		Text           string `json:"text"`
-		Rounds         *int   `json:"rounds"`
-		RereadServices bool   `json:"reread_services"`
+		Text           string  `json:"text"`
+		Rounds         *int    `json:"rounds"`
+		RereadServices bool    `json:"reread_services"`
+		Base           *string `json:"base"`
 		settingsRequest
 	}
 	answerRequest struct {

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ func (w *worker) openBranch() (*branch.Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.run.OpenBranch(git)
+	return w.run.OpenBranch(git, w.state.Source)
 }
 
 // sandboxed prepares a shell in the workspace, confined as a check is.
@@ -61,9 +62,10 @@ func (w *worker) clone() error {
 	if err != nil {
 		return err
 	}
-	source := w.state.Source
+	source := new(*w.state.Source)
+	source.Base = w.state.Foundation()
 	options, err := w.storeOptions()
-	if err != nil {
+	if err := cmp.Or(err, w.leaveClone()); err != nil {
 		return err
 	}
 	return w.runStoppable(func(c controls) ([]state.Event, error) {
@@ -165,6 +167,9 @@ func (w *worker) commit() error {
 	}
 	secrets := w.site().Secrets()
 	base, tip, work, current, message := w.state.Source.Base, w.state.Head(), branch.WorkOf(w.state), w.state.Checkpoints.Current, view.RoundMessage(w.state)
+	// A task that has landed is one commit, and so is a move to another base.
+	onto, takesOwnCommits := w.state.Branch.Onto, w.state.Accepted.Landed == "" && !w.state.Branch.Joining
+	inCloneAlready := map[bool]string{true: onto, false: tip}[w.state.Branch.Joining]
 	return w.runStoppable(func(c controls) (events []state.Event, _ error) {
 		inClone := func(script, commit string) error {
 			result, err := shell(c, fmt.Sprintf(script, commit), nil)
@@ -185,15 +190,17 @@ func (w *worker) commit() error {
 		if err != nil {
 			return nil, fmt.Errorf("commit checkpoint %d: %w", current.N, err)
 		}
-		parents, head := []string{tip}, ""
-		err = inClone(exportCommits, base)
-		if err == nil {
-			head, parents, err = w.importCommits(c.ctx, repo, tip)
+		parents, head := repo.Parents(c.ctx, tip, onto), ""
+		if takesOwnCommits {
+			if err = inClone(exportCommits, base); err == nil {
+				head, parents, err = w.importCommits(c.ctx, repo, tip)
+			}
+			inCloneAlready = head
 		}
 		if err := tolerate("the clone's own commits could not be read, so only its files are committed", err); err != nil {
 			return nil, err
 		}
-		if len(parents) > 1 || parents[0] != tip {
+		if takesOwnCommits && (len(parents) > 1 || parents[0] != tip) {
 			if unfit := unfitCommits(c.ctx, repo, store, secrets, tip, head, tree); unfit != nil {
 				parents = []string{tip}
 				if err := tolerate("the executor's own commits are left out, and only its files are committed", unfit); err != nil {
@@ -203,7 +210,7 @@ func (w *worker) commit() error {
 		}
 		commit, err := repo.Commit(c.ctx, tree, parents, message, time.Now())
 		if err == nil && commit != head {
-			if err = w.pack(c.ctx, repo, commit); err == nil {
+			if err = w.pack(c.ctx, repo, commit, inCloneAlready); err == nil {
 				err = tolerate("the clone could not be moved to the new commit", inClone(importCommit, commit))
 			}
 		}
@@ -233,7 +240,7 @@ func (w *worker) importCommits(ctx context.Context, repo *branch.Repo, tip strin
 	return string(id), parents, nil
 }
 
-func (w *worker) pack(ctx context.Context, repo *branch.Repo, commit string) error {
+func (w *worker) pack(ctx context.Context, repo *branch.Repo, commit, have string) error {
 	if _, err := w.run.FreshTemp(); err != nil {
 		return err
 	}
@@ -241,7 +248,7 @@ func (w *worker) pack(ctx context.Context, repo *branch.Repo, commit string) err
 	if err != nil {
 		return err
 	}
-	return errors.Join(repo.Pack(ctx, commit, file), file.Close())
+	return errors.Join(repo.Pack(ctx, commit, have, file), file.Close())
 }
 
 func (w *worker) fetch() error {
@@ -250,6 +257,9 @@ func (w *worker) fetch() error {
 		return err
 	}
 	event, last := state.Fetched{Commit: w.state.Head()}, w.state.Branch.Delivered
+	if err := w.takeUserCommits(repo); err != nil {
+		return err
+	}
 	// A stop waits for this: a git that is killed leaves a lock in the user's repository.
 	err = w.runTask(func(controls) {
 		if err := repo.Deliver(context.Background(), event.Commit, last); err != nil {

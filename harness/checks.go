@@ -32,7 +32,7 @@ func (w *worker) runChecks() error {
 	if err := errors.Join(suiteErr, storeErr); err != nil {
 		return err
 	}
-	tree, isBaseline := w.state.Checkpoints.Current.Tree, w.state.Round.N == 0
+	tree, isBaseline := w.state.Checkpoints.Current.Tree, w.state.AtBaseline()
 	var checked state.Checked
 	var checkErr error
 	err := w.runTask(func(c controls) {

@@ -268,7 +268,7 @@ func (w *worker) readResult(result runner.Result, traits adapters.Traits, took t
 	var flaw error
 	switch started.Role {
 	case episode.Manager:
-		ended.Plan, flaw = reply.Plan(answer, len(w.state.Contract.Requirements) > 0)
+		ended.Plan, flaw = reply.Plan(answer, len(w.state.Contract.Requirements) > 0, w.state.MaySplit())
 	case episode.Auditor:
 		ended.Audit, flaw = reply.Audit(answer, w.state.Contract)
 	case episode.Executor:

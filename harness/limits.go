@@ -10,6 +10,9 @@ import (
 
 // record journals a decision, and lets other runs know if it is a provider's limit with an end.
 func (w *worker) record(event state.Event) error {
+	if landed, ok := event.(state.Landed); ok {
+		return w.recordLanding(landed)
+	}
 	held, ok := event.(state.Held)
 	if !ok || !held.Shareable() {
 		return w.journal.Append(event)

@@ -68,7 +68,7 @@ func (w *worker) measure(ofStep bool) error {
 	case measureErr != nil:
 		return measureErr
 	}
-	return w.recordAftermath(s.Round.N == 0, func(left state.Aftermath) state.Event {
+	return w.recordAftermath(s.AtBaseline(), func(left state.Aftermath) state.Event {
 		measured.Aftermath = left
 		return measured
 	})

@@ -17,6 +17,8 @@ import (
 func (w *worker) protect(found *scan, after occasion) error {
 	if len(w.state.Settings.Proof.Protect) == 0 {
 		return nil
+	} else if w.state.Checkpoints.Fresh || (w.state.Checkpoints.Count == 0 && w.state.Parent != nil) {
+		return nil
 	} else if w.state.Checkpoints.Count == 0 {
 		return w.noteIdlePatterns(found.Tree)
 	}

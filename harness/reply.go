@@ -30,6 +30,9 @@ func closingReply(s *state.State, status state.Status) string {
 	default:
 		parts = append(parts, fmt.Sprintf("The task is not proven: %d of %d requirements are met. All work so far is kept.", s.Contract.MetCount(), len(s.Contract.Requirements)))
 	}
+	if counts := view.CountTasks(s); counts.Total > 0 {
+		parts = append(parts, counts.String()+".")
+	}
 	if s.Round.Problem != "" {
 		parts = append(parts, fmt.Sprintf("Round %d failed: %s", s.Round.N, clip.Line(s.Round.Problem, 600)))
 	}

@@ -31,6 +31,12 @@ func (w *worker) revert() error {
 	lockfiles := slices.DeleteFunc(slices.Clone(s.Survey.Lockfiles), func(now state.Lockfile) bool {
 		return slices.ContainsFunc(s.Accepted.Lockfiles, func(was state.Lockfile) bool { return was.Path == now.Path })
 	})
+	var changedAgain []state.Lockfile
+	for _, was := range s.Accepted.Lockfiles {
+		if at := slices.IndexFunc(s.Survey.Lockfiles, func(now state.Lockfile) bool { return was.Path == now.Path }); at >= 0 {
+			changedAgain = append(changedAgain, state.Lockfile{Path: was.Path, Blob: was.Blob, Was: s.Survey.Lockfiles[at].Blob})
+		}
+	}
 	err := w.inStore(func(ctx context.Context, store *checkpoint.Store) error {
 		if isNew {
 			if err := store.Keep(ctx, w.run.ID(), event.To.N, event.To.Tree); err != nil {
@@ -51,7 +57,7 @@ func (w *worker) revert() error {
 		if err == nil && len(scripts) > 0 {
 			_, err = store.RestoreIgnored(ctx, scripts)
 		}
-		return errors.Join(err, store.RestoreLockfiles(ctx, lockfiles))
+		return errors.Join(err, store.RestoreLockfiles(ctx, lockfiles), store.TakeLockfiles(ctx, changedAgain))
 	})
 	if unreadable, ok := errors.AsType[unreadableError](err); ok {
 		return fmt.Errorf("go back to checkpoint %d: %w", event.To.N, unreadable.Unwrap())
@@ -99,7 +105,11 @@ func (w *worker) rewindClone() error {
 	if err != nil {
 		return err
 	}
-	script := fmt.Sprintf(unlockClone+resetClone, w.state.Head())
+	head := w.state.Head()
+	if w.state.Branch.Joining {
+		head = w.state.Foundation()
+	}
+	script := fmt.Sprintf(unlockClone+resetClone, head)
 	var result state.CheckResult
 	var shellErr error
 	err = w.runTask(func(controls) { result, shellErr = shell(controls{ctx: context.Background()}, script, nil) })

@@ -42,7 +42,7 @@ func (e unreadableError) Unwrap() error { return e.error }
 
 // inStore is runStoreTask for the parts of a scan. Only the first checkpoint protects nothing yet, and may be cancelled.
 func (w *worker) inStore(use func(context.Context, *checkpoint.Store) error) error {
-	storeErr, err := w.runStoreTask(w.state.Checkpoints.Count == 0, use)
+	storeErr, err := w.runStoreTask(w.state.Checkpoints.IsFirst(), use)
 	if err == nil && storeErr != nil {
 		return unreadableError{storeErr}
 	}
@@ -111,12 +111,13 @@ func (w *worker) scanWorkspace(after occasion) (scan, error) {
 func (w *worker) snapshot() (found scan, _ error) {
 	s := w.state
 	last, next, isGuarded, judge := s.Checkpoints.Current, s.Checkpoints.Count, s.Guard.Due != nil, testchange.For(s)
-	wantsRefs := next == 0 || !s.InWorktree()
+	isFirst := s.Checkpoints.IsFirst()
+	wantsRefs := isFirst || !s.InWorktree()
 	w.headFile = inspect.Head(s.Workspace)
 	err := w.inStore(func(ctx context.Context, store *checkpoint.Store) error {
 		snapshot, err := store.Snapshot(ctx)
 		found = scan{Checkpointed: state.Checkpointed{Checkpoint: last, Skipped: snapshot.Skipped}}
-		if err == nil && next > 0 {
+		if err == nil && !isFirst {
 			found.changes, err = store.Changes(ctx, last.Tree, snapshot.Tree)
 		}
 		// Whoever runs a check rewrites its reports, which is no reason to void anything.
@@ -133,7 +134,7 @@ func (w *worker) snapshot() (found scan, _ error) {
 			refs, refsErr := store.UserRefs(ctx)
 			if refsErr == nil {
 				found.refs = &refs
-			} else if next == 0 {
+			} else if isFirst {
 				return refsErr
 			}
 		}
@@ -143,7 +144,7 @@ func (w *worker) snapshot() (found scan, _ error) {
 		found.Checkpoint = state.Checkpoint{N: next, Tree: snapshot.Tree}
 		return store.Keep(ctx, w.run.ID(), next, snapshot.Tree)
 	})
-	if controls := inspect.Controls(s.Workspace); next == 0 {
+	if controls := inspect.Controls(s.Workspace); isFirst {
 		found.OriginControls, found.Refs = controls, found.refs
 	} else {
 		found.Controls = inspect.Changed(s.Checkpoints.OriginControls, controls)
@@ -154,7 +155,7 @@ func (w *worker) snapshot() (found scan, _ error) {
 // adopt takes what is the user's own to be so: all that is there at the start, and what changed while the run was idle.
 func (w *worker) adopt(found *scan) error {
 	s := w.state
-	isFirst, idle, created, limit := s.Checkpoints.Count == 0, s.Checkpoints.Idle, s.CreatedAt, s.Settings.Ignored.KeepBytes
+	isFirst, idle, created, limit := s.Checkpoints.IsFirst(), s.Checkpoints.Idle, s.CreatedAt, s.Settings.Ignored.KeepBytes
 	// A service runs the agents' code even then, and a restore that was cut off leaves the run's own changes.
 	editsAreUsers := idle != nil && !isFirst && w.services == nil && s.Branch.Restored == nil && len(found.changes) > 0
 	given, inPlace, spec := s.Checkpoints.Found, !s.InWorktree(), s.Spec
@@ -163,7 +164,7 @@ func (w *worker) adopt(found *scan) error {
 			found.NewRefs = &refs
 		}
 	}
-	if w.knowsFileSecrets && idle == nil {
+	if w.knowsFileSecrets && idle == nil && !isFirst {
 		return nil
 	}
 	var secrets []string
@@ -244,6 +245,9 @@ func (w *worker) survey(found scan, afterStep bool) error {
 	s := w.state
 	request := survey.For(s)
 	request.Found, request.Now = cmp.Or(found.Found, request.Found, found.Tree), found.Tree
+	if s.Checkpoints.Fresh {
+		request.Found = found.Tree
+	}
 	if refs := cmp.Or(found.NewRefs, found.Refs); refs != nil && request.Refs != nil {
 		request.Refs = refs
 	}

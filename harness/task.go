@@ -165,7 +165,7 @@ func (w *worker) runTask(task func(controls)) error {
 			if beganInTime {
 				stopUnpaid()
 			}
-		case core.Overspent(w.state, now, episode.Usage{}):
+		case core.Overspent(w.state, now, episode.Usage{}) && w.state.Tasks.Landing == nil:
 			stop()
 			deadline = alarm(core.Deadline(w.state, now), now)
 		default:

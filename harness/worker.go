@@ -37,6 +37,8 @@ type Options struct {
 	Registry adapters.Registry
 	// Env is the worker's own environment, which the secrets come from.
 	Env map[string]string
+	// Children starts and steers the run's children.
+	Children Supervisor
 }
 
 type worker struct {
@@ -72,6 +74,9 @@ type worker struct {
 	unshared bool
 	// shared is what the other runs were last told of this one's spending.
 	shared []state.Charge
+	// toldKin is the same for its parent's other children, or its own.
+	toldKin  runtree.Share
+	children watchedChildren
 }
 
 // Work drives a run until it ends or exits at a gate. Cancelling ctx interrupts the run
@@ -90,13 +95,14 @@ func Work(ctx context.Context, run *runtree.Run, options Options) error {
 	w.approvals.incoming, w.reports = make(chan *toolCall), make(chan state.Event, maxReports)
 	w.maskSecrets()
 	defer w.inbox.Close()
+	defer w.children.keepOnly(nil)
 	if err = errors.Join(w.work(), w.endServices()); err != nil {
 		// That is as if the worker had been killed itself, so another takes over.
 		if git.WasKilled(err) {
 			return errors.Join(err, journal.Close())
 		}
 		fmt.Fprintln(os.Stderr, "vigil worker:", err)
-		err = journal.Fail(failureReason(err))
+		err = errors.Join(w.endChildren(state.Interrupt), journal.Fail(failureReason(err)))
 	}
 	w.network.Close()
 	// If the run has been deleted, those paths may be another's by now.
@@ -144,9 +150,13 @@ func (w *worker) work() error {
 		if err := w.takeCommands(); err != nil {
 			return err
 		}
+		if err := w.takeKinSpending(); err != nil {
+			return err
+		}
 		world := w.shareSpending(episode.Usage{})
 		world.Jitter, world.Drift, world.Limits, world.Sharing = rand.Float64(), w.drift, w.limits(world.Now), !w.unshared
 		world.Crowded = view.Crowded(w.state, world.Now, w.run.Home().List)
+		world.TaskSlots = view.TaskSlots(w.state, world.Now, w.run.Home().List)
 		action := core.Next(w.state, world)
 		if _, exit := action.(core.Exit); exit {
 			return nil
@@ -185,6 +195,22 @@ func (w *worker) perform(action core.Action) error {
 		return w.commit()
 	case core.Fetch:
 		return w.fetch()
+	case core.FindBase:
+		return w.findBase()
+	case core.Carry:
+		return w.carry()
+	case core.StartTask:
+		return w.startTask(action.Run)
+	case core.AwaitTasks:
+		return w.awaitTasks(action.Until)
+	case core.ParkTask:
+		return w.parkTask(action.Run, action.Why)
+	case core.HaltTasks:
+		return w.haltTasks(action.Verb)
+	case core.Land:
+		return w.land(action.Run)
+	case core.ApplyMerge:
+		return w.applyMerge(action.SetUp)
 	case core.EnsureServices:
 		return w.ensureServices(action.For)
 	case core.CaptureScreen:
@@ -210,7 +236,7 @@ func (w *worker) perform(action core.Action) error {
 		return nil
 	case core.End:
 		// Whoever sees the run end may want its ports at once.
-		if err := w.endServices(); err != nil {
+		if err := errors.Join(w.endServices(), w.endChildren(state.Interrupt)); err != nil {
 			return err
 		}
 		return w.journal.Append(state.Ended{

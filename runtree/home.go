@@ -105,6 +105,10 @@ func (h *Home) FindID(prefix string) (string, error) {
 		return "", listErr
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, prefix) })
+	// A prefix of a run's id is one of its children's too.
+	if len(ids) > 1 && !slices.ContainsFunc(ids[1:], func(id string) bool { return !strings.HasPrefix(id, ids[0]+".") }) {
+		ids = ids[:1]
+	}
 	switch len(ids) {
 	case 0:
 		return "", err

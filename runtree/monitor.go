@@ -198,6 +198,8 @@ func (m *Monitor) Rows(fresh bool) (_ []*Row, version int64, _ error) {
 	}
 	if m.sorted == nil {
 		m.sorted = slices.SortedFunc(maps.Values(m.rows), func(x, y *Row) int { return view.NewestFirst(x.Summary, y.Summary) })
+		// A child shows under its parent.
+		m.sorted = slices.DeleteFunc(m.sorted, func(row *Row) bool { return row.Parent != "" && m.OnlyRun == "" })
 	}
 	return m.sorted, m.version, nil
 }

@@ -58,7 +58,7 @@ func (h *Home) Remove(ctx context.Context, id string, allow func(*Run, *state.St
 	if err := run.Sweep(); err != nil {
 		return err
 	}
-	if err := cmp.Or(run.RemoveTemp(), h.Dirs(run.spec).RemoveServiceTemps(), h.dir.RemoveAll(run.workName(".")), run.leaveCaches(), run.leavePorts()); err != nil {
+	if err := cmp.Or(run.removeWork(), run.leaveCaches()); err != nil {
 		return err
 	}
 	claim, err := h.dir.Lock(ctx, claimLock)
@@ -85,6 +85,10 @@ func (h *Home) Remove(ctx context.Context, id string, allow func(*Run, *state.St
 		_ = h.dir.RemoveAll(programsDir) // They go in time in any case.
 	}
 	return h.discard(runsDir + "/" + id)
+}
+
+func (r *Run) removeWork() error {
+	return cmp.Or(r.RemoveTemp(), r.home.Dirs(r.spec).RemoveServiceTemps(), r.home.dir.RemoveAll(r.workName(".")), r.leavePorts())
 }
 
 // leaveStore drops a run's checkpoints from one workspace's directory, or all of it if no other run needs it.

@@ -57,11 +57,13 @@ type History struct {
 	Starts []state.Checkpoint
 	// Trees has the tree of each checkpoint.
 	Trees map[int]string
+	// Origins has the checkpoint that each is compared with, which changes with the base.
+	Origins map[int]state.Checkpoint
 }
 
 // ReadHistory reads the whole run.
 func (r *Run) ReadHistory() (History, Observation, error) {
-	reader, history := r.NewReader(), History{Trees: map[int]string{}}
+	reader, history := r.NewReader(), History{Trees: map[int]string{}, Origins: map[int]state.Checkpoint{}}
 	seen, err := reader.Observe(func(record state.Record) {
 		s := reader.State()
 		if _, started := record.Event.(state.RoundStarted); started {
@@ -71,7 +73,7 @@ func (r *Run) ReadHistory() (History, Observation, error) {
 		if !isCheckpoint {
 			return
 		}
-		history.Trees[seen.N] = seen.Tree
+		history.Trees[seen.N], history.Origins[seen.N] = seen.Tree, s.Checkpoints.Origin
 		if _, restored := record.Event.(state.Restored); restored {
 			return
 		}

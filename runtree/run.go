@@ -96,7 +96,7 @@ func (r *Run) Sweep() error {
 	if readJSON(r.dir, processFile, &roots[0]) != nil {
 		roots = nil
 	}
-	if err := proc.Sweep(r.Marker(), roots...); err != nil {
+	if err := proc.SweepSparing(r.childProcesses(), r.Marker(), roots...); err != nil {
 		return err
 	}
 	return checkpoint.Unstage(r.StorePath(), r.id)

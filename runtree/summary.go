@@ -12,7 +12,7 @@ import (
 const (
 	summaryFile = "summary.json"
 	// summaryVersion rises whenever a run would be summarised differently, so that older caches are rebuilt.
-	summaryVersion = 5
+	summaryVersion = 6
 )
 
 // Stamp tells one state of a run's files from another, without reading them.
@@ -60,7 +60,7 @@ type cachedSummary struct {
 	Ended bool `json:"ended,omitempty"`
 }
 
-// List summarises every run, newest first. One that cannot be read is listed as Damaged.
+// List summarises every run but the children of others, newest first. One that cannot be read is listed as Damaged.
 func (h *Home) List() ([]view.Summary, error) {
 	index, err := h.newIndex()
 	if err != nil {
@@ -68,9 +68,11 @@ func (h *Home) List() ([]view.Summary, error) {
 	}
 	defer index.Close()
 	found, err := index.Scan()
-	summaries := make([]view.Summary, len(found))
-	for i, summary := range found {
-		summaries[i] = *summary
+	summaries := make([]view.Summary, 0, len(found))
+	for _, summary := range found {
+		if summary.Parent == "" {
+			summaries = append(summaries, *summary)
+		}
 	}
 	slices.SortFunc(summaries, func(a, b view.Summary) int { return view.NewestFirst(&a, &b) })
 	return summaries, err

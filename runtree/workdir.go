@@ -3,6 +3,7 @@ package runtree
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +13,7 @@ import (
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/internal/sys/paths"
 )
@@ -83,6 +85,15 @@ func (r *Run) FreshClone() (string, error) {
 	return r.makeWork(cloneDir)
 }
 
+// RetireClone moves the clone out of the way of a new one, unless there is one with this number already. It gives the new path.
+func (r *Run) RetireClone(n int) (string, error) {
+	from, to := r.workPath(cloneDir), r.workPath(fmt.Sprint(cloneDir, "-", n))
+	if paths.Exists(to) || !paths.Exists(from) {
+		return "", nil
+	}
+	return to, nofollow.Replacing(func() error { return os.Rename(from, to) })
+}
+
 const copyDir = "copy"
 
 // FreshCopy empties the directory for a scratch copy of the workspace. It ends in the project's name, which some tools go by.
@@ -96,30 +107,34 @@ func (r *Run) FreshCopy() (string, error) {
 // RemoveCopy deletes the scratch copy.
 func (r *Run) RemoveCopy() error { return r.home.dir.RemoveAll(r.workName(copyDir)) }
 
-// OpenBranch opens the repository in which vigil builds the commits of a run that has a Source.
-func (r *Run) OpenBranch(git branch.Git) (*branch.Repo, error) {
+// OpenBranch opens the repository in which vigil builds the commits of a run, given its Source as that now stands.
+func (r *Run) OpenBranch(git branch.Git, source *state.Source) (*branch.Repo, error) {
 	if err := r.dir.MkdirAll(gitDir); err != nil {
 		return nil, err
 	}
-	return git.Open(r.spec.Source, r.pathOf(gitDir), r.StorePath())
+	return git.Open(source, r.pathOf(gitDir), r.StorePath())
 }
 
 // storeDir holds a workspace's checkpoints, in that workspace's directory.
 const storeDir = "store"
 
 // StorePath is where the workspace's checkpoints are kept.
-func (r *Run) StorePath() string { return filepath.Join(r.home.Path(), r.storeName()) }
+func (r *Run) StorePath() string { return filepath.Join(r.home.Path(), storeName(r.spec.Workspace)) }
 
 // StoreOptions says how to open the run's checkpoints, given git's path and the run's present settings.
 func (r *Run) StoreOptions(git string, s settings.Settings) checkpoint.Options {
-	return checkpoint.Options{
+	options := checkpoint.Options{
 		Git: git, Dir: r.StorePath(), Workspace: r.spec.Workspace, Marker: r.Marker(), Home: s.Env.Values, Run: r.id, Include: s.Ignored.Include,
 	}
+	if parent := r.spec.Parent; parent != nil {
+		options.Lender = filepath.Join(r.home.Path(), storeName(filepath.Join(r.home.ClonePath(parent.Run), r.spec.Source.Prefix)))
+	}
+	return options
 }
 
 // CheckStore refuses a checkpoint store that is missing, or that is reached through a link.
 func (r *Run) CheckStore() error {
-	store, err := r.home.dir.Sub(r.storeName())
+	store, err := r.home.dir.Sub(storeName(r.spec.Workspace))
 	if errors.Is(err, fs.ErrNotExist) {
 		return checkpoint.Lost(r.StorePath())
 	} else if err != nil {
@@ -128,6 +143,6 @@ func (r *Run) CheckStore() error {
 	return store.Close()
 }
 
-func (r *Run) storeName() string {
-	return path.Join(workspacesDir, pathKey(r.spec.Workspace), storeDir)
+func storeName(workspace string) string {
+	return path.Join(workspacesDir, pathKey(workspace), storeDir)
 }

@@ -25,9 +25,7 @@ func due(runs []view.Summary, slots int, now time.Time) []string {
 			queue = append(queue, run)
 		case run.Alive:
 			taken = append(taken, run.Workspace)
-			if run.ClaimsSlot(now) {
-				slots--
-			}
+			slots -= run.SlotsTaken(now)
 		case run.Proven:
 			proven[run.ID] = true
 		}

@@ -41,7 +41,8 @@ func (sp Spawner) newReviver() *reviver {
 func (k *reviver) check(ctx context.Context, home *runtree.Home, summary view.Summary) (done string, err error) {
 	down := !summary.Alive && (summary.Status == state.Interrupted || summary.Status == state.Waiting)
 	orphaned := summary.Alive && !summary.Supervised && !summary.Status.Ended()
-	if !orphaned && (!down || time.Since(summary.UpdatedAt) > reviveWithin) {
+	// A child is revived by its parent.
+	if summary.Parent != "" || !orphaned && (!down || time.Since(summary.UpdatedAt) > reviveWithin) {
 		return "", nil
 	}
 	if last, ok := k.skipped[summary.ID]; ok && last.UpdatedAt.Equal(summary.UpdatedAt) && last.Alive == summary.Alive {

@@ -49,7 +49,7 @@ func (sp Spawner) Supervise(ctx context.Context, run *runtree.Run) error {
 	for ctx.Err() == nil && !run.Gone() {
 		exit, err := sp.runWorker(ctx, run)
 		if err != nil {
-			return fail(run, "cannot start a worker: "+err.Error())
+			return sp.fail(run, "cannot start a worker: "+err.Error())
 		}
 		if run.Gone() || exit.Code == ExitUnreadable {
 			break
@@ -61,14 +61,14 @@ func (sp Spawner) Supervise(ctx context.Context, run *runtree.Run) error {
 			return nil
 		}
 		if err := run.Sweep(); err != nil {
-			return fail(run, err.Error())
+			return sp.fail(run, err.Error())
 		}
 		if unreadable != nil {
 			return unreadable
 		}
 		delay, giveUp := crashes.after(time.Now(), progress)
 		if giveUp {
-			return fail(run, fmt.Sprintf("the worker crashed %d times without progress, last with %s; see %s", maxCrashes, describe(exit), run.LogPath()))
+			return sp.fail(run, fmt.Sprintf("the worker crashed %d times without progress, last with %s; see %s", maxCrashes, describe(exit), run.LogPath()))
 		}
 		select {
 		case <-time.After(delay):
@@ -123,12 +123,12 @@ func spawn(args []string, run *runtree.Run) (*proc.Child, error) {
 	return proc.Spawn(slices.Concat([]string{self}, args, []string{run.Home().Path(), run.ID()}), run.Home().Path(), log)
 }
 
-func fail(run *runtree.Run, reason string) error {
+func (sp Spawner) fail(run *runtree.Run, reason string) error {
 	return withJournal(run.NewReader(), func(journal *runtree.Writer) error {
 		if !journal.State().NeedsWorker() {
 			return nil
 		}
-		return journal.Fail(reason)
+		return errors.Join(sp.EndChildren(context.Background(), run, state.Interrupt), journal.Fail(reason))
 	})
 }
 
@@ -170,8 +170,10 @@ func isProgress(event state.Event) bool {
 	switch event := event.(type) {
 	case state.EpisodeEnded:
 		return !event.Cut
-	case state.Checked:
+	case state.Checked, state.Landed, state.TaskStarted:
 		return true
+	case state.TaskSeen:
+		return event.Said != nil
 	default:
 		return false
 	}

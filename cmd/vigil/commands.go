@@ -20,7 +20,7 @@ var commandGroups = []struct {
 }{
 	{"Start", []command{
 		{"run [flags] TASK | @FILE | -", "start a run and follow it", runCommand},
-		{"demo [--metric]", "watch a whole run with a scripted agent; needs no account", demoCommand},
+		{"demo [--parallel | --metric]", "watch a whole run with a scripted agent; needs no account", demoCommand},
 		{"doctor [--json] [--live]", "find what would stop a run on this machine, and how to fix it", doctorCommand},
 		{"init [--user]", "write a commented config file", initCommand},
 	}},
@@ -28,6 +28,7 @@ var commandGroups = []struct {
 		{"report [ID] [--json | --markdown]", "show what a run came to, or a line for each of last night's", reportCommand},
 		{"diff ID [flags] [PATH...]", "show what a run has changed, as a patch", diffCommand},
 		{"publish ID [--pr] [flags]", "push a run's work as a branch, and open a pull request", publishCommand},
+		{"merge [flags] ID...", "land several runs on one branch, and prove them together", mergeCommand},
 		{"resume ID [flags] [FOLLOW-UP]", "go on with a run, or give a finished one more to do", resumeCommand},
 		{"restore ID --round N", "take a run's workspace back to an earlier round; this can be undone", restoreCommand},
 	}},

@@ -17,7 +17,11 @@ const offerTimeout = 20 * time.Second
 
 func demoCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	metric := flags.Bool("metric", false, "show a run that improves a number")
+	parallel := flags.Bool("parallel", false, "show a backlog that is split, and lands on one branch")
 	return func([]string) error {
+		if *metric && *parallel {
+			return usagef("give --parallel or --metric, not both")
+		}
 		self, err := os.Executable()
 		if err != nil {
 			return err
@@ -25,8 +29,13 @@ func demoCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		show := demo.Rename()
 		if *metric {
 			show = demo.Chase(self)
+		} else if *parallel {
+			show = demo.Backlog()
 		}
 		stage, err := show.Prepare([]string{self, agentName}, registry[0].Traits().Name)
+		if err == nil && *parallel {
+			err = stage.Commit(a.env)
+		}
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ type example struct{ purpose, line string }
 var examples = map[string][]example{
 	"run": {
 		{"Work here until the tests pass and an audit agrees", `vigil run --check "go test ./..." "fix the failing tests"`},
+		{"Hand over a backlog, four tasks at a time, and wake to one branch", `vigil run --parallel 4 --check "make test" @task.md`},
 		{"Work on a branch of its own, and leave this checkout alone", `vigil run --worktree --setup "npm ci" --check "npm test" @task.md`},
 		{"Keep the tests as they are, and end on a slow suite", `vigil run --protect "tests/**" --check "make unit" --final-check "make e2e" @task.md`},
 		{"Leave a written task to run until morning", `vigil run --detach --until 07:00 --max-cost 20 @task.md`},
@@ -17,7 +18,9 @@ var examples = map[string][]example{
 		{"Go on with a run that was stopped or interrupted; it keeps every setting that no flag changes", `vigil resume k3f`},
 		{"Give one that ran out of budget some more", `vigil resume k3f --rounds 10 --max-cost 40`},
 		{"Give a finished run more to do", `vigil resume k3f "now document the new flag"`},
+		{"Bring its branch up to date, and prove it again", `vigil resume k3f --base`},
 	},
+	"merge": {{"Put two proven runs on one branch, and prove them together", `vigil merge k3f 9xq`}},
 	"report": {
 		{"See every run of the last 24 hours, those that need you first", `vigil report`},
 		{"Save one run's report, to paste into an issue", `vigil report k3f --markdown > report.md`},

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"strings"
@@ -64,7 +65,7 @@ func (a *app) follow(run *runtree.Run, started operator.Started, o startOptions,
 		return err
 	}
 	if seen.Status == state.Interrupted {
-		if err := supervisor.CleanUp(context.Background(), run); err != nil {
+		if err := errors.Join(supervisor.CleanUp(context.Background(), run), op.EndChildren(context.Background(), run, state.Interrupt)); err != nil {
 			return err
 		}
 	}

@@ -18,10 +18,10 @@ const (
 
 // flagGroups divide the flags of a command that has too many to read as one list. The rest come last.
 var flagGroups = []struct{ title, names string }{
-	{"The flags that matter first", "rounds check worktree agent model until max-cost detach"},
-	{"Where and when", "workspace setup reread-services queue at after id no-wait dashboard mode config"},
-	{"The proof", "final-check hidden-check hidden-files protect junit known-failures include-ignored"},
-	{"Effort and other limits", "effort escalate-to max-rounds max-tokens max-duration"},
+	{"The flags that matter first", "rounds check parallel worktree agent model until max-cost detach"},
+	{"Where and when", "workspace base setup reread-services queue at after id no-wait dashboard mode config"},
+	{"The proof", "review-plan final-check hidden-check hidden-files protect junit known-failures include-ignored"},
+	{"Effort and other limits", "effort escalate-to attempts max-rounds max-tokens max-duration"},
 }
 
 func (a *app) showHelp(c *cobra.Command) {

@@ -66,7 +66,7 @@ func (a *app) runOwnProcess(name string, args []string) error {
 		return notify.Follow(ctx, run, a.env, os.Stderr)
 	}
 	if name == workName {
-		err := harness.Work(ctx, run, harness.Options{Registry: registry, Env: a.env})
+		err := harness.Work(ctx, run, harness.Options{Registry: registry, Env: a.env, Children: spawner})
 		if errors.Is(err, runtree.ErrDamaged) || errors.Is(err, runtree.ErrGone) {
 			a.log.Say(view.Plain, "vigil: %v", err)
 			return exitCode(supervisor.ExitUnreadable)

@@ -44,7 +44,7 @@ func reportCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			return err
 		}
 		defer home.Close()
-		reporter := report.Reporter{Git: operator.Operator{Env: a.env}.Git, Now: time.Now()}
+		reporter := report.Reporter{Git: operator.Operator{Env: a.env}.Git, Env: a.env, Now: time.Now()}
 		if len(args) == 0 {
 			return show(reporter.Night(context.Background(), home))
 		}

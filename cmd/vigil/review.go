@@ -129,7 +129,7 @@ func publishCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			a.out.Say(view.Plain, "Nothing to do. %s", view.Published(plan.Branch, plan.Done))
 			return nil
 		}
-		a.showPlan(plan)
+		a.showPlan(run.ID(), plan)
 		if *dryRun {
 			return nil
 		}
@@ -155,14 +155,14 @@ func isYes(line string) bool {
 	return line == "y" || line == "yes"
 }
 
-func (a *app) showPlan(plan operator.Publication) {
+func (a *app) showPlan(id string, plan operator.Publication) {
 	if plan.Push {
-		a.out.Say(view.Strong, "Push %.12s to the branch %s of %s", plan.Commit.Commit, plan.Branch, plan.Remote)
+		a.out.Say(view.Strong, "Push %.12s to the branch %s of %s", plan.Head, plan.Branch, plan.Remote)
 		a.out.Items(view.Plain, "Commits:", plan.Commits)
 		a.out.Items(view.Plain, "Files:", plan.Files)
 		a.out.Items(view.Warning, "Earlier commits also hold these, which the last one does not show:", plan.HistoryOnly)
 		if plan.UserCommits > 0 {
-			a.out.Say(view.Warning, "Your own commits on %s (%d) are not pushed.", plan.Branch, plan.UserCommits)
+			a.out.Say(view.Warning, "Your own commits on %s (%d) are pushed too. To have them proven first: vigil resume %s", plan.Branch, plan.UserCommits, id)
 		}
 		a.out.Items(view.Warning, "Your own uncommitted changes to these files are included:", plan.Included)
 		a.out.Items(view.Warning, "Your other uncommitted changes are left out, though the audit ran with them:", plan.LeftOut)
@@ -174,6 +174,9 @@ func (a *app) showPlan(plan operator.Publication) {
 		a.out.Say(view.Strong, "Open a pull request: %s", plan.Title)
 		a.out.Say(view.Plain, "Into: %s", cmp.Or(plan.BaseBranch, "the default branch"))
 		a.out.Say(view.Faint, "%s", strings.TrimSpace(plan.Body))
+	}
+	if plan.Lag != nil {
+		a.out.Say(view.Warning, "%s", view.Behind(id, plan.Lag))
 	}
 	switch {
 	case !plan.Proven:

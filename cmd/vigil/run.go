@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -35,35 +37,46 @@ func (a *app) configInput(o startOptions, workspace string) config.Input {
 
 type runOptions struct {
 	startOptions
-	workspace, id string
-	worktree      bool
-	dashboard     bool
-	queueing      operator.Queueing
+	workspace, id, base string
+	merge               []string
+	worktree            bool
+	dashboard           bool
+	queueing            operator.Queueing
 }
 
-func runCommand(a *app, flags *pflag.FlagSet) func([]string) error {
-	var o runOptions
+func (o *runOptions) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.workspace, "workspace", "", "work in `DIR` (default: the current directory)")
 	flags.BoolVar(&o.worktree, "worktree", false, "work in a private clone, on the branch vigil/ID, and leave this checkout alone")
+	flags.StringVar(&o.base, "base", "", "start from this `REF`, or from this run's proven commit; it implies --worktree")
 	flags.StringVar(&o.id, "id", "", "name the run `ID`; the same command then resumes or reports it, never repeats it")
 	flags.BoolVar(&o.dashboard, "dashboard", false, "also serve a web page for this run, on a free local port")
 	flags.BoolVar(&o.queueing.Queue, "queue", false, "print the run's id and leave it for vigil serve to start")
 	flags.StringVar(&o.queueing.At, "at", "", "queue the run, to start no sooner than `TIME`, such as 23:00")
 	flags.StringVar(&o.queueing.After, "after", "", "queue the run, to start once run `ID` is proven")
-	o.register(flags, true)
+	o.startOptions.register(flags, true)
+}
+
+func (o *runOptions) validate(flags *pflag.FlagSet) error {
+	// An unset shell variable must not start the run ahead of its turn, or from the wrong commit.
+	switch {
+	case (flags.Changed("at") && o.queueing.At == "") || (flags.Changed("after") && o.queueing.After == ""):
+		return usagef("--at needs a time and --after a run's id, and one of them is empty")
+	case flags.Changed("base") && o.base == "":
+		return usagef("--base needs a ref or a run's id, and is empty")
+	case o.dashboard && o.queueing.Wanted():
+		return usagef("--dashboard does not go with a queued run; vigil serve shows it")
+	case o.dashboard && o.detach:
+		return usagef("--dashboard needs this command to stay, so it does not go with --detach; use vigil serve")
+	}
+	o.detach = o.detach || o.queueing.Wanted()
+	return nil
+}
+
+func runCommand(a *app, flags *pflag.FlagSet) func([]string) error {
+	var o runOptions
+	o.register(flags)
 	return func(args []string) error {
-		// An unset shell variable must not start the run ahead of its turn.
-		if (flags.Changed("at") && o.queueing.At == "") || (flags.Changed("after") && o.queueing.After == "") {
-			return usagef("--at needs a time and --after a run's id, and one of them is empty")
-		}
-		if o.dashboard && o.queueing.Wanted() {
-			return usagef("--dashboard does not go with a queued run; vigil serve shows it")
-		}
-		o.detach = o.detach || o.queueing.Wanted()
-		if o.dashboard && o.detach {
-			return usagef("--dashboard needs this command to stay, so it does not go with --detach; use vigil serve")
-		}
-		if err := bareFile(args); err != nil {
+		if err := cmp.Or(o.validate(flags), bareFile(args)); err != nil {
 			return err
 		}
 		task, err := a.readText("task", args)
@@ -74,16 +87,30 @@ func runCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	}
 }
 
+func mergeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
+	var o runOptions
+	o.register(flags)
+	flags.Lookup("workspace").Usage = "merge in `DIR` (default: where the first run began)"
+	flags.Lookup("check").Usage = "a shell command that must pass, besides the checks of all the runs (repeatable)"
+	return func(args []string) error {
+		if err := o.validate(flags); err != nil {
+			return err
+		} else if o.merge = args; len(args) == 0 {
+			return usagef("give the ids of the runs to merge; vigil list shows them")
+		}
+		return asUsage(a.startRun(o, ""))
+	}
+}
+
 func (a *app) startRun(o runOptions, task string) error {
 	op, err := a.newOperator(o.configFile)
 	if err != nil {
 		return err
 	}
 	request := operator.NewRun{ID: o.id, Task: task, Workspace: o.workspace, NoWait: o.noWait, Overrides: o.overrides}
-	request.Worktree = o.worktree
-	request.Queueing = o.queueing
+	request.Worktree, request.Base, request.Merge, request.Queueing = o.worktree, o.base, o.merge, o.queueing
 	// Opening the state directory makes it, perhaps inside a workspace that is then refused.
-	if err := op.Validate(request); err != nil {
+	if err := op.Validate(request); err != nil && o.merge == nil {
 		return err
 	}
 	home, err := a.openHome()
@@ -150,7 +177,9 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	flags.BoolVar(&o.overrides.RereadServices, "reread-services", false, "replace the run's services by those that the config files now declare")
 	o.register(flags, false)
 	flags.Lookup("check").Usage = "replace the run's checks by this shell command (repeatable)"
-	return a.onRun(true, func(run *runtree.Run, words []string) error {
+	base := &baseFlag{flags: flags}
+	flags.VarPF(base, "base", "", "carry the work over to this `REF` or run, or with none to where its branch is now, and prove it again").NoOptDefVal = noValue
+	resume := a.onRun(true, func(run *runtree.Run, words []string) error {
 		followUp, err := a.readText("follow-up", words)
 		if err != nil {
 			return err
@@ -159,7 +188,7 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		request := operator.Resumption{FollowUp: followUp, NoWait: o.noWait, Overrides: o.overrides}
+		request := operator.Resumption{FollowUp: followUp, NoWait: o.noWait, Base: base.value, Overrides: o.overrides}
 		if flags.Changed("rounds") {
 			request.Rounds = rounds
 		}
@@ -171,4 +200,34 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		a.announce(run, started)
 		return a.follow(run, started, o, signals)
 	})
+	return func(args []string) error { return resume(base.take(args)) }
+}
+
+// baseFlag is resume's --base, whose value may be left out.
+type baseFlag struct {
+	flags *pflag.FlagSet
+	value *string
+	// next is the place among the arguments of the one after a bare --base.
+	next int
+}
+
+const noValue = "its branch"
+
+func (b *baseFlag) Type() string   { return "string" }
+func (b *baseFlag) String() string { return "" }
+func (b *baseFlag) Set(value string) error {
+	b.value, b.next = &value, b.flags.NArg()
+	return nil
+}
+
+// take gives a bare --base the word after it, unless that is the run's id, and returns the other arguments.
+func (b *baseFlag) take(args []string) []string {
+	if b.value == nil || *b.value != noValue {
+		return args
+	} else if b.next == len(args) || len(args) == 1 {
+		*b.value = ""
+		return args
+	}
+	*b.value = args[b.next]
+	return slices.Delete(args, b.next, b.next+1)
 }

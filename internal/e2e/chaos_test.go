@@ -120,6 +120,7 @@ func (c *chaos) play(quota int) (kills int) {
 func (c *chaos) stage() {
 	c.project(map[string]string{".gitignore": "dist\n.env\n*.local.md\n", ".env": "mine\n", "a_test.sh": "# old\n", "AGENTS.md": "old\n"})
 	c.set("agents.claude.argv", c.alone(c.player("claude", "claude")...))
+	c.set("retry.base", "10ms")
 	c.set("run.checks", []string{shellWords(c.alone("sh", "-c", "sleep 0.02; "+doneCheck))})
 	// A daemon that is slow to go widens the gap between a finished stream and its record.
 	work := steps{c.runs("(trap 'sleep 0.1; exit' TERM; sleep 600 & wait) & echo $$ >> log.txt; sleep 0.05"), {Pause: 20 * time.Millisecond}}

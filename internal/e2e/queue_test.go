@@ -87,7 +87,7 @@ func TestAQuestionWhoseTimeIsUpWaitsForASlot(t *testing.T) {
 	r.call(manager, 1)
 	r.vigil(exitOK, "run", "--id", "hog", "--agent", "slow", "--detach", "--workspace", r.mkdir("other"), task)
 	r.release()
-	r.waitFor("the gate's time to be up", func() bool { s := r.summary(runID); return s.Status == state.Waiting && s.ClaimsSlot(time.Now()) })
+	r.waitFor("the gate's time to be up", func() bool { s := r.summary(runID); return s.Status == state.Waiting && s.SlotsTaken(time.Now()) > 0 })
 	// The worker has decided at least once between taking these two.
 	r.vigil(exitOK, "tell", runID, "one")
 	r.vigil(exitOK, "tell", runID, "two")

@@ -17,6 +17,8 @@ import (
 type Reporter struct {
 	// Git finds the program that reads checkpoints.
 	Git func() (string, error)
+	// Env is what git needs to read the user's repository.
+	Env map[string]string
 	Now time.Time
 }
 
@@ -38,6 +40,8 @@ func (p Reporter) Run(ctx context.Context, run *runtree.Run) (Report, error) {
 	r.takeStatus(seen)
 	r.takeCaveats(*seen.State)
 	r.takeChecks(seen.Run)
+	r.takeTasks(run, seen.State)
+	p.takeLag(ctx, &r, run, seen.State)
 	if err := p.takeFiles(ctx, &r, run, seen.State); err != nil {
 		r.FilesError = err.Error()
 	}

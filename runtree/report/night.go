@@ -114,6 +114,13 @@ func (r Report) brief() string {
 	case len(r.Files) > 0:
 		facts = append(facts, view.Count(len(r.Files), "file"))
 	}
+	if tasks := slices.DeleteFunc(slices.Clone(r.Tasks), func(task view.TaskDetail) bool { return task.Stage == state.TaskDropped }); len(tasks) > 0 {
+		all := view.Count(len(tasks), "task")
+		facts = append(facts, fmt.Sprintf("%d of %s landed", len(slices.DeleteFunc(tasks, func(task view.TaskDetail) bool { return !task.Landed })), all))
+	}
+	if r.Behind != nil {
+		facts = append(facts, view.Count(r.Behind.Commits, "commit")+" behind")
+	}
 	if n := len(r.Concerns); n > 0 {
 		facts = append(facts, view.Count(n, "concern"))
 	}

@@ -33,6 +33,12 @@ type Report struct {
 	Repository  string                  `json:"repository,omitempty"`
 	Publication *view.PublicationDetail `json:"publication,omitempty"`
 
+	// Behind is set if the branch that the run began on has moved.
+	Behind *state.Lag `json:"behind,omitempty"`
+	// Tasks is what the run handed to child runs, and Parent the run that this one is a child of.
+	Tasks  []view.TaskDetail `json:"tasks"`
+	Parent string            `json:"parent,omitempty"`
+
 	// Instructions is what the operator has said since the task: follow-ups, answers and tells.
 	Instructions []Instruction            `json:"instructions"`
 	Requirements []view.RequirementDetail `json:"requirements"`
@@ -153,7 +159,7 @@ type (
 
 func blank(id string) Report {
 	return Report{
-		ID: id, Instructions: []Instruction{}, Trials: []state.Trial{}, Reverted: []state.Attempt{}, Concerns: []state.Concern{},
+		ID: id, Tasks: []view.TaskDetail{}, Instructions: []Instruction{}, Trials: []state.Trial{}, Reverted: []state.Attempt{}, Concerns: []state.Concern{},
 		Requirements: []view.RequirementDetail{}, Checks: []Check{}, Files: []File{}, TestsChanged: []File{}, Dropped: []Dropped{},
 		Assumptions: []Assumption{}, Denied: []Denial{}, Warnings: []string{}, Escalations: []Escalation{}, Roles: []Role{}, Next: []view.Advice{},
 	}

@@ -39,7 +39,7 @@ func (r Report) sections() []section {
 	if r.Status == state.Damaged || r.Status == state.Queued {
 		return nil
 	}
-	sections := []section{r.requirements(), r.checks()}
+	sections := append(r.tasks(), r.requirements(), r.checks())
 	sections = append(sections, r.judgements()...)
 	if len(r.Warnings) > 0 {
 		warnings := list("Warnings", r.Warnings, func(text string) line { return line{tone: view.Bad, detail: text} })

@@ -56,11 +56,7 @@ func (t *tally) waitUntil(at time.Time) {
 }
 
 func (t *tally) episodeEnded(e state.EpisodeEnded) {
-	i := slices.IndexFunc(t.Roles, func(r Role) bool { return r.Role == e.Role })
-	if i < 0 {
-		i, t.Roles = len(t.Roles), append(t.Roles, Role{Role: e.Role})
-	}
-	role := &t.Roles[i]
+	role := t.role(e.Role)
 	if !slices.Contains(role.PlayedBy, t.choice) {
 		role.PlayedBy = append(role.PlayedBy, t.choice)
 	}

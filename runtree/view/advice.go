@@ -19,6 +19,9 @@ func (a Advice) String() string { return a.Lead + ": " + a.Command }
 // Advice says how a run goes on.
 func (r Run) Advice() []Advice {
 	resume := "vigil resume " + r.ID
+	if r.Parent != nil && r.Status.Ended() {
+		return append(review(r), Advice{"For the whole run", "vigil report " + r.Parent.Run})
+	}
 	switch r.Status {
 	case state.Queued:
 		return []Advice{{"To start it now", resume}}

@@ -30,19 +30,22 @@ type Detail struct {
 	Requirements []RequirementDetail `json:"requirements"`
 	Checks       []CheckDetail       `json:"checks"`
 	// ClosingProof is there while the latest one speaks for the workspace.
-	ClosingProof *ClosingDetail     `json:"closing_proof,omitempty"`
-	Outputs      []string           `json:"outputs,omitempty"`
-	Usage        UsageDetail        `json:"usage"`
-	Checkpoint   int                `json:"checkpoint"`
-	Best         BestDetail         `json:"best"`
-	Metric       *MetricDetail      `json:"metric,omitempty"`
-	Concerns     []state.Concern    `json:"concerns,omitempty"`
-	Branch       *BranchDetail      `json:"branch,omitempty"`
-	Publication  *PublicationDetail `json:"publication,omitempty"`
-	Caveats      []string           `json:"caveats,omitempty"`
-	Reply        string             `json:"reply,omitempty"`
-	CreatedAt    time.Time          `json:"created_at"`
-	UpdatedAt    time.Time          `json:"updated_at"`
+	ClosingProof *ClosingDetail  `json:"closing_proof,omitempty"`
+	Outputs      []string        `json:"outputs,omitempty"`
+	Usage        UsageDetail     `json:"usage"`
+	Checkpoint   int             `json:"checkpoint"`
+	Best         BestDetail      `json:"best"`
+	Metric       *MetricDetail   `json:"metric,omitempty"`
+	Concerns     []state.Concern `json:"concerns,omitempty"`
+	// Tasks is what the run has handed to child runs, and Parent the run that this one is a child of.
+	Tasks       []TaskDetail       `json:"tasks,omitempty"`
+	Parent      string             `json:"parent,omitempty"`
+	Branch      *BranchDetail      `json:"branch,omitempty"`
+	Publication *PublicationDetail `json:"publication,omitempty"`
+	Caveats     []string           `json:"caveats,omitempty"`
+	Reply       string             `json:"reply,omitempty"`
+	CreatedAt   time.Time          `json:"created_at"`
+	UpdatedAt   time.Time          `json:"updated_at"`
 }
 
 // The parts of a Detail.
@@ -109,6 +112,9 @@ func (r Run) Detail() Detail {
 	detail.Branch, detail.Publication = gitDetail(r.State)
 	detail.Outputs, detail.Metric, detail.Concerns = r.Contract.Outputs, MetricOf(r.State), r.Progress.Concerns
 	detail.Best = BestDetail{Checkpoint: r.Best().N, Round: r.Accepted.Round}
+	if detail.Tasks = TasksOf(r.State); r.Parent != nil {
+		detail.Parent = r.Parent.Run
+	}
 	if proof := r.ClosingProof(); proof != nil {
 		detail.ClosingProof = &ClosingDetail{Passed: proof.Passed(), LeftOut: proof.LeftOut, Originals: proof.Originals}
 		for _, c := range state.Failing(proof.WithOriginals) {

@@ -117,6 +117,10 @@ var gateForms = map[state.GateKind]GateForm{
 		lapsed:     "the workspace has changed, so the checks run again",
 		alsoYes:    "accept",
 	},
+	state.PlanGate: {
+		Title: "Is this the right plan?", Words: WordsGuide, Proceed: "Go ahead", Prompt: "Or say what to change…", WordsInstead: true,
+		advice: []Advice{{"Go ahead with", "vigil answer {run}"}, {"Or have it planned again", "vigil answer {run} TEXT"}},
+	},
 	state.BranchGate: {
 		Title: "The checkout is on another branch", Words: WordsGuide, Proceed: "Look again",
 		advice: []Advice{{"Switch back, and then", "vigil answer {run}"}, {"Or make this branch's files the run's work", "vigil answer {run} 2"}},

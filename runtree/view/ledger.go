@@ -97,7 +97,7 @@ func (r Run) CheckResults() []CheckDetail {
 	results, proof := []CheckDetail{}, r.ClosingProof()
 	for _, c := range latestResults(r.State) {
 		inProof := proof != nil && slices.ContainsFunc(proof.Results, c.Equal)
-		current := inProof || (r.ChecksCurrent() && (c.Kind == state.StepCheck || r.Round.N == 0))
+		current := inProof || (r.ChecksCurrent() && (c.Kind == state.StepCheck || r.AtBaseline()))
 		stale := r.unaudited() || !current
 		detail := CheckDetail{
 			Command: c.Command, Kind: c.Kind, By: Author(r.State, c.Command), Passed: c.Passed(), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log,

@@ -20,7 +20,9 @@ func subject(text string) string {
 // RoundMessage is the commit message for the work that has just been accepted. It names every step that is in it.
 func RoundMessage(s *state.State) string {
 	steps := s.Accepted.Steps
-	if len(steps) == 0 {
+	if s.Branch.Joining {
+		steps = []state.Attempt{{Task: fmt.Sprintf("Merge commit %.12s into %s", s.Foundation(), s.Source.Branch)}}
+	} else if len(steps) == 0 {
 		steps = []state.Attempt{{Task: s.Task}}
 	}
 	paragraphs := []string{subject(steps[0].Task)}
@@ -36,10 +38,14 @@ func RoundMessage(s *state.State) string {
 	if measured := s.Round.Measured; measured != nil {
 		paragraphs = append(paragraphs, fmt.Sprintf("Measured: %s, from %s at the baseline.", measured.Measurement, s.Metric.Baseline))
 	}
-	if audit := s.Round.Latest(); audit != nil && audit.Summary != "" {
+	trailers := fmt.Sprintf("Vigil-Run: %s\nVigil-Round: %d\n", s.ID, s.Round.N)
+	if task := s.Tasks.OfRun(s.Accepted.Landed); task != nil {
+		if trailers += "Vigil-Task: " + task.ID + "\n"; task.Child.Proof != nil && task.Child.Proof.Summary != "" {
+			paragraphs = append(paragraphs, "Audit: "+task.Child.Proof.Summary)
+		}
+	} else if audit := s.Round.Latest(); audit != nil && audit.Summary != "" {
 		paragraphs = append(paragraphs, "Audit: "+clip.Line(audit.Summary, 1000))
 	}
-	trailers := fmt.Sprintf("Vigil-Run: %s\nVigil-Round: %d\n", s.ID, s.Round.N)
 	return inert.Text(strings.Join(append(paragraphs, trailers), "\n\n"))
 }
 
@@ -76,18 +82,24 @@ func Propose(s *state.State, status state.Status, doubt string) state.Proposal {
 	if metric := MetricOf(s); metric != nil {
 		number = []string{clip.Line(metric.Command, 300), metric.Summary}
 	}
+	var tasks []string
+	for _, task := range TasksOf(s) {
+		if task.Stage != state.TaskDropped {
+			tasks = append(tasks, fmt.Sprintf("%s (%s): %s", task.ID, task.Stage, clip.Line(task.Task, 100)))
+		}
+	}
 	notes := Caveats(s)
 	if s.Best() != s.Checkpoints.Current {
 		notes = append([]string{BestNote(s) + " The verdicts above may be of those changes."}, notes...)
 	}
-	body := headline + "\n" + section("Task", s.Task) + section("The number", number...) + section("Requirements", requirements...) +
+	body := headline + "\n" + section("Task", s.Task) + section("Tasks", tasks...) + section("The number", number...) + section("Requirements", requirements...) +
 		section("Checks", results...) + section("The auditor's concerns", ConcernLines(s)...) + section("Notes", notes...)
 	return state.Proposal{Title: subject(s.Task), Body: body}
 }
 
 func section(title string, lines ...string) string {
-	// Five of these stay under the length that GitHub takes.
-	const maxSize = 12 << 10
+	// Seven of these stay under the length that GitHub takes.
+	const maxSize = 9 << 10
 	text := inert.Text(strings.Join(lines, "\n"))
 	if text == "" {
 		return ""

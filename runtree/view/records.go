@@ -72,10 +72,12 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		}
 	case state.Rejected:
 		entry = newEntry(Bad, "the work is not accepted, and no audit is paid for: %s", e.Why)
+		entry.Routine = s.Tasks.Landing != nil
 	case state.RevertStarted:
 		entry = routine("the revert started")
 	case state.Reverted:
 		entry = reverted(e, s)
+		entry.Routine = s.Tasks.Landing != nil
 	case state.ChecksAdded:
 		entry = checksAdded(e)
 	case state.MeasureStarted:
@@ -165,6 +167,34 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		if e.Error != "" {
 			entry = newEntry(Warning, "the branch in your repository was left as it is: %s", e.Error)
 		}
+	case state.Divided:
+		entry = divided(e, s)
+	case state.TaskStarted:
+		entry = taskStarted(e, s)
+	case state.TaskSeen:
+		entry = taskSeen(e, s)
+	case state.TaskSetAside:
+		entry = taskSetAside(e, s)
+	case state.TasksHalted:
+		entry = routine("the tasks are told to end")
+	case state.KinSpent:
+		entry = routine("the other tasks have spent %s", Dollars(e.USD))
+	case state.LandingStarted:
+		entry = routine("%s is being merged", taskName(s, e.Run))
+	case state.Merged:
+		entry = routine("the workspace has the merge")
+	case state.Landed:
+		entry = newEntry(Good, "%s landed (%s)", taskName(s, e.Run), CountTasks(s))
+	case state.TaskReturned:
+		entry = newEntry(Warning, "%s goes back for another round: %s", taskName(s, e.Run), Brief(e.Why))
+	case state.BaseMoved:
+		entry = baseMoved(e)
+	case state.RebaseStarted:
+		entry = newEntry(Plain, "moving to commit %.12s, in a fresh clone", s.Foundation())
+	case state.CarryStarted:
+		entry = routine("the work is being carried over")
+	case state.Carried:
+		entry = carried(e, s)
 	case state.Published:
 		entry = published(e)
 	}

@@ -64,6 +64,9 @@ func episodeEnded(e state.EpisodeEnded, s *state.State) (entry Entry) {
 
 // Intent is what a plan is for, in the manager's words if it gave any.
 func Intent(plan *state.Plan) string {
+	if plan.Next == state.Split {
+		return "Hand the work to child runs"
+	}
 	return cmp.Or(plan.Task, plan.Question, plan.Reason, "Put the finished work to the test")
 }
 

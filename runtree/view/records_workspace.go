@@ -45,11 +45,11 @@ func guarded(role episode.Role) string { return cmp.Or(string(role), "closing pr
 
 func checked(e state.Checked, s *state.State) Entry {
 	when := ""
-	if s.Round.N == 0 {
+	if s.AtBaseline() {
 		when = "baseline "
 	}
 	entry := checkResults(when, slices.Concat(s.Checks.Latest, e.Final))
-	if s.Round.N == 0 {
+	if s.AtBaseline() {
 		for _, warning := range s.ObstacleWarnings(slices.Concat(s.Checks.Latest, e.Final)) {
 			entry.add(Warning, "%s", warning)
 		}

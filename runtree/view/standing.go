@@ -69,7 +69,7 @@ type Run struct {
 	Status   state.Status
 	Reason   string
 	Standing Standing
-	// Activity is a role, "checks", "checkpoint", "retry" or "stopping". It is empty while nothing is being done.
+	// Activity is a role, "checks", "checkpoint", "tasks", "landing", "retry" or "stopping". It is empty while nothing is being done.
 	Activity string
 	// Actions are the commands that would have an effect now.
 	Actions  []state.Verb
@@ -140,6 +140,10 @@ func (r Run) activity() string {
 		return string(r.Episodes.Open.Role)
 	case r.Gates.Open != nil:
 		return ""
+	case r.Tasks.Landing != nil:
+		return "landing"
+	case r.Tasks.Count(state.TaskRunning) > 0:
+		return "tasks"
 	case r.Checks.Running:
 		return "checks"
 	}
@@ -159,7 +163,7 @@ func (r Run) actions() (verbs []state.Verb) {
 	case !r.Status.Ended() || r.Status == state.Interrupted:
 		verbs = append(verbs, state.Stop, state.Abort)
 	}
-	if r.Status.Ended() || r.Status == state.Queued || r.Providers.Wait != nil || atRunGate {
+	if r.Parent == nil && (r.Status.Ended() || r.Status == state.Queued || r.Providers.Wait != nil || atRunGate) {
 		verbs = append(verbs, state.Resume)
 	}
 	return verbs

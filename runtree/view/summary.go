@@ -31,6 +31,9 @@ type Summary struct {
 	Ticket    state.Ticket `json:"queue,omitzero"`
 	CreatedAt time.Time    `json:"created_at,omitzero"`
 	UpdatedAt time.Time    `json:"updated_at,omitzero"`
+	// Parent is set for a child run, and Tasks for a run that has children.
+	Parent string     `json:"parent,omitempty"`
+	Tasks  TaskCounts `json:"task_counts,omitzero"`
 	// NoLongerProven marks a completed run that is not proven.
 	NoLongerProven bool `json:"no_longer_proven,omitempty"`
 	// CostIsPartial means that the cost leaves some episodes out, and CostIsEstimated that some of it is a guess.
@@ -68,6 +71,9 @@ func (r Run) Summary() Summary {
 		CostIsPartial: cost != nil && r.Spending.Unpriced > 0, CostIsEstimated: cost != nil && r.Spending.Usage.Estimated,
 		NoLongerProven: r.noLongerProven(), Alive: r.Processes.Alive, Supervised: r.Processes.Supervised,
 	}
+	if summary.Tasks = CountTasks(r.State); r.Parent != nil {
+		summary.Parent = r.Parent.Run
+	}
 	for _, entry := range r.Ledger() {
 		if entry.Status == state.Met && entry.Stale {
 			summary.Stale++
@@ -98,10 +104,16 @@ func NewestFirst(a, b *Summary) int {
 	return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.ID, b.ID))
 }
 
-// ClaimsSlot reports a run that is at work, or whose gate's time is up.
-func (s Summary) ClaimsSlot(now time.Time) bool {
+// SlotsTaken is one for a run that is at work or whose gate's time is up, or else one for each of its children at work.
+func (s Summary) SlotsTaken(now time.Time) int {
 	overdue := s.Status == state.Waiting && !s.GateDeadline.IsZero() && !now.Before(s.GateDeadline)
-	return s.Alive && (s.Status == state.Running || s.Status == state.Retrying || overdue)
+	switch {
+	case !s.Alive || s.Parent != "":
+		return 0
+	case s.Status == state.Running || s.Status == state.Retrying || overdue:
+		return max(s.Tasks.Running, 1)
+	}
+	return s.Tasks.Running
 }
 
 // Crowded reports whether a run from the queue, whose gate's time is up, has to
@@ -115,8 +127,8 @@ func Crowded(s *state.State, now time.Time, list func() ([]Summary, error)) bool
 	ahead := 0
 	for _, run := range runs {
 		first := run.Status != state.Waiting || cmp.Or(run.GateDeadline.Compare(s.Gates.Open.Deadline), cmp.Compare(run.ID, s.ID)) < 0
-		if run.ID != s.ID && run.ClaimsSlot(now) && first {
-			ahead++
+		if run.ID != s.ID && first {
+			ahead += run.SlotsTaken(now)
 		}
 	}
 	return ahead >= s.Slots

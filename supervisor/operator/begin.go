@@ -23,6 +23,10 @@ type NewRun struct {
 	ID, Task string
 	// Worktree gives the run a clone and a branch of its own.
 	Worktree bool
+	// Base is a ref or a run to start from, in place of HEAD. It implies Worktree.
+	Base string
+	// Merge is the runs whose work this one is to combine, in place of a task.
+	Merge []string
 	// Workspace is the current directory if it is empty.
 	Workspace string
 	NoWait    bool
@@ -76,6 +80,10 @@ func (o Operator) draft(request NewRun) (spec state.Spec, err error) {
 // Begin starts a run, which the caller closes. A request with an id is safe to
 // repeat: it resumes that run if it is interrupted, and otherwise only finds it.
 func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun) (*runtree.Run, Started, error) {
+	parts, err := findParts(home, &request)
+	if err != nil {
+		return nil, Started{}, err
+	}
 	spec, err := o.draft(request)
 	if err != nil {
 		return nil, Started{}, err
@@ -90,8 +98,15 @@ func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun)
 	if spec.Settings, started.Warnings, err = o.newSettings(request.Overrides, spec.Workspace, home, earliestStart(spec)); err != nil {
 		return nil, Started{}, invalid(err)
 	}
+	if err := o.combineSettings(&spec, parts, home); err != nil {
+		return nil, Started{}, err
+	}
+	request.Worktree = request.Worktree || request.Base != "" || parts != nil || spec.Settings.HasChildren()
 	leftBehind, err := o.locate(ctx, &spec, request, home)
 	if err != nil {
+		return nil, Started{}, err
+	}
+	if err := cmp.Or(o.planMerge(ctx, &spec, parts), refuseChildren(spec)); err != nil {
 		return nil, Started{}, err
 	}
 	uncovered, err := o.checkSize(ctx, spec, home)
@@ -133,6 +148,8 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spe
 	seen, err := run.Observe()
 	var started Started
 	switch stored := run.Spec(); {
+	case stored.Parent != nil:
+		err = invalidf("run %s %w, as a task of run %s; choose another %s", spec.ID, ErrDifferent, stored.Parent.Run, option("id"))
 	case stored.Task != spec.Task && stored.Task != o.masked(stored.Settings, spec.Task):
 		err = invalidf("run %s %w with a different task; choose another %s, or follow it up with: vigil resume %[1]s TEXT", spec.ID, ErrDifferent, option("id"))
 	case request.Workspace != "" && stored.Project() != spec.Workspace:

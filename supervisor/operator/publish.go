@@ -35,6 +35,11 @@ type Publication struct {
 	Checkpoint state.Checkpoint
 	BestNote   string
 	Commit     state.Committed
+	// Head is what is pushed: Commit, or the last of UserCommits that the user has put on top of that.
+	Head        string
+	UserCommits int
+	// Lag is nil unless the branch is behind its base.
+	Lag *state.Lag
 	// Proven is said of the commit. Doubt is why it is not, though the run is, and Rechecked means that its checks have just passed.
 	Proven, Rechecked bool
 	Doubt             string
@@ -50,7 +55,7 @@ type Publication struct {
 // PlanPublication records nothing, and reaches no remote.
 func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request Publishing) (plan Publication, _ error) {
 	seen, err := run.Observe()
-	if err := errors.Join(err, o.refuseFromInside(run)); err != nil {
+	if err := errors.Join(err, o.refuseFromInside(run), refuseChild(run)); err != nil {
 		return plan, err
 	}
 	s := seen.State
@@ -80,10 +85,15 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	if recorded := s.Branch.Proposal; recorded != nil && plan.Proven {
 		plan.Proposal = *recorded
 	}
+	if err := refuseOlderBase(s, plan.Checkpoint); err != nil {
+		return plan, err
+	} else if s.Survey.Markers.Any() && plan.Checkpoint == s.Checkpoints.Current {
+		return plan, invalidf("conflict markers are left in %s; have them resolved first: vigil resume %s", s.Survey.Markers, s.ID)
+	}
 	if err := o.build(ctx, run, s, request, &plan); err != nil {
 		return plan, invalid(err)
 	}
-	plan.Push, plan.Open = plan.Done.Commit != plan.Commit.Commit, request.PullRequest && !plan.Done.Opened
+	plan.Push, plan.Open = plan.Done.Commit != plan.Head, request.PullRequest && !plan.Done.Opened
 	switch {
 	case !plan.Push && !plan.Open:
 	case plan.Doubt != "" && !request.Force:
@@ -106,7 +116,7 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, r
 	if err != nil {
 		return err
 	}
-	if plan.repo, err = run.OpenBranch(git); err != nil {
+	if plan.repo, err = run.OpenBranch(git, s.Source); err != nil {
 		return err
 	}
 	work, isLatest := branch.WorkOf(s), plan.Checkpoint.Tree == s.Checkpoints.Current.Tree
@@ -137,19 +147,39 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, r
 		}
 		// With the journal's time, a dry run shows the very commit that is later pushed.
 		plan.Commit.Checkpoint = plan.Checkpoint
-		if plan.Commit.Commit, err = plan.repo.Commit(ctx, tree, []string{s.Head()}, message, s.UpdatedAt); err != nil {
+		if plan.Commit.Commit, err = plan.repo.Commit(ctx, tree, plan.repo.Parents(ctx, s.Head(), s.Branch.Onto), message, s.UpdatedAt); err != nil {
 			return err
 		}
 	}
-	holders, err := plan.repo.SecretsInCommits(ctx, site.Secrets(), cmp.Or(plan.Done.Commit, s.Source.Base), plan.Commit.Commit)
+	if err := plan.takeUserCommits(ctx, git, s); err != nil {
+		return err
+	}
+	if plan.Lag, err = plan.repo.Lag(ctx, plan.Head); err != nil {
+		return err
+	}
+	holders, err := plan.repo.SecretsInCommits(ctx, site.Secrets(), plan.repo.Since(ctx, plan.Done.Commit), plan.Head)
 	if isLatest && holders == nil {
 		holders = s.Survey.Secrets.First
 	}
 	if names := state.NamesOf(holders).String(); names != "" || err != nil {
 		return cmp.Or(err, fmt.Errorf("the value of a secret is in %s, and vigil pushes none; have it removed with: vigil resume %s \"remove the secret\"", names, s.ID))
 	}
-	plan.Contents, err = plan.repo.Contents(ctx, plan.Commit.Commit, s.Checkpoints.Origin.Tree, plan.Done.Commit)
+	plan.Contents, err = plan.repo.Contents(ctx, plan.Head, s.Checkpoints.Origin.Tree, plan.Done.Commit)
 	return err
+}
+
+// takeUserCommits publishes those that follow the run's own, and says in the pull request that no proof covers them.
+func (plan *Publication) takeUserCommits(ctx context.Context, git branch.Git, s *state.State) error {
+	plan.Head = plan.Commit.Commit
+	theirs := plan.repo.UserCommits(ctx, s.Branch)
+	if theirs == nil {
+		return nil
+	} else if !git.Contains(ctx, s.Source, theirs.Commit, plan.Head) {
+		return fmt.Errorf("the branch %s has commits of yours, and lacks the run's latest work; to take them in and prove the two together: vigil resume %s", s.Source.Branch, s.ID)
+	}
+	plan.Head, plan.UserCommits = theirs.Commit, plan.repo.CountCommits(ctx, plan.Head, theirs.Commit)
+	plan.Body += fmt.Sprintf("\nThis speaks of commit %.12s. The %s after it came from the operator.\n", plan.Commit.Commit, view.Count(plan.UserCommits, "commit"))
+	return nil
 }
 
 // Publish carries out a plan, if the run still stands as it did. Each step is
@@ -181,7 +211,7 @@ func push(ctx context.Context, journal *runtree.Writer, plan Publication) error 
 			return err
 		}
 	}
-	if s.InWorktree() && s.Branch.Delivered != commit {
+	if s.InWorktree() && s.Branch.Delivered != commit && plan.Head == commit {
 		fetched := state.Fetched{Commit: commit}
 		if err := plan.repo.Deliver(ctx, commit, s.Branch.Delivered); err != nil {
 			fetched.Error = err.Error()
@@ -190,11 +220,13 @@ func push(ctx context.Context, journal *runtree.Writer, plan Publication) error 
 			return err
 		}
 	}
-	if err := plan.repo.Push(ctx, commit); err != nil {
+	if err := plan.repo.Push(ctx, plan.Head); err != nil {
 		return fmt.Errorf("%w\nNothing was pushed, and vigil never forces a push; fix that and publish again", err)
 	}
 	pushed := s.Branch.Published
-	pushed.Commit, pushed.Remote = commit, plan.Remote
+	if pushed.Commit, pushed.Remote, pushed.Holds = plan.Head, plan.Remote, ""; plan.Head != commit {
+		pushed.Holds = commit
+	}
 	return journal.Append(pushed)
 }
 

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,7 +60,7 @@ func (r Remover) Remove(ctx context.Context, id string) error {
 		return invalidf("run %s is queued after run %s; start it with vigil resume %[1]s, or drop it with vigil stop %[1]s", queued, id)
 	}
 	err := r.home.Remove(ctx, id, func(run *runtree.Run, s *state.State, unreadable error) error {
-		err := r.o.refuseFromInside(run)
+		err := cmp.Or(r.o.refuseFromInside(run), refuseChild(run))
 		switch {
 		case err != nil:
 		case unreadable != nil && !r.request.Force:
@@ -75,6 +76,9 @@ func (r Remover) Remove(ctx context.Context, id string) error {
 			err = r.o.refuseDataLoss(ctx, run, s)
 		default:
 			err = r.o.refuseOnlyCopy(ctx, run, s)
+		}
+		if err == nil {
+			err = r.removeChildren(ctx, run, s)
 		}
 		if err == nil && r.request.DryRun {
 			return errDryRun
@@ -130,7 +134,7 @@ func (o Operator) refuseDataLoss(ctx context.Context, run *runtree.Run, s *state
 	} else if err != nil {
 		return err
 	}
-	repo, err := run.OpenBranch(git)
+	repo, err := run.OpenBranch(git, s.Source)
 	if err != nil {
 		return err
 	}

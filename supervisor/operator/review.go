@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,15 +30,31 @@ func (p Point) span(run *runtree.Run) (from, to state.Checkpoint, _ error) {
 	case p.Round != nil && (*p.Round < 0 || *p.Round >= len(history.Rounds)):
 		return from, to, invalidf("run %s has no round %d; it has 0 (the start) to %d", run.ID(), *p.Round, len(history.Rounds)-1)
 	case p.Round != nil:
-		from, to = history.Starts[*p.Round], history.Rounds[*p.Round]
+		if from, to = history.Starts[*p.Round], history.Rounds[*p.Round]; *p.Round == 0 {
+			from, to = seen.Checkpoints.Origin, seen.Checkpoints.Origin
+		}
 	case p.Checkpoint == nil:
-		from, to = seen.Checkpoints.Origin, seen.Checkpoints.Current
+		// On the way to a new base, the work is not in the workspace.
+		if from, to = seen.Checkpoints.Origin, seen.Checkpoints.Current; seen.Branch.Rebase != nil && seen.Branch.Rebase.Work != nil {
+			from.Tree, to.Tree = seen.Branch.Rebase.Work.From, seen.Branch.Rebase.Work.To
+		}
 	case history.Trees[*p.Checkpoint] == "":
 		return from, to, invalidf("run %s has no checkpoint %d; it has 0 to %d", run.ID(), *p.Checkpoint, seen.Checkpoints.Count-1)
 	default:
-		from, to = seen.Checkpoints.Origin, state.Checkpoint{N: *p.Checkpoint, Tree: history.Trees[*p.Checkpoint]}
+		from, to = history.Origins[*p.Checkpoint], state.Checkpoint{N: *p.Checkpoint, Tree: history.Trees[*p.Checkpoint]}
 	}
 	return from, to, run.CheckStore()
+}
+
+// refuseOlderBase refuses a checkpoint that lacks commits which the branch has, as going by it would undo those.
+func refuseOlderBase(s *state.State, to state.Checkpoint) error {
+	switch {
+	case s.Branch.Rebase != nil:
+		return invalidf("run %s is on its way to a newer base; let it get there first: vigil resume %[1]s", s.ID)
+	case to.N < s.Checkpoints.Floor:
+		return invalidf("checkpoint %d is from before run %s moved to a newer base; choose %d or a later one", to.N, s.ID, s.Checkpoints.Floor)
+	}
+	return nil
 }
 
 // Restoration is what a restore did, whether or not it finished.
@@ -56,13 +73,13 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point, ig
 		return done, invalidf("say what to restore: --round N (0 is the start), --checkpoint N, or --ignored")
 	}
 	git, err := o.Git()
-	if err := errors.Join(err, o.refuseFromInside(run)); err != nil {
+	if err := errors.Join(err, o.refuseFromInside(run), refuseChild(run)); err != nil {
 		return done, err
 	}
 	err = run.WhileDown(ctx, func(journal *runtree.Writer) error {
 		s := journal.State()
 		_, to, err := point.span(run)
-		if err != nil {
+		if err := cmp.Or(err, refuseOlderBase(s, to)); err != nil {
 			return err
 		}
 		if err := run.ClaimWorkspace(ctx); err != nil {

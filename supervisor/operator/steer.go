@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"strings"
@@ -20,15 +21,17 @@ type Resumption struct {
 	// ID is the command's id, if the caller needs to choose it.
 	ID, FollowUp string
 	// Rounds is how many more rounds may start, whatever the limit was.
-	Rounds    *int
-	NoWait    bool
+	Rounds *int
+	NoWait bool
+	// Base, if set, is a ref or a run to carry the work over to. If it is empty, that is the branch which the run began on.
+	Base      *string
 	Overrides config.Overrides
 }
 
 // Resume goes on with a run. A completed run with nothing new to do is only Found.
 func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumption) (Started, error) {
 	seen, err := run.Observe()
-	if err != nil {
+	if err := cmp.Or(err, refuseChild(run)); err != nil {
 		return Started{}, err
 	}
 	if request.Rounds != nil {
@@ -41,10 +44,16 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 	if command.Settings, err = o.amendedSettings(run, seen, request.Overrides); err != nil {
 		return Started{}, invalid(err)
 	}
+	if command.Base, err = o.newBase(ctx, run, seen.State, request.Base); err != nil {
+		return Started{}, err
+	}
 	// Only a bare resume cuts a wait short. One with text or settings may be meant just to deliver them.
 	command.TryNow = seen.Status == state.Retrying && command.Text == "" && command.Settings == nil
 	newChecks := command.Settings != nil && !command.Settings.ChecksAlike(seen.Settings)
-	if seen.Standing.Proven && request.FollowUp == "" && !newChecks {
+	if seen.Standing.Proven && request.FollowUp == "" && !newChecks && command.Base == nil {
+		if request.Base != nil {
+			return Started{After: seen.Seq, Warnings: []string{"the branch has that base already"}}, nil
+		}
 		return Started{After: seen.Seq}, nil
 	}
 	reopens := seen.Status == state.Completed || (seen.Status.Ended() && request.FollowUp != "")
@@ -90,7 +99,9 @@ func (o Operator) amendedSettings(run *runtree.Run, seen runtree.Observation, gi
 	if amended, err = o.withVersions(amended); err != nil {
 		return nil, err
 	}
-	return &amended, o.validateSettings(amended, seen.Workspace, run.Home())
+	spec := seen.Spec
+	spec.Settings = amended
+	return &amended, cmp.Or(refuseChildren(spec), o.validateSettings(amended, seen.Workspace, run.Home()))
 }
 
 func (o Operator) resume(ctx context.Context, run *runtree.Run, seen runtree.Observation, command state.Command) (Started, error) {
@@ -143,5 +154,8 @@ func (o Operator) End(ctx context.Context, run *runtree.Run, verb state.Verb, id
 	if atRest := recorded.Ended() && recorded != state.Interrupted && !seen.Alive(); atRest && id == "" {
 		return false, nil
 	}
-	return true, supervisor.Send(ctx, run, state.Command{ID: id, Verb: verb})
+	if err := supervisor.Send(ctx, run, state.Command{ID: id, Verb: verb}); err != nil {
+		return true, err
+	}
+	return true, o.EndChildren(ctx, run, verb)
 }

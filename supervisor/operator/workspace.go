@@ -12,6 +12,7 @@ import (
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/inspect"
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
@@ -29,7 +30,12 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 		return nil, err
 	}
 	spec.Repository = inspect.Root(spec.Workspace)
-	spec.Source, err = git.Describe(ctx, spec.Workspace, spec.ID)
+	spec.Source, err = git.Describe(ctx, spec.Workspace, spec.ID, "")
+	if err == nil && request.Base != "" {
+		if err := o.startFrom(ctx, spec, request.Base, home); err != nil {
+			return nil, invalidf("%s: %w", option("base"), err)
+		}
+	}
 	if !request.Worktree {
 		// The user's own checkout is taken to be set up, and needs no branch to be worked in.
 		if !request.Overrides.Has(config.SetupKey) {
@@ -44,7 +50,7 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 		err = git.ValidateClone(ctx, spec.Source)
 	}
 	if err != nil {
-		return nil, invalidf("%s cannot be used: %w", option("worktree"), err)
+		return nil, invalidf("%s cannot be used: %w", worktreeOption(spec.Settings, request), err)
 	}
 	if spec.Source.Worktree = true; spec.Source.Prefix != "" {
 		spec.Source.Subdirectory = spec.Workspace
@@ -57,6 +63,9 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 		spec.Settings.Proof.Protect = append(spec.Settings.Proof.Protect, module+"/**")
 	}
 	warnings, err = o.leftBehind(*spec, home.Path(), git.LeftBehind(ctx, spec.Source))
+	if ticket := spec.Queue; ticket != nil && ticket.After != "" && request.Base == "" {
+		warnings = append(warnings, fmt.Sprintf("the run waits for run %s, but starts from commit %.12s without its work; to build on that, add --base %[1]s", ticket.After, spec.Source.Base))
+	}
 	return append(git.CloneWarnings(ctx, spec.Source), warnings...), err
 }
 
@@ -81,4 +90,17 @@ func (o Operator) checkSize(ctx context.Context, spec state.Spec, home *runtree.
 			"nothing could bring them back, so an agent must ask before it deletes them: %s", limit>>20, state.NamesOf(unkept)))
 	}
 	return warnings, nil
+}
+
+// worktreeOption is the one that made the run need a clone.
+func worktreeOption(s settings.Settings, request NewRun) option {
+	switch {
+	case s.Parallel > 0:
+		return "parallel"
+	case s.HasChildren():
+		return "attempts"
+	case request.Base != "":
+		return "base"
+	}
+	return "worktree"
 }

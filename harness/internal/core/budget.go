@@ -38,6 +38,9 @@ func CostLeft(s *state.State, w World, payer settings.Payer) float64 {
 	if s.Settings.Budget.Caps(payer) {
 		left = s.Settings.Budget.Cap() - s.CappedCost() - s.Reserve().USD
 	}
+	if whole := s.Settings.Budget.WholeUSD; whole > 0 && s.Settings.Budget.Caps(payer) {
+		left = min(left, whole-s.CappedCost()-s.Spending.Kin.USD)
+	}
 	if payer.Metered() {
 		left = min(left, s.DailyLeft(w.Now, w.SpentElsewhere))
 	}
@@ -73,7 +76,7 @@ func Deadline(s *state.State, now time.Time) time.Time {
 	if !until.IsZero() {
 		until = until.Add(-reserve)
 	}
-	if budget.Duration == 0 || s.Gates.Open != nil {
+	if budget.Duration == 0 || (s.Gates.Open != nil && !s.ChildrenAtWork()) {
 		return until
 	}
 	return earliest(until, now.Add(budget.Duration-reserve-s.WorkedAt(now)))

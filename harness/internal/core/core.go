@@ -23,6 +23,8 @@ type World struct {
 	Sharing bool
 	// SpentElsewhere is what other runs have been metered in the last day.
 	SpentElsewhere float64
+	// TaskSlots is how many children a server's slots leave room for, or zero if there is no such limit.
+	TaskSlots int
 	// Crowded means that the gate's time is up, but other runs have every slot.
 	Crowded bool
 }
@@ -84,7 +86,7 @@ func (Exit) action()        {}
 
 // Next is the one thing to do now.
 func Next(s *state.State, w World) Action {
-	return withServices(s, w, withHooks(s, w, withProofOfBest(s, next(s, w))))
+	return withServices(s, w, withHooks(s, w, withProofOfBest(s, withChildren(s, next(s, w)))))
 }
 
 func next(s *state.State, w World) Action {
@@ -98,7 +100,7 @@ func next(s *state.State, w World) Action {
 		return PutBack{}
 	case preparation(s) != nil:
 		return preparation(s)
-	case s.CheckpointDue() && (s.Commands.Halt == nil || s.Checkpoints.Count > 0):
+	case s.CheckpointDue() && (s.Commands.Halt == nil || !s.Checkpoints.IsFirst()):
 		return Snapshot{}
 	case s.Accepted.Reverting != nil && s.Checkpoints.Switched == nil:
 		return Revert{}
@@ -112,8 +114,14 @@ func next(s *state.State, w World) Action {
 		return branchWork(s)
 	case s.Providers.Overage != nil:
 		return Record{state.Held{Hold: holdForOverage(s, w)}}
-	case s.Gates.Open != nil:
+	case lapsedInChild(s) != nil:
+		return lapsedInChild(s)
+	case s.AtOwnGate():
 		return atGate(s, w)
+	case rebase(s) != nil && !Overspent(s, w.Now, episode.Usage{}):
+		return rebase(s)
+	case land(s, w) != nil:
+		return land(s, w)
 	case readyToFinish(s):
 		return finish(s, w)
 	case onlyClosingLeft(s, w):
@@ -129,7 +137,7 @@ func next(s *state.State, w World) Action {
 		return gate
 	}
 	onlyChecksLeft := s.Round.Open && s.AuditProves()
-	if s.ChecksDue() && (s.Round.N == 0 || onlyChecksLeft) {
+	if s.ChecksDue() && (s.AtBaseline() || onlyChecksLeft) {
 		return RunChecks{}
 	}
 	if bestUnmeasured(s) {
@@ -146,7 +154,7 @@ func finish(s *state.State, w World) Action {
 		return confirmGate(s)
 	}
 	// The closing reply is optional, so the run neither waits for it nor goes over a budget for it.
-	if !s.Round.Reported && s.Round.Latest().Reply == "" && len(w.Drift) == 0 && !Overspent(s, w.Now, episode.Usage{}) {
+	if s.Parent == nil && !s.Round.Reported && s.Round.Latest().Reply == "" && len(w.Drift) == 0 && !Overspent(s, w.Now, episode.Usage{}) {
 		if failure := s.Episodes.Attempts.Failure; failure != nil && !worthRepeating(s.Episodes.Attempts) {
 			return Record{state.GaveUp{Role: episode.Reporter, Reason: failure.Message}}
 		}

@@ -20,7 +20,7 @@ func (AddChecks) action() {}
 // revert is nil unless work has to be taken out.
 func revert(s *state.State) Action {
 	switch round, audit := &s.Round, s.Round.Latest(); {
-	case !s.Diverged():
+	case !s.Diverged(), s.Tasks.Landing != nil, s.Branch.Carrying:
 	case round.RevertAsked:
 		return Record{state.RevertStarted{Why: "the manager asked for that"}}
 	case round.Undone:
@@ -36,6 +36,9 @@ func revert(s *state.State) Action {
 func checksFirst(s *state.State) Action {
 	if s.ChecksDue() {
 		return RunChecks{}
+	}
+	if s.Survey.Markers.Any() {
+		return Record{state.Rejected{Why: "conflict markers are left in " + s.Survey.Markers.String()}}
 	}
 	var rejected state.Rejected
 	var names []string
@@ -56,7 +59,7 @@ func checksFirst(s *state.State) Action {
 func nextStep(s *state.State) *state.Step {
 	round := &s.Round
 	asPlanned := round.Kept() && round.Closing == nil && round.Audit.Aligned && !round.Gated && !round.Steered()
-	if len(s.Progress.Ahead) == 0 || !asPlanned || s.Contract.Planned != s.Contract.Revision || s.StopHooks.Objection != "" {
+	if len(s.Progress.Ahead) == 0 || s.Progress.Owed != nil || !asPlanned || s.Contract.Planned != s.Contract.Revision || s.StopHooks.Objection != "" {
 		return nil
 	}
 	if proof := s.ClosingProof(); proof != nil && !proof.Passed() {

@@ -111,11 +111,11 @@ func checkGate(s *state.State, w World) Action {
 	}
 	var lines []string
 	results := s.Checks.Latest
-	if s.Round.N == 0 {
+	if s.AtBaseline() {
 		results = slices.Concat(results, s.Checks.FinalBaseline)
 	}
 	for _, check := range results {
-		if check.NotStarted != "" && (!check.InWorkspace || !s.Checks.Startable[check.Command]) {
+		if check.NotStarted != "" && !check.Inherited && (!check.InWorkspace || !s.Checks.Startable[check.Command]) {
 			lines = append(lines, fmt.Sprintf("The check `%s` could not start: %s", check.Command, check.NotStarted))
 		}
 	}

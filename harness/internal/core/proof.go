@@ -46,6 +46,9 @@ func proofReason(s *state.State) string {
 	if slices.ContainsFunc(results, func(r state.CheckResult) bool { return r.Accepted }) {
 		except = append(except, "a failure from before the run that the operator accepted")
 	}
+	if slices.ContainsFunc(results, func(r state.CheckResult) bool { return r.Inherited }) {
+		except = append(except, "one that failed before this task began")
+	}
 	if except != nil {
 		checks += ", but for " + strings.Join(except, " and ")
 	}

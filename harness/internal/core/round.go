@@ -55,8 +55,18 @@ func inRound(s *state.State, w World) Action {
 	case round.Concluding:
 	case round.Plan == nil:
 		return turn(s, w, RunEpisode{Role: episode.Manager})
+	case s.Settings.ReviewPlan && !s.Gates.Reviewed && round.Plan.Next != state.Ask && round.Plan.Next != state.Blocked:
+		return planGate(s)
 	case len(s.Checks.Proposed) > 0:
 		return AddChecks{}
+	case round.Divided:
+		if action := tendTasks(s, w); action != nil {
+			return action
+		} else if round.MayClose && round.Closing == nil && !s.Chasing() && s.Contract.Planned == s.Contract.Revision && s.Tasks.Count(state.TaskParked)+s.Tasks.Count(state.TaskDue) == 0 {
+			return audit(s, w, true)
+		}
+	case divide(s) != nil:
+		return divide(s)
 	case round.Plan.Next == state.Ask || round.Plan.Next == state.Blocked:
 		if !round.Gated {
 			return orBaselineGate(s, managerGate(s, w))

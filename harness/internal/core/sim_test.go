@@ -227,7 +227,7 @@ func (m *sim) runChecks() {
 			result.ExitCode = 1
 		}
 		result.Command, result.ServiceDown = command, m.state.Services.Down()
-		result.Accepted = m.state.Checks.Red.Excuses(result)
+		result = m.state.Checks.Red.Excuse(result)
 		if m.runsFail != nil {
 			result, _ = m.state.Checks.Flakes.Settle(m.tree, command, func() (state.CheckResult, error) { return m.runOnce(result), nil })
 		}
@@ -272,7 +272,7 @@ func (m *sim) finish(ended state.EpisodeEnded) {
 	switch {
 	case ended.Cut || ended.Failure != nil:
 	case ended.Role == episode.Manager:
-		ended.Plan, flaw = reply.Plan(ended.Text, len(m.state.Contract.Requirements) > 0)
+		ended.Plan, flaw = reply.Plan(ended.Text, len(m.state.Contract.Requirements) > 0, m.state.MaySplit())
 	case ended.Role == episode.Auditor:
 		ended.Audit, flaw = reply.Audit(ended.Text, m.state.Contract)
 	}

@@ -89,6 +89,8 @@ func intent(round state.Round) string {
 		return plan.Question
 	case plan.Next == state.Blocked:
 		return plan.Reason
+	case plan.Next == state.Split:
+		return "the work went to child runs"
 	case plan.Next == state.Done:
 		return "the manager said done"
 	default:
@@ -108,6 +110,8 @@ func verdict(round state.Round) string {
 	switch {
 	case round.Gated:
 		return "put to the operator"
+	case round.Divided && audit == nil:
+		return map[bool]string{true: "work landed", false: "nothing landed"}[round.Landed]
 	case round.Broke != nil:
 		return "broke a check"
 	case round.Rejected != "":

@@ -61,7 +61,7 @@ func DiffLimit(s *state.State) int { return allowanceFor(s, episode.Auditor).dif
 // allowance is the bytes that each part of a prompt may take.
 type allowance struct {
 	notes, findings, recent, tried, evidence, checks, baseline, asides, objection, refused, claim, files, diff int
-	learned, ahead, trials                                                                                     int
+	learned, ahead, trials, tasks                                                                              int
 }
 
 func allowanceFor(s *state.State, role episode.Role) allowance {
@@ -71,17 +71,17 @@ func allowanceFor(s *state.State, role episode.Role) allowance {
 	}
 	kb := func(size float64) int { return int(size*1000) / shrink }
 	if role == episode.Manager {
-		// With the template's own 6 KB these stay under 24 KB.
+		// With the template's own 6 KB these stay under 24 KB, apart from tasks.
 		room := allowance{
 			notes: kb(2.4), findings: kb(1.6), recent: kb(3.4), tried: kb(1.3), evidence: kb(1.1), checks: kb(2.2), baseline: kb(0.3),
-			asides: kb(0.4), objection: kb(0.9), refused: kb(0.8), files: kb(0.6), learned: kb(1), ahead: kb(0.6),
+			asides: kb(0.4), objection: kb(0.9), refused: kb(0.8), files: kb(0.6), learned: kb(1), ahead: kb(0.6), tasks: kb(8),
 		}
 		if s.Settings.Metric.IsSet() {
 			room.trials, room.findings, room.tried, room.evidence, room.ahead = kb(2.8), kb(0.5), 0, kb(0.5), kb(0.3)
 		}
 		return room
 	}
-	room := allowance{findings: kb(12), evidence: kb(12), checks: kb(12), asides: kb(4), refused: kb(33), claim: kb(33), files: kb(8), diff: kb(32), learned: kb(3), ahead: kb(3), trials: kb(6)}
+	room := allowance{findings: kb(12), evidence: kb(12), checks: kb(12), asides: kb(4), refused: kb(33), claim: kb(33), files: kb(8), diff: kb(32), learned: kb(3), ahead: kb(3), trials: kb(6), tasks: kb(16)}
 	if role == episode.Reporter {
 		room.findings = kb(66)
 	}

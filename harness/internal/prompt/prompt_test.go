@@ -100,7 +100,7 @@ func TestEveryRoleSeesTheWholeContract(t *testing.T) {
 func TestAnEchoedPromptIsNoReply(t *testing.T) {
 	n := newNight(t, "task")
 	n.work(state.Plan{Task: "step", Requirements: one}, "claim")
-	if plan, err := reply.Plan(n.render(manager), true); err == nil {
+	if plan, err := reply.Plan(n.render(manager), true, nil); err == nil {
 		t.Errorf("read as %+v", plan)
 	}
 	if audit, err := reply.Audit(n.render(auditor), state.Contract{}); err == nil {

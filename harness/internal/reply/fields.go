@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ func decode(answer string, into any) error {
 	}
 	err = json.Unmarshal(object, into)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%q must be a list of objects, and holds a %s", "requirements", mistyped.Value)
+		return fmt.Errorf("%q must be a list of objects, and holds a %s", strings.ToLower(cmp.Or(mistyped.Field, "requirements")), mistyped.Value)
 	}
 	return err
 }

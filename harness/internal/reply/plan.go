@@ -21,19 +21,24 @@ const (
 )
 
 // Plan reads a manager's answer. Without earlier requirements, a plan that
-// goes ahead must state some.
-func Plan(answer string, haveRequirements bool) (*state.Plan, error) {
+// goes ahead must state some. Tasks is the run's so far, or nil if it may not split.
+func Plan(answer string, haveRequirements bool, tasks *state.Tasks) (*state.Plan, error) {
 	var raw struct {
 		Requirements once[[]struct{ ID, Text prose }]
 		Next, Revert once[prose]
 		Then         once[steps]
+		Tasks        once[[]rawTask]
 
 		Notes, Task, Acceptance, Question, Choices, Reason, Assumption, Outputs, Checks, Learned prose
 	}
 	if err := decode(answer, &raw); err != nil {
 		return nil, err
 	}
-	next, err := oneOf("next", raw.Next, state.Execute, state.Ask, state.Done, state.Blocked)
+	moves := []state.Move{state.Execute, state.Ask, state.Done, state.Blocked}
+	if tasks != nil {
+		moves = append(moves, state.Split)
+	}
+	next, err := oneOf("next", raw.Next, moves...)
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +57,11 @@ func Plan(answer string, haveRequirements bool) (*state.Plan, error) {
 	if err := takeLoopKeys(plan, raw.Then.value, raw.Revert, raw.Checks); err != nil {
 		return nil, err
 	}
+	if next == state.Split {
+		if plan.Tasks, err = readTasks(raw.Tasks.value, tasks); err != nil {
+			return nil, err
+		}
+	}
 	plan.Learned = raw.Learned.lines(maxItems, maxFact)
 	seen := map[string]bool{}
 	for _, stated := range raw.Requirements.value {
@@ -68,7 +78,7 @@ func Plan(answer string, haveRequirements bool) (*state.Plan, error) {
 	switch {
 	case next == state.Execute && plan.Task == "":
 		return nil, errors.New(`"next" is "execute" but there is no "task"`)
-	case (next == state.Execute || next == state.Done) && !haveRequirements && len(plan.Requirements) == 0:
+	case next != state.Ask && next != state.Blocked && !haveRequirements && len(plan.Requirements) == 0:
 		return nil, errors.New(`"requirements" is missing or empty, and the run has none yet`)
 	}
 	return plan, nil

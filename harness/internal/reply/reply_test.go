@@ -106,7 +106,7 @@ func TestAnUnmetRequirementOfTheAuditorsOwnMeansThatTheListNeedsRevision(t *test
 }
 
 func TestPlan(t *testing.T) {
-	got, err := Plan(`{"Requirements": [{"id": 1, "text": " it builds "}], "next": "Execute", "task": "build", "acceptance": "exit 0", "notes": ["a", "b"], "reason": null}`, false)
+	got, err := Plan(`{"Requirements": [{"id": 1, "text": " it builds "}], "next": "Execute", "task": "build", "acceptance": "exit 0", "notes": ["a", "b"], "reason": null}`, false, nil)
 	want := &state.Plan{
 		Requirements: []state.Requirement{{ID: "1", Text: "it builds"}}, Next: state.Execute, Task: "build", Acceptance: []string{"exit 0"}, Notes: "a\nb",
 	}
@@ -121,11 +121,11 @@ func TestPlan(t *testing.T) {
 		`{"next": "done", "requirements": [{"id": "R1"}]}`: `needs an "id" and a "text"`,
 		`{"next": "done", "requirements": [{"id": "R1", "text": "a"}, {"id": "r1", "text": "b"}]}`: "two requirements",
 	} {
-		if _, err := Plan(answer, false); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Plan(answer, false, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", answer, err, want)
 		}
 	}
-	if _, err := Plan(`{"next": "done"}`, true); err != nil {
+	if _, err := Plan(`{"next": "done"}`, true, nil); err != nil {
 		t.Errorf("requirements that are left out should stand: %v", err)
 	}
 }
@@ -148,10 +148,10 @@ func FuzzPlan(f *testing.F) {
 	f.Add(`I wonder. {"Next": "ASK", "question": "which?", "choices": ["a", {"b": null}], "notes": "n", "assumption": ""}`)
 	f.Add(`{"next": "done", "requirements": [{"id": 1, "text": "a"}]} {"next": "blocked", "reason": "\`)
 	f.Fuzz(func(t *testing.T, answer string) {
-		if last, err := Plan(answer+fenced(`{"next": "blocked"}`), false); err == nil && last.Next != state.Blocked {
+		if last, err := Plan(answer+fenced(`{"next": "blocked"}`), false, nil); err == nil && last.Next != state.Blocked {
 			t.Errorf("read as %s before a last plan that is blocked", last.Next)
 		}
-		plan, err := Plan(answer, false)
+		plan, err := Plan(answer, false, nil)
 		if err != nil {
 			return
 		}

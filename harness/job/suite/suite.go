@@ -38,7 +38,7 @@ type Suite struct {
 // New prepares to check a run as it stands. Before its first round, the results are the baseline.
 func New(site job.Site, run *runtree.Run, s *state.State) (Suite, error) {
 	u := Suite{Site: site, run: run, batch: s.Seq, logs: new(int), flakes: s.Checks.Flakes, red: s.Checks.Red, isOutput: OutputsOf(s)}
-	if s.Round.N == 0 {
+	if s.AtBaseline() {
 		u.taken = checks.Baseline{}
 		return u, nil
 	}
@@ -126,8 +126,7 @@ func (u Suite) check(kind state.CheckKind, command string) (state.CheckResult, e
 	// A suite in which nothing passes may not have run at all.
 	ranTests := result.Tests != nil && result.Tests.Failed > 0 && result.Tests.Passed > 0
 	result.Known = proof.KnownFailures && result.AsBefore && ranTests && !result.TimedOut
-	result.Accepted = u.red.Excuses(result)
-	return result, nil
+	return u.red.Excuse(result), nil
 }
 
 func (u Suite) prepare(command string, layer job.Layer) (process.Job, error) {

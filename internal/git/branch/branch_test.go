@@ -91,7 +91,7 @@ func TestRemoteIsStoredWithoutCredentials(t *testing.T) {
 
 func TestWhatCannotBeClonedIsRefused(t *testing.T) {
 	f := newFixture(t)
-	_, err := f.Describe(t.Context(), f.dir, "run")
+	_, err := f.Describe(t.Context(), f.dir, "run", "")
 	f.refuses(err, "no commit yet")
 	f.stage("sub/a", "a")
 	source, _ := f.open("sub")
@@ -173,7 +173,7 @@ func TestAPullRequestIsForABranchThatTheRemoteHas(t *testing.T) {
 		{"checkout -q --detach", ""},
 	} {
 		f.git(strings.Fields(step[0])...)
-		source, err := f.Describe(t.Context(), f.dir, "run")
+		source, err := f.Describe(t.Context(), f.dir, "run", "")
 		if f.must(err); source.BaseBranch != step[1] {
 			t.Errorf("after git %s the base is %q, want %q", step[0], source.BaseBranch, step[1])
 		}
@@ -188,7 +188,7 @@ func TestRewrittenHistoryIsMergedAndABadPackRefused(t *testing.T) {
 	f.must(err)
 	head := f.git("commit-tree", "-m", "Amended", "-p", source.Base, f.stage("a", "2"))
 	var pack strings.Builder
-	f.must(repo.Pack(t.Context(), head, &pack))
+	f.must(repo.Pack(t.Context(), head, "", &pack))
 	parents, err := repo.ImportPack(t.Context(), strings.NewReader(pack.String()), head, tip)
 	if err != nil || strings.Join(parents, " ") != tip+" "+head {
 		t.Errorf("the parents are %v (%v), want the tip and the head", parents, err)

@@ -1,12 +1,10 @@
 package branch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vigil/vigil/internal/git"
@@ -20,8 +18,6 @@ type Contents struct {
 	Commits, Files []string
 	// HistoryOnly are files that an earlier commit wrote, though the last one has them as they were before.
 	HistoryOnly []string
-	// UserCommits counts the commits that the user has put on the branch in their repository.
-	UserCommits int
 	// Included and LeftOut are the user's own changes that were uncommitted when a run began in the checkout.
 	Included, LeftOut []string
 }
@@ -29,7 +25,7 @@ type Contents struct {
 // Contents describes a commit, and refuses one that must not be pushed. Origin is the
 // tree of checkpoint 0, and pushed the commit that was last published, if any.
 func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c Contents, _ error) {
-	since := cmp.Or(pushed, r.source.Base)
+	since := r.Since(ctx, pushed)
 	log, err := r.bare.Output(ctx, "log", "-z", "--reverse", "--no-show-signature", "--no-color", "--format=%h %s", since+".."+commit)
 	if err != nil {
 		return c, err
@@ -51,9 +47,6 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 		return found
 	})
 	if r.source.Worktree {
-		if theirs := r.user.in(r.source.Repository).OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", r.ref()+"^{commit}"); theirs != "" {
-			c.UserCommits, _ = strconv.Atoi(r.bare.OutputOrEmpty(ctx, "rev-list", "--count", commit+".."+theirs))
-		}
 		return c, nil
 	}
 	onBranch, err := r.changedPaths(ctx, r.source.Base, commit)

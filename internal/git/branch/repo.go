@@ -88,9 +88,9 @@ func (r *Repo) Commit(ctx context.Context, tree string, parents []string, messag
 	return author.Output(ctx, args...)
 }
 
-// Pack writes the objects that a commit has and the base has not.
-func (r *Repo) Pack(ctx context.Context, commit string, out io.Writer) error {
-	return r.bare.WithStdin(strings.NewReader(commit+"\n^"+r.source.Base+"\n")).Run(ctx, out, "pack-objects", "-q", "--revs", "--stdout")
+// Pack writes the objects that a commit has, and that neither the base has nor the commit have, if that is given.
+func (r *Repo) Pack(ctx context.Context, commit, have string, out io.Writer) error {
+	return r.bare.WithStdin(strings.NewReader(commit+"\n^"+r.source.Base+"\n^"+cmp.Or(have, r.source.Base)+"\n")).Run(ctx, out, "pack-objects", "-q", "--revs", "--stdout")
 }
 
 func (r *Repo) ref() string { return "refs/heads/" + r.source.Branch }
@@ -114,7 +114,7 @@ func (r *Repo) Deliver(ctx context.Context, commit, last string) error {
 	}
 	packed, packer := io.Pipe()
 	defer packed.Close()
-	go func() { packer.CloseWithError(r.Pack(ctx, commit, packer)) }()
+	go func() { packer.CloseWithError(r.Pack(ctx, commit, now, packer)) }()
 	if err := user.WithStdin(packed).Run(ctx, nil, "index-pack", "--stdin"); err != nil {
 		return err
 	}

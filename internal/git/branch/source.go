@@ -20,8 +20,8 @@ import (
 
 const noEmail = "vigil@localhost"
 
-// Describe records the repository that holds a workspace. The error says why a run there can have no branch.
-func (g Git) Describe(ctx context.Context, workspace, runID string) (*state.Source, error) {
+// Describe records the repository that holds a workspace, with a ref for its base or else HEAD. The error says why a run there can have no branch.
+func (g Git) Describe(ctx context.Context, workspace, runID, base string) (*state.Source, error) {
 	s := &state.Source{Repository: inspect.Root(paths.Resolved(workspace)), Branch: "vigil/" + runID}
 	s.GitDir = inspect.Verified(s.Repository).CommonDir
 	if s.GitDir == "" {
@@ -44,7 +44,14 @@ func (g Git) Describe(ctx context.Context, workspace, runID string) (*state.Sour
 	case !git.IsObjectID(s.Base):
 		return nil, fmt.Errorf("the repository %s uses SHA-256, and checkpoints use SHA-1", s.Repository)
 	}
-	s.BaseBranch = strings.TrimPrefix(repo.OutputOrEmpty(ctx, "symbolic-ref", "-q", "HEAD"), "refs/heads/")
+	s.BaseRef = repo.OutputOrEmpty(ctx, "symbolic-ref", "-q", "HEAD")
+	if base != "" {
+		var err error
+		if s.Base, s.BaseRef, err = g.Resolve(ctx, s, base); err != nil {
+			return nil, err
+		}
+	}
+	s.BaseBranch = branchName(s.BaseRef)
 	config := map[string]string{}
 	for _, entry := range git.SplitNUL(repo.OutputOrEmpty(ctx, "config", "-z", "--list")) {
 		key, value, _ := strings.Cut(entry, "\n")

@@ -34,11 +34,13 @@ type Work struct {
 	// From is as state.State.Unchanged gives it, and To is a checkpoint's tree.
 	From, To  string
 	Lockfiles []state.Lockfile
+	// Onto is the commit that the workspace began as, if that is not the base.
+	Onto string
 }
 
 // WorkOf is a run's work as it stands.
 func WorkOf(s *state.State) Work {
-	return Work{From: s.Unchanged(), To: s.Checkpoints.Current.Tree, Lockfiles: s.Survey.Lockfiles}
+	return Work{From: s.Unchanged(), To: s.Checkpoints.Current.Tree, Lockfiles: s.Survey.Lockfiles, Onto: s.Branch.Onto}
 }
 
 // workspaceIn is the part of a commit or a tree that is the workspace.
@@ -52,11 +54,12 @@ func (r *Repo) Tree(ctx context.Context, work Work) (string, error) {
 	if err := r.withIndex(ctx, work.To, func(git.Runner) error { return nil }); err != nil {
 		return "", err
 	}
-	changes, err := r.bare.DiffTrees(ctx, cmp.Or(work.From, r.workspaceIn(ctx, r.source.Base)), work.To)
+	base := cmp.Or(work.Onto, r.source.Base)
+	changes, err := r.bare.DiffTrees(ctx, cmp.Or(work.From, r.workspaceIn(ctx, base)), work.To)
 	if err != nil {
 		return "", err
 	}
-	modules, err := submodules(ctx, r.bare, r.source.Base)
+	modules, err := submodules(ctx, r.bare, base)
 	if err != nil {
 		return "", err
 	}
@@ -75,7 +78,7 @@ func (r *Repo) Tree(ctx context.Context, work Work) (string, error) {
 	for _, lockfile := range work.Lockfiles {
 		entries = append(entries, git.Entry{Path: lockfile.Path, Object: git.Object{Mode: git.ModeFile, ID: lockfile.Blob}})
 	}
-	raw, err := r.amend(ctx, r.source.Base, entries)
+	raw, err := r.amend(ctx, base, entries)
 	if err != nil {
 		return "", err
 	}
@@ -83,7 +86,7 @@ func (r *Repo) Tree(ctx context.Context, work Work) (string, error) {
 	if err != nil || slices.Equal(stored, entries) {
 		return raw, err
 	}
-	return r.amend(ctx, r.source.Base, stored)
+	return r.amend(ctx, base, stored)
 }
 
 // amend gives a tree with some entries added, replaced or deleted.

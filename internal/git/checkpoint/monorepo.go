@@ -54,7 +54,7 @@ func (s *Store) ChangedLockfiles(ctx context.Context) (changed []state.Lockfile,
 		if err := cmp.Or(err, git.WriteFile(s.dir, path.Join("refs/vigil", s.opts.Run, "lockfile-"+blob), blob+"\n")); err != nil {
 			return nil, err
 		}
-		changed = append(changed, state.Lockfile{Path: name, Blob: blob})
+		changed = append(changed, state.Lockfile{Path: name, Blob: blob, Was: blobOf(ctx, before[name])})
 	}
 	return changed, nil
 }
@@ -65,13 +65,47 @@ func (s *Store) RestoreLockfiles(ctx context.Context, changed []state.Lockfile) 
 	_, err := load(s.dir, s.runFile(lockfilesFile), &before)
 	top, now := s.readLockfiles()
 	for _, lockfile := range changed {
-		blob, _ := hashBlob(ctx, bytes.NewReader(now[lockfile.Path]), int64(len(now[lockfile.Path]))) // It fails only if ctx has.
 		switch file := filepath.Join(top, lockfile.Path); {
-		case err != nil || blob != lockfile.Blob:
+		case err != nil || blobOf(ctx, now[lockfile.Path]) != lockfile.Blob:
 		case before[lockfile.Path] == nil:
 			err = os.Remove(file)
 		default:
 			err = nofollow.ReplaceFile(file, before[lockfile.Path])
+		}
+	}
+	return err
+}
+
+// blobOf is empty for a file that is not there.
+func blobOf(ctx context.Context, content []byte) string {
+	if content == nil {
+		return ""
+	}
+	blob, _ := hashBlob(ctx, bytes.NewReader(content), int64(len(content))) // It fails only if ctx has.
+	return blob
+}
+
+// LockfileConflicts lists, relative to the workspace, those of some changed lockfiles that have changed otherwise here.
+func (s *Store) LockfileConflicts(ctx context.Context, changed []state.Lockfile) (names []string) {
+	top, now := s.readLockfiles()
+	for _, lockfile := range changed {
+		if blob := blobOf(ctx, now[lockfile.Path]); blob != lockfile.Was && blob != lockfile.Blob {
+			name, _ := filepath.Rel(paths.Resolved(s.opts.Workspace), filepath.Join(top, lockfile.Path)) // Both are absolute.
+			names = append(names, filepath.ToSlash(name))
+		}
+	}
+	return names
+}
+
+// TakeLockfiles makes the changes that are not in conflict.
+func (s *Store) TakeLockfiles(ctx context.Context, changed []state.Lockfile) (err error) {
+	top, now := s.readLockfiles()
+	for _, lockfile := range changed {
+		if err == nil && blobOf(ctx, now[lockfile.Path]) == lockfile.Was {
+			var content bytes.Buffer
+			if err = s.git.Run(ctx, &content, "cat-file", "blob", lockfile.Blob); err == nil {
+				err = nofollow.ReplaceFile(filepath.Join(top, lockfile.Path), content.Bytes())
+			}
 		}
 	}
 	return err

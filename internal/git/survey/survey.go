@@ -18,6 +18,7 @@ type Surveyor struct {
 	compared    [2]string
 	changes     []checkpoint.Change
 	overwritten []string
+	marked      []string
 
 	instructions foundInstructions
 }
@@ -30,13 +31,15 @@ type Request struct {
 	Refs    *state.Refs
 	Outputs glob.Patterns
 	Last    state.Survey
+	// Markers asks for a search for conflict markers.
+	Markers bool
 	// DependenciesSince is zero to take Last's word on the dependency directories.
 	DependenciesSince time.Time
 }
 
 // For asks for a survey of a run as it stands. Secrets and dependencies are left as the last survey had them.
 func For(s *state.State) Request {
-	r := Request{Found: s.Checkpoints.Found, Now: s.Checkpoints.Current.Tree, Outputs: s.Contract.Outputs, Last: s.Survey}
+	r := Request{Found: s.Checkpoints.Found, Now: s.Checkpoints.Current.Tree, Outputs: s.Contract.Outputs, Last: s.Survey, Markers: s.MayHoldMarkers()}
 	if !s.InWorktree() {
 		r.Refs = new(s.Checkpoints.Refs)
 	}
@@ -50,7 +53,7 @@ func (v *Surveyor) Take(ctx context.Context, store *checkpoint.Store, r Request)
 	if err != nil {
 		return state.Survey{}, err
 	}
-	found := state.Survey{Secrets: r.Last.Secrets, Overwritten: state.NamesOf(v.overwritten), Unkept: store.Unkept()}
+	found := state.Survey{Secrets: r.Last.Secrets, Overwritten: state.NamesOf(v.overwritten), Markers: state.NamesOf(v.marked), Unkept: store.Unkept()}
 	found.Unkept = found.Unkept[:min(len(found.Unkept), maxUnkept)]
 	found.Ignored = state.IgnoredFiles{
 		Made: state.NamesOf(ignored.Made), Outputs: state.NamesOf(ignored.Matching(r.Outputs)),
@@ -84,8 +87,11 @@ func (v *Surveyor) Take(ctx context.Context, store *checkpoint.Store, r Request)
 
 func (v *Surveyor) compare(ctx context.Context, store *checkpoint.Store, r Request) (_ checkpoint.IgnoredChanges, err error) {
 	if trees := [2]string{r.Found, r.Now}; trees != v.compared {
-		v.compared, v.overwritten = [2]string{}, nil
+		v.compared, v.overwritten, v.marked = [2]string{}, nil, nil
 		v.changes, err = store.Changes(ctx, r.Found, r.Now)
+		if err == nil && r.Markers {
+			v.marked, err = store.Marked(ctx, r.Now, state.MarkerLabels())
+		}
 		if err == nil && r.Refs != nil {
 			v.overwritten, err = store.Overwritten(ctx, r.Refs.Head, r.Found, r.Now)
 		}

@@ -35,6 +35,11 @@ type Settings struct {
 	// ManagerChecks is those of Checks that the manager added.
 	ManagerChecks []string `json:"manager_checks,omitempty"`
 	Metric        Metric   `json:"metric,omitzero"`
+	// Parallel is how many of a split's tasks may run at once, and Attempts how many runs try a step that keeps failing. Zero allows neither.
+	Parallel int `json:"parallel,omitempty"`
+	Attempts int `json:"attempts,omitempty"`
+	// ReviewPlan puts the first plan to the operator.
+	ReviewPlan bool `json:"review_plan,omitempty"`
 	// Screenshot captures the screen after each step, and lets agents and services reach it.
 	Screenshot bool `json:"screenshot,omitempty"`
 	// Setup is a shell command that prepares the workspace, at the start and for the closing proof.
@@ -116,6 +121,9 @@ type Budget struct {
 	Until         time.Time     `json:"until,omitzero"`
 	// DailyUSD caps what all the runs of a state directory have been metered in the last 24 hours.
 	DailyUSD float64 `json:"daily_usd,omitempty"`
+	// WholeUSD and WholeTokens are the parent's limits, which a child run shares with it and with its other children.
+	WholeUSD    float64 `json:"whole_usd,omitempty"`
+	WholeTokens int64   `json:"whole_tokens,omitempty"`
 }
 
 // DefaultCostUSD caps what is metered of a run when nobody chose a cap.
@@ -148,6 +156,9 @@ func (b Budget) Note() string {
 	}
 	return "Stops " + strings.Join(limits, ", or ") + "."
 }
+
+// HasChildren reports whether the run may hand work to child runs.
+func (s Settings) HasChildren() bool { return s.Parallel > 0 || s.Attempts > 1 }
 
 // WebTools reports whether the executor and the auditor get their CLI's web tools.
 func (s Settings) WebTools() bool { return s.Policy.Web || s.Mode == FullAccess }

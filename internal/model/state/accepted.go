@@ -16,6 +16,9 @@ type Accepted struct {
 	// Steps is those whose work it added to the one before.
 	Steps     []Attempt
 	Lockfiles []Lockfile
+	// Landed is the child run whose work that is, if it is one's. Uncommitted is set until it has been put on the branch.
+	Landed      string
+	Uncommitted bool
 	// Base is where a revert goes: Checkpoint, with all that has changed since other than by a step.
 	Base Checkpoint
 	// Entangled is the files in which Base has work that is not accepted, as a person has edited those very lines.
@@ -29,6 +32,8 @@ type Accepted struct {
 	// results is the checks' for it, and judged the tree that they ran on.
 	results []CheckResult
 	judged  string
+	// carried means that Base has work from a rebase, which has yet to be accepted there.
+	carried bool
 }
 
 // Unnumbered is the N of a tree that is not yet a checkpoint.
@@ -65,23 +70,30 @@ func (s *State) Broken() []CheckResult {
 
 // acceptIfDue is the rule by which work is accepted. Apply asks it after every record.
 func (s *State) acceptIfDue() {
-	round, audit, was := &s.Round, s.Round.Latest(), s.Accepted
+	round, audit := &s.Round, s.Round.Latest()
 	if !round.Open || audit == nil || audit == round.keptBy || !audit.Passed || audit.Integrity != Clean || audit.Checkpoint.Tree != s.Checkpoints.Current.Tree {
 		return
 	}
 	unmeasured := s.Settings.Metric.IsSet() && s.Diverged() && round.Measured == nil
-	if round.Rejected != "" || unmeasured || s.ChecksDue() || len(s.Broken()) > 0 || s.Survey.Secrets.Any() {
+	if round.Rejected != "" || unmeasured || s.ChecksDue() || len(s.Broken()) > 0 || s.Survey.Secrets.Any() || s.Survey.Markers.Any() {
 		return
 	}
+	s.accept(s.Accepted.Pending)
+	round.keptBy = audit
+	s.keepTrial()
+}
+
+func (s *State) accept(steps []Attempt) {
+	was, accepted := s.Accepted, &s.Accepted
 	s.startFrom(s.Checkpoints.Current)
-	accepted := &s.Accepted
-	accepted.Round, accepted.Steps, accepted.Lockfiles = round.N, was.Pending, s.Survey.Lockfiles
+	accepted.Round, accepted.Steps, accepted.Lockfiles, accepted.Uncommitted = s.Round.N, steps, s.Survey.Lockfiles, true
 	if accepted.Checkpoint.Tree == was.Checkpoint.Tree {
 		accepted.Round, accepted.Steps = was.Round, was.Steps
 	}
 	accepted.ledger, accepted.results, accepted.judged = slices.Clone(s.Contract.Requirements), s.Checks.Latest, s.Checks.tree
-	round.keptBy = audit
-	s.keepTrial()
+	s.Checks.Red.inherited = slices.DeleteFunc(slices.Clone(s.Checks.Red.inherited), func(command string) bool {
+		return slices.ContainsFunc(s.Checks.Latest, func(r CheckResult) bool { return r.Command == command && r.Passed() })
+	})
 }
 
 // startFrom makes a checkpoint the one to go back to, with nothing known of it.
@@ -93,9 +105,11 @@ func (s *State) startFrom(checkpoint Checkpoint) {
 func (s *State) keepOutsideChanges(scan Checkpointed) {
 	s.Accepted.Entangled = s.Accepted.Entangled.with(scan.Entangled)
 	switch base := &s.Accepted.Base; {
-	case s.Checkpoints.Count == 0:
+	case s.Checkpoints.IsFirst():
+		results := s.Accepted.results
 		s.startFrom(scan.Checkpoint)
-	case scan.Tree == s.Checkpoints.Current.Tree, scan.Base == base.Tree, s.Accepted.Reverting != nil:
+		s.Accepted.results = results
+	case scan.Tree == s.Checkpoints.Current.Tree, scan.Base == base.Tree, s.Accepted.Reverting != nil, s.Tasks.Landing != nil && !s.OnlyPeopleWrote():
 	case scan.Base != "":
 		*base = Checkpoint{N: Unnumbered, Tree: scan.Base}
 	case s.StepUnseen():

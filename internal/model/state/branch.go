@@ -12,8 +12,16 @@ type Branch struct {
 	CheckedOut string
 	// SetUp is nil until the setup command has succeeded.
 	SetUp *SetUp
-	// Tip is the newest commit.
-	Tip Committed
+	// Tip is the newest commit, and Commits the newest few.
+	Tip     Committed
+	Commits []Committed
+	// Rebase is set from when a new base is asked for until the work is there. Carrying is its last part, which merges into CarriedOnto.
+	Rebase      *Rebase
+	Carrying    bool
+	CarriedOnto string
+	// Onto is the commit that the clone was last made at, if that is not the first base. Joining is set until the branch has it.
+	Onto    string
+	Joining bool
 	// Offered is the last attempt to put the branch in the user's repository, and Delivered the commit that last got there.
 	Offered   Fetched
 	Delivered string
@@ -23,6 +31,9 @@ type Branch struct {
 	Published Published
 	// EditsKept is the checkpoints that restores made of the operator's own edits.
 	EditsKept []int
+
+	// carried is set once a rebase has brought work in.
+	carried bool
 }
 
 // Head is the commit that the run's branch stands at. The run has a Source.
@@ -61,7 +72,15 @@ type Committed struct {
 	Checkpoint Checkpoint `json:"checkpoint"`
 }
 
-func (e Committed) apply(s *State, _ time.Time) { s.Branch.Tip = e }
+func (e Committed) apply(s *State, _ time.Time) {
+	if task := s.Tasks.OfRun(s.Accepted.Landed); task != nil && s.Accepted.Uncommitted && e.Commit != s.Head() {
+		task.Commit = e.Commit
+	}
+	s.Branch.Tip, s.Branch.Commits, s.Branch.Joining, s.Accepted.Uncommitted = e, appendBounded(s.Branch.Commits, e, maxHistory), false, false
+}
+
+// Foundation is the commit that the workspace began as.
+func (s *State) Foundation() string { return cmp.Or(s.Branch.Onto, s.Source.Base) }
 
 // Fetched is the branch brought to a commit in the user's repository.
 type Fetched struct {
@@ -81,6 +100,8 @@ func (e Fetched) apply(s *State, _ time.Time) {
 type Published struct {
 	Commit string `json:"commit"`
 	Remote string `json:"remote"`
+	// Holds is the run's own commit, if Commit is a later one of the user's.
+	Holds string `json:"holds,omitempty"`
 	// Opening is set from just before a pull request is asked for until it is known to exist.
 	Opening     bool   `json:"opening,omitempty"`
 	Opened      bool   `json:"opened,omitempty"`
@@ -94,18 +115,18 @@ func (s *State) Uncommitted() bool {
 	if !s.InWorktree() || s.Episodes.Count == 0 {
 		return false
 	}
-	return s.UnseenWork() || s.Checkpoints.Current.Tree != cmp.Or(s.Branch.Tip.Checkpoint.Tree, s.Checkpoints.Origin.Tree)
+	return s.UnseenWork() || s.Branch.Rebase != nil || s.Checkpoints.Current.Tree != cmp.Or(s.Branch.Tip.Checkpoint.Tree, s.Checkpoints.Origin.Tree)
 }
 
 // Unpublished reports work in a run's own clone that vigil has not pushed.
 func (s *State) Unpublished() bool {
-	unpushed := s.InWorktree() && s.Head() != s.Source.Base && s.Branch.Published.Commit != s.Head()
+	unpushed := s.InWorktree() && s.Head() != s.Source.Base && cmp.Or(s.Branch.Published.Holds, s.Branch.Published.Commit) != s.Head()
 	return unpushed || s.Uncommitted()
 }
 
 // PublicationBehind reports a run that has gone on, or been restored, since it was published.
 func (s *State) PublicationBehind() bool {
-	pushed := s.Branch.Published.Commit
+	pushed := cmp.Or(s.Branch.Published.Holds, s.Branch.Published.Commit)
 	return pushed != "" && (pushed != s.Head() || s.Branch.Tip.Checkpoint.Tree != s.Best().Tree)
 }
 

@@ -24,6 +24,9 @@ type Spending struct {
 	// Worked is the time spent running and retrying, and Retried the part of it spent retrying.
 	Worked, Retried time.Duration
 
+	// Kin is what a child run's parent and its other children have used.
+	Kin Use
+
 	// dearest is the most that one episode has taken, and dearestAudit the same of the auditor's.
 	dearest, dearestAudit Reserve
 }
@@ -78,6 +81,10 @@ func (s *State) Overruns(now time.Time, running episode.Usage) (reached []Overru
 	}
 	if tokens := s.Spending.Usage.Tokens() + running.Tokens(); budget.Tokens > 0 && tokens+reserve.Tokens >= budget.Tokens {
 		reached = append(reached, Overrun{TokenLimit, fmt.Sprintf("the token limit of %d was reached (%d used)", budget.Tokens, tokens)})
+	}
+	kin := s.Spending.Kin
+	if (budget.WholeUSD > 0 && spent+kin.USD >= budget.WholeUSD-costEpsilon) || (budget.WholeTokens > 0 && s.Spending.Usage.Tokens()+running.Tokens()+kin.Tokens >= budget.WholeTokens) {
+		reached = slices.Insert(reached, 0, Overrun{WholeLimit, "the budget of the whole run is spent"})
 	}
 	if budget.Duration > 0 && s.WorkedAt(now)+reserve.Time >= budget.Duration {
 		reached = append(reached, Overrun{DurationLimit, fmt.Sprintf("the time limit of %s was reached", budget.Duration)})
@@ -139,6 +146,7 @@ const (
 	RoundLimit    Limit = "rounds"
 	CostLimit     Limit = "cost"
 	DailyLimit    Limit = "daily_cost"
+	WholeLimit    Limit = "whole"
 	TokenLimit    Limit = "tokens"
 	DurationLimit Limit = "duration"
 	UntilLimit    Limit = "until"
@@ -163,7 +171,7 @@ func (s *State) Raise(limit Limit) (_ settings.Option, value string) {
 
 // WorkedAt is Worked as of now, for a run whose worker is alive.
 func (s *State) WorkedAt(now time.Time) time.Duration {
-	if s.Status != Running && s.Status != Retrying {
+	if s.Status != Running && s.Status != Retrying && (s.Status != Waiting || !s.ChildrenAtWork()) {
 		return s.Spending.Worked
 	}
 	return s.Spending.Worked + max(0, now.Sub(s.UpdatedAt))

@@ -12,6 +12,9 @@ type Checkpoints struct {
 	// Origin is checkpoint 0, and Current the one that the workspace was last seen at.
 	Origin, Current Checkpoint
 	OriginAt        time.Time
+	// Fresh is set while a new clone has yet to be checkpointed, and Floor is that clone's first. Those before it are on an older base.
+	Fresh bool
+	Floor int
 	// Count is also the next one's number.
 	Count int
 	// Skipped lists paths that the last checkpoint could not read, or that are too large for it.
@@ -33,6 +36,9 @@ type Checkpoints struct {
 	// Breaches is the newest changes to protected paths.
 	Breaches []Breach
 }
+
+// IsFirst reports that the next checkpoint is the first of the workspace.
+func (c *Checkpoints) IsFirst() bool { return c.Count == 0 || c.Fresh }
 
 // Changed reports whether the run has changed any file.
 func (c *Checkpoints) Changed() bool { return c.Current.Tree != c.Origin.Tree }
@@ -79,7 +85,7 @@ func (e Checkpointed) apply(s *State, at time.Time) {
 	changed := e.Tree != s.Checkpoints.Current.Tree
 	s.Guard.Due = nil
 	s.keepOutsideChanges(e)
-	s.Checkpoints.moveTo(e)
+	s.moveTo(e)
 	switch {
 	case audit == nil:
 	case changed:
@@ -89,9 +95,15 @@ func (e Checkpointed) apply(s *State, at time.Time) {
 	}
 }
 
-func (c *Checkpoints) moveTo(e Checkpointed) {
-	if c.Count == 0 {
-		c.Origin, c.OriginControls, c.Found = e.Checkpoint, e.OriginControls, e.Tree
+func (s *State) moveTo(e Checkpointed) {
+	c := &s.Checkpoints
+	// The user's own commits on the branch are part of its work.
+	if rebase := s.Branch.Rebase; c.IsFirst() && (rebase == nil || rebase.Fork == "") {
+		c.Origin = e.Checkpoint
+	}
+	if c.IsFirst() {
+		c.Found = e.Tree
+		c.OriginControls, c.Fresh, c.Floor = e.OriginControls, false, e.N
 	}
 	if refs := cmp.Or(e.NewRefs, e.Refs); refs != nil {
 		c.Refs = *refs
@@ -162,6 +174,8 @@ func CheckpointIn(event Event) (Checkpoint, bool) {
 	case ChecksAdded:
 		return e.After.Checkpoint, true
 	case Measured:
+		return e.After.Checkpoint, true
+	case Carried:
 		return e.After.Checkpoint, true
 	case Reverted:
 		return e.To, true

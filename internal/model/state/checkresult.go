@@ -48,6 +48,8 @@ type CheckResult struct {
 	AsBefore bool `json:"as_before,omitempty"`
 	Known    bool `json:"known,omitempty"`
 	Accepted bool `json:"accepted,omitempty"`
+	// Inherited marks a failure that is no child run's to mend, as the check failed before it began.
+	Inherited bool `json:"inherited,omitempty"`
 	// Signature is the same for failures that show the same.
 	Signature string `json:"signature,omitempty"`
 	// Obstacles is the limits of vigil's own that a failure shows signs of having met.
@@ -79,7 +81,7 @@ func (r CheckResult) Equal(other CheckResult) bool { return reflect.DeepEqual(r,
 func (r CheckResult) Passed() bool { return r.ExitCode == 0 && !r.TimedOut && r.isTelling() }
 
 // Counts reports whether the result is good enough for a proof.
-func (r CheckResult) Counts() bool { return r.Passed() || r.Known || r.Accepted }
+func (r CheckResult) Counts() bool { return r.Passed() || r.Known || r.Accepted || r.Inherited }
 
 // isTelling reports whether the result says anything about the work.
 func (r CheckResult) isTelling() bool { return r.NotStarted == "" && r.ServiceDown == "" }
@@ -95,6 +97,8 @@ func (r CheckResult) Verdict() string {
 		return verdict + ", only in tests that failed before the run"
 	case r.Accepted:
 		return verdict + " as before the run, which the operator accepted"
+	case r.Inherited:
+		return verdict + ", and failed before this task began"
 	case r.AsBefore:
 		return verdict + " as before the run"
 	case r.Flaky && r.Passed():

@@ -65,7 +65,7 @@ func (s *State) takeAftermath(e Aftermath) {
 	}
 	s.attributeChanges(e.After)
 	s.keepOutsideChanges(e.After)
-	s.Checkpoints.moveTo(e.After)
+	s.moveTo(e.After)
 }
 
 func (e Checked) apply(s *State, at time.Time) {
@@ -74,14 +74,20 @@ func (e Checked) apply(s *State, at time.Time) {
 	// Checks that change the tree have not tested what they leave, so they run once more. The
 	// second run stands for whatever it leaves, or a check that writes a timestamp would never
 	// end. So does the first of a run, which proves nothing.
-	isRepeat, isFirst := checks.tree != checks.left, s.last.checks == 0
+	isRepeat, isFirst := checks.tree != checks.left, s.last.checks == 0 || (s.Branch.Rebase != nil && s.AtBaseline())
 	checks.tree, checks.left = s.Checkpoints.Current.Tree, e.After.Tree
 	if isRepeat || isFirst {
 		checks.tree = checks.left
 	}
 	s.takeAftermath(e.Aftermath)
+	if s.AtBaseline() && s.Parent != nil {
+		checks.Red.inherited = nil
+		for _, result := range Failing(e.Results) {
+			checks.Red.inherited = append(checks.Red.inherited, result.Command)
+		}
+	}
 	checks.Latest, checks.Running = checks.Red.excuse(e.Results), false
-	if !s.Diverged() && len(s.Accepted.Pending) == 0 {
+	if !s.Diverged() && len(s.Accepted.Pending) == 0 && !s.Accepted.carried {
 		s.Accepted.results, s.Accepted.judged = checks.Latest, checks.tree
 	}
 	for _, result := range slices.Concat(e.Results, e.Final) {
@@ -89,7 +95,7 @@ func (e Checked) apply(s *State, at time.Time) {
 			checks.Startable[result.Command] = true
 		}
 	}
-	if s.Round.N == 0 {
+	if s.AtBaseline() {
 		checks.Baseline, checks.FinalBaseline, checks.BaselineAt = e.Results, e.Final, at
 	}
 }

@@ -58,7 +58,7 @@ func withoutLostFailures(withOriginals, own []CheckResult) []CheckResult {
 	for i, original := range judged {
 		at := slices.IndexFunc(own, func(r CheckResult) bool { return r.Command == original.Command })
 		if at >= 0 && (own[at].Passed() || (own[at].Tests != nil && original.Tests != nil && own[at].Tests.Failed < original.Tests.Failed)) {
-			judged[i].Known, judged[i].Accepted, judged[i].AsBefore = false, false, false
+			judged[i].Known, judged[i].Accepted, judged[i].Inherited, judged[i].AsBefore = false, false, false, false
 		}
 	}
 	return judged

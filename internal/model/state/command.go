@@ -26,6 +26,8 @@ const (
 type Commands struct {
 	// Halt is the operator's request to end the run, until the worker has done so.
 	Halt *Halt
+	// Revisions counts the changes of settings.
+	Revisions int
 	// Receipts maps each applied command's id to why it was refused, or to "".
 	Receipts map[string]string
 }
@@ -44,6 +46,8 @@ type Command struct {
 	Deny bool   `json:"deny,omitempty"`
 	// Settings replaces the run's settings.
 	Settings *settings.Settings `json:"settings,omitempty"`
+	// Base is, on a resume, a commit to carry the work over to.
+	Base *NewBase `json:"base,omitempty"`
 	// NoWait is, on a resume, whether the worker exits at a gate from now on.
 	NoWait bool `json:"no_wait,omitempty"`
 	// TryNow is, on a resume, whether a wait for a provider ends before its time.
@@ -158,6 +162,7 @@ func (e Commanded) apply(s *State, at time.Time) {
 
 // halt never weakens a pending request to end the run, and leaves a finished run as it is.
 func (s *State) halt(halt Halt) {
+	s.haltTasks()
 	switch {
 	case (s.Status == Interrupted || s.Status == Queued) && halt.Status == Stopped:
 		s.Status, s.Reason, s.Gates.Open = Stopped, halt.Reason, nil

@@ -59,10 +59,10 @@ type Dropped struct {
 
 // Instruction is a standing amendment to the task.
 type Instruction struct {
-	At time.Time
+	At time.Time `json:"at"`
 	// Question is what the operator was answering, if anything.
-	Question string
-	Text     string
+	Question string `json:"question,omitempty"`
+	Text     string `json:"text"`
 }
 
 // Assumption is what the manager assumed when the operator did not answer.

@@ -39,7 +39,7 @@ type activity struct {
 }
 
 func (s *State) currentActivity() activity {
-	return activity{episode: s.Episodes.Open, paused: s.Gates.Open != nil || s.Providers.Wait != nil}
+	return activity{episode: s.Episodes.Open, paused: s.AtOwnGate() || s.Providers.Wait != nil}
 }
 
 // mark classifies the record that has just been applied.
@@ -51,10 +51,12 @@ func (s *State) mark(event Event, before activity) {
 	switch e := event.(type) {
 	case WorkerStarted:
 		last.pause = seq
-	case Checkpointed, ScanFailed, Restored, Switched, Measured:
+	case Checkpointed, ScanFailed, Restored, Switched, Measured, Carried:
 		last.scan = seq
 	case Checked:
 		last.scan, last.checks = seq, seq
+	case LandingStarted, Merged, CarryStarted:
+		last.write, last.unguarded, last.step = seq, seq, seq
 	case ChecksAdded:
 		if last.scan = seq; len(e.Baseline) > 0 {
 			last.checks = seq
@@ -87,10 +89,10 @@ func (s *State) mark(event Event, before activity) {
 		if e.Status == Interrupted {
 			last.interrupt = seq
 		}
-	case Cloned, SetUp: // Both come before checkpoint 0.
+	case Cloned, SetUp: // Both come before the first checkpoint.
 	case Opened, Noted, Commanded, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, HostRefused, ToolDecided,
 		SetAside, Surveyed, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitAdopted, LimitLifted, GateOpened, GateLapsed,
-		Rejected, ChaseEnded:
+		Rejected, ChaseEnded, Divided, TaskStarted, TaskSeen, TaskSetAside, TasksHalted, TaskReturned, Landed, KinSpent, BaseMoved, RebaseStarted:
 	}
 }
 
@@ -110,7 +112,7 @@ func (m *marks) markEpisode(seq int64, started *OpenEpisode, ended EpisodeEnded,
 
 // CheckpointDue reports whether the workspace may differ from the current checkpoint.
 func (s *State) CheckpointDue() bool {
-	return s.Checkpoints.Count == 0 || s.last.scan < max(s.last.write, s.last.pause)
+	return s.Checkpoints.IsFirst() || s.last.scan < max(s.last.write, s.last.pause)
 }
 
 // UnseenWork reports whether the run itself may have changed files since the current checkpoint.
@@ -137,7 +139,7 @@ func (s *State) ChecksCurrent() bool {
 	ranAt, results := s.last.checks, s.Checks.Latest
 	// The operator may have changed the checks while they ran.
 	commands := s.Settings.Checks
-	if s.Round.N == 0 {
+	if s.AtBaseline() {
 		results, commands = slices.Concat(results, s.Checks.FinalBaseline), s.Settings.AllChecks()
 	}
 	sameCommands := slices.EqualFunc(results, commands, func(r CheckResult, command string) bool { return r.Command == command })
@@ -160,7 +162,7 @@ func (s *State) ChecksCurrent() bool {
 
 // ChecksDue reports whether the checks have to run before anything can rest on them.
 func (s *State) ChecksDue() bool {
-	finalBaseline := s.Round.N == 0 && len(s.Settings.ClosingChecks()) > 0
+	finalBaseline := s.AtBaseline() && len(s.Settings.ClosingChecks()) > 0
 	return (len(s.Settings.Checks) > 0 || finalBaseline) && !s.ChecksCurrent()
 }
 

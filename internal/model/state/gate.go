@@ -27,11 +27,12 @@ const (
 	ConfirmGate     GateKind = "confirm"
 	BaselineGate    GateKind = "baseline"
 	BranchGate      GateKind = "branch"
+	PlanGate        GateKind = "plan"
 )
 
 // GateKinds lists every kind of gate.
 func GateKinds() []GateKind {
-	return []GateKind{QuestionGate, BlockedGate, StallGate, CheckGate, ServiceGate, ProviderGate, EnvironmentGate, ToolGate, ConfirmGate, BaselineGate, BranchGate}
+	return []GateKind{QuestionGate, BlockedGate, StallGate, CheckGate, ServiceGate, ProviderGate, EnvironmentGate, ToolGate, ConfirmGate, BaselineGate, BranchGate, PlanGate}
 }
 
 // Retries reports a kind of gate that a machine caused. At its deadline the run tries again, and opens another if the cause is still there.
@@ -43,6 +44,8 @@ func (k GateKind) Retries() bool {
 type Gates struct {
 	Open  *Gate
 	Count int
+	// Reviewed is set once the operator has seen the first plan.
+	Reviewed bool
 	// Retried is the last gate to have looked again by itself in this round. It keeps its id if its cause is still there.
 	Retried Gate
 	// Approval is the answer at the last tool gate.
@@ -60,6 +63,9 @@ type Gate struct {
 	// Deadline is when the gate lapses by itself, if ever.
 	Deadline time.Time        `json:"deadline,omitzero"`
 	Failure  *episode.Failure `json:"failure,omitempty"`
+	// Child is set if the gate is that child run's, where it has the id ChildGate. The other tasks go on meanwhile.
+	Child     string `json:"child,omitempty"`
+	ChildGate string `json:"child_gate,omitempty"`
 }
 
 // NextGateID is the id for the next gate to open.
@@ -73,7 +79,7 @@ func (e GateOpened) apply(s *State, _ time.Time) {
 	if e.ID != s.Gates.Retried.ID {
 		s.Gates.Count++
 	}
-	if e.Kind == QuestionGate || e.Kind == BlockedGate {
+	if e.Child == "" && (e.Kind == QuestionGate || e.Kind == BlockedGate) {
 		s.Round.Gated = true
 	}
 }
@@ -85,7 +91,7 @@ type GateLapsed struct {
 }
 
 func (GateLapsed) apply(s *State, _ time.Time) {
-	if s.AtGate(QuestionGate) {
+	if s.AtGate(QuestionGate) && s.AtOwnGate() {
 		s.Contract.Unanswered = s.Gates.Open.Message
 	} else if gate := s.Gates.Open; gate != nil && gate.Kind.Retries() {
 		s.Gates.Retried = *gate
@@ -107,6 +113,10 @@ func (s *State) passGate(e Commanded) {
 		}
 	case ServiceGate:
 		s.Services.LeftToAgents = strings.TrimSpace(e.Text) != ""
+	case PlanGate:
+		if s.Gates.Reviewed = true; strings.TrimSpace(e.Text) != "" {
+			s.Round.Plan, s.Progress.Ahead, s.Checks.Proposed = nil, nil, nil
+		}
 	case ConfirmGate:
 		s.Round.Confirmed = true
 	case BaselineGate:
@@ -133,6 +143,11 @@ func (s *State) answer(e Commanded, at time.Time) {
 		return
 	}
 	gate := *s.Gates.Open
+	if gate.Child != "" {
+		s.reopen()
+		s.answerChild(gate, e, at)
+		return
+	}
 	if gate.Kind == ToolGate {
 		s.Gates.Open, s.Gates.Approval = nil, Approval{Gate: gate.ID, Granted: !e.Deny, Text: e.Text}
 		if e.Deny {
@@ -182,12 +197,15 @@ type Approval struct {
 // AtGate reports whether a gate of this kind is open.
 func (s *State) AtGate(kind GateKind) bool { return s.Gates.Open != nil && s.Gates.Open.Kind == kind }
 
+// AtOwnGate reports an open gate that is not a child run's.
+func (s *State) AtOwnGate() bool { return s.Gates.Open != nil && s.Gates.Open.Child == "" }
+
 // AtToolGate reports whether a running agent is waiting for an approval.
 func (s *State) AtToolGate() bool { return s.AtGate(ToolGate) }
 
 // dropToolGate is for when the agent that asked is gone. If it asks again, that is a new gate.
 func (s *State) dropToolGate() {
-	if s.AtToolGate() {
+	if s.AtToolGate() && s.AtOwnGate() {
 		s.Gates.Open = nil
 	}
 }

@@ -107,6 +107,7 @@ func (e Ended) apply(s *State, _ time.Time) {
 	s.Branch.Proposal, s.Branch.Restored = e.Proposal, nil
 	s.Commands.Halt, s.Providers.Wait, s.Checks.Running, s.StopHooks.Fired = nil, nil, false, false
 	s.dropToolGate()
+	s.haltTasks()
 	if e.Status != Interrupted && e.Status != Failed {
 		s.Gates.Open = nil
 	}

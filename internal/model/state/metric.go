@@ -90,7 +90,7 @@ func (s *State) TargetReached() bool {
 
 // Chasing reports that only a step which improves the number is kept.
 func (s *State) Chasing() bool {
-	return s.Settings.Metric.IsSet() && s.Metric.Ended == "" && !s.TargetReached()
+	return s.Settings.Metric.IsSet() && s.Parent == nil && s.Metric.Ended == "" && !s.TargetReached()
 }
 
 // MayEndChase reports a chase that could stop here, and complete the run.
@@ -148,7 +148,7 @@ func (e Measured) apply(s *State, _ time.Time) {
 	}
 	if !metric.Best.Taken() || metric.Stale {
 		metric.Best, metric.Improved, metric.Stale = e.Measurement, e.Versus == Better, false
-		if !metric.Improved {
+		if !metric.Improved && e.Versus != "" {
 			metric.Ended = ""
 		}
 	}
@@ -187,11 +187,14 @@ func (s *State) lossOf(e Measured) string {
 
 // keepTrial comes when the round's work has been accepted.
 func (s *State) keepTrial() {
-	metric, measured := &s.Metric, s.Round.Measured
-	if measured == nil || s.Round.tried {
-		return
+	if measured := s.Round.Measured; measured != nil && !s.Round.tried {
+		s.endTrial()
+		s.takeNumber(measured)
 	}
-	s.endTrial()
+}
+
+func (s *State) takeNumber(measured *Measured) {
+	metric := &s.Metric
 	gains := measured.Versus == Better && s.Settings.Metric.Better(measured.Value, metric.Best.Value)
 	if gains || measured.Versus == Worse {
 		metric.Best, metric.Reference, metric.Improved = measured.Measurement, measured.Samples, metric.Improved || gains
@@ -202,7 +205,7 @@ func (s *State) keepTrial() {
 // endTrial lists the round among the trials, once.
 func (s *State) endTrial() {
 	round, metric := &s.Round, &s.Metric
-	if round.tried || (round.Measured == nil && !s.Chasing()) {
+	if round.tried || round.Landed || s.Tasks.Landing != nil || (round.Measured == nil && !s.Chasing()) {
 		return
 	}
 	if round.tried = true; !round.Gated {

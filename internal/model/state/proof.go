@@ -16,8 +16,10 @@ func (s *State) MayComplete() bool {
 	return s.ProofHolds() && s.NumberHolds() && s.Deliverable() && !s.ClosingDue() && (proof == nil || proof.Passed()) && !s.JustificationDue()
 }
 
-// Deliverable reports that no service is down, and that no file holds a secret.
-func (s *State) Deliverable() bool { return s.Services.Down() == "" && !s.Survey.Secrets.Any() }
+// Deliverable reports that no service is down, and that no file holds a secret or a conflict marker.
+func (s *State) Deliverable() bool {
+	return s.Services.Down() == "" && !s.Survey.Secrets.Any() && !s.Survey.Markers.Any()
+}
 
 // AuditProves is the auditor's half of the proof.
 func (s *State) AuditProves() bool { return s.proves(s.Round.Latest()) }

@@ -12,6 +12,8 @@ type RedBaseline struct {
 	audit *Audited
 	// accepted lists the checks that the operator lets go on failing as they did.
 	accepted []string
+	// inherited lists those that failed before a child run began. They may be waiting for another task.
+	inherited []string
 }
 
 // OldFailures lists the failing checks, if they are all that is in the way of a proof, and all fail as they did at the baseline.
@@ -54,15 +56,17 @@ func (s *State) acceptOldFailures() {
 	s.Round.Accepted = true
 }
 
-// Excuses reports whether the operator has accepted a result's failure.
-func (r RedBaseline) Excuses(result CheckResult) bool {
-	return result.AsBefore && result.Kind != HiddenCheck && slices.Contains(r.accepted, result.Command)
+// Excuse marks a failure that the operator has accepted, or that a child run has inherited and shows no newly failing test.
+func (r RedBaseline) Excuse(result CheckResult) CheckResult {
+	result.Accepted = result.AsBefore && result.Kind != HiddenCheck && slices.Contains(r.accepted, result.Command)
+	result.Inherited = !result.Passed() && result.ServiceDown == "" && slices.Contains(r.inherited, result.Command) && (result.Tests == nil || !result.Tests.Broken.Any() || result.AsBefore)
+	return result
 }
 
 func (r RedBaseline) excuse(results []CheckResult) []CheckResult {
 	results = slices.Clone(results)
 	for i, result := range results {
-		results[i].Accepted = r.Excuses(result)
+		results[i] = r.Excuse(result)
 	}
 	return results
 }

@@ -11,6 +11,7 @@ const (
 	Ask     Move = "ask"
 	Done    Move = "done"
 	Blocked Move = "blocked"
+	Split   Move = "split"
 )
 
 // Plan is the manager's reply.
@@ -29,6 +30,8 @@ type Plan struct {
 	Outputs []string `json:"outputs,omitempty"`
 	// Then is the steps to take after Task, for as long as each is accepted.
 	Then []Step `json:"then,omitempty"`
+	// Tasks is what a split hands to child runs.
+	Tasks []PlannedTask `json:"tasks,omitempty"`
 	// Revert takes the workspace back to the accepted checkpoint first.
 	Revert bool `json:"revert,omitempty"`
 	// Checks is commands to add to the run's checks, and Learned facts to add to what every executor is told.

@@ -10,7 +10,7 @@ import (
 
 func (s *State) resume(e Commanded, at time.Time) {
 	// A resume that crossed with the run's completion must not buy another round.
-	if s.Proven() && strings.TrimSpace(e.Text) == "" {
+	if s.Proven() && strings.TrimSpace(e.Text) == "" && e.Base == nil {
 		return
 	}
 	// After a crash or SIGTERM the run goes on as it was, waits and gates included.
@@ -28,12 +28,24 @@ func (s *State) resume(e Commanded, at time.Time) {
 	if e.TryNow {
 		s.Providers.expireHolds(at)
 	}
-	if gate := s.Gates.Open; gate != nil && resumePasses(gate.Kind, e, was) {
+	if e.Base != nil {
+		BaseMoved{*e.Base}.apply(s, at)
+	}
+	if gate := s.Gates.Open; gate != nil && gate.Child != "" {
+		// The child is resumed in its turn, and shows its gate again if that is still open.
+		if gate.Kind == QuestionGate && e.Text != "" {
+			s.answerChild(*gate, e, at)
+			e.Text = ""
+		} else if gate.Kind != ToolGate {
+			s.Gates.Open = nil
+			s.retryChildren()
+		}
+	} else if gate != nil && resumePasses(gate.Kind, e, was) {
 		question = gate.asked()
 		s.passGate(e)
 	}
 	// No worker will come to see that the question's time is up.
-	if gate := s.Gates.Open; e.NoWait && gate != nil && gate.Kind == QuestionGate && !gate.Deadline.IsZero() && !at.Before(gate.Deadline) {
+	if gate := s.Gates.Open; e.NoWait && s.AtOwnGate() && gate.Kind == QuestionGate && !gate.Deadline.IsZero() && !at.Before(gate.Deadline) {
 		GateLapsed{}.apply(s, at)
 	}
 	if s.Guard.Due != nil {
@@ -52,7 +64,7 @@ func resumePasses(gate GateKind, e Commanded, was Status) bool {
 	switch gate {
 	case ConfirmGate, BaselineGate, ToolGate: // Consent is never implied.
 		return false
-	case QuestionGate:
+	case QuestionGate, PlanGate:
 		return e.Text != ""
 	case BranchGate: // It opens again if there is still cause.
 		return true
@@ -81,5 +93,5 @@ func (s *State) replaceSettings(next settings.Settings) {
 		s.Contract.Revision++
 		s.withdrawConfirmation()
 	}
-	s.Settings = next
+	s.Settings, s.Commands.Revisions = next, s.Commands.Revisions+1
 }

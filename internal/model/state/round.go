@@ -27,6 +27,8 @@ type Progress struct {
 	Passed []PassedStep
 	// Ahead is the steps that the manager has planned beyond the present one.
 	Ahead []Step
+	// Owed is the next round's plan, if vigil itself has one.
+	Owed *Plan
 	// Learned is what every executor is told.
 	Learned []string
 	// Concerns is the newest that clean audits have raised, of work that has not been reverted.
@@ -69,6 +71,8 @@ type Round struct {
 	Plan *Plan
 	// Planned marks a round whose step an earlier manager gave. Concluding marks one that is left with proving a chase's best checkpoint.
 	Planned, Concluding bool
+	// Divided is set once child runs have the round's work, and Landed once one's has landed. MayClose means that a closing audit follows them.
+	Divided, Landed, MayClose bool
 	// RevertAsked is set until the revert that the plan asks for is done. Undone is set once the round's own work has been reverted.
 	RevertAsked, Undone bool
 	// Gated is set once the plan's question or block, or a Conflict, has been put to the operator.
@@ -150,6 +154,9 @@ func (e RoundStarted) apply(s *State, _ time.Time) {
 	s.Metric.proofOwed, s.Gates.Retried = false, Gate{}
 	if ahead := s.Progress.Ahead; e.Step != nil {
 		s.Round.Plan, s.Round.Planned, s.Progress.Ahead = e.Step.Plan(), true, ahead[min(1, len(ahead)):]
+	} else if owed := s.Progress.Owed; owed != nil {
+		s.Progress.Owed, s.Round.Planned = nil, true
+		s.takePlan(owed, s.Contract.Revision)
 	}
 	s.Episodes.Attempts, s.StopHooks.Fired, s.StopHooks.Overruled = Attempts{}, false, ""
 }
@@ -225,6 +232,8 @@ func (e Screenshot) apply(s *State, _ time.Time) { s.Round.Screenshot = &e }
 
 func (p *Progress) countStep(round *Round) {
 	switch audit := round.Audit; {
+	case round.Divided:
+		p.FailedSteps = 0
 	case round.Executed && round.Broke != nil:
 		p.FailedSteps++
 	case audit == nil:

@@ -77,7 +77,7 @@ func (s *State) attributeChanges(scan Checkpointed) {
 		s.Services.outsideChange = s.Seq
 	}
 	// Ahead of a step, the checkpoint also covers the manager's turn, in which a person may have been at work.
-	onlyServicesRan := justEnsured && (s.Round.N == 0 || s.Round.Executed)
+	onlyServicesRan := justEnsured && (s.AtBaseline() || s.Round.Executed)
 	if s.Guard.Due != nil || onlyServicesRan {
 		s.Services.SuspectFiles = scan.Paths
 	}

@@ -22,8 +22,25 @@ type Spec struct {
 	Repository string            `json:"repository,omitempty"`
 	NoWait     bool              `json:"no_wait,omitempty"`
 	Settings   settings.Settings `json:"settings"`
+	// Parent is set for a child run.
+	Parent *Parent `json:"parent,omitempty"`
+	// Opening, if set, is the first round's plan, so that it has no manager.
+	Opening *Plan `json:"opening,omitempty"`
+	// Carried is another run's work that this one starts with.
+	Carried *Work `json:"carried,omitempty"`
 	// Queue is set for a run that began in the queue.
 	Queue *Ticket `json:"queue,omitempty"`
+}
+
+// Parent is the run that a child does one task of, as it stood when the child began.
+type Parent struct {
+	Run  string `json:"run"`
+	Task string `json:"task"`
+	// Whole is the operator's task, and Instructions what they have said since.
+	Whole        string        `json:"whole"`
+	Instructions []Instruction `json:"instructions,omitempty"`
+	// Failures is what has been tried for this task, and why that did not do.
+	Failures []string `json:"failures,omitempty"`
 }
 
 // InWorktree reports whether the run works in a clone of its own.
@@ -46,6 +63,9 @@ type Source struct {
 	// Prefix is the workspace's path in the checkout, with a closing slash, or empty at the top.
 	Prefix string `json:"prefix,omitempty"`
 	Base   string `json:"base"`
+	// BaseRef is the ref that Base was read from, if any. BaseRun is the run whose proven commit is to replace Base.
+	BaseRef string `json:"base_ref,omitempty"`
+	BaseRun string `json:"base_run,omitempty"`
 	// BaseBranch is what a pull request is for. It is empty if HEAD was detached, or the remote lacks the branch.
 	BaseBranch string `json:"base_branch,omitempty"`
 	// Unpushed counts the commits up to Base that no remote was known to have.

@@ -43,7 +43,7 @@ func (s *State) countStall() {
 	newFiles, newFailure := stall.isNew(s.Checkpoints.Current.Tree), failure == "" || stall.isNew(failure)
 	gained := s.Contract.MetCount() > stall.mostMet && !round.stuck
 	stall.mostMet = max(stall.mostMet, s.Contract.MetCount())
-	accepted := round.Kept() && !round.stuck
+	accepted := (round.Kept() || round.Landed) && !round.stuck
 	count := func(rounds *int, progressed bool) {
 		if progressed || gained || round.steered {
 			*rounds = 0

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 )
 
@@ -18,6 +19,7 @@ type State struct {
 	Round    Round
 	Progress Progress
 	Metric   Metric
+	Tasks    Tasks
 
 	// The workspace, and what is known of it.
 	Checkpoints Checkpoints
@@ -49,6 +51,18 @@ func New(spec Spec) *State {
 		Commands:  Commands{Receipts: map[string]string{}},
 		Checks:    Checks{Startable: map[string]bool{}},
 		Providers: Providers{paidFailures: map[agentInRole]int{}},
+	}
+	if s.Progress.Owed = spec.Opening; spec.Parent != nil {
+		s.Contract.Instructions = slices.Clone(spec.Parent.Instructions)
+	}
+	// A check of a run that is to be merged may be a file which that run wrote.
+	if spec.Opening != nil && spec.Opening.Next == Split {
+		for _, check := range spec.Settings.AllChecks() {
+			s.Checks.Startable[check] = true
+		}
+	}
+	if spec.Carried != nil {
+		s.Branch.Rebase = &Rebase{NewBase: NewBase{Commit: spec.Source.Base, Why: spec.Opening.Reason}, Work: spec.Carried}
 	}
 	if spec.Queue != nil {
 		s.Status, s.Reason = Queued, spec.Queue.String()

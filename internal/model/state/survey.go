@@ -13,6 +13,8 @@ type Survey struct {
 	SelfRunning  Names `json:"self_running,omitzero"`
 	// Secrets is the files that hold the value of a secret. While there are any, nothing is committed or proven.
 	Secrets Names `json:"secrets,omitzero"`
+	// Markers is the files that still have the conflict markers of a rebase. They hold up the same.
+	Markers Names `json:"markers,omitzero"`
 	// Overwritten is the files that have lost uncommitted work of the user's.
 	Overwritten Names     `json:"overwritten,omitzero"`
 	LostRefs    []LostRef `json:"lost_refs,omitempty"`
@@ -43,6 +45,8 @@ type Lockfile struct {
 	Path string `json:"path"`
 	// Blob is its content now, in the checkpoint store.
 	Blob string `json:"blob"`
+	// Was is the blob that it held before, if it was there.
+	Was string `json:"was,omitempty"`
 }
 
 // LockfileNames is their paths.
@@ -84,7 +88,7 @@ func (p Period) Covers(t time.Time) bool {
 
 // trackIdle keeps Checkpoints.Idle.
 func (s *State) trackIdle(record Record) {
-	paused := (s.Gates.Open != nil && !s.AtToolGate()) || s.Providers.Wait != nil || s.Status.Ended()
+	paused := (s.AtOwnGate() && !s.AtToolGate()) || s.Providers.Wait != nil || s.Status.Ended()
 	idle := paused && s.Episodes.Open == nil && !s.UnseenWork() && s.Checkpoints.Switched == nil
 	_, restored := record.Event.(Restored)
 	scanned := s.last.scan == s.Seq && !restored

@@ -98,7 +98,10 @@ func survivorsError(left []process, refusal error) error {
 // carries the marker ("NAME=value"), each root that is still the same process,
 // every orphan that this process adopted, and their descendants and session
 // peers. It spares this process, its ancestors and its live Trees.
-func Sweep(marker string, roots ...Identity) error {
+func Sweep(marker string, roots ...Identity) error { return SweepSparing(nil, marker, roots...) }
+
+// SweepSparing is Sweep that also spares some orphans, with their descendants.
+func SweepSparing(spared []Identity, marker string, roots ...Identity) error {
 	scan := func(seen group) (group, bool, error) {
 		tracked.Lock()
 		defer tracked.Unlock()
@@ -108,7 +111,7 @@ func Sweep(marker string, roots ...Identity) error {
 		}
 		now.reapOrphans()
 		found := now.family(func(p process) bool {
-			return seen.has(p) || isOrphan(p) || slices.Contains(roots, p.identity()) || hasMarker(p, marker)
+			return seen.has(p) || (isOrphan(p) && !slices.Contains(spared, p.identity())) || slices.Contains(roots, p.identity()) || hasMarker(p, marker)
 		}, now.claimedBy(tracked.trees))
 		return found, !now.incomplete, nil
 	}

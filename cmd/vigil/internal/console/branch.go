@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -14,7 +15,17 @@ import (
 
 func (s *Screen) openingBranch(spec state.Spec) {
 	if source := spec.Source; spec.InWorktree() {
-		s.Say(view.Plain, "Branch: %s in %s, from commit %.12s. Your checkout is not touched.", source.Branch, source.Repository, source.Base)
+		from := fmt.Sprintf("commit %.12s", source.Base)
+		if source.BaseRun != "" {
+			from = "the proven commit of run " + source.BaseRun
+		}
+		s.Say(view.Plain, "Branch: %s in %s, from %s. Your checkout is not touched.", source.Branch, source.Repository, from)
+	}
+	if spec.Settings.Parallel > 0 {
+		s.Say(view.Plain, "The manager may split the task. Its parts then run %d at a time, within one budget.", spec.Settings.Parallel)
+	}
+	if spec.Settings.Attempts > 1 {
+		s.Say(view.Plain, "A step that fails twice is tried %d times side by side.", spec.Settings.Attempts)
 	}
 	if spec.Settings.Setup != "" {
 		s.Say(view.Plain, "Setup: %s", spec.Settings.Setup)

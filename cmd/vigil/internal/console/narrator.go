@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -56,7 +57,7 @@ func (n *Narrator) Close() {
 	n.steps.close()
 }
 
-// ShowLive redraws the live line: round, role, action, time and cost.
+// ShowLive redraws a live line for each task under way, and the run's own: round, role, action, time and cost.
 func (n *Narrator) ShowLive(seen runtree.Observation) {
 	if seen.Gates.Open != nil || seen.Status.Ended() || seen.Status == state.Queued {
 		n.screen.showLive("")
@@ -74,7 +75,16 @@ func (n *Narrator) ShowLive(seen runtree.Observation) {
 	if seen.Round.N > 0 {
 		parts[0] = fmt.Sprintf("round %d/%d", seen.Round.N, seen.Settings.Budget.Rounds)
 	}
-	n.screen.showLive(strings.TrimSuffix(strings.Join(parts, " | "), " | "))
+	var lines []string
+	for _, task := range view.TasksOf(seen.State) {
+		if task.Stage == state.TaskRunning || task.Stage == state.TaskReady {
+			lines = append(lines, fmt.Sprintf("  %s | %s | %s", task.ID, cmp.Or(task.Why, "proven"), view.Brief(task.Task)))
+		}
+	}
+	if seen.Activity == "tasks" || seen.Activity == "landing" {
+		parts[1] = view.CountTasks(seen.State).String()
+	}
+	n.screen.showLive(strings.Join(append(lines, strings.TrimSuffix(strings.Join(parts, " | "), " | ")), "\n"))
 }
 
 func (n *Narrator) record(record state.Record) {

@@ -23,8 +23,10 @@ type Screen struct {
 	// terminal is nil when the stream is not one that can be redrawn.
 	terminal *os.File
 	colour   bool
-	live     string
-	err      error
+	// live is what is redrawn at the bottom, and liveAbove how many of its lines are above the cursor.
+	live      string
+	liveAbove int
+	err       error
 }
 
 // NewScreen honours NO_COLOR and TERM=dumb.
@@ -53,17 +55,23 @@ func (s *Screen) say(margin string, tone view.Tone, text string) {
 // Err is why a line could not be written, if one could not.
 func (s *Screen) Err() error { return s.err }
 
-// showLive replaces the line at the bottom of a terminal. Elsewhere it does nothing.
+// showLive replaces the lines at the bottom of a terminal. Elsewhere it does nothing.
 func (s *Screen) showLive(text string) {
 	if s.terminal == nil || text == s.live {
 		return
 	}
-	s.live = text
-	columns, _, err := term.GetSize(int(s.terminal.Fd()))
+	columns, rows, err := term.GetSize(int(s.terminal.Fd()))
 	if err != nil || columns == 0 {
-		columns = 80
+		columns, rows = 80, 24
 	}
-	fmt.Fprint(s.out, "\r\x1b[K"+s.paint(view.Strong, fit(inert.Text(text), columns-1)))
+	// What has scrolled off the screen could not be erased, so the first lines are left out.
+	lines := strings.Split(inert.Text(text), "\n")
+	lines = lines[max(len(lines)-max(rows-1, 1), 0):]
+	for i, line := range lines {
+		lines[i] = s.paint(view.Strong, fit(line, columns-1))
+	}
+	fmt.Fprint(s.out, "\r\x1b[K"+strings.Repeat("\x1b[A\x1b[K", s.liveAbove)+strings.Join(lines, "\n"))
+	s.live, s.liveAbove = text, len(lines)-1
 }
 
 func (s *Screen) paint(tone view.Tone, text string) string {

@@ -83,6 +83,15 @@ func (s *Screen) Status(seen runtree.Observation) {
 			s.Say(check.Tone, "  %-8s %s: %s; see %s", "failed", check.Command, view.Marked(check.Verdict, check.Stale), check.Log)
 		}
 	}
+	if counts := view.CountTasks(seen.State); counts.Total > 0 {
+		s.Say(view.Plain, "%s:", counts)
+	}
+	for _, task := range view.TasksOf(seen.State) {
+		s.Say(task.Tone, "  %-8s %s: %s", task.Stage, task.ID, clip.Line(task.Task, 100))
+		if task.Why != "" {
+			s.Say(view.Faint, "           %s", view.Brief(task.Why))
+		}
+	}
 	if metric := view.MetricOf(seen.State); metric != nil {
 		s.Say(view.Plain, "Number: %s", metric.Summary)
 	}
@@ -124,8 +133,12 @@ func (s *Screen) List(runs []view.Summary) {
 		if run.Status == state.Queued {
 			started = "not yet"
 		}
+		task := clip.Line(run.Task, 60)
+		if run.Tasks.Total > 0 {
+			task += " (" + run.Tasks.String() + ")"
+		}
 		fmt.Fprintf(columns, "%s\t%s\t%d\t%s\t%s\t%s\t%s\n",
-			run.ID, run.Label, run.Round, view.Marked(fmt.Sprintf("%d/%d", run.Met, run.Total), run.Stale > 0), spent, started, clip.Line(run.Task, 60))
+			run.ID, run.Label, run.Round, view.Marked(fmt.Sprintf("%d/%d", run.Met, run.Total), run.Stale > 0), spent, started, task)
 	}
 	_ = columns.Flush()
 	s.Say(view.Plain, "%s", strings.TrimSuffix(table.String(), "\n"))

@@ -1,0 +1,85 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/git/survey"
+	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree"
+)
+
+// findBase takes the proven commit of the run that this one was queued to build on.
+func (w *worker) findBase() error {
+	id := w.state.Source.BaseRun
+	var seen runtree.Observation
+	earlier, err := w.run.Home().Open(id)
+	if err == nil {
+		seen, err = earlier.Observe()
+		_ = earlier.Close()
+	}
+	if err == nil && !seen.Proven() {
+		err = fmt.Errorf("it is %s", seen.Standing.Label)
+	}
+	if err != nil {
+		return fmt.Errorf("this run builds on run %s, which is not proven (%w); resume once it is, or with --base REF", id, err)
+	}
+	return w.journal.Append(state.BaseMoved{NewBase: state.NewBase{Commit: seen.Head()}})
+}
+
+// takeUserCommits starts a move to the commits that the user has added to the branch, if they have.
+func (w *worker) takeUserCommits(repo *branch.Repo) error {
+	if base := repo.UserCommits(context.Background(), w.state.Branch); base != nil {
+		return w.journal.Append(state.BaseMoved{NewBase: *base})
+	}
+	return nil
+}
+
+// leaveClone clears the way for a fresh one. The old one may have ignored files that are worth having, so only a child's is deleted.
+func (w *worker) leaveClone() error {
+	if !w.state.Checkpoints.Fresh {
+		return nil
+	}
+	store, err := w.openStore()
+	if err != nil {
+		return err
+	}
+	w.store, w.surveyor, w.searched = nil, survey.Surveyor{}, ""
+	if err := errors.Join(w.endServices(), store.ForgetWorkspace(), w.site().Dirs.RemoveLayers()); err != nil || w.state.Parent != nil {
+		return err
+	}
+	kept, err := w.run.RetireClone(w.state.Checkpoints.Count)
+	if err != nil || kept == "" {
+		return err
+	}
+	return w.note("the earlier clone, with its ignored files, is now %s", kept)
+}
+
+// carry merges the work into the fresh clone, with markers where it conflicts.
+func (w *worker) carry() error {
+	s := w.state
+	if !s.Branch.Carrying {
+		if err := w.journal.Append(state.CarryStarted{Onto: s.Checkpoints.Current.Tree}); err != nil {
+			return err
+		}
+	}
+	work := *s.Branch.Rebase.Work
+	tree, conflicts, err := w.merge(work, s.Branch.CarriedOnto)
+	if err == nil {
+		err = w.writeMerge(tree, work)
+	}
+	if err == nil && conflicts == nil && s.Settings.Setup != "" {
+		err = w.setUpAgain()
+	}
+	// Another base may have been asked for meanwhile.
+	if stopped(err) || s.Checkpoints.Fresh {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return w.recordAftermath(false, func(left state.Aftermath) state.Event {
+		return state.Carried{Conflicts: state.NamesOf(conflicts), Aftermath: state.Aftermath{After: left.After}}
+	})
+}

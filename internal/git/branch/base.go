@@ -1,0 +1,110 @@
+package branch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vigil/vigil/internal/git"
+	"github.com/vigil/vigil/internal/model/state"
+)
+
+// Resolve gives the commit that a ref of the user's repository names, and the ref's full name if it is a branch.
+func (g Git) Resolve(ctx context.Context, s *state.Source, ref string) (commit, name string, _ error) {
+	repo := g.in(s.Repository)
+	if commit = repo.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", "--end-of-options", ref+"^{commit}"); !git.IsObjectID(commit) {
+		return "", "", fmt.Errorf("%q is no branch, tag or commit of %s, and no run; give one of those", ref, s.Repository)
+	}
+	name = repo.OutputOrEmpty(ctx, "rev-parse", "-q", "--verify", "--symbolic-full-name", "--end-of-options", ref)
+	if branchName(name) == "" {
+		name = ""
+	}
+	return commit, name, nil
+}
+
+// branchName is empty for a ref that is no branch, here or on a remote.
+func branchName(ref string) string {
+	if name, isRemote := strings.CutPrefix(ref, "refs/remotes/"); isRemote {
+		_, name, _ = strings.Cut(name, "/")
+		return name
+	} else if name, isLocal := strings.CutPrefix(ref, "refs/heads/"); isLocal {
+		return name
+	}
+	return ""
+}
+
+// NewestBase gives the branch that a run began on, or its upstream if that is further on, with the commit. It fetches nothing.
+// Both are empty if the run began on no branch, or that is gone.
+func (g Git) NewestBase(ctx context.Context, s *state.Source) (commit, name string) {
+	repo, ref := g.in(s.Repository), cmp.Or(s.BaseRef, "refs/heads/"+s.BaseBranch)
+	commit, name, _ = g.Resolve(ctx, s, ref)
+	if upstream := repo.OutputOrEmpty(ctx, "for-each-ref", "--format=%(upstream)", ref); commit != "" && upstream != "" {
+		if further, _, _ := g.Resolve(ctx, s, upstream); further != commit && g.Contains(ctx, s, further, commit) {
+			commit, name = further, upstream
+		}
+	}
+	return commit, strings.TrimPrefix(strings.TrimPrefix(name, "refs/heads/"), "refs/remotes/")
+}
+
+// Contains reports whether a commit of the user's repository has another in its history, or is that one.
+func (g Git) Contains(ctx context.Context, s *state.Source, commit, older string) bool {
+	return g.in(s.Repository).Run(ctx, nil, "merge-base", "--is-ancestor", older, commit) == nil
+}
+
+// Lag is nil unless the base's branch has commits that this one lacks, and has not taken it in.
+func (r *Repo) Lag(ctx context.Context, commit string) (*state.Lag, error) {
+	newest, name := r.user.NewestBase(ctx, r.source)
+	if newest == "" || r.isAncestor(ctx, commit, newest) {
+		return nil, nil
+	}
+	behind := r.CountCommits(ctx, commit, newest)
+	shared := r.bare.OutputOrEmpty(ctx, "merge-base", commit, newest)
+	if behind == 0 || shared == "" {
+		return nil, nil
+	}
+	_, conflicts, err := r.bare.Merge(ctx, git.Merge{Base: shared, Ours: newest, Theirs: commit})
+	return &state.Lag{Base: name, Commits: behind, Merges: conflicts == nil, Conflicts: state.NamesOf(conflicts)}, err
+}
+
+// UserCommits is nil unless the user has added to the branch in their repository, and the run has yet to take that in.
+func (r *Repo) UserCommits(ctx context.Context, progress state.Branch) *state.NewBase {
+	theirs, _, _ := r.user.Resolve(ctx, r.source, r.ref())
+	taken := theirs == progress.Delivered || theirs == progress.Onto || (progress.Rebase != nil && progress.Rebase.Commit == theirs)
+	if theirs == "" || progress.Delivered == "" || taken || r.isAncestor(ctx, theirs, progress.Tip.Commit) || !r.isAncestor(ctx, progress.Delivered, theirs) {
+		return nil
+	}
+	for _, commit := range slices.Backward(progress.Commits) {
+		if r.isAncestor(ctx, commit.Commit, theirs) {
+			return &state.NewBase{Commit: theirs, Fork: commit.Checkpoint.Tree}
+		}
+	}
+	return nil
+}
+
+// Parents gives those of the branch's next commit: its tip, and the commit that the workspace began as if it lacks that.
+func (r *Repo) Parents(ctx context.Context, tip, onto string) []string {
+	switch {
+	case onto == "" || r.isAncestor(ctx, onto, tip):
+		return []string{tip}
+	case r.isAncestor(ctx, tip, onto):
+		return []string{onto}
+	}
+	return []string{tip, onto}
+}
+
+// Since is what a publication adds to: the commit that was last pushed, or the base if that is newer.
+func (r *Repo) Since(ctx context.Context, pushed string) string {
+	if pushed == "" || !r.isAncestor(ctx, r.source.Base, pushed) {
+		return r.source.Base
+	}
+	return pushed
+}
+
+// CountCommits counts those that newer has and older lacks.
+func (r *Repo) CountCommits(ctx context.Context, older, newer string) int {
+	n, _ := strconv.Atoi(r.bare.OutputOrEmpty(ctx, "rev-list", "--count", older+".."+newer))
+	return n
+}

@@ -1,0 +1,399 @@
+package state
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/clip"
+)
+
+// MaxTasks is how many one split may have.
+const MaxTasks = 200
+
+// PlannedTask is a part of the work for a child run to do.
+type PlannedTask struct {
+	ID string `json:"id"`
+	Step
+	// After is the ids of those that must land first.
+	After []string `json:"after,omitempty"`
+	// Done is set if another run has done it already.
+	Done *Work `json:"done,omitempty"`
+	// Executor, if set, is who works on it.
+	Executor *settings.Choice `json:"executor,omitempty"`
+}
+
+// Work is what a run changed: from one tree of its checkpoints to another.
+type Work struct {
+	Run  string `json:"run"`
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Lockfiles is those above the workspace that it changed too.
+	Lockfiles []Lockfile `json:"lockfiles,omitempty"`
+}
+
+// Work is all that the run has changed.
+func (s *State) Work() Work {
+	return Work{Run: s.ID, From: s.Checkpoints.Origin.Tree, To: s.Checkpoints.Current.Tree, Lockfiles: s.Survey.Lockfiles}
+}
+
+// TaskStatus is where a task stands.
+type TaskStatus string
+
+// The statuses. A task is Due when its child is to start or go on, once its dependencies have landed and there is a slot.
+// Ready is proven and not yet landed. Dropped is an attempt that another has beaten, or a task that was planned again in other words.
+const (
+	TaskDue     TaskStatus = "waiting"
+	TaskRunning TaskStatus = "running"
+	TaskReady   TaskStatus = "ready"
+	TaskLanded  TaskStatus = "landed"
+	TaskParked  TaskStatus = "parked"
+	TaskDropped TaskStatus = "dropped"
+)
+
+// Tasks is all that a run has handed to child runs.
+type Tasks struct {
+	List []Task
+	// Landing is the one whose work is being tried on the branch.
+	Landing *Landing
+	// Spent is the part of the run's spending that is its children's.
+	Spent Spent
+}
+
+// Task is one of them.
+type Task struct {
+	PlannedTask
+	// Run is its child's id. Round is the one that it was last planned in, and IsAttempt marks one of several tries at that round's step.
+	Run       string
+	Round     int
+	IsAttempt bool
+	Status    TaskStatus
+	// Why is what parked it or sent it back. Failures is as in Parent.
+	Why      string
+	Failures []string
+	// Commit is where it landed, if it changed anything.
+	Commit string
+	// Starts counts the times that its child was set going, and Returns those that it was sent back. SentBack is set until the child knows.
+	Starts, Returns int
+	SentBack        bool
+	// Told and Revised are how many of the operator's instructions and changes of settings the child has had.
+	Told, Revised int
+	// Answer is the operator's for the child's gate, until it has been passed on.
+	Answer *Command
+	Child  Child
+
+	// halted is set if the child was ended only because this run was.
+	halted bool
+}
+
+// Spent is what some episodes have used.
+type Spent struct {
+	Usage      episode.Usage `json:"usage,omitzero"`
+	MeteredUSD float64       `json:"metered_usd,omitempty"`
+	Unpriced   int           `json:"unpriced,omitempty"`
+}
+
+// Child is a child run as its parent last saw it.
+type Child struct {
+	// Seq is its last record that was read.
+	Seq    int64  `json:"seq"`
+	Status Status `json:"status"`
+	Reason string `json:"reason,omitempty"`
+	Limit  Limit  `json:"limit,omitempty"`
+	Round  int    `json:"round,omitempty"`
+	// Activity is a role, or what else it is doing.
+	Activity string `json:"activity,omitempty"`
+	Gate     *Gate  `json:"gate,omitempty"`
+	Spent    Spent  `json:"spent,omitzero"`
+	// Proof is set once it is proven.
+	Proof *ChildProof `json:"proof,omitempty"`
+}
+
+// AllSpent is the run's own figures, as its parent counts them.
+func (s *State) AllSpent() Spent {
+	return Spent{Usage: s.Spending.Usage, MeteredUSD: s.Spending.MeteredUSD, Unpriced: s.Spending.Unpriced}
+}
+
+// ChildProof is a proven child's work, and what tells it from another's.
+type ChildProof struct {
+	Work
+	// Failing counts the checks that fail as they did before it, and Lines those that it added or removed.
+	Failing int      `json:"failing,omitempty"`
+	Number  *float64 `json:"number,omitempty"`
+	Lines   int      `json:"lines,omitempty"`
+	// Summary and Concerns are its auditor's. Caveats is vigil's own.
+	Summary  string   `json:"summary,omitempty"`
+	Concerns []string `json:"concerns,omitempty"`
+	Caveats  []string `json:"caveats,omitempty"`
+}
+
+// Find gives the task with an id, or nil. The id is not that of a dropped one.
+func (t *Tasks) Find(id string) *Task {
+	for i := range t.List {
+		if task := &t.List[i]; strings.EqualFold(task.ID, id) && task.Status != TaskDropped {
+			return task
+		}
+	}
+	return nil
+}
+
+// OfRun gives the task that a child run does, or nil.
+func (t *Tasks) OfRun(run string) *Task {
+	if at := slices.IndexFunc(t.List, func(task Task) bool { return task.Run == run }); at >= 0 {
+		return &t.List[at]
+	}
+	return nil
+}
+
+// Count counts those with a status.
+func (t *Tasks) Count(status TaskStatus) (n int) {
+	for i := range t.List {
+		if t.List[i].Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// Awaited lists the dependencies of a task that have not landed.
+func (t *Tasks) Awaited(task *Task) []string {
+	return slices.DeleteFunc(slices.Clone(task.After), func(id string) bool {
+		other := t.Find(id)
+		return other != nil && other.Status == TaskLanded
+	})
+}
+
+// Work is what there is to land.
+func (t *Task) Work() Work {
+	if t.Child.Proof != nil {
+		return t.Child.Proof.Work
+	}
+	return *t.Done
+}
+
+// Divided hands the round's work to child runs: the tasks of its plan, or else these attempts at its step.
+type Divided struct {
+	Attempts []PlannedTask `json:"attempts,omitempty"`
+}
+
+func (e Divided) apply(s *State, _ time.Time) {
+	round, planned := &s.Round, e.Attempts
+	if round.Divided = true; planned == nil && round.Plan != nil {
+		planned = round.Plan.Tasks
+	}
+	round.MayClose = e.Attempts == nil && len(s.Progress.Ahead) == 0
+	for _, plan := range planned {
+		task, old := Task{PlannedTask: plan, Round: round.N, IsAttempt: e.Attempts != nil, Status: TaskDue}, s.Tasks.Find(plan.ID)
+		if old != nil && old.Status == TaskLanded {
+			continue
+		}
+		if old != nil && old.Task == plan.Task && slices.Equal(old.Acceptance, plan.Acceptance) {
+			old.After, old.Round, old.Status, old.Returns = plan.After, round.N, TaskDue, 0
+			continue
+		}
+		if old != nil {
+			old.Status, task.Failures = TaskDropped, old.Failures
+			if old.Why != "" {
+				task.Failures = appendBounded(slices.Clone(old.Failures), clip.Line(old.Task, 300)+" It was given up: "+old.Why, maxToldFailures)
+			}
+		}
+		if task.IsAttempt {
+			task.Failures = s.failedSteps()
+		}
+		if plan.Done != nil {
+			task.Status = TaskReady
+		}
+		task.Run = s.ID + "." + plan.ID
+		for n := 2; slices.ContainsFunc(s.Tasks.List, func(t Task) bool { return strings.EqualFold(t.Run, task.Run) }); n++ {
+			task.Run = fmt.Sprintf("%s.%s.%d", s.ID, plan.ID, n)
+		}
+		s.Tasks.List = append(s.Tasks.List, task)
+	}
+	if round.Plan != nil {
+		round.Plan = new(*round.Plan)
+		round.Plan.Tasks = nil
+	}
+}
+
+const maxToldFailures = 5
+
+// failedSteps describes those since the last that passed.
+func (s *State) failedSteps() (failures []string) {
+	for _, round := range s.Progress.History {
+		if round.Kept() {
+			failures = nil
+		} else if why := round.Rejection(); round.Executed && why != "" {
+			failures = appendBounded(failures, clip.Line(round.Plan.Task, 300)+" It was not accepted, as "+why, maxToldFailures)
+		}
+	}
+	return failures
+}
+
+// TaskStarted is a task's child set going, for the first time or again, with all that the operator has said so far.
+type TaskStarted struct {
+	Run string `json:"run"`
+}
+
+func (e TaskStarted) apply(s *State, _ time.Time) {
+	if task := s.Tasks.OfRun(e.Run); task != nil {
+		task.Status, task.SentBack, task.halted, task.Answer = TaskRunning, false, false, nil
+		task.Starts, task.Told, task.Revised = task.Starts+1, len(s.Contract.Instructions), s.Commands.Revisions
+		task.Child = Child{Seq: task.Child.Seq, Status: Running, Round: task.Child.Round, Spent: task.Child.Spent}
+	}
+}
+
+// TaskSeen is news of a child run.
+type TaskSeen struct {
+	Run string `json:"run"`
+	Child
+	// Said is the lines that its log has gained.
+	Said []string `json:"said,omitempty"`
+}
+
+func (e TaskSeen) apply(s *State, _ time.Time) {
+	task := s.Tasks.OfRun(e.Run)
+	if task == nil {
+		return
+	}
+	s.chargeChild(task.Child.Spent, e.Spent)
+	if task.Child = e.Child; task.Status != TaskRunning {
+		return
+	}
+	switch cutShort := e.Limit == WholeLimit || e.Limit == UntilLimit || e.Limit == DailyLimit; {
+	case e.Proof != nil:
+		task.Status, task.Why = TaskReady, ""
+	case !e.Status.Ended():
+	// One that is completed has been told more since.
+	case e.Status == Completed, e.Status == Interrupted, e.Status == Stopped && task.halted, cutShort:
+		task.Status = TaskDue
+	case e.Status == Incomplete && e.Limit != RoundLimit && e.Limit != "":
+		task.Status, task.Why = TaskParked, "it is over its share of the budget: "+e.Reason
+	default:
+		task.Status, task.Why = TaskParked, strings.TrimSuffix(fmt.Sprintf("it is %s: %s", e.Status, e.Reason), ": ")
+	}
+}
+
+func (s *State) chargeChild(was, now Spent) {
+	more := episode.Usage{
+		InputTokens: now.Usage.InputTokens - was.Usage.InputTokens, OutputTokens: now.Usage.OutputTokens - was.Usage.OutputTokens,
+		CacheReadTokens: now.Usage.CacheReadTokens - was.Usage.CacheReadTokens, CacheWriteTokens: now.Usage.CacheWriteTokens - was.Usage.CacheWriteTokens,
+		Estimated: now.Usage.Estimated,
+	}
+	if now.Usage.CostUSD != nil {
+		more.CostUSD = new(now.Usage.KnownCost() - was.Usage.KnownCost())
+	}
+	metered := max(now.MeteredUSD-was.MeteredUSD, 0)
+	s.Spending.Usage, s.Tasks.Spent.Usage = s.Spending.Usage.Plus(more), s.Tasks.Spent.Usage.Plus(more)
+	s.Spending.MeteredUSD, s.Tasks.Spent.MeteredUSD = s.Spending.MeteredUSD+metered, s.Tasks.Spent.MeteredUSD+metered
+	s.Spending.Unpriced += max(now.Unpriced-was.Unpriced, 0)
+}
+
+// TaskSetAside is a task given up with its work kept: Parked, or else dropped for a better attempt.
+type TaskSetAside struct {
+	Run    string `json:"run"`
+	Parked bool   `json:"parked,omitempty"`
+	Why    string `json:"why"`
+}
+
+func (e TaskSetAside) apply(s *State, _ time.Time) {
+	if task := s.Tasks.OfRun(e.Run); task != nil {
+		task.Status, task.Why, task.Child.Gate = map[bool]TaskStatus{true: TaskParked, false: TaskDropped}[e.Parked], e.Why, nil
+	}
+	s.endLanding()
+}
+
+// haltTasks notes that the children are ending only because this run is.
+func (s *State) haltTasks() {
+	for i := range s.Tasks.List {
+		s.Tasks.List[i].halted = true
+	}
+}
+
+// TasksHalted is written before the children are told to end.
+type TasksHalted struct{}
+
+func (TasksHalted) apply(s *State, _ time.Time) { s.haltTasks() }
+
+// answerChild takes an answer at a gate that is a child's. What settles a question holds for the whole task, and is no news to the running children.
+func (s *State) answerChild(gate Gate, e Commanded, at time.Time) {
+	task := s.Tasks.OfRun(gate.Child)
+	if s.Gates.Open = nil; task == nil {
+		return
+	}
+	task.Answer, task.Child.Gate = &Command{ID: e.ID, Verb: Answer, Gate: gate.ChildGate, Text: e.Text, Deny: e.Deny}, nil
+	if gate.Kind != QuestionGate || e.Deny {
+		return
+	}
+	for i := range s.Tasks.List {
+		if s.Tasks.List[i].Told == len(s.Contract.Instructions) {
+			s.Tasks.List[i].Told++
+		}
+	}
+	s.Contract.instruct(Instruction{At: at, Question: gate.Text(), Text: e.Text})
+}
+
+// Use is what counts against the caps.
+type Use struct {
+	USD    float64 `json:"usd"`
+	Tokens int64   `json:"tokens"`
+}
+
+// Plus adds two.
+func (u Use) Plus(other Use) Use { return Use{USD: u.USD + other.USD, Tokens: u.Tokens + other.Tokens} }
+
+// UseWithout is the run's, leaving out that of some of its children.
+func (s *State) UseWithout(children []string) Use {
+	use := Use{USD: s.CappedCost(), Tokens: s.Spending.Usage.Tokens()}
+	for _, run := range children {
+		spent := s.Tasks.OfRun(run).Child.Spent
+		if use.Tokens -= spent.Usage.Tokens(); s.Settings.Budget.CostByDefault {
+			use.USD -= spent.MeteredUSD
+		} else {
+			use.USD -= spent.Usage.KnownCost()
+		}
+	}
+	return use
+}
+
+// Running lists the child runs that are under way.
+func (t *Tasks) Running() (runs []string) {
+	for i := range t.List {
+		if t.List[i].Status == TaskRunning {
+			runs = append(runs, t.List[i].Run)
+		}
+	}
+	return runs
+}
+
+// KinSpent is what a child run's parent and its other children have used.
+type KinSpent struct{ Use }
+
+func (e KinSpent) apply(s *State, _ time.Time) { s.Spending.Kin = e.Use }
+
+// WasHalted reports a task that this run has ended since its child last started.
+func (t *Task) WasHalted() bool { return t.halted }
+
+// ChildrenAtWork reports a child that is neither at a gate nor over, for whose sake the run's time counts even at another's gate.
+func (s *State) ChildrenAtWork() bool {
+	return slices.ContainsFunc(s.Tasks.List, func(task Task) bool { return task.Status == TaskRunning && task.Child.Gate == nil })
+}
+
+// MaySplit gives the run's tasks if its manager may add to them, and otherwise nil.
+func (s *State) MaySplit() *Tasks {
+	if s.Settings.Parallel == 0 || !s.InWorktree() {
+		return nil
+	}
+	return &s.Tasks
+}
+
+// retryChildren has every child go on that a machine has held up.
+func (s *State) retryChildren() {
+	for i := range s.Tasks.List {
+		if task := &s.Tasks.List[i]; task.Status == TaskRunning && task.Child.Gate != nil && task.Child.Gate.Kind.Retries() {
+			task.Child.Gate, task.Status = nil, TaskDue
+		}
+	}
+}
