@@ -70,7 +70,7 @@ func (w *worker) carry() error {
 	if err == nil {
 		err = w.writeMerge(tree, work)
 	}
-	if err == nil && conflicts == nil && s.Settings.Setup != "" {
+	if err == nil && s.Settings.Setup != "" {
 		err = w.setUpAgain()
 	}
 	// Another base may have been asked for meanwhile.

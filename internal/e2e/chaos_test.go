@@ -44,16 +44,21 @@ const (
 	// staged is the worker, in the closing proof or while the instruction files are swapped.
 	staged  = "worker with files staged"
 	closing = "worker in the closing proof"
+	landing = "worker in a landing"
 )
 
-func TestChaos(t *testing.T) {
+func TestChaos(t *testing.T) { inChaos(t, killsPerRun, (*chaos).play) }
+
+// inChaos plays runs until they have taken all the kills.
+func inChaos(t *testing.T, quota int, play func(c *chaos, quota int) (kills int)) {
+	t.Helper()
 	t.Parallel()
 	random := rand.New(rand.NewPCG(*chaosSeed, 0))
 	tally := map[string]int{}
 	for left := *chaosKills; left > 0 && !t.Failed(); tally["runs"]++ {
 		t.Run(fmt.Sprint("run ", tally["runs"]+1), func(t *testing.T) {
 			c := &chaos{rig: newSerialRig(t), random: random, tally: tally, tells: map[string]*command{}}
-			left -= c.play(min(left, killsPerRun))
+			left -= play(c, min(left, quota))
 		})
 	}
 	t.Logf("seed %d, %d kills", *chaosSeed, *chaosKills)
@@ -104,7 +109,11 @@ func (c *chaos) play(quota int) (kills int) {
 		}
 	}
 	c.judgeCommands()
-	c.judgeEpisodes()
+	episodes, rounds := c.judgeEpisodes(runID)
+	if starts := len(c.calls("")); starts > episodes {
+		c.t.Errorf("%d agents were started, and the journal knows of %d", starts, episodes)
+	}
+	equal(c.t, "the run had several rounds", rounds >= chaosRounds, true)
 	c.is("completed")
 	c.wantFiles(map[string]string{
 		"done.txt": "done\n", "dist/out": "built\n", ".env": "changed\n", "a_test.sh": "# old\n# new\n", "AGENTS.md": "new\n", "CLAUDE.local.md": "new\n",
@@ -226,6 +235,9 @@ func (c *chaos) isOfKind(m member, kind string) bool {
 		seen := c.observe(nil)
 		return seen.Checks.Running && seen.Guard.Due != nil
 	}
+	if kind == landing && own == "worker" {
+		return m.argv[len(m.argv)-1] == runID && c.observe(nil).Tasks.Landing != nil
+	}
 	if kind == staged {
 		plans, _ := filepath.Glob(filepath.Join(c.state, "workspaces", "*", "staged", "plan"))
 		return own == "worker" && plans != nil
@@ -236,7 +248,7 @@ func (c *chaos) isOfKind(m member, kind string) bool {
 func (c *chaos) kindOf(m member) string {
 	line := strings.Join(m.argv, " ")
 	switch {
-	case strings.Contains(line, doneCheck):
+	case strings.Contains(line, doneCheck), strings.Contains(line, peaceCheck):
 		return "check"
 	case strings.Contains(line, " _scripted-agent "):
 		return "agent"
@@ -281,16 +293,15 @@ func (c *chaos) judgeCommands() {
 }
 
 // judgeEpisodes wants each stream that holds a result to have counted, and its call not to be made again.
-func (c *chaos) judgeEpisodes() {
+func (c *chaos) judgeEpisodes(id string) (episodes, round int) {
 	type call struct {
 		role    string
 		round   int
 		closing bool
 	}
 	finished := map[call]int{}
-	var round, episodes int
 	var open call
-	c.observe(func(record state.Record) {
+	c.observeRun(id, func(record state.Record) {
 		switch event := record.Event.(type) {
 		case state.RoundStarted:
 			round = event.Round
@@ -300,7 +311,7 @@ func (c *chaos) judgeEpisodes() {
 				c.t.Errorf("episode %d repeats episode %d, which had finished", event.N, earlier)
 			}
 		case state.EpisodeEnded:
-			stream := c.read(c.runFile(fmt.Sprintf("episodes/%d/stream.log", event.N)))
+			stream := c.read(c.runFile(fmt.Sprintf("../%s/episodes/%d/stream.log", id, event.N)))
 			switch {
 			case !strings.Contains(stream, `"type":"result"`):
 				c.tally["episodes cut off"]++
@@ -318,9 +329,6 @@ func (c *chaos) judgeEpisodes() {
 			finished[open] = event.N
 		}
 	})
-	if starts := len(c.calls("")); starts > episodes {
-		c.t.Errorf("%d agents were started, and the journal knows of %d", starts, episodes)
-	}
-	equal(c.t, "the run had several rounds", round >= chaosRounds, true)
 	c.tally["rounds"] += round
+	return episodes, round
 }

@@ -110,6 +110,22 @@ func TestRealWrongFirstAttemptIsRejected(t *testing.T) {
 	r.requireRealRound(2)
 }
 
+func TestRealSplitRun(t *testing.T) {
+	r := newRealRig(t)
+	r.committed()
+	backlog := []item{{id: "left"}, {id: "right"}, {id: "last", after: []string{"left", "right"}}}
+	r.serve([]string{"claude"}, r.backlogRules(backlog,
+		rule{Role: executor, Contains: "are in conflict: shared.txt", Steps: steps{{Shell: "printf 'left\\nright\\n' >shared.txt"}}, Answer: "Both."},
+		rule{Role: executor, Contains: inTask("left"), Steps: steps{{Shell: "echo left >shared.txt"}}, Answer: "Done."},
+		rule{Role: executor, Contains: inTask("right"), Steps: steps{{Shell: "echo right >shared.txt"}}, Answer: "Done."},
+		rule{Role: executor, Contains: inTask("last"), Steps: steps{{Shell: "cp shared.txt done.txt"}}, Answer: "Done."},
+	)...)
+	r.run(exitOK, "--parallel", "2", "--check", doneCheck)
+	r.wantLanded("left", "right", "last")
+	equal(t, "the file", r.git("show", ownBranch+":done.txt"), "left\nright\n")
+	equal(t, "the children's tokens were counted", r.observe(nil).Tasks.Spent.Usage.Tokens() > 0, true)
+}
+
 func TestRealMixedCast(t *testing.T) {
 	r := newRealRig(t)
 	server := r.serve([]string{"claude", "codex", "gemini"}, inspects)

@@ -12,19 +12,29 @@ import (
 
 func (r *rig) withRun(use func(*runtree.Run)) {
 	r.t.Helper()
+	r.withAnyRun(runID, use)
+}
+
+func (r *rig) withAnyRun(id string, use func(*runtree.Run)) {
+	r.t.Helper()
 	home, err := runtree.OpenHome(r.state)
 	must(r.t, err)
 	defer home.Close()
-	run, err := home.Open(runID)
+	run, err := home.Open(id)
 	must(r.t, err)
 	defer run.Close()
 	use(run)
 }
 
 // observe reads the run in this process, which is cheap enough to poll.
-func (r *rig) observe(each func(state.Record)) (seen runtree.Observation) {
+func (r *rig) observe(each func(state.Record)) runtree.Observation {
 	r.t.Helper()
-	r.withRun(func(run *runtree.Run) {
+	return r.observeRun(runID, each)
+}
+
+func (r *rig) observeRun(id string, each func(state.Record)) (seen runtree.Observation) {
+	r.t.Helper()
+	r.withAnyRun(id, func(run *runtree.Run) {
 		var err error
 		seen, err = run.NewReader().Observe(each)
 		must(r.t, err)

@@ -100,8 +100,9 @@ func (o Operator) planMerge(ctx context.Context, spec *state.Spec, parts []*stat
 		return err
 	}
 	plan, ids := &state.Plan{Next: state.Split}, map[string]string{}
+	numbered := slices.ContainsFunc(parts, func(part *state.State) bool { return len(part.ID) > maxTaskID || strings.Contains(part.ID, ".") })
 	for i, part := range parts {
-		if ids[part.ID] = part.ID; len(part.ID) > maxTaskID || strings.Contains(part.ID, ".") {
+		if ids[part.ID] = part.ID; numbered {
 			ids[part.ID] = fmt.Sprint("run", i+1)
 		}
 	}

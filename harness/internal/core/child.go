@@ -26,7 +26,7 @@ func ChildSpec(s *state.State, id string, now time.Time) state.Spec {
 	}
 	return state.Spec{
 		ID: id, CreatedAt: now.UTC(), Task: task.Task, Source: &source, NoWait: s.NoWait, Settings: childSettings(s, task, now), Opening: plan, Carried: task.Done,
-		Parent: &state.Parent{Run: s.ID, Task: task.ID, Whole: s.Task, Instructions: s.Contract.Instructions, Failures: task.Failures},
+		Parent: &state.Parent{Run: s.ID, Task: task.ID, Whole: s.Task, Instructions: s.Contract.Instructions, Assumptions: s.Contract.Assumptions, Failures: task.Failures},
 	}
 }
 

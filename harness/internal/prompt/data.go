@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,7 +45,7 @@ func (v data) Caveats() string   { return newest(bullets(view.Caveats(v.State)),
 
 func (v data) Assumptions() string {
 	var lines []string
-	for _, assumption := range v.Contract.Assumptions {
+	for _, assumption := range slices.Concat(cmp.Or(v.Parent, &state.Parent{}).Assumptions, v.Contract.Assumptions) {
 		lines = append(lines, "- "+clip.Line(view.Assumed(assumption), v.room.asides/2))
 	}
 	return newest(lines, v.room.asides)

@@ -67,7 +67,7 @@ func (f fixture) stage(files ...string) string {
 func (f fixture) open(workspace string) (*state.Source, *Repo) {
 	f.Helper()
 	f.git("commit", "-qm", "First")
-	source, err := f.Describe(f.Context(), filepath.Join(f.dir, workspace), "run")
+	source, err := f.Describe(f.Context(), filepath.Join(f.dir, workspace), "run", "")
 	f.must(err)
 	repo, err := f.Open(source, f.TempDir(), source.GitDir)
 	f.must(err)
@@ -132,8 +132,10 @@ func TestBranchThatTheUserHasTakenIsLeftAlone(t *testing.T) {
 	f.must(err)
 	f.git("branch", "-f", source.Branch, f.git("commit-tree", "-m", "Mine", "-p", second, second+"^{tree}"))
 	f.refuses(repo.Deliver(t.Context(), third, first), "moved")
-	if c, err := repo.Contents(t.Context(), third, "", ""); err != nil || c.UserCommits != 1 {
-		t.Errorf("the user has %d commits of their own (%v), want 1", c.UserCommits, err)
+	commits := []state.Committed{{Commit: first}, {Commit: second, Checkpoint: state.Checkpoint{Tree: "forked"}}, {Commit: third}}
+	theirs := repo.UserCommits(t.Context(), state.Branch{Delivered: first, Tip: commits[2], Commits: commits})
+	if theirs == nil || theirs.Fork != "forked" || repo.CountCommits(t.Context(), third, theirs.Commit) != 1 {
+		t.Errorf("the user has one commit of their own, after the second, not %+v", theirs)
 	}
 	f.git("branch", "-f", source.Branch, second)
 	f.must(repo.Deliver(t.Context(), third, first))

@@ -67,7 +67,7 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 // Written lists, in order, the files that any commit after since and up to another adds or changes.
 func (r *Repo) Written(ctx context.Context, since, commit string) ([]string, error) {
 	log, err := r.bare.Output(ctx, "log", "-z", "--no-show-signature", "--format=", "--name-only", "--no-renames", "--diff-filter=d",
-		"--root", "-m", since+".."+commit)
+		"--root", "-c", since+".."+commit)
 	return slices.Compact(slices.Sorted(slices.Values(git.SplitNUL(log)))), err
 }
 

@@ -80,7 +80,7 @@ func (e Committed) apply(s *State, _ time.Time) {
 }
 
 // Foundation is the commit that the workspace began as.
-func (s *State) Foundation() string { return cmp.Or(s.Branch.Onto, s.Source.Base) }
+func (s *State) Foundation() string { return cmp.Or(s.Branch.Onto, cmp.Or(s.Source, &Source{}).Base) }
 
 // Fetched is the branch brought to a commit in the user's repository.
 type Fetched struct {

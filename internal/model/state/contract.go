@@ -66,7 +66,10 @@ type Instruction struct {
 }
 
 // Assumption is what the manager assumed when the operator did not answer.
-type Assumption struct{ Question, Assumed string }
+type Assumption struct {
+	Question string `json:"question,omitempty"`
+	Assumed  string `json:"assumed"`
+}
 
 const maxDropped = 100
 

@@ -29,6 +29,9 @@ type Rebase struct {
 type BaseMoved struct{ NewBase }
 
 func (e BaseMoved) apply(s *State, _ time.Time) {
+	if s.Source == nil {
+		return
+	}
 	source := *s.Source
 	source.BaseRun, source.BaseRef = "", cmp.Or(e.Ref, source.BaseRef)
 	if s.Source = &source; s.Checkpoints.Count == 0 {

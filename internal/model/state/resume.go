@@ -93,5 +93,10 @@ func (s *State) replaceSettings(next settings.Settings) {
 		s.Contract.Revision++
 		s.withdrawConfirmation()
 	}
+	for i := range s.Tasks.List {
+		if task := &s.Tasks.List[i]; task.Status == TaskParked && task.Child.Limit != "" && s.Settings.Budget != next.Budget {
+			task.Status = TaskDue
+		}
+	}
 	s.Settings, s.Commands.Revisions = next, s.Commands.Revisions+1
 }

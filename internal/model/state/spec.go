@@ -39,6 +39,7 @@ type Parent struct {
 	// Whole is the operator's task, and Instructions what they have said since.
 	Whole        string        `json:"whole"`
 	Instructions []Instruction `json:"instructions,omitempty"`
+	Assumptions  []Assumption  `json:"assumptions,omitempty"`
 	// Failures is what has been tried for this task, and why that did not do.
 	Failures []string `json:"failures,omitempty"`
 }
