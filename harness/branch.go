@@ -12,6 +12,7 @@ import (
 
 	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/harness/job/checks"
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/settings"
@@ -262,12 +263,15 @@ func (w *worker) fetch() error {
 	}
 	// A stop waits for this: a git that is killed leaves a lock in the user's repository.
 	err = w.runTask(func(controls) {
-		if err := repo.Deliver(context.Background(), event.Commit, last); err != nil {
+		if err := git.Persist(func() error { return repo.Deliver(context.Background(), event.Commit, last) }); err != nil {
 			event.Error = err.Error()
 		}
 	})
 	if err != nil {
 		return err
+	}
+	if rebase := w.state.Branch.Rebase; event.Error != "" && rebase != nil && rebase.Fork != "" {
+		event.Error = "it has commits of yours, which the run has yet to take in"
 	}
 	return w.journal.Append(event)
 }

@@ -86,7 +86,7 @@ func (w *worker) continueChild(ctx context.Context, child *runtree.Run, task sta
 	if err != nil {
 		return err
 	}
-	command := state.Command{ID: fmt.Sprint("start-", task.Starts, "-", w.state.Commands.Revisions), Verb: state.Resume, NoWait: spec.NoWait, Settings: &spec.Settings}
+	command := state.Command{ID: fmt.Sprint("start-", task.Starts, "-", w.state.Commands.Revisions), Verb: state.Resume, ByParent: true, NoWait: spec.NoWait, Settings: &spec.Settings}
 	// The checks that its own manager has added stay.
 	for _, check := range seen.Settings.ManagerChecks {
 		if !slices.Contains(spec.Settings.Checks, check) && !slices.Contains(child.Spec().Settings.Checks, check) {
@@ -109,7 +109,7 @@ func (w *worker) parkTask(id, why string) error {
 	var stopErr error
 	err := w.runTask(func(controls) {
 		stopErr = w.withChild(id, func(child *runtree.Run) error {
-			return w.Children.Send(context.Background(), child, state.Command{Verb: state.Stop})
+			return w.Children.Send(context.Background(), child, state.Command{Verb: state.Stop, ByParent: true})
 		})
 	})
 	if stopErr != nil {

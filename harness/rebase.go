@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/branch"
+	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/git/survey"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
@@ -65,13 +67,17 @@ func (w *worker) carry() error {
 			return err
 		}
 	}
-	work := *s.Branch.Rebase.Work
+	work, upstream := *s.Branch.Rebase.Work, s.Branch.Rebase.Upstream
 	tree, conflicts, err := w.merge(work, s.Branch.CarriedOnto)
 	if err == nil {
 		err = w.writeMerge(tree, work)
 	}
 	if err == nil && s.Settings.Setup != "" {
 		err = w.setUpAgain()
+	}
+	var origin string
+	if err == nil && upstream != "" {
+		origin, err = w.originAt(upstream)
 	}
 	// Another base may have been asked for meanwhile.
 	if stopped(err) || s.Checkpoints.Fresh {
@@ -80,6 +86,23 @@ func (w *worker) carry() error {
 		return err
 	}
 	return w.recordAftermath(false, func(left state.Aftermath) state.Event {
-		return state.Carried{Conflicts: state.NamesOf(conflicts), Aftermath: state.Aftermath{After: left.After}}
+		return state.Carried{Conflicts: state.NamesOf(conflicts), Origin: origin, Aftermath: state.Aftermath{After: left.After}}
 	})
+}
+
+// originAt stores the tree that the run would have begun with on a later commit of its base's branch.
+func (w *worker) originAt(commit string) (tree string, _ error) {
+	repo, err := w.openBranch()
+	if err != nil {
+		return "", err
+	}
+	origin, gitDir := w.state.Checkpoints.Origin.Tree, w.state.Source.GitDir
+	err = w.inStore(func(ctx context.Context, store *checkpoint.Store) (err error) {
+		changes := repo.BaseChanges(ctx, commit)
+		if err = store.Import(ctx, gitDir, changes, origin); err == nil {
+			tree, _, err = store.Merge(ctx, "origin-"+commit, git.Merge{Base: changes.From, Ours: origin, Theirs: changes.To})
+		}
+		return err
+	})
+	return tree, err
 }

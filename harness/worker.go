@@ -188,11 +188,11 @@ func (w *worker) perform(action core.Action) error {
 	case core.PutBack:
 		return w.putBack()
 	case core.Clone:
-		return w.clone()
+		return git.Persist(w.clone)
 	case core.SetUp:
 		return w.setUp()
 	case core.Commit:
-		return w.commit()
+		return git.Persist(w.commit)
 	case core.Fetch:
 		return w.fetch()
 	case core.FindBase:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures every goal in docs/contributing/performance.md, in a few minutes. It needs
+# Measures every goal in docs/contributing/performance.md, in about a quarter of an hour. It needs
 # Linux with Landlock, and the times mean little unless the machine is idle.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -20,6 +20,7 @@ measure internal/e2e '^BenchmarkRound$' 10
 measure internal/e2e '^BenchmarkLongRun$' 7
 measure internal/e2e '^Benchmark(Hook|Answer)$' 50
 measure internal/e2e '^Benchmark(FloodedWorker|FiftyRuns)$' 1
+measure internal/e2e '^BenchmarkSplit(Speedup|Scale)$' 1
 measure internal/e2e '^BenchmarkClosingProof$' 5
 measure internal/git/checkpoint '^BenchmarkSnapshot$/(git-status|unchanged|one-edit)' 10
 measure dashboard '^Benchmark(List1000Runs|EventLatency)$' 30

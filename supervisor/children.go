@@ -43,7 +43,7 @@ func (Spawner) EndChildren(ctx context.Context, parent *runtree.Run, verb state.
 		all.Go(func() {
 			var child *runtree.Run
 			if child, errs[i] = parent.Home().Open(id); errs[i] == nil {
-				errs[i] = errors.Join(Send(ctx, child, state.Command{Verb: verb}), child.Close())
+				errs[i] = errors.Join(Send(ctx, child, state.Command{Verb: verb, ByParent: true}), child.Close())
 			}
 		})
 	}

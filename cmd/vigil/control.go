@@ -24,6 +24,8 @@ func (a *app) endCommand(verb state.Verb) func([]string) error {
 		seen, err := run.Observe()
 		switch {
 		case err != nil:
+		case sent && seen.Parent != nil:
+			a.out.Say(view.Plain, "Run %s is %s, and its work is kept. Run %s parks the task, and its manager decides what becomes of it.", seen.ID, seen.Standing.Label, seen.Parent.Run)
 		case sent:
 			a.out.Say(view.Plain, "Run %s is %s, and its work is kept. To go on: vigil resume %[1]s", seen.ID, seen.Standing.Label)
 		default:
@@ -46,6 +48,8 @@ func tellCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 			a.out.Say(view.Plain, "Recorded. Run %s still waits at its tool gate: vigil answer %s --gate %s", seen.ID, seen.ID, seen.Gates.Open.ID)
 		case seen.Gates.Open != nil:
 			a.out.Say(view.Plain, "Recorded. Run %s still waits at its %s gate: vigil answer %s", seen.ID, seen.Gates.Open.Kind, seen.ID)
+		case seen.Status.Ended() && seen.Parent != nil:
+			a.out.Say(view.Plain, "Recorded, but this task is %s. To reach its manager: vigil tell %s TEXT", seen.Standing.Label, seen.Parent.Run)
 		case seen.Status.Ended():
 			a.out.Say(view.Plain, "Recorded. Run %s is %s, so it applies on: vigil resume %s", seen.ID, seen.Standing.Label, seen.ID)
 		default:

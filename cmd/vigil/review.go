@@ -175,6 +175,9 @@ func (a *app) showPlan(id string, plan operator.Publication) {
 		a.out.Say(view.Plain, "Into: %s", cmp.Or(plan.BaseBranch, "the default branch"))
 		a.out.Say(view.Faint, "%s", strings.TrimSpace(plan.Body))
 	}
+	if plan.Tasks.Landed < plan.Tasks.Total {
+		a.out.Say(view.Warning, "%s.", plan.Tasks)
+	}
 	if plan.Lag != nil {
 		a.out.Say(view.Warning, "%s", view.Behind(id, plan.Lag))
 	}

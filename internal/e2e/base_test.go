@@ -104,3 +104,25 @@ func TestUsersOwnCommitsAreTakenIn(t *testing.T) {
 	contains(t, r.lastPrompt(auditor), "+late")
 	r.vigil(exitOK, "publish", runID)
 }
+
+func TestBranchThatTheUserRebasedAndAmendedIsTakenAsItIs(t *testing.T) {
+	r := newRig(t)
+	r.committed()
+	r.run(exitOK, "--worktree")
+	r.commit("main", "theirs.txt", "theirs\n")
+	r.git("rebase", "-q", "main", ownBranch)
+	r.write("done.txt", "better\n")
+	r.git("commit", "-qam", "Mine", "--amend")
+	r.git("checkout", "-q", "main")
+	mine := r.git("rev-parse", ownBranch)
+	r.start("publish", runID).refuses("commits of yours", "vigil resume")
+	r.start("merge", runID).refuses("commits of yours", "vigil resume")
+	r.start("run", "--base", runID, task).refuses("commits of yours", "vigil resume")
+	lacks(t, r.report(), "behind")
+
+	r.resume(exitOK)
+	equal(t, "the branch", r.git("rev-parse", ownBranch), mine)
+	contains(t, r.vigil(exitOK, "diff", runID), "+better")
+	lacks(t, r.vigil(exitOK, "diff", runID)+r.vigil(exitOK, "publish", runID), "theirs.txt")
+	lacks(t, r.vigil(exitOK, "status", runID), "To publish")
+}

@@ -216,3 +216,34 @@ func TestLockfileAboveTheWorkspaceLandsWithItsTask(t *testing.T) {
 	r.run(exitOK, "--parallel", "2", "--workspace", "app")
 	equal(t, "the branch", r.git("diff", "--name-only", "main", ownBranch), "app/a.txt\napp/b.txt\npackage-lock.json\n")
 }
+
+func TestDemoOfABacklog(t *testing.T) {
+	r := newRig(t)
+	contains(t, r.vigil(exitOK, "demo", "--parallel"), "split into 4 tasks", "goes back for another round", "4 of 4 tasks landed:")
+}
+
+func TestChildsToolCallIsApprovedOnItsParent(t *testing.T) {
+	r := newRig(t)
+	r.committed()
+	r.write(r.env["VIGIL_CONFIG"], r.read(r.env["VIGIL_CONFIG"])+"[[policy.rules]]\ndecision = 'ask'\ncommand = 'touch *'\n")
+	r.backlog(items("a", "b"), rule{Role: executor, Contains: inTask("a"), Steps: steps{{Shell: "touch a.txt"}}, Answer: "Done."})
+	run := r.startRun("--parallel", "2")
+	gate := r.reachesGate("tool").Gate
+	contains(t, gate.Message, "touch a.txt")
+	r.waitFor("the other task to land", func() bool { return len(events[state.Landed](r)) == 1 })
+	r.vigil(exitOK, "answer", runID, "--gate", gate.ID)
+	run.exits(exitOK)
+	r.wantLanded("a", "b")
+}
+
+func TestRestoreUndoesALandingUntilTheTaskIsGivenAgain(t *testing.T) {
+	r := newRig(t)
+	r.committed()
+	r.backlog(items("a"), rule{Role: manager, Contains: "a [parked, as the operator restored", Answer: planToSplit(items("a"))})
+	r.run(exitOK, "--parallel", "2")
+	r.vigil(exitOK, "restore", runID, "--round", "0")
+	equal(t, "it has landed", r.statusOf(runID).Tasks[0].Landed, false)
+	r.resume(exitOK)
+	equal(t, "the file", r.read(filepath.Join(r.state, "work", runID, "tree", "a.txt")), "a\n")
+	equal(t, "executors", len(r.calls(executor)), 1)
+}

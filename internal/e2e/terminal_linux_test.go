@@ -121,3 +121,15 @@ func TestClosedTerminalDoesNotEndTheRun(t *testing.T) {
 	r.reaches("completed")
 	r.played(manager, executor, auditor, reporter)
 }
+
+func TestTerminalHasALiveLineForEachTask(t *testing.T) {
+	r := newRig(t)
+	r.committed()
+	r.env["NO_COLOR"] = "1"
+	r.backlog(items("a", "b"), r.held("a"), r.held("b"))
+	run := r.startOnTerminal(runArgs("--parallel", "2")...)
+	run.waitToSay("  a | round 1, executor | Do a.\r\n  b | round 1, executor | Do b.\r\nround 1/25 | 0 of 2 tasks landed")
+	r.release()
+	run.waitToSay("\r\x1b[K\x1b[A\x1b[K\x1b[A\x1b[K")
+	run.exits(exitOK)
+}

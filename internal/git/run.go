@@ -111,3 +111,14 @@ func WasKilled(err error) bool {
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	return ok && !exit.Exited()
 }
+
+// Persist tries again what failed in a git command. Git exits as for any error when one of its own helpers is killed, which may not happen twice.
+func Persist(do func() error) (err error) {
+	for range 3 {
+		err = do()
+		if _, failed := errors.AsType[*exec.ExitError](err); !failed {
+			break
+		}
+	}
+	return err
+}

@@ -40,7 +40,7 @@ func (p Reporter) Run(ctx context.Context, run *runtree.Run) (Report, error) {
 	r.takeStatus(seen)
 	r.takeCaveats(*seen.State)
 	r.takeChecks(seen.Run)
-	r.takeTasks(run, seen.State)
+	r.takeTasks(run, seen.Run)
 	p.takeLag(ctx, &r, run, seen.State)
 	if err := p.takeFiles(ctx, &r, run, seen.State); err != nil {
 		r.FilesError = err.Error()

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,13 +9,14 @@ import (
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
 )
 
 // takeTasks adds the episodes, refusals and assumptions of the run's children to its own.
-func (r *Report) takeTasks(run *runtree.Run, s *state.State) {
-	if r.Tasks = append(r.Tasks, view.TasksOf(s)...); s.Parent != nil {
+func (r *Report) takeTasks(run *runtree.Run, s view.Run) {
+	if r.Tasks = append(r.Tasks, s.TaskList()...); s.Parent != nil {
 		r.Parent = s.Parent.Run
 	}
 	if len(r.Tasks) == 0 {
@@ -62,7 +64,10 @@ func (p Reporter) takeLag(ctx context.Context, r *Report, run *runtree.Run, s *s
 	}
 	if git, err := p.Git(); err == nil {
 		if repo, err := run.OpenBranch(branch.Git{Path: git, Env: p.Env}, s.Source); err == nil {
-			r.Behind, _ = repo.Lag(ctx, s.Head())
+			theirs := cmp.Or(repo.UserCommits(ctx, s.Branch), &state.NewBase{Commit: s.Head()})
+			if r.Behind, _ = repo.Lag(ctx, theirs.Commit); theirs.Fork != "" && s.Status.Ended() {
+				r.Warnings = append(r.Warnings, fmt.Sprintf("The branch has commits of yours that no proof covers. To take them in: vigil resume %s", s.ID))
+			}
 		}
 	}
 }
@@ -70,10 +75,11 @@ func (p Reporter) takeLag(ctx context.Context, r *Report, run *runtree.Run, s *s
 // tasks shows whole all that has not landed, ahead of what has.
 func (r Report) tasks() (sections []section) {
 	describe := func(task view.TaskDetail) line {
-		l := line{tone: task.Tone, lead: fmt.Sprintf("%-8s", task.Stage), text: task.ID + ": " + task.Task, detail: task.Why}
-		if task.Commit != "" {
-			l.tail = fmt.Sprintf("(%.12s)", task.Commit)
+		l := line{tone: task.Tone, text: task.ID + ": " + clip.Line(task.Task, 200), detail: task.Why}
+		if task.Commit != "" && task.Landed {
+			l.text = fmt.Sprintf("%.12s %s", task.Commit, l.text)
 		} else if task.Stage == state.TaskParked {
+			l.lead = "parked"
 			l.detail += " (its work: vigil diff " + task.Run + ")"
 		}
 		return l

@@ -112,7 +112,7 @@ func (r Run) Detail() Detail {
 	detail.Branch, detail.Publication = gitDetail(r.State)
 	detail.Outputs, detail.Metric, detail.Concerns = r.Contract.Outputs, MetricOf(r.State), r.Progress.Concerns
 	detail.Best = BestDetail{Checkpoint: r.Best().N, Round: r.Accepted.Round}
-	if detail.Tasks = TasksOf(r.State); r.Parent != nil {
+	if detail.Tasks = r.TaskList(); r.Parent != nil {
 		detail.Parent = r.Parent.Run
 	}
 	if proof := r.ClosingProof(); proof != nil {

@@ -14,7 +14,10 @@ const maxSubject = 72
 
 func subject(text string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return strings.TrimSuffix(clip.Line(inert.Text(strings.TrimLeft(first, "# ")), maxSubject), ".")
+	if sentence, _, more := strings.Cut(first, ". "); more && len(first) > maxSubject && len(sentence) >= maxSubject/4 {
+		first = sentence
+	}
+	return clip.Line(inert.Text(strings.TrimSuffix(strings.TrimSpace(strings.TrimLeft(first, "# ")), ".")), maxSubject)
 }
 
 // RoundMessage is the commit message for the work that has just been accepted. It names every step that is in it.

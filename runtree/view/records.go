@@ -184,7 +184,7 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 	case state.Merged:
 		entry = routine("the workspace has the merge")
 	case state.Landed:
-		entry = newEntry(Good, "%s landed (%s)", taskName(s, e.Run), CountTasks(s))
+		entry = landed(e, s)
 	case state.TaskReturned:
 		entry = newEntry(Warning, "%s goes back for another round: %s", taskName(s, e.Run), Brief(e.Why))
 	case state.BaseMoved:
@@ -214,6 +214,8 @@ func commanded(e state.Commanded) Entry {
 	switch {
 	case e.Refused != "":
 		return newEntry(Faint, "operator: %s, refused: %s", what, e.Refused)
+	case e.ByParent:
+		return newEntry(Plain, "parent run: %s", what)
 	case e.Text != "":
 		return newEntry(Plain, "operator: %s: %s", what, Brief(e.Text))
 	}

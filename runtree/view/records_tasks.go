@@ -53,6 +53,14 @@ func taskSetAside(e state.TaskSetAside, s *state.State) Entry {
 	return entry
 }
 
+func landed(e state.Landed, s *state.State) Entry {
+	if task := s.Tasks.OfRun(e.Run); task != nil && task.IsAttempt {
+		return newEntry(Good, "%s landed, as the best attempt", taskName(s, e.Run))
+	}
+	counts := CountTasks(s)
+	return newEntry(Good, "%s landed (%d of %d)", taskName(s, e.Run), counts.Landed, counts.Total)
+}
+
 func baseMoved(e state.BaseMoved) Entry {
 	if e.Fork != "" {
 		return newEntry(Plain, "your own commits on the branch, up to %.12s, are to be taken in", e.Commit)

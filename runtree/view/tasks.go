@@ -56,6 +56,13 @@ func TasksOf(s *state.State) (tasks []TaskDetail) {
 	return tasks
 }
 
+// TaskList is TasksOf for a run whose processes may be gone.
+func (r Run) TaskList() []TaskDetail {
+	s := *r.State
+	s.Status = r.Status
+	return TasksOf(&s)
+}
+
 // TaskCounts is how far a split run has got. Dropped tasks are not among them.
 type TaskCounts struct {
 	Total   int `json:"total"`

@@ -40,7 +40,16 @@ func (o Operator) findBaseRun(ctx context.Context, source *state.Source, base st
 	case seen.Source.GitDir != source.GitDir:
 		return nil, fmt.Errorf("run %s is of another repository, %s", seen.ID, seen.Source.Repository)
 	}
-	return &seen, nil
+	return &seen, o.refuseUserCommits(ctx, run, seen.State)
+}
+
+// refuseUserCommits keeps a run's proven work from being built on without what the user has added to it.
+func (o Operator) refuseUserCommits(ctx context.Context, run *runtree.Run, s *state.State) error {
+	theirs, err := o.newBase(ctx, run, s, nil)
+	if err == nil && theirs != nil && s.Proven() {
+		return invalidf("the branch %s has commits of yours that run %s has not proven; have it take them in first: vigil resume %[2]s", s.Source.Branch, s.ID)
+	}
+	return err
 }
 
 // startFrom replaces a new run's base. One that is queued on another run gets its commit only when it starts.
@@ -54,7 +63,7 @@ func (o Operator) startFrom(ctx context.Context, spec *state.Spec, base string, 
 		return err
 	}
 	source, ticket := spec.Source, spec.Queue
-	source.BaseRef, source.BaseBranch, source.Unpushed = earlier.Source.BaseRef, earlier.Source.BaseBranch, earlier.Source.Unpushed
+	source.BaseRef, source.BaseBranch = earlier.Source.BaseRef, earlier.Source.BaseBranch
 	switch {
 	case ticket != nil && cmp.Or(ticket.After, earlier.ID) == earlier.ID:
 		ticket.After, source.BaseRun = earlier.ID, earlier.ID

@@ -80,7 +80,7 @@ func (o Operator) draft(request NewRun) (spec state.Spec, err error) {
 // Begin starts a run, which the caller closes. A request with an id is safe to
 // repeat: it resumes that run if it is interrupted, and otherwise only finds it.
 func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun) (*runtree.Run, Started, error) {
-	parts, err := findParts(home, &request)
+	parts, err := o.findParts(ctx, home, &request)
 	if err != nil {
 		return nil, Started{}, err
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // findParts reads the runs that a request is to merge, and gives it a task and a workspace to match.
-func findParts(home *runtree.Home, request *NewRun) (parts []*state.State, _ error) {
+func (o Operator) findParts(ctx context.Context, home *runtree.Home, request *NewRun) (parts []*state.State, _ error) {
 	var tasks []string
 	for _, name := range request.Merge {
 		run, err := home.Find(name)
@@ -22,7 +22,10 @@ func findParts(home *runtree.Home, request *NewRun) (parts []*state.State, _ err
 			return nil, invalidf("%w; vigil list shows the ids", err)
 		}
 		seen, err := run.Observe()
-		switch err = errors.Join(err, refuseChild(run), run.Close()); {
+		if err == nil {
+			err = cmp.Or(refuseChild(run), o.refuseUserCommits(ctx, run, seen.State))
+		}
+		switch err = errors.Join(err, run.Close()); {
 		case err != nil:
 			return nil, err
 		case slices.ContainsFunc(parts, func(part *state.State) bool { return part.ID == seen.ID }):
@@ -30,12 +33,12 @@ func findParts(home *runtree.Home, request *NewRun) (parts []*state.State, _ err
 		case seen.Source == nil:
 			return nil, invalidf("run %s did not begin in a git repository with a commit, so it cannot be merged", seen.ID)
 		case !seen.Proven():
-			return nil, invalidf("run %s is %s, and only proven work is merged; go on with it first: vigil resume %[1]s", seen.ID, seen.Standing.Label)
+			return nil, invalidf("run %s is %s, and only proven work is merged; let it finish first", seen.ID, seen.Standing.Label)
 		}
-		parts, tasks = append(parts, seen.State), append(tasks, fmt.Sprintf("## Run %s\n\n%s", seen.ID, wholeTask(seen.State)))
+		parts, tasks = append(parts, seen.State), append(tasks, fmt.Sprintf("The task of run %s:\n%s", seen.ID, wholeTask(seen.State)))
 	}
 	if parts != nil {
-		request.Task = "Merge " + strings.Join(idsOf(parts), ", ") + "\n\nEach of these runs was proven alone. All of their work is to hold together, on one branch.\n\n" + strings.Join(tasks, "\n\n")
+		request.Task = "Merge " + strings.Join(idsOf(parts), ", ") + ".\n\nEach of these runs was proven alone. All of their work is to hold together, on one branch.\n\n" + strings.Join(tasks, "\n\n")
 		request.Workspace = cmp.Or(request.Workspace, parts[0].Project())
 	}
 	return parts, nil

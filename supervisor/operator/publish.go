@@ -39,7 +39,8 @@ type Publication struct {
 	Head        string
 	UserCommits int
 	// Lag is nil unless the branch is behind its base.
-	Lag *state.Lag
+	Lag   *state.Lag
+	Tasks view.TaskCounts
 	// Proven is said of the commit. Doubt is why it is not, though the run is, and Rechecked means that its checks have just passed.
 	Proven, Rechecked bool
 	Doubt             string
@@ -119,6 +120,8 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, r
 	if plan.repo, err = run.OpenBranch(git, s.Source); err != nil {
 		return err
 	}
+	plan.Source = new(*s.Source)
+	plan.Unpushed, plan.Tasks = git.Unpushed(ctx, s.Source), view.CountTasks(s)
 	work, isLatest := branch.WorkOf(s), plan.Checkpoint.Tree == s.Checkpoints.Current.Tree
 	if !isLatest {
 		work.To, work.Lockfiles = plan.Checkpoint.Tree, s.Accepted.Lockfiles

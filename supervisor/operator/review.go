@@ -52,7 +52,7 @@ func refuseOlderBase(s *state.State, to state.Checkpoint) error {
 	case s.Branch.Rebase != nil:
 		return invalidf("run %s is on its way to a newer base; let it get there first: vigil resume %[1]s", s.ID)
 	case to.N < s.Checkpoints.Floor:
-		return invalidf("checkpoint %d is from before run %s moved to a newer base; choose %d or a later one", to.N, s.ID, s.Checkpoints.Floor)
+		return invalidf("that is from before run %s moved to a newer base; choose checkpoint %d or a later one", s.ID, s.Checkpoints.Floor)
 	}
 	return nil
 }

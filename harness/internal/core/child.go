@@ -48,7 +48,7 @@ func childSettings(s *state.State, task *state.Task, now time.Time) settings.Set
 	return child
 }
 
-// childBudget gives a child a share of what is left: three times an even one, but at least a fifth, and at most half while others need some.
+// childBudget gives a child a share to spend from here on: three times an even one, but at least a fifth, and at most half while others need some.
 func childBudget(s *state.State, task *state.Task, now time.Time) settings.Budget {
 	budget, share := s.Settings.Budget, 1.0
 	if open := s.Tasks.Count(state.TaskDue) + s.Tasks.Count(state.TaskRunning); open > 1 {
@@ -57,11 +57,10 @@ func childBudget(s *state.State, task *state.Task, now time.Time) settings.Budge
 	all := s.UseWithout(nil)
 	others := s.UseWithout([]string{task.Run})
 	if budget.WholeUSD = budget.Cap(); budget.WholeUSD > 0 {
-		budget.CostUSD = math.Ceil((all.USD-others.USD+share*(budget.WholeUSD-all.USD))*100) / 100
-		budget.CostUSD = max(budget.CostUSD, 0.01)
+		budget.CostUSD = math.Ceil((all.USD-others.USD+share*budget.WholeUSD)*100) / 100
 	}
 	if budget.WholeTokens = budget.Tokens; budget.Tokens > 0 {
-		budget.Tokens = max(all.Tokens-others.Tokens+int64(share*float64(budget.Tokens-all.Tokens)), 1)
+		budget.Tokens = max(all.Tokens-others.Tokens+int64(share*float64(budget.Tokens)), 1)
 	}
 	if budget.Duration > 0 {
 		budget.Until, budget.Duration = earliest(budget.Until, now.Add(budget.Duration-s.WorkedAt(now))), 0

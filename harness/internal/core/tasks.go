@@ -59,14 +59,15 @@ func divide(s *state.State) Action {
 
 // tendTasks is the next thing to do for the children. It is nil once none can get any further.
 func tendTasks(s *state.State, w World) Action {
-	tasks, busy := &s.Tasks, 0
+	// A child learns that the budget is spent before this run does, as it counts the episodes under way.
+	tasks, busy, spent := &s.Tasks, 0, false
 	var gated, due *state.Task
 	for i := range tasks.List {
 		switch task := &tasks.List[i]; {
 		case task.Status == state.TaskDue:
 			// One that has been sent back is nearly done.
-			overBudget := task.Child.Limit == state.WholeLimit && !task.WasHalted() && tasks.Count(state.TaskRunning) > 0
-			if !overBudget && len(tasks.Awaited(task)) == 0 && (due == nil || (task.SentBack && !due.SentBack)) {
+			spent = spent || (task.Child.Limit == state.WholeLimit && !task.WasHalted())
+			if len(tasks.Awaited(task)) == 0 && (due == nil || (task.SentBack && !due.SentBack)) {
 				due = task
 			}
 		case task.Status != state.TaskRunning:
@@ -97,7 +98,7 @@ func tendTasks(s *state.State, w World) Action {
 	switch {
 	case due != nil && len(affordable(s, w, lineup(s, episode.Executor))) == 0, due != nil && due.Child.Limit == state.DailyLimit && !due.WasHalted():
 		return dailyEnd(s, w)
-	case due != nil && busy < slots:
+	case due != nil && busy < slots && (!spent || tasks.Count(state.TaskRunning) == 0):
 		return StartTask{Run: due.Run}
 	case gated != nil && gated.Child.Gate.Kind == state.ToolGate && s.Gates.Open != nil && !s.AtToolGate():
 		// An agent is waiting, which a question can be asked again after.

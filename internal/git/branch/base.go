@@ -69,19 +69,44 @@ func (r *Repo) Lag(ctx context.Context, commit string) (*state.Lag, error) {
 	return &state.Lag{Base: name, Commits: behind, Merges: conflicts == nil, Conflicts: state.NamesOf(conflicts)}, err
 }
 
-// UserCommits is nil unless the user has added to the branch in their repository, and the run has yet to take that in.
+// UserCommits is nil unless the user has added to the branch in their repository, or rewritten it, and the run has yet to take that in.
 func (r *Repo) UserCommits(ctx context.Context, progress state.Branch) *state.NewBase {
 	theirs, _, _ := r.user.Resolve(ctx, r.source, r.ref())
 	taken := theirs == progress.Delivered || theirs == progress.Onto || (progress.Rebase != nil && progress.Rebase.Commit == theirs)
-	if theirs == "" || progress.Delivered == "" || taken || r.isAncestor(ctx, theirs, progress.Tip.Commit) || !r.isAncestor(ctx, progress.Delivered, theirs) {
+	if theirs == "" || progress.Delivered == "" || taken || r.isAncestor(ctx, theirs, progress.Tip.Commit) {
 		return nil
 	}
+	base := &state.NewBase{Commit: theirs, Rewritten: !r.isAncestor(ctx, progress.Delivered, theirs)}
 	for _, commit := range slices.Backward(progress.Commits) {
-		if r.isAncestor(ctx, commit.Commit, theirs) {
-			return &state.NewBase{Commit: theirs, Fork: commit.Checkpoint.Tree}
+		if commit.Commit == progress.Delivered || (!base.Rewritten && r.isAncestor(ctx, commit.Commit, theirs)) {
+			base.Fork = commit.Checkpoint.Tree
+			break
 		}
 	}
-	return nil
+	if newest, _ := r.user.NewestBase(ctx, r.source); newest != "" {
+		shared := r.bare.OutputOrEmpty(ctx, "merge-base", theirs, newest)
+		// A branch that was only pointed at the base's is no work of the user's.
+		if shared == theirs && base.Rewritten {
+			return nil
+		} else if shared != r.source.Base && r.isAncestor(ctx, r.source.Base, shared) && !r.isAncestor(ctx, progress.Delivered, shared) {
+			base.Upstream = shared
+		}
+	}
+	if base.Fork == "" {
+		return nil
+	}
+	return base
+}
+
+// BaseChanges is what the workspace's part of the repository has gained from the base to a later commit.
+func (r *Repo) BaseChanges(ctx context.Context, commit string) state.Work {
+	return state.Work{From: r.workspaceIn(ctx, r.source.Base), To: r.workspaceIn(ctx, commit)}
+}
+
+// Unpushed counts the commits up to the base that no remote is known to have.
+func (g Git) Unpushed(ctx context.Context, s *state.Source) int {
+	n, _ := strconv.Atoi(g.in(s.Repository).OutputOrEmpty(ctx, "rev-list", "--count", s.Base, "--not", "--remotes"))
+	return n
 }
 
 // Parents gives those of the branch's next commit: its tip, and the commit that the workspace began as if it lacks that.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vigil/vigil/internal/git"
@@ -64,7 +63,7 @@ func (g Git) Describe(ctx context.Context, workspace, runID, base string) (*stat
 	for _, name := range []string{config[section+".pushremote"], config["remote.pushdefault"], "origin", config[section+".remote"]} {
 		if s.Remote == "" && config["remote."+name+".url"] != "" {
 			s.Remote = withoutCredentials(repo.OutputOrEmpty(ctx, "remote", "get-url", "--push", "--", name), s.Repository)
-			s.Unpushed, _ = strconv.Atoi(repo.OutputOrEmpty(ctx, "rev-list", "--count", s.Base, "--not", "--remotes"))
+			s.Unpushed = g.Unpushed(ctx, s)
 			s.BaseBranch = remoteBranch(ctx, repo, name, s.BaseBranch, config)
 		}
 	}

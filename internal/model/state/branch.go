@@ -120,14 +120,17 @@ func (s *State) Uncommitted() bool {
 
 // Unpublished reports work in a run's own clone that vigil has not pushed.
 func (s *State) Unpublished() bool {
-	unpushed := s.InWorktree() && s.Head() != s.Source.Base && cmp.Or(s.Branch.Published.Holds, s.Branch.Published.Commit) != s.Head()
+	unpushed := s.InWorktree() && s.Head() != s.Source.Base && !s.headIsPushed()
 	return unpushed || s.Uncommitted()
 }
 
 // PublicationBehind reports a run that has gone on, or been restored, since it was published.
 func (s *State) PublicationBehind() bool {
-	pushed := cmp.Or(s.Branch.Published.Holds, s.Branch.Published.Commit)
-	return pushed != "" && (pushed != s.Head() || s.Branch.Tip.Checkpoint.Tree != s.Best().Tree)
+	return s.Branch.Published.Commit != "" && (!s.headIsPushed() || s.Branch.Tip.Checkpoint.Tree != s.Best().Tree)
+}
+
+func (s *State) headIsPushed() bool {
+	return s.Head() == s.Branch.Published.Commit || s.Head() == s.Branch.Published.Holds
 }
 
 // Proposal is the title and body for a pull request.

@@ -48,10 +48,20 @@ type Command struct {
 	Settings *settings.Settings `json:"settings,omitempty"`
 	// Base is, on a resume, a commit to carry the work over to.
 	Base *NewBase `json:"base,omitempty"`
+	// ByParent marks one that a child run has from its parent.
+	ByParent bool `json:"by_parent,omitempty"`
 	// NoWait is, on a resume, whether the worker exits at a gate from now on.
 	NoWait bool `json:"no_wait,omitempty"`
 	// TryNow is, on a resume, whether a wait for a provider ends before its time.
 	TryNow bool `json:"try_now,omitempty"`
+}
+
+// Sender says who sent it.
+func (c Command) Sender() string {
+	if c.ByParent {
+		return "its parent run"
+	}
+	return "the operator"
 }
 
 // RevivalPrefix begins the id of a resume that a server sent by itself.
@@ -143,9 +153,9 @@ func (e Commanded) apply(s *State, at time.Time) {
 	}
 	switch e.Verb {
 	case Stop:
-		s.halt(Halt{Status: Stopped, Reason: "stopped by the operator"})
+		s.halt(Halt{Status: Stopped, Reason: "stopped by " + e.Sender()})
 	case Abort:
-		s.halt(Halt{Status: Stopped, Reason: "aborted by the operator", Now: true})
+		s.halt(Halt{Status: Stopped, Reason: "aborted by " + e.Sender(), Now: true})
 	case Interrupt:
 		s.halt(Halt{Status: Interrupted, Reason: "it was told to terminate"})
 	case Tell:

@@ -53,6 +53,7 @@ func (e Landed) apply(s *State, _ time.Time) {
 	}
 	s.accept([]Attempt{{Round: s.Round.N, Task: task.Task}})
 	s.Accepted.Landed, task.Status, task.Why, s.Round.Landed = task.Run, TaskLanded, "", true
+	task.landedIn = s.Checkpoints.Current.N
 	if proof := task.Child.Proof; proof != nil {
 		for _, text := range proof.Concerns {
 			s.Progress.Concerns = appendBounded(s.Progress.Concerns, Concern{Round: s.Round.N, Text: "In task " + task.ID + ": " + text}, maxFindings)
@@ -77,5 +78,18 @@ func (e TaskReturned) apply(s *State, _ time.Time) {
 func (s *State) endLanding() {
 	if s.Tasks.Landing != nil {
 		s.Tasks.Landing, s.Round.Measured, s.Round.Rejected, s.Round.Broke, s.Round.Undone = nil, nil, "", nil, false
+	}
+}
+
+// restoreTasks parks those whose work a checkpoint lacks, and brings back those whose work it has again.
+func (s *State) restoreTasks(to Checkpoint) {
+	s.endLanding()
+	for i := range s.Tasks.List {
+		switch task := &s.Tasks.List[i]; {
+		case task.Status == TaskLanded && task.landedIn > to.N:
+			task.Status, task.Why, task.undone = TaskParked, "the operator restored a checkpoint from before it landed", true
+		case task.Status == TaskParked && task.undone && task.landedIn <= to.N:
+			task.Status, task.Why, task.undone = TaskLanded, "", false
+		}
 	}
 }

@@ -12,6 +12,9 @@ type NewBase struct {
 	Ref string `json:"ref,omitempty"`
 	// Fork is set if the commit is the user's own, on the run's branch. It is the checkpoint's tree that they began from.
 	Fork string `json:"fork,omitempty"`
+	// Rewritten means that it replaces the run's commits, and Upstream is the newest that it has of the base's branch, if that is not the base.
+	Rewritten bool   `json:"rewritten,omitempty"`
+	Upstream  string `json:"upstream,omitempty"`
 	// Why is what a child's executor has to mend there, apart from any conflict.
 	Why string `json:"why,omitempty"`
 }
@@ -70,6 +73,9 @@ func (s *State) leaveClone() {
 	s.Guard, s.Survey, s.Services, s.Episodes.Attempts = Guard{Tampering: s.Guard.Tampering}, Survey{}, Services{}, Attempts{}
 	s.Checks.forget()
 	s.Metric.Stale, s.Progress.Ahead = true, nil
+	if rebase.Rewritten {
+		branch.Tip, branch.Commits, branch.Delivered = Committed{}, nil, rebase.Commit
+	}
 	if rebase.Fork != "" {
 		return
 	}
@@ -109,6 +115,8 @@ func (e CarryStarted) apply(s *State, _ time.Time) {
 // Carried ends a rebase.
 type Carried struct {
 	Conflicts Names `json:"conflicts,omitzero"`
+	// Origin is the tree that the work is compared with from now on, if the user's commits have brought in a newer base.
+	Origin string `json:"origin,omitempty"`
 	Aftermath
 }
 
@@ -118,6 +126,10 @@ func (e Carried) apply(s *State, _ time.Time) {
 		return
 	}
 	s.takeAftermath(e.Aftermath)
+	if e.Origin != "" {
+		s.Source = new(*s.Source)
+		s.Source.Base, s.Checkpoints.Origin.Tree = rebase.Upstream, e.Origin
+	}
 	s.Branch.Rebase, s.Branch.Carrying, s.Branch.carried = nil, false, true
 	// No revert may take out work that had been accepted.
 	s.Accepted.Base, s.Accepted.Pending, s.Accepted.carried = e.After.Checkpoint, nil, true

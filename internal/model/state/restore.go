@@ -25,7 +25,7 @@ func (e Restored) apply(s *State, at time.Time) {
 	s.Guard = Guard{Tampering: s.Guard.Tampering}
 	s.Checks.forget()
 	s.startFrom(e.To)
-	s.endLanding()
+	s.restoreTasks(e.To)
 	s.Metric.Stale = true
 	for i := range s.Contract.Requirements {
 		s.Contract.Requirements[i].Status, s.Contract.Requirements[i].Evidence = Unknown, ""

@@ -94,8 +94,8 @@ func (s *State) replaceSettings(next settings.Settings) {
 		s.withdrawConfirmation()
 	}
 	for i := range s.Tasks.List {
-		if task := &s.Tasks.List[i]; task.Status == TaskParked && task.Child.Limit != "" && s.Settings.Budget != next.Budget {
-			task.Status = TaskDue
+		if task := &s.Tasks.List[i]; (task.Status == TaskParked || task.Status == TaskDue) && task.Child.Limit != "" && s.Settings.Budget != next.Budget {
+			task.Status, task.Child.Limit = TaskDue, ""
 		}
 	}
 	s.Settings, s.Commands.Revisions = next, s.Commands.Revisions+1

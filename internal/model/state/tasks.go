@@ -87,6 +87,9 @@ type Task struct {
 
 	// halted is set if the child was ended only because this run was.
 	halted bool
+	// landedIn is the first checkpoint with its work. undone means that a restore has gone back before that.
+	landedIn int
+	undone   bool
 }
 
 // Spent is what some episodes have used.
@@ -190,7 +193,10 @@ func (e Divided) apply(s *State, _ time.Time) {
 		if old != nil && old.Status == TaskLanded {
 			continue
 		}
-		if old != nil && old.Task == plan.Task && slices.Equal(old.Acceptance, plan.Acceptance) {
+		same := old != nil && old.Task == plan.Task && slices.Equal(old.Acceptance, plan.Acceptance)
+		if same && old.undone {
+			task.Done, old.Why = new(old.Work()), ""
+		} else if same {
 			old.After, old.Round, old.Status, old.Returns = plan.After, round.N, TaskDue, 0
 			continue
 		}
@@ -203,7 +209,7 @@ func (e Divided) apply(s *State, _ time.Time) {
 		if task.IsAttempt {
 			task.Failures = s.failedSteps()
 		}
-		if plan.Done != nil {
+		if task.Done != nil {
 			task.Status = TaskReady
 		}
 		task.Run = s.ID + "." + plan.ID

@@ -12,6 +12,7 @@ export type GateKind =
   | "check"
   | "confirm"
   | "environment"
+  | "plan"
   | "provider"
   | "question"
   | "service"
@@ -22,13 +23,14 @@ export type FailureKind =
   "authentication" | "context_overflow" | "model_unavailable" | "network" | "other" | "quota" | "rate_limit" | "timeout";
 export type Verdict = "met" | "unknown" | "unmet";
 export type CheckKind = "final" | "hidden" | "metric" | "setup";
+export type TaskStatus = "dropped" | "landed" | "parked" | "ready" | "running" | "waiting";
 export type Role = "auditor" | "executor" | "manager" | "reporter";
 export type Outcome = "cut" | "failed" | "ok" | "open";
 export type Verb = "abort" | "answer" | "interrupt" | "resume" | "stop" | "tell";
-export type Limit = "cost" | "daily_cost" | "duration" | "rounds" | "tokens" | "until";
+export type Limit = "cost" | "daily_cost" | "duration" | "rounds" | "tokens" | "until" | "whole";
 export type StepKind = "notice" | "text" | "tool_call" | "tool_result" | "usage";
 export type SpanKind = "checks" | "episode" | "gate" | "mark" | "wait";
-export type Move = "ask" | "blocked" | "done" | "execute";
+export type Move = "ask" | "blocked" | "done" | "execute" | "split";
 export type Integrity = "clean" | "suspect" | "violation";
 export type FileStatus = "added" | "deleted" | "ignored" | "modified";
 export type FileMode = "executable" | "file" | "link";
@@ -131,6 +133,8 @@ export interface Summary {
   queue?: Ticket;
   created_at?: string;
   updated_at?: string;
+  parent?: string;
+  task_counts?: TaskCounts;
   no_longer_proven?: boolean;
   cost_is_partial?: boolean;
   cost_is_estimated?: boolean;
@@ -144,6 +148,13 @@ export interface GateSummary {
 export interface Ticket {
   at?: string;
   after?: string;
+}
+export interface TaskCounts {
+  total: number;
+  landed: number;
+  running: number;
+  waiting: number;
+  parked: number;
 }
 export interface Removed {
   id: string;
@@ -177,6 +188,8 @@ export interface Run {
   best: Best;
   metric?: Metric;
   concerns?: Concern[];
+  tasks?: Task[];
+  parent?: string;
   branch?: Branch;
   publication?: Publication;
   caveats?: string[];
@@ -309,6 +322,18 @@ export interface Concern {
   round: number;
   text: string;
 }
+export interface Task {
+  id: string;
+  run: string;
+  status: Status;
+  landed: boolean;
+  stage: TaskStatus;
+  why?: string;
+  tone: Tone;
+  task: string;
+  after?: string[];
+  commit?: string;
+}
 export interface Branch {
   name: string;
   repository: string;
@@ -387,6 +412,8 @@ export interface Created {
   best: Best;
   metric?: Metric;
   concerns?: Concern[];
+  tasks?: Task[];
+  parent?: string;
   branch?: Branch;
   publication?: Publication;
   caveats?: string[];
@@ -509,6 +536,7 @@ export interface Plan {
   assumption?: string;
   outputs?: string[];
   then?: PlannedStep[];
+  tasks?: PlannedTask[];
   revert?: boolean;
   checks?: string[];
   learned?: string[];
@@ -523,6 +551,25 @@ export interface PlannedRequirement {
 export interface PlannedStep {
   task: string;
   acceptance?: string[];
+}
+export interface PlannedTask {
+  id: string;
+  task: string;
+  acceptance?: string[];
+  after?: string[];
+  done?: Work;
+  executor?: Choice;
+}
+export interface Work {
+  run: string;
+  from: string;
+  to: string;
+  lockfiles?: Lockfile[];
+}
+export interface Lockfile {
+  path: string;
+  blob: string;
+  was?: string;
 }
 export interface Check {
   command: string;
@@ -609,6 +656,9 @@ export interface Report {
   branch?: string;
   repository?: string;
   publication?: Publication;
+  behind?: Lag;
+  tasks: Task[];
+  parent?: string;
   instructions: ReportInstruction[];
   requirements: Requirement[];
   checks: ReportCheck[];
@@ -632,6 +682,12 @@ export interface Report {
   cost: ReportCost;
   roles: ReportRole[];
   next: Advice[];
+}
+export interface Lag {
+  base: string;
+  commits: number;
+  merges: boolean;
+  conflicts?: Names;
 }
 export interface ReportInstruction {
   question?: string;
@@ -749,6 +805,9 @@ export interface Settings {
   minimize?: string;
   maximize?: string;
   target?: number;
+  parallel?: number;
+  attempts?: number;
+  review_plan?: boolean;
   claude_isolation?: boolean;
   claude_allowed_plugins?: string[];
   claude_allowed_skills?: string[];
@@ -785,6 +844,7 @@ export interface CreateRequest {
   workspace: string;
   id?: string;
   worktree?: boolean;
+  base?: string;
   queue?: boolean;
   at?: string;
   after?: string;
@@ -810,6 +870,9 @@ export interface CreateRequest {
   minimize?: string;
   maximize?: string;
   target?: number;
+  parallel?: number;
+  attempts?: number;
+  review_plan?: boolean;
   claude_isolation?: boolean;
   claude_allowed_plugins?: string[];
   claude_allowed_skills?: string[];
@@ -845,6 +908,7 @@ export interface ResumeRequest {
   text?: string;
   rounds?: number;
   reread_services?: boolean;
+  base?: string;
   agent?: string;
   model?: string;
   effort?: string;
@@ -867,6 +931,9 @@ export interface ResumeRequest {
   minimize?: string;
   maximize?: string;
   target?: number;
+  parallel?: number;
+  attempts?: number;
+  review_plan?: boolean;
   claude_isolation?: boolean;
   claude_allowed_plugins?: string[];
   claude_allowed_skills?: string[];

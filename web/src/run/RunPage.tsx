@@ -11,6 +11,7 @@ import { Services } from "./Services";
 import { Setup } from "./Setup";
 import { Caveats, Ending, Escalation, Reply, Retry } from "./Notices";
 import { StartNotes } from "./StartNotes";
+import { Family } from "./Tasks";
 import { TimelineCard } from "./timeline/TimelineCard";
 import { Views } from "./Views";
 
@@ -52,6 +53,7 @@ export function RunPage({ id, tab, round, readOnly }: Props) {
       <div class="columns">
         <div class="column-lead stack">
           <Reply run={run} />
+          <Family run={run} />
           <Caveats run={run} />
         </div>
         <div class="column-side stack">

@@ -1,5 +1,5 @@
 import type { Summary } from "../api/generated";
-import { baseName } from "../lib/format";
+import { baseName, count } from "../lib/format";
 import { runLink } from "../shell/route";
 import { Icon } from "../ui/Icon";
 import { Meter } from "../ui/Meter";
@@ -11,12 +11,13 @@ export function RunRow({ run, selected }: { run: Summary; selected: boolean }) {
   const { name, tone, label } = runLook(run);
   const { requirements_met: met, requirements_proven: proven, requirements_stale: stale, requirements_total: total } = run;
   const reason = run.proven ? undefined : run.reason;
+  const tasks = run.task_counts && `${run.task_counts.landed} of ${count(run.task_counts.total, "task")} landed`;
   const names = run.task ? new Set([baseName(run.project ?? ""), run.id]) : [];
   return (
     <a class="run-row" href={runLink(run.id)} aria-current={selected ? "page" : undefined}>
       <Icon name={name} tone={tone} />
       <span class="run-row-task">{run.task || run.id}</span>
-      <span class="run-row-where">{[...names, reason].filter(Boolean).join(" · ")}</span>
+      <span class="run-row-where">{[...names, tasks, reason].filter(Boolean).join(" · ")}</span>
       <span class="run-row-facts">
         <span class="toned" data-tone={tone}>
           {label}

@@ -86,7 +86,7 @@ func (s *Screen) Status(seen runtree.Observation) {
 	if counts := view.CountTasks(seen.State); counts.Total > 0 {
 		s.Say(view.Plain, "%s:", counts)
 	}
-	for _, task := range view.TasksOf(seen.State) {
+	for _, task := range seen.TaskList() {
 		s.Say(task.Tone, "  %-8s %s: %s", task.Stage, task.ID, clip.Line(task.Task, 100))
 		if task.Why != "" {
 			s.Say(view.Faint, "           %s", view.Brief(task.Why))

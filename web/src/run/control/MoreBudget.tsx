@@ -26,6 +26,8 @@ export function MoreBudget({ run, spent }: { run: Run; spent: Limit[] }) {
       <legend>The budget is spent. Raise it to go on:</legend>
       <div class="field-row">
         {spent.map((limit) => {
+          // That is a child run's, and is raised on its parent.
+          if (limit === "whole") return null;
           const { label, ...input } = inputs[limit];
           return (
             <Field key={limit} label={label}>

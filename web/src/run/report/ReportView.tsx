@@ -5,6 +5,7 @@ import { capitalize, count, choiceLabel } from "../../lib/format";
 import { checkLook, outOfDate, requirementLook, runLook } from "../../ui/looks";
 import { Line } from "../../ui/Line";
 import { Pending } from "../../ui/Pending";
+import { TaskList } from "../Tasks";
 import { Judgements } from "./Judgements";
 import { ListPart, Part, type Entry } from "./Part";
 import { Spending } from "./Spending";
@@ -71,6 +72,13 @@ export function ReportBody({ report }: { report: Report }) {
           The work is on the branch <code>{report.branch}</code> in {report.repository}.
         </p>
       )}
+      {report.behind && (
+        <p>
+          It is {count(report.behind.commits, "commit")} behind <code>{report.behind.base}</code>, and{" "}
+          {report.behind.merges ? "still merges" : "no longer merges"}. To bring it up to date:{" "}
+          <code>vigil resume {report.id} --base</code>
+        </p>
+      )}
       {report.publication && <Published {...report.publication} />}
       {report.next.length > 0 && (
         <ListPart
@@ -78,6 +86,7 @@ export function ReportBody({ report }: { report: Report }) {
           entries={report.next.map(({ lead, command }) => ({ text: [`${lead}: `, <code key="command">{command}</code>] }))}
         />
       )}
+      <TaskList tasks={report.tasks} />
       <ListPart
         title="Proof"
         none="No requirements were stated."
