@@ -30,7 +30,7 @@ func TestACLIThatIsMissingForAWhileSpendsNoRound(t *testing.T) {
 	r.call(manager, 1)
 	must(t, os.Rename(program, program+".away"))
 	r.release()
-	run.waitToSay("provider gate g2")
+	r.waitFor("the gate to come back", func() bool { return strings.Count(run.output(), "provider gate g1") > 1 })
 	must(t, os.Rename(program+".away", program))
 	run.exits(exitOK)
 	r.played(manager, executor, auditor, reporter)
@@ -40,7 +40,7 @@ func TestAGateForAMissingProgramClosesByItself(t *testing.T) {
 	r := newRig(t)
 	r.env[retryCap], r.env["PATH"] = "0.1", r.side+":"+r.env["PATH"]
 	run := r.startRun("--check", "late-tool")
-	run.waitToSay("check gate g2")
+	r.waitFor("the gate to come back", func() bool { return strings.Count(run.output(), "check gate g1") > 1 })
 	r.write(filepath.Join(r.side, "draft"), "#!/bin/sh\n")
 	must(t, os.Chmod(filepath.Join(r.side, "draft"), 0o755))
 	must(t, os.Rename(filepath.Join(r.side, "draft"), filepath.Join(r.side, "late-tool")))

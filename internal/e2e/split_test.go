@@ -225,7 +225,7 @@ func TestDemoOfABacklog(t *testing.T) {
 func TestChildsToolCallIsApprovedOnItsParent(t *testing.T) {
 	r := newRig(t)
 	r.committed()
-	r.write(r.env["VIGIL_CONFIG"], r.read(r.env["VIGIL_CONFIG"])+"[[policy.rules]]\ndecision = 'ask'\ncommand = 'touch *'\n")
+	r.setTOML(`policy.rules = [{decision = "ask", command = "touch *"}]`)
 	r.backlog(items("a", "b"), rule{Role: executor, Contains: inTask("a"), Steps: steps{{Shell: "touch a.txt"}}, Answer: "Done."})
 	run := r.startRun("--parallel", "2")
 	gate := r.reachesGate("tool").Gate
