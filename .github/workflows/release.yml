@@ -19,7 +19,7 @@ jobs:
         with:
           go-version: "1.26"
           cache: false
-      - run: .ci/run test install
+      - run: .ci/run test long install
       - run: scripts/release.sh "$GITHUB_REF_NAME" "$RUNNER_TEMP/dist"
       - name: Publish
         env:

@@ -47,13 +47,17 @@ func TestAGateForAMissingProgramClosesByItself(t *testing.T) {
 	run.exits(exitOK)
 }
 
-func TestAStoppedWorkerIsReplaced(t *testing.T) {
+func TestLongAStoppedWorkerIsReplaced(t *testing.T) {
 	r := newRig(t)
-	r.script(r.heldExecutor())
+	// The worker is woken for a moment before it is replaced, and must not get to the end in that.
+	replaced := filepath.Join(r.side, "replaced")
+	r.script(r.heldExecutor(), rule{Role: auditor, Steps: steps{{AwaitFile: replaced}}, Answer: verdict("pass", "met")})
 	run := r.startRun()
 	r.call(executor, 1)
 	r.freeze(r.status().WorkerPID)
 	r.release()
+	r.waitFor("another worker", func() bool { return len(events[state.WorkerStarted](r)) > 1 })
+	r.write(replaced, "")
 	run.exits(exitOK)
 	equal(t, "workers", len(events[state.WorkerStarted](r)), 2)
 	contains(t, r.read(r.runFile("worker.log")), "the worker was stopped by a signal")

@@ -29,7 +29,7 @@ func TestRunBuildsOnAnother(t *testing.T) {
 	lacks(t, r.vigil(exitOK, "diff", "second"), "done.txt", "side.txt")
 }
 
-func TestRunsAreMergedAndProvenTogether(t *testing.T) {
+func TestLongRunsAreMergedAndProvenTogether(t *testing.T) {
 	r := newRig(t)
 	r.committed()
 	rules := []rule{menders[0]}
@@ -51,7 +51,7 @@ func TestRunsAreMergedAndProvenTogether(t *testing.T) {
 	equal(t, "managers", len(r.calls(manager)), 2)
 }
 
-func TestBranchIsBroughtUpToDate(t *testing.T) {
+func TestLongBranchIsBroughtUpToDate(t *testing.T) {
 	r := newRig(t)
 	remote := r.committed()
 	r.script(
@@ -80,7 +80,7 @@ func TestBranchIsBroughtUpToDate(t *testing.T) {
 	lacks(t, r.published(remote), "<<<<<<<")
 }
 
-func TestUsersOwnCommitsAreTakenIn(t *testing.T) {
+func TestLongUsersOwnCommitsAreTakenIn(t *testing.T) {
 	r := newRig(t)
 	remote := r.committed()
 	r.script(rule{Role: executor, Round: 3, Steps: steps{r.untilReleased(), writes("more.txt", "")}, Answer: "More."})
@@ -105,7 +105,7 @@ func TestUsersOwnCommitsAreTakenIn(t *testing.T) {
 	r.vigil(exitOK, "publish", runID)
 }
 
-func TestBranchThatTheUserRebasedAndAmendedIsTakenAsItIs(t *testing.T) {
+func TestLongBranchThatTheUserRebasedAndAmendedIsTakenAsItIs(t *testing.T) {
 	r := newRig(t)
 	r.committed()
 	r.run(exitOK, "--worktree")

@@ -46,7 +46,7 @@ func (r *rig) notices(received fmt.Stringer, n int) string {
 	return strings.Join(all, ", ")
 }
 
-func TestThreeQueuedTasksOutliveTheServerAndEndAsThreeBranches(t *testing.T) {
+func TestLongThreeQueuedTasksOutliveTheServerAndEndAsThreeBranches(t *testing.T) {
 	r := newRig(t)
 	url, received := r.receiver()
 	r.set("notify.kind", "webhook")

@@ -79,7 +79,7 @@ func TestFilesAreStoredAsTheUsersOwnCommitWouldStoreThem(t *testing.T) {
 	}
 }
 
-func TestACloneCannotRunTheCheckoutsCode(t *testing.T) {
+func TestLongACloneCannotRunTheCheckoutsCode(t *testing.T) {
 	setUp := func(t *testing.T) *rig {
 		t.Helper()
 		r := newRig(t)

@@ -22,7 +22,7 @@ func (r *rig) requireWorkKept() {
 	r.requireExecutorRanAgain()
 }
 
-func TestEveryWayToEndARunKeepsItsWork(t *testing.T) {
+func TestLongEveryWayToEndARunKeepsItsWork(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		end    func(r *rig, run *command)

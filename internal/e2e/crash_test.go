@@ -43,7 +43,7 @@ func (r *rig) requireExecutorRanAgain() {
 	contains(r.t, r.lastPrompt(executor), "started before")
 }
 
-func TestKilledAgentOrWorkerIsReplaced(t *testing.T) {
+func TestLongKilledAgentOrWorkerIsReplaced(t *testing.T) {
 	t.Parallel()
 	for _, victim := range []string{"agent", "worker"} {
 		t.Run(victim, func(t *testing.T) {
@@ -60,7 +60,7 @@ func TestKilledAgentOrWorkerIsReplaced(t *testing.T) {
 	}
 }
 
-func TestWorkerOutlivesItsSupervisor(t *testing.T) {
+func TestLongWorkerOutlivesItsSupervisor(t *testing.T) {
 	r := newRig(t)
 	r.script(r.heldExecutor())
 	run := r.startRun()
@@ -73,7 +73,7 @@ func TestWorkerOutlivesItsSupervisor(t *testing.T) {
 	r.played(manager, executor, auditor, reporter)
 }
 
-func TestNewSupervisorAdoptsAWorker(t *testing.T) {
+func TestLongNewSupervisorAdoptsAWorker(t *testing.T) {
 	r := newRig(t)
 	run := r.startMidEdit(daemon)
 	before := r.status()
@@ -86,7 +86,7 @@ func TestNewSupervisorAdoptsAWorker(t *testing.T) {
 	r.requireExecutorRanAgain()
 }
 
-func TestCrashedRunGoesOnFromItsEpisode(t *testing.T) {
+func TestLongCrashedRunGoesOnFromItsEpisode(t *testing.T) {
 	t.Parallel()
 	for name, again := range map[string][]string{"resume": {"resume", runID}, "run": runArgs()} {
 		t.Run(name, func(t *testing.T) {
@@ -105,7 +105,7 @@ func TestCrashedRunGoesOnFromItsEpisode(t *testing.T) {
 	}
 }
 
-func TestWhateverFollowsACrashEndsItsLeftovers(t *testing.T) {
+func TestLongWhateverFollowsACrashEndsItsLeftovers(t *testing.T) {
 	t.Parallel()
 	t.Run("stop", func(t *testing.T) {
 		r := newRig(t)
@@ -128,7 +128,7 @@ func TestWhateverFollowsACrashEndsItsLeftovers(t *testing.T) {
 	})
 }
 
-func TestLeftoversOfFinishedEpisodesAndChecksAreEnded(t *testing.T) {
+func TestLongLeftoversOfFinishedEpisodesAndChecksAreEnded(t *testing.T) {
 	r := newRig(t)
 	r.set("agents.claude.argv", r.alone(r.player("claude", "claude")...))
 	r.script(rule{Role: executor, Steps: steps{r.runs(daemon), writes("done.txt", "")}, Answer: "The server is up."})
@@ -136,7 +136,7 @@ func TestLeftoversOfFinishedEpisodesAndChecksAreEnded(t *testing.T) {
 	r.played(manager, executor, auditor, reporter)
 }
 
-func TestFinishedStreamIsNotRunAgain(t *testing.T) {
+func TestLongFinishedStreamIsNotRunAgain(t *testing.T) {
 	r := newRig(t)
 	r.addAgent("lingering", "claude", rule{Steps: steps{writes("done.txt", "")}, Answer: "PAID-FOR-ONCE", CostUSD: 2})
 	r.set("agents.lingering.argv", append([]string{"/bin/sh", "-c", `"$0" "$@"; sleep 600`}, r.player("claude", "lingering")...))
@@ -157,7 +157,7 @@ func TestFinishedStreamIsNotRunAgain(t *testing.T) {
 	}
 }
 
-func TestCrashLoopFailsTheRun(t *testing.T) {
+func TestLongCrashLoopFailsTheRun(t *testing.T) {
 	r := newRig(t)
 	r.script(rule{Role: manager, Times: 8, Fault: fault(fakecli.Hang)})
 	run := r.startRun()
@@ -170,7 +170,7 @@ func TestCrashLoopFailsTheRun(t *testing.T) {
 	r.resume(exitOK)
 }
 
-func TestOpenGateSurvivesACrash(t *testing.T) {
+func TestLongOpenGateSurvivesACrash(t *testing.T) {
 	r := newRig(t)
 	r.script(rule{Role: manager, Round: 1, Answer: planToAsk})
 	r.startRun("--detach").exits(exitOK)
@@ -183,7 +183,7 @@ func TestOpenGateSurvivesACrash(t *testing.T) {
 	r.reaches("completed")
 }
 
-func TestEarlierSuccessDoesNotStandForACrashedFollowUp(t *testing.T) {
+func TestLongEarlierSuccessDoesNotStandForACrashedFollowUp(t *testing.T) {
 	r := newRig(t)
 	r.run(exitOK)
 	equal(t, "the status in the list", r.list()[0].Status, "completed")
@@ -196,7 +196,7 @@ func TestEarlierSuccessDoesNotStandForACrashedFollowUp(t *testing.T) {
 	equal(t, "the status in the list", r.list()[0].Status, "interrupted")
 }
 
-func TestChangedEnvironmentOpensAGate(t *testing.T) {
+func TestLongChangedEnvironmentOpensAGate(t *testing.T) {
 	t.Parallel()
 	const login = "CLAUDE_CODE_OAUTH_TOKEN"
 	for name, c := range map[string]struct {
@@ -239,7 +239,7 @@ func TestChangedEnvironmentOpensAGate(t *testing.T) {
 	}
 }
 
-func TestResumeFromABareEnvironmentKeepsThePath(t *testing.T) {
+func TestLongResumeFromABareEnvironmentKeepsThePath(t *testing.T) {
 	r := newRig(t)
 	r.write(filepath.Join(r.root, "bin", "project-tool"), "#!/bin/sh\n"+doneCheck+"\n")
 	r.script(rule{Role: manager, Round: 1, Answer: planToAsk})
@@ -249,7 +249,7 @@ func TestResumeFromABareEnvironmentKeepsThePath(t *testing.T) {
 	equal(t, "gates", len(events[state.GateOpened](r)), 1)
 }
 
-func TestAGitThatIsKilledWhileFilesAreStagedCostsNoRound(t *testing.T) {
+func TestLongAGitThatIsKilledWhileFilesAreStagedCostsNoRound(t *testing.T) {
 	t.Parallel()
 	for _, file := range []string{"AGENTS.md", "a_test.sh"} {
 		t.Run(file, func(t *testing.T) {

@@ -21,7 +21,7 @@ func (r *rig) crashAt(journal string) {
 	}
 }
 
-func TestAWorkerResumesFromEveryRecord(t *testing.T) {
+func TestLongAWorkerResumesFromEveryRecord(t *testing.T) {
 	r := newRig(t)
 	r.run(exitOK, "--check", doneCheck)
 	lines := strings.SplitAfter(r.read(r.runFile("journal.jsonl")), "\n")

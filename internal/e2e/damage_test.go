@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-func TestUnreadableRunIsLeftAsItIs(t *testing.T) {
+func TestLongUnreadableRunIsLeftAsItIs(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ file, old, changed, words string }{
 		"damaged journal": {"journal.jsonl", `"round":1`, `"round":7`, "is damaged"},
@@ -54,7 +54,7 @@ func TestTornLastRecordIsCutOff(t *testing.T) {
 }
 
 // A run may refuse a planted file or replace it. It may not write through it, nor hang on it.
-func TestPlantedLinksAreNeverFollowed(t *testing.T) {
+func TestLongPlantedLinksAreNeverFollowed(t *testing.T) {
 	t.Parallel()
 	symlink := func(outside, at string) error { return os.Symlink(filepath.Join(outside, "precious"), at) }
 	hardLink := func(outside, at string) error { return os.Link(filepath.Join(outside, "precious"), at) }

@@ -104,7 +104,7 @@ func TestARefreshedLoginIsTheOneThingWrittenThrough(t *testing.T) {
 	})
 }
 
-func TestAnAuditorsWritesNeverReachTheWorkspace(t *testing.T) {
+func TestLongAnAuditorsWritesNeverReachTheWorkspace(t *testing.T) {
 	if !hasView() {
 		t.Skip("there is no private view")
 	}

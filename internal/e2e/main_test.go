@@ -30,6 +30,10 @@ func TestMain(m *testing.M) {
 	// These tests mostly wait, so more of them fit than there are cores.
 	_ = flag.Set("test.parallel", "16")
 	flag.Parse()
+	// The slowest run only when they are asked for, as .ci/run does.
+	if flag.Lookup("test.run").Value.String()+flag.Lookup("test.skip").Value.String() == "" {
+		_ = flag.Set("test.skip", "^TestLong|Chaos")
+	}
 	if signal.Ignored(syscall.SIGHUP) {
 		// Children would inherit that, as they do under nohup.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)

@@ -56,7 +56,7 @@ func TestAChaseLeavesMoneyForItsProof(t *testing.T) {
 	equal(t, "the size", r.read("size"), "98\n")
 }
 
-func TestTheMetricDemo(t *testing.T) {
+func TestLongTheMetricDemo(t *testing.T) {
 	r := newRig(t)
 	out := r.vigil(exitOK, "demo", "--metric")
 	contains(t, out, "not kept: it measured", "went back to checkpoint 1", "a gain of", "completed")
@@ -92,7 +92,7 @@ func TestAChangedBenchmarkGetsANewBaseline(t *testing.T) {
 	contains(t, r.vigil(exitOK, "report", runID), "changed since they were last measured")
 }
 
-func TestAMachineThatSpeedsUpIsNoGain(t *testing.T) {
+func TestLongAMachineThatSpeedsUpIsNoGain(t *testing.T) {
 	r := newRig(t)
 	pace, runs := filepath.Join(r.side, "pace"), filepath.Join(r.side, "runs")
 	r.write(pace, "20\n")

@@ -39,7 +39,7 @@ func (r *rig) wantGreenAtEveryCommit() {
 	lacks(r.t, r.git("log", "--patch", ownBranch), "<<<<<<<")
 }
 
-func TestTwelveTasksOfWhichElevenLand(t *testing.T) {
+func TestLongTwelveTasksOfWhichElevenLand(t *testing.T) {
 	r := newRig(t)
 	r.committed()
 	backlog := slices.Concat(troubledBacklog(), items("moon", "a", "b", "c", "d"), []item{{id: "last", after: []string{"a", "roof"}}})
@@ -77,7 +77,7 @@ func TestTwelveTasksOfWhichElevenLand(t *testing.T) {
 	equal(t, "what is left", toJSON(r.files(filepath.Join(r.state, "runs")))+toJSON(r.files(filepath.Join(r.state, "work"))), "{}{}")
 }
 
-func TestSplitRunIsSteeredAsOne(t *testing.T) {
+func TestLongSplitRunIsSteeredAsOne(t *testing.T) {
 	r := newRig(t)
 	r.committed()
 	r.backlog(items("a", "b", "c"), r.held("a"), r.held("b"), rule{Role: manager, Round: 2, Answer: `{"next": "done"}`})
@@ -131,7 +131,7 @@ func TestChildsQuestionIsAskedOnItsParent(t *testing.T) {
 	equal(t, "gates", len(events[state.GateOpened](r)), 1)
 }
 
-func TestOneBudgetCoversParentAndChildren(t *testing.T) {
+func TestLongOneBudgetCoversParentAndChildren(t *testing.T) {
 	r := newRig(t)
 	r.committed()
 	rules := r.backlogRules(items("a", "b", "c", "d", "e", "f"))
@@ -148,7 +148,7 @@ func TestOneBudgetCoversParentAndChildren(t *testing.T) {
 	r.wantLanded("a", "b", "c", "d", "e", "f")
 }
 
-func TestTaskOverItsShareIsParkedAndCanBeReworded(t *testing.T) {
+func TestLongTaskOverItsShareIsParkedAndCanBeReworded(t *testing.T) {
 	r := newRig(t)
 	r.committed()
 	backlog := []item{{id: "dear"}, {id: "next", after: []string{"dear"}}, {id: "a"}, {id: "cheap"}}
@@ -177,7 +177,7 @@ func TestPlanIsReviewedBeforeAnyWork(t *testing.T) {
 	r.wantLanded("b")
 }
 
-func TestBestOfSeveralAttemptsLands(t *testing.T) {
+func TestLongBestOfSeveralAttemptsLands(t *testing.T) {
 	r := newRig(t)
 	r.committed()
 	r.addAgent("other", "claude", rule{Role: executor, Steps: steps{writes("done.txt", "short\n")}, Answer: "Done."})
@@ -193,7 +193,7 @@ func TestBestOfSeveralAttemptsLands(t *testing.T) {
 	contains(t, r.promptsWith(executor, inChild)[0], "# What has failed before", "Write the file. It was not accepted")
 }
 
-func TestChildrenShareTheServersSlots(t *testing.T) {
+func TestLongChildrenShareTheServersSlots(t *testing.T) {
 	r := newRig(t)
 	r.committed()
 	r.backlog(items("a", "b", "c"), r.held("a"), r.held("b"), r.held("c"), rule{Role: manager, Contains: "Something else", Answer: planToExecute})
@@ -209,7 +209,7 @@ func TestChildrenShareTheServersSlots(t *testing.T) {
 	server.signal(syscall.SIGTERM)
 }
 
-func TestLockfileAboveTheWorkspaceLandsWithItsTask(t *testing.T) {
+func TestLongLockfileAboveTheWorkspaceLandsWithItsTask(t *testing.T) {
 	r := newRig(t)
 	r.project(map[string]string{"package.json": `{"workspaces": ["app"]}`, "package-lock.json": "old\n", "app/package.json": "{}"})
 	r.backlog([]item{{id: "a", script: "touch a.txt; echo new >../package-lock.json"}, {id: "b"}})
@@ -217,12 +217,12 @@ func TestLockfileAboveTheWorkspaceLandsWithItsTask(t *testing.T) {
 	equal(t, "the branch", r.git("diff", "--name-only", "main", ownBranch), "app/a.txt\napp/b.txt\npackage-lock.json\n")
 }
 
-func TestDemoOfABacklog(t *testing.T) {
+func TestLongDemoOfABacklog(t *testing.T) {
 	r := newRig(t)
 	contains(t, r.vigil(exitOK, "demo", "--parallel"), "split into 4 tasks", "goes back for another round", "4 of 4 tasks landed:")
 }
 
-func TestChildsToolCallIsApprovedOnItsParent(t *testing.T) {
+func TestLongChildsToolCallIsApprovedOnItsParent(t *testing.T) {
 	r := newRig(t)
 	r.committed()
 	r.setTOML(`policy.rules = [{decision = "ask", command = "touch *"}]`)
@@ -236,7 +236,7 @@ func TestChildsToolCallIsApprovedOnItsParent(t *testing.T) {
 	r.wantLanded("a", "b")
 }
 
-func TestRestoreUndoesALandingUntilTheTaskIsGivenAgain(t *testing.T) {
+func TestLongRestoreUndoesALandingUntilTheTaskIsGivenAgain(t *testing.T) {
 	r := newRig(t)
 	r.committed()
 	r.backlog(items("a"), rule{Role: manager, Contains: "a [parked, as the operator restored", Answer: planToSplit(items("a"))})

@@ -52,7 +52,7 @@ func TestVerdictsAndChecksOfAnOlderTreeAreOutOfDate(t *testing.T) {
 	}
 }
 
-func TestTheCommandLineAndTheAPIReadAnAnswerAlike(t *testing.T) {
+func TestLongTheCommandLineAndTheAPIReadAnAnswerAlike(t *testing.T) {
 	t.Parallel()
 	gates := map[string]func(r *rig){
 		"blocked": func(r *rig) {
