@@ -95,7 +95,7 @@ func (w *worker) continueChild(ctx context.Context, child *runtree.Run, task sta
 	}
 	if task.SentBack {
 		command.Base = &state.NewBase{Commit: spec.Source.Base, Why: task.Why}
-	} else if task.Status == state.TaskDue && task.Why != "" && seen.Source.Base != spec.Source.Base {
+	} else if task.Replanned && seen.Source.Base != spec.Source.Base {
 		command.Base = &state.NewBase{Commit: spec.Source.Base}
 	}
 	// An earlier try may have got through, and the child been halted since.

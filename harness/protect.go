@@ -15,12 +15,13 @@ import (
 
 // protect puts the protected paths back as the user gave them, and replaces the scan by one of the result.
 func (w *worker) protect(found *scan, after occasion) error {
-	if len(w.state.Settings.Proof.Protect) == 0 {
+	switch s := w.state; {
+	case len(s.Settings.Proof.Protect) == 0:
 		return nil
-	} else if w.state.Checkpoints.Fresh || (w.state.Checkpoints.Count == 0 && w.state.Parent != nil) {
-		return nil
-	} else if w.state.Checkpoints.Count == 0 {
+	case s.Checkpoints.Count == 0 && s.Parent == nil:
 		return w.noteIdlePatterns(found.Tree)
+	case s.Checkpoints.IsFirst():
+		return nil
 	}
 	tracked, ignored, err := w.breaches(*found, after)
 	if err != nil || len(tracked)+len(ignored) == 0 {

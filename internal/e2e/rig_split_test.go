@@ -36,7 +36,7 @@ func planToSplit(backlog []item) string {
 
 // backlogRules split the task in round 1, do each item, and pass every audit.
 func (r *rig) backlogRules(backlog []item, first ...rule) []rule {
-	rules := append(first, rule{Role: manager, Round: 1, Lacks: inChild, Answer: planToSplit(backlog)})
+	rules := append(slices.Clone(first), rule{Role: manager, Round: 1, Lacks: inChild, Answer: planToSplit(backlog)})
 	for _, it := range backlog {
 		work := writes(it.id+".txt", it.id+"\n")
 		if it.script != "" {

@@ -20,9 +20,9 @@ func (Land) action()       {}
 func (ApplyMerge) action() {}
 
 const (
-	// Once a task has been sent back patientReturns times the branch waits for it, and after MaxReturns it is parked.
+	// Once a task has been sent back patientReturns times the branch waits for it, and after maxReturns it is parked.
 	patientReturns = 2
-	MaxReturns     = 4
+	maxReturns     = 4
 )
 
 // land is the next thing to do to bring proven work to the branch, if anything. None of it costs money.
@@ -63,8 +63,8 @@ func land(s *state.State, w World) Action {
 
 // SendBack is what becomes of a task that cannot land as it is.
 func SendBack(s *state.State, run, why string) state.Event {
-	if s.Tasks.OfRun(run).Returns >= MaxReturns {
-		return state.TaskSetAside{Run: run, Parked: true, Why: fmt.Sprintf("it was sent back %d times, and still cannot land: %s", MaxReturns, clip.Line(why, 500))}
+	if s.Tasks.OfRun(run).Returns >= maxReturns {
+		return state.TaskSetAside{Run: run, Parked: true, Why: fmt.Sprintf("it was sent back %d times, and still cannot land: %s", maxReturns, clip.Line(why, 500))}
 	}
 	return state.TaskReturned{Run: run, Why: why}
 }

@@ -45,6 +45,7 @@ func (e BaseMoved) apply(s *State, _ time.Time) {
 	s.Contract.Revision++
 	s.withdrawConfirmation()
 	if under := s.Branch.Rebase; under != nil {
+		next.Why = cmp.Or(next.Why, under.Why)
 		if next.wasProven, next.Work = under.wasProven, under.Work; next.Work != nil {
 			s.Branch.Rebase = &next
 			s.leaveClone()

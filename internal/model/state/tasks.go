@@ -79,6 +79,8 @@ type Task struct {
 	// Starts counts the times that its child was set going, and Returns those that it was sent back. SentBack is set until the child knows.
 	Starts, Returns int
 	SentBack        bool
+	// Replanned is set from when the manager gives it again until its child goes on, from the branch as that then is.
+	Replanned bool
 	// Told and Revised are how many of the operator's instructions and changes of settings the child has had.
 	Told, Revised int
 	// Answer is the operator's for the child's gate, until it has been passed on.
@@ -197,7 +199,7 @@ func (e Divided) apply(s *State, _ time.Time) {
 		if same && old.undone {
 			task.Done, old.Why = new(old.Work()), ""
 		} else if same {
-			old.After, old.Round, old.Status, old.Returns = plan.After, round.N, TaskDue, 0
+			old.After, old.Round, old.Status, old.Returns, old.Replanned = plan.After, round.N, TaskDue, 0, true
 			continue
 		}
 		if old != nil {
@@ -245,7 +247,7 @@ type TaskStarted struct {
 
 func (e TaskStarted) apply(s *State, _ time.Time) {
 	if task := s.Tasks.OfRun(e.Run); task != nil {
-		task.Status, task.SentBack, task.halted, task.Answer = TaskRunning, false, false, nil
+		task.Status, task.SentBack, task.Replanned, task.halted, task.Answer = TaskRunning, false, false, false, nil
 		task.Starts, task.Told, task.Revised = task.Starts+1, len(s.Contract.Instructions), s.Commands.Revisions
 		task.Child = Child{Seq: task.Child.Seq, Status: Running, Round: task.Child.Round, Spent: task.Child.Spent}
 	}
