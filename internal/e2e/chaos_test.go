@@ -183,6 +183,7 @@ func (c *chaos) keepGoing() bool {
 	case code == exitUnproven && strings.Contains(said, ", interrupted: "):
 		c.tally["restarts by hand, with supervisor and worker gone"]++
 	case code == exitFailed && strings.Contains(said, "the supervisor ended with SIGKILL"):
+	case code == exitUsage && strings.Contains(said, "signal: killed") && !c.exists(c.runFile("run.json")):
 	case !c.killed[c.driver.Process.Pid]:
 		c.t.Fatalf("the run came to rest with exit %d", code)
 	}

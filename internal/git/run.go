@@ -68,10 +68,25 @@ func (r Runner) Lookup(ctx context.Context, args ...string) (string, error) {
 
 // OutputOrEmpty is Output for a caller that treats any failure as no answer.
 func (r Runner) OutputOrEmpty(ctx context.Context, args ...string) string {
-	if out, err := r.Output(ctx, args...); err == nil {
+	if out, answered := r.ask(ctx, args); answered {
 		return out
 	}
 	return ""
+}
+
+// Succeeds is for a question that git answers by its exit status.
+func (r Runner) Succeeds(ctx context.Context, args ...string) bool {
+	_, answered := r.ask(ctx, args)
+	return answered
+}
+
+// ask asks again if git was killed, which must not pass for a no.
+func (r Runner) ask(ctx context.Context, args []string) (out string, answered bool) {
+	out, err := r.Output(ctx, args...)
+	for tries := 1; WasKilled(err) && r.stdin == nil && tries < 3; tries++ {
+		out, err = r.Output(ctx, args...)
+	}
+	return out, err == nil
 }
 
 // Stream gives read the output as it comes. It waits for the command to end even if read returns early.

@@ -51,7 +51,7 @@ func (g Git) NewestBase(ctx context.Context, s *state.Source) (commit, name stri
 
 // Contains reports whether a commit of the user's repository has another in its history, or is that one.
 func (g Git) Contains(ctx context.Context, s *state.Source, commit, older string) bool {
-	return g.in(s.Repository).Run(ctx, nil, "merge-base", "--is-ancestor", older, commit) == nil
+	return g.in(s.Repository).Succeeds(ctx, "merge-base", "--is-ancestor", older, commit)
 }
 
 // Lag is nil unless the base's branch has commits that this one lacks, and has not taken it in.

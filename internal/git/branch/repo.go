@@ -96,7 +96,7 @@ func (r *Repo) Pack(ctx context.Context, commit, have string, out io.Writer) err
 func (r *Repo) ref() string { return "refs/heads/" + r.source.Branch }
 
 func (r *Repo) isAncestor(ctx context.Context, older, newer string) bool {
-	return r.bare.Run(ctx, nil, "merge-base", "--is-ancestor", older, newer) == nil
+	return r.bare.Succeeds(ctx, "merge-base", "--is-ancestor", older, newer)
 }
 
 // Deliver moves the run's branch in the user's repository from last, which may
