@@ -42,7 +42,7 @@ func TestLongUnreadableRunIsLeftAsItIs(t *testing.T) {
 	}
 }
 
-func TestTornLastRecordIsCutOff(t *testing.T) {
+func TestLongTornLastRecordIsCutOff(t *testing.T) {
 	r := newRig(t)
 	r.run(exitOK)
 	journal := r.read(r.runFile("journal.jsonl"))
@@ -101,7 +101,7 @@ func TestLongPlantedLinksAreNeverFollowed(t *testing.T) {
 	}
 }
 
-func TestStateIsPrivate(t *testing.T) {
+func TestLongStateIsPrivate(t *testing.T) {
 	r := newRig(t)
 	must(t, os.Mkdir(r.state, 0o755))
 	r.run(exitOK)

@@ -15,7 +15,7 @@ type metricStatus struct {
 	}
 }
 
-func TestANumberIsChasedAndOnlyGainsAreKept(t *testing.T) {
+func TestLongANumberIsChasedAndOnlyGainsAreKept(t *testing.T) {
 	r := newRig(t)
 	r.project(map[string]string{"time.sh": "echo 'in 3 runs'; cat speed; echo 'warning 9' >&2\n", "speed": "2 s\n"})
 	r.script(
@@ -35,7 +35,7 @@ func TestANumberIsChasedAndOnlyGainsAreKept(t *testing.T) {
 	contains(t, r.call(auditor, 1).Prompt, "Look for a gamed number")
 }
 
-func TestABaselineWithNoNumberCostsNothingAndCanBeCorrected(t *testing.T) {
+func TestLongABaselineWithNoNumberCostsNothingAndCanBeCorrected(t *testing.T) {
 	r := newRig(t)
 	contains(t, r.run(exitUsage, "--target", "3"), "--target needs a number to improve")
 	contains(t, r.run(exitUsage, "--minimize", "a", "--maximize", "b"), "not both")
@@ -46,7 +46,7 @@ func TestABaselineWithNoNumberCostsNothingAndCanBeCorrected(t *testing.T) {
 	contains(t, r.resume(exitUsage, "--maximize", "echo 7", "more"), "cannot change once work has begun")
 }
 
-func TestAChaseLeavesMoneyForItsProof(t *testing.T) {
+func TestLongAChaseLeavesMoneyForItsProof(t *testing.T) {
 	r := newRig(t)
 	r.write("size", "100\n")
 	shrinks, audit := r.does(0, "echo $(($(cat size) - 1)) > size"), judges(0, "pass", "met", `"reply": "Smaller.",`)
@@ -63,7 +63,7 @@ func TestLongTheMetricDemo(t *testing.T) {
 	lacks(t, out, "Note:")
 }
 
-func TestTheNumberNeverRestsOnWhatATrialLeftInIgnoredFiles(t *testing.T) {
+func TestLongTheNumberNeverRestsOnWhatATrialLeftInIgnoredFiles(t *testing.T) {
 	for name, c := range map[string]struct {
 		check, first, want string
 		code               int
@@ -81,7 +81,7 @@ func TestTheNumberNeverRestsOnWhatATrialLeftInIgnoredFiles(t *testing.T) {
 	}
 }
 
-func TestAChangedBenchmarkGetsANewBaseline(t *testing.T) {
+func TestLongAChangedBenchmarkGetsANewBaseline(t *testing.T) {
 	r := newRig(t)
 	r.project(map[string]string{"n": "100\n", "bench.sh": "cat n\n"})
 	r.script(r.does(1, "echo 90 > n"), r.does(2, "echo 45 > n"), judges(0, "pass", "met", ""))

@@ -138,6 +138,12 @@ func TestBranchThatTheUserHasTakenIsLeftAlone(t *testing.T) {
 		t.Errorf("the user has one commit of their own, after the second, not %+v", theirs)
 	}
 	f.git("branch", "-f", source.Branch, second)
+
+	// A lock stays if it is for a commit of the user's, and goes if a killed delivery left it.
+	lock := filepath.Join(source.GitDir, "refs/heads", source.Branch+".lock")
+	f.must(os.WriteFile(lock, []byte(theirs.Commit+"\n"), 0o600))
+	f.refuses(repo.Deliver(t.Context(), third, first), "lock")
+	f.must(os.WriteFile(lock, []byte(third+"\n"), 0o600))
 	f.must(repo.Deliver(t.Context(), third, first))
 	if f.MergedOrPushed(t.Context(), source, third) {
 		t.Error("a commit on the run's branch alone counts as taken")

@@ -18,6 +18,7 @@ import (
 
 	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/sys/nofollow"
 )
 
 // Repo is vigil's own repository for one run. It borrows the objects of the
@@ -128,7 +129,26 @@ func (r *Repo) Deliver(ctx context.Context, commit, last string) error {
 	if moved && !alongRun() {
 		return fmt.Errorf("it has been moved; to catch up on it: git merge %.12s", commit)
 	}
-	return user.Run(ctx, nil, "update-ref", "--no-deref", "-m", "vigil", ref, commit, now)
+	move := func() error {
+		return user.WithSetting("core.filesRefLockTimeout", "1000").Run(ctx, nil, "update-ref", "--no-deref", "-m", "vigil", ref, commit, now)
+	}
+	if err = move(); err != nil && r.removeOwnLock(ctx, commit) {
+		return move()
+	}
+	return err
+}
+
+// removeOwnLock removes the lock that an earlier move of the branch left when it was killed. It has none of the user's
+// commits in it, and has outlasted a wait that no git at work would have.
+func (r *Repo) removeOwnLock(ctx context.Context, commit string) (removed bool) {
+	dir, err := nofollow.OpenRoot(r.source.GitDir)
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	content, err := dir.ReadFile(r.ref()+".lock", 1<<10)
+	target := strings.TrimSpace(string(content))
+	return err == nil && (target == "" || (git.IsObjectID(target) && r.isAncestor(ctx, target, commit))) && dir.Remove(r.ref()+".lock") == nil
 }
 
 // Git is the program, and the operator's environment to run it in.
