@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/text/clip"
 )
@@ -92,47 +91,6 @@ type Task struct {
 	// landedIn is the first checkpoint with its work. undone means that a restore has gone back before that.
 	landedIn int
 	undone   bool
-}
-
-// Spent is what some episodes have used.
-type Spent struct {
-	Usage      episode.Usage `json:"usage,omitzero"`
-	MeteredUSD float64       `json:"metered_usd,omitempty"`
-	Unpriced   int           `json:"unpriced,omitempty"`
-}
-
-// Child is a child run as its parent last saw it.
-type Child struct {
-	// Seq is its last record that was read.
-	Seq    int64  `json:"seq"`
-	Status Status `json:"status"`
-	Reason string `json:"reason,omitempty"`
-	Limit  Limit  `json:"limit,omitempty"`
-	Round  int    `json:"round,omitempty"`
-	// Activity is a role, or what else it is doing.
-	Activity string `json:"activity,omitempty"`
-	Gate     *Gate  `json:"gate,omitempty"`
-	Spent    Spent  `json:"spent,omitzero"`
-	// Proof is set once it is proven.
-	Proof *ChildProof `json:"proof,omitempty"`
-}
-
-// AllSpent is the run's own figures, as its parent counts them.
-func (s *State) AllSpent() Spent {
-	return Spent{Usage: s.Spending.Usage, MeteredUSD: s.Spending.MeteredUSD, Unpriced: s.Spending.Unpriced}
-}
-
-// ChildProof is a proven child's work, and what tells it from another's.
-type ChildProof struct {
-	Work
-	// Failing counts the checks that fail as they did before it, and Lines those that it added or removed.
-	Failing int      `json:"failing,omitempty"`
-	Number  *float64 `json:"number,omitempty"`
-	Lines   int      `json:"lines,omitempty"`
-	// Summary and Concerns are its auditor's. Caveats is vigil's own.
-	Summary  string   `json:"summary,omitempty"`
-	Concerns []string `json:"concerns,omitempty"`
-	Caveats  []string `json:"caveats,omitempty"`
 }
 
 // Find gives the task with an id, or nil. The id is not that of a dropped one.
@@ -240,65 +198,6 @@ func (s *State) failedSteps() (failures []string) {
 	return failures
 }
 
-// TaskStarted is a task's child set going, for the first time or again, with all that the operator has said so far.
-type TaskStarted struct {
-	Run string `json:"run"`
-}
-
-func (e TaskStarted) apply(s *State, _ time.Time) {
-	if task := s.Tasks.OfRun(e.Run); task != nil {
-		task.Status, task.SentBack, task.Replanned, task.halted, task.Answer = TaskRunning, false, false, false, nil
-		task.Starts, task.Told, task.Revised = task.Starts+1, len(s.Contract.Instructions), s.Commands.Revisions
-		task.Child = Child{Seq: task.Child.Seq, Status: Running, Round: task.Child.Round, Spent: task.Child.Spent}
-	}
-}
-
-// TaskSeen is news of a child run.
-type TaskSeen struct {
-	Run string `json:"run"`
-	Child
-	// Said is the lines that its log has gained.
-	Said []string `json:"said,omitempty"`
-}
-
-func (e TaskSeen) apply(s *State, _ time.Time) {
-	task := s.Tasks.OfRun(e.Run)
-	if task == nil {
-		return
-	}
-	s.chargeChild(task.Child.Spent, e.Spent)
-	if task.Child = e.Child; task.Status != TaskRunning {
-		return
-	}
-	switch cutShort := e.Limit == WholeLimit || e.Limit == UntilLimit || e.Limit == DailyLimit; {
-	case e.Proof != nil:
-		task.Status, task.Why = TaskReady, ""
-	case !e.Status.Ended():
-	// One that is completed has been told more since.
-	case e.Status == Completed, e.Status == Interrupted, e.Status == Stopped && task.halted, cutShort:
-		task.Status = TaskDue
-	case e.Status == Incomplete && e.Limit != RoundLimit && e.Limit != "":
-		task.Status, task.Why = TaskParked, "it is over its share of the budget: "+e.Reason
-	default:
-		task.Status, task.Why = TaskParked, strings.TrimSuffix(fmt.Sprintf("it is %s: %s", e.Status, e.Reason), ": ")
-	}
-}
-
-func (s *State) chargeChild(was, now Spent) {
-	more := episode.Usage{
-		InputTokens: now.Usage.InputTokens - was.Usage.InputTokens, OutputTokens: now.Usage.OutputTokens - was.Usage.OutputTokens,
-		CacheReadTokens: now.Usage.CacheReadTokens - was.Usage.CacheReadTokens, CacheWriteTokens: now.Usage.CacheWriteTokens - was.Usage.CacheWriteTokens,
-		Estimated: now.Usage.Estimated,
-	}
-	if now.Usage.CostUSD != nil {
-		more.CostUSD = new(now.Usage.KnownCost() - was.Usage.KnownCost())
-	}
-	metered := max(now.MeteredUSD-was.MeteredUSD, 0)
-	s.Spending.Usage, s.Tasks.Spent.Usage = s.Spending.Usage.Plus(more), s.Tasks.Spent.Usage.Plus(more)
-	s.Spending.MeteredUSD, s.Tasks.Spent.MeteredUSD = s.Spending.MeteredUSD+metered, s.Tasks.Spent.MeteredUSD+metered
-	s.Spending.Unpriced += max(now.Unpriced-was.Unpriced, 0)
-}
-
 // TaskSetAside is a task given up with its work kept: Parked, or else dropped for a better attempt.
 type TaskSetAside struct {
 	Run    string `json:"run"`
@@ -313,59 +212,6 @@ func (e TaskSetAside) apply(s *State, _ time.Time) {
 	s.endLanding()
 }
 
-// haltTasks notes that the children are ending only because this run is.
-func (s *State) haltTasks() {
-	for i := range s.Tasks.List {
-		s.Tasks.List[i].halted = true
-	}
-}
-
-// TasksHalted is written before the children are told to end.
-type TasksHalted struct{}
-
-func (TasksHalted) apply(s *State, _ time.Time) { s.haltTasks() }
-
-// answerChild takes an answer at a gate that is a child's. What settles a question holds for the whole task, and is no news to the running children.
-func (s *State) answerChild(gate Gate, e Commanded, at time.Time) {
-	task := s.Tasks.OfRun(gate.Child)
-	if s.Gates.Open = nil; task == nil {
-		return
-	}
-	task.Answer, task.Child.Gate = &Command{ID: e.ID, Verb: Answer, Gate: gate.ChildGate, Text: e.Text, Deny: e.Deny}, nil
-	if gate.Kind != QuestionGate || e.Deny {
-		return
-	}
-	for i := range s.Tasks.List {
-		if s.Tasks.List[i].Told == len(s.Contract.Instructions) {
-			s.Tasks.List[i].Told++
-		}
-	}
-	s.Contract.instruct(Instruction{At: at, Question: gate.Text(), Text: e.Text})
-}
-
-// Use is what counts against the caps.
-type Use struct {
-	USD    float64 `json:"usd"`
-	Tokens int64   `json:"tokens"`
-}
-
-// Plus adds two.
-func (u Use) Plus(other Use) Use { return Use{USD: u.USD + other.USD, Tokens: u.Tokens + other.Tokens} }
-
-// UseWithout is the run's, leaving out that of some of its children.
-func (s *State) UseWithout(children []string) Use {
-	use := Use{USD: s.CappedCost(), Tokens: s.Spending.Usage.Tokens()}
-	for _, run := range children {
-		spent := s.Tasks.OfRun(run).Child.Spent
-		if use.Tokens -= spent.Usage.Tokens(); s.Settings.Budget.CostByDefault {
-			use.USD -= spent.MeteredUSD
-		} else {
-			use.USD -= spent.Usage.KnownCost()
-		}
-	}
-	return use
-}
-
 // Running lists the child runs that are under way.
 func (t *Tasks) Running() (runs []string) {
 	for i := range t.List {
@@ -376,32 +222,10 @@ func (t *Tasks) Running() (runs []string) {
 	return runs
 }
 
-// KinSpent is what a child run's parent and its other children have used.
-type KinSpent struct{ Use }
-
-func (e KinSpent) apply(s *State, _ time.Time) { s.Spending.Kin = e.Use }
-
-// WasHalted reports a task that this run has ended since its child last started.
-func (t *Task) WasHalted() bool { return t.halted }
-
-// ChildrenAtWork reports a child that is neither at a gate nor over, for whose sake the run's time counts even at another's gate.
-func (s *State) ChildrenAtWork() bool {
-	return slices.ContainsFunc(s.Tasks.List, func(task Task) bool { return task.Status == TaskRunning && task.Child.Gate == nil })
-}
-
 // MaySplit gives the run's tasks if its manager may add to them, and otherwise nil.
 func (s *State) MaySplit() *Tasks {
 	if s.Settings.Parallel == 0 || !s.InWorktree() {
 		return nil
 	}
 	return &s.Tasks
-}
-
-// retryChildren has every child go on that a machine has held up.
-func (s *State) retryChildren() {
-	for i := range s.Tasks.List {
-		if task := &s.Tasks.List[i]; task.Status == TaskRunning && task.Child.Gate != nil && task.Child.Gate.Kind.Retries() {
-			task.Child.Gate, task.Status = nil, TaskDue
-		}
-	}
 }
