@@ -112,6 +112,7 @@ func TestRealWrongFirstAttemptIsRejected(t *testing.T) {
 
 func TestRealSplitRun(t *testing.T) {
 	r := newRealRig(t)
+	r.git("symbolic-ref", "HEAD", "refs/heads/main")
 	r.committed()
 	backlog := []item{{id: "left"}, {id: "right"}, {id: "last", after: []string{"left", "right"}}}
 	r.serve([]string{"claude"}, r.backlogRules(backlog,
