@@ -6,7 +6,7 @@ type example struct{ purpose, line string }
 var examples = map[string][]example{
 	"run": {
 		{"Work here until the tests pass and an audit agrees", `vigil run --check "go test ./..." "fix the failing tests"`},
-		{"Hand over a backlog, four tasks at a time, and wake to one branch", `vigil run --parallel 4 --check "make test" @backlog.md`},
+		{"Hand over a backlog, four tasks at a time, and wake to one branch", `vigil run --parallel 4 --check "make test" @task.md`},
 		{"Work on a branch of its own, and leave this checkout alone", `vigil run --worktree --setup "npm ci" --check "npm test" @task.md`},
 		{"Keep the tests as they are, and end on a slow suite", `vigil run --protect "tests/**" --check "make unit" --final-check "make e2e" @task.md`},
 		{"Leave a written task to run until morning", `vigil run --detach --until 07:00 --max-cost 20 @task.md`},
