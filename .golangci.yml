@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [realcli, realtools]
+  build-tags: [realcli, realtools, github]
 linters:
   default: standard
   enable:

@@ -54,6 +54,7 @@ var schemaNames = map[reflect.Type]string{
 	reflect.TypeFor[settingsRequest]():   "Settings",
 	reflect.TypeFor[checkpoint.Mode]():   "FileMode",
 	reflect.TypeFor[testchange.Kind]():   "TestChange",
+	reflect.TypeFor[state.Outcome]():     "FeedbackOutcome",
 	reflect.TypeFor[state.Step]():        "PlannedStep",
 	reflect.TypeFor[state.Requirement](): "PlannedRequirement",
 	reflect.TypeFor[view.CheckDetail]():  "LatestCheck",

@@ -170,6 +170,7 @@ func (w *worker) commit() error {
 	base, tip, work, current, message := w.state.Source.Base, w.state.Head(), branch.WorkOf(w.state), w.state.Checkpoints.Current, view.RoundMessage(w.state)
 	// A task that has landed is one commit, and so is a move to another base.
 	onto, takesOwnCommits := w.state.Branch.Onto, w.state.Accepted.Landed == "" && !w.state.Branch.Joining
+	others := w.state.Branch.Others()
 	inCloneAlready := map[bool]string{true: onto, false: tip}[w.state.Branch.Joining]
 	return w.runStoppable(func(c controls) (events []state.Event, _ error) {
 		inClone := func(script, commit string) error {
@@ -191,7 +192,7 @@ func (w *worker) commit() error {
 		if err != nil {
 			return nil, fmt.Errorf("commit checkpoint %d: %w", current.N, err)
 		}
-		parents, head := repo.Parents(c.ctx, tip, onto), ""
+		parents, head := repo.Parents(c.ctx, tip, others), ""
 		if takesOwnCommits {
 			if err = inClone(exportCommits, base); err == nil {
 				head, parents, err = w.importCommits(c.ctx, repo, tip)
@@ -270,15 +271,17 @@ func (w *worker) fetch() error {
 	if err != nil {
 		return err
 	}
-	if rebase := w.state.Branch.Rebase; event.Error != "" && rebase != nil && rebase.Fork != "" {
+	if rebase := w.state.Branch.Rebase; event.Error != "" && rebase != nil && rebase.Fork != "" && rebase.Joins == nil {
 		event.Error = "it has commits of yours, which the run has yet to take in"
 	}
 	return w.journal.Append(event)
 }
 
-func (w *worker) proposal(status state.Status) *state.Proposal {
+func (w *worker) proposal(status state.Status, reply string) *state.Proposal {
 	if w.state.Source == nil {
 		return nil
 	}
-	return new(view.Propose(w.state, status, ""))
+	ended := *w.state
+	ended.Reply = reply
+	return new(view.Propose(&ended, status, ""))
 }

@@ -270,7 +270,7 @@ func (w *worker) readResult(result runner.Result, traits adapters.Traits, took t
 	case episode.Manager:
 		ended.Plan, flaw = reply.Plan(answer, len(w.state.Contract.Requirements) > 0, w.state.MaySplit())
 	case episode.Auditor:
-		ended.Audit, flaw = reply.Audit(answer, w.state.Contract)
+		ended.Audit, flaw = reply.Audit(answer, w.state.Contract, w.state.Review)
 	case episode.Executor:
 		ended.Conflict = reply.Conflict(answer)
 	}

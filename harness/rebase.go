@@ -90,15 +90,18 @@ func (w *worker) carry() error {
 	})
 }
 
-// originAt stores the tree that the run would have begun with on a later commit of its base's branch.
+// originAt stores the tree that the run would have begun with had it had what a later commit brings.
 func (w *worker) originAt(commit string) (tree string, _ error) {
 	repo, err := w.openBranch()
 	if err != nil {
 		return "", err
 	}
-	origin, gitDir := w.state.Checkpoints.Origin.Tree, w.state.Source.GitDir
+	origin, gitDir, since := w.state.Checkpoints.Origin.Tree, w.state.Source.GitDir, w.state.Source.Base
+	if w.state.Branch.Joins != nil {
+		since = commit + "^" // The first parent of vigil's merge is the branch as it was.
+	}
 	err = w.inStore(func(ctx context.Context, store *checkpoint.Store) (err error) {
-		changes := repo.BaseChanges(ctx, commit)
+		changes := repo.Changes(ctx, since, commit)
 		if err = store.Import(ctx, gitDir, changes, origin); err == nil {
 			tree, _, err = store.Merge(ctx, "origin-"+commit, git.Merge{Base: changes.From, Ours: origin, Theirs: changes.To})
 		}

@@ -239,10 +239,8 @@ func (w *worker) perform(action core.Action) error {
 		if err := errors.Join(w.endServices(), w.endChildren(state.Interrupt)); err != nil {
 			return err
 		}
-		return w.journal.Append(state.Ended{
-			Status: action.Status, Reason: action.Reason, Limit: action.Limit, Reply: closingReply(w.state, action.Status),
-			Proposal: w.proposal(action.Status),
-		})
+		reply := closingReply(w.state, action.Status)
+		return w.journal.Append(state.Ended{Status: action.Status, Reason: action.Reason, Limit: action.Limit, Reply: reply, Proposal: w.proposal(action.Status, reply)})
 	}
 	return fmt.Errorf("no way to perform %T", action)
 }

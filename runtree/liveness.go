@@ -30,6 +30,11 @@ func (r *Run) LockStart(ctx context.Context) (*Lock, error) {
 	return withHolder(r.dir.Lock(ctx, startLock))
 }
 
+// LockPublishing waits until no other process is publishing the run, or reading its pull request in order to act on it.
+func (r *Run) LockPublishing(ctx context.Context) (*Lock, error) {
+	return withHolder(r.dir.Lock(ctx, "publish.lock"))
+}
+
 // LockSupervisor makes this process the run's supervisor, unless there is one.
 func (r *Run) LockSupervisor() (*Lock, error) {
 	return withHolder(r.dir.TryLock(supervisorLock))

@@ -62,3 +62,9 @@ func (h *Home) Token(ctx context.Context) (string, error) {
 	token := rand.Text()
 	return token, h.dir.WriteFile(tokenFile, []byte(token+"\n"))
 }
+
+// ForgeDir is for the programs that talk to a forge to run in. No agent may reach it.
+func (h *Home) ForgeDir() (string, error) {
+	const name = serveDir + "/forge"
+	return filepath.Join(h.Path(), filepath.FromSlash(name)), h.dir.MkdirAll(name)
+}

@@ -22,4 +22,4 @@ golangci # It includes go vet.
 GOOS=windows golangci
 GOOS=darwin go vet ./...
 shellcheck .ci/run scripts/*.sh
-pinned github.com/rhysd/actionlint/cmd/actionlint v1.7.12 .github/workflows/*.yml
+pinned github.com/rhysd/actionlint/cmd/actionlint v1.7.12 .github/workflows/*.yml docs/examples/*.yml

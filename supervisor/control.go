@@ -23,7 +23,7 @@ func (e *RefusedError) Error() string { return e.Reason }
 // Start gives a run a supervisor, and returns once that has taken over. The
 // caller holds the run's start lock.
 func (sp Spawner) Start(run *runtree.Run) error {
-	sp.notify(run)
+	sp.Notify(run)
 	child, err := spawn(sp.Supervisor, run)
 	if err != nil {
 		return err

@@ -12,10 +12,10 @@ const (
 	notifierPoll  = time.Second
 )
 
-// notify gives a run that has targets a notifier. That process is not one of
+// Notify gives a run that has targets a notifier. That process is not one of
 // the run's: it holds neither the workspace nor a slot, and outlasts the others.
 // One that finds another at work waits its turn.
-func (sp Spawner) notify(run *runtree.Run) {
+func (sp Spawner) Notify(run *runtree.Run) {
 	if len(run.Spec().Settings.Notify.Targets) == 0 || run.Gone() {
 		return
 	}
@@ -53,7 +53,7 @@ func (sp Spawner) keepNotifier(run *runtree.Run) (stop func()) {
 			if notifying(run) {
 				pause = notifierPoll
 			} else {
-				sp.notify(run)
+				sp.Notify(run)
 				pause *= 2 // A notifier that keeps crashing must not fill the log.
 			}
 		}
@@ -73,7 +73,7 @@ func (sp Spawner) sendPendingNotices(home *runtree.Home) {
 			continue
 		}
 		if run, err := home.Open(summary.ID); err == nil {
-			sp.notify(run)
+			sp.Notify(run)
 			_ = run.Close()
 		}
 	}

@@ -17,6 +17,7 @@ func abortCommand(a *app, _ *pflag.FlagSet) func([]string) error { return a.endC
 
 func (a *app) endCommand(verb state.Verb) func([]string) error {
 	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
+		before, _ := run.Observe() // Ending it reports the error.
 		sent, err := op.End(ctx, run, verb, "")
 		if err != nil {
 			return err
@@ -24,6 +25,8 @@ func (a *app) endCommand(verb state.Verb) func([]string) error {
 		seen, err := run.Observe()
 		switch {
 		case err != nil:
+		case sent && before.State != nil && before.Status == state.Completed:
+			a.out.Say(view.Plain, "Run %s is %s. Nothing more is published or followed up until you publish it again.", seen.ID, seen.Standing.Label)
 		case sent && seen.Parent != nil:
 			a.out.Say(view.Plain, "Run %s is %s, and its work is kept. Run %s parks the task, and its manager decides what becomes of it.", seen.ID, seen.Standing.Label, seen.Parent.Run)
 		case sent:

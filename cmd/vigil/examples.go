@@ -12,6 +12,8 @@ var examples = map[string][]example{
 		{"Leave a written task to run until morning", `vigil run --detach --until 07:00 --max-cost 20 @task.md`},
 		{"Let a cheap model work, and a strong one take a step that fails twice", `vigil run --executor-model haiku --escalate-to claude:opus @task.md`},
 		{"Queue a task for vigil serve to start at night", `vigil run --worktree --at 23:00 --until 07:00 @task.md`},
+		{"Take an issue to a draft pull request", `vigil run --issue 12 --publish --check "make test"`},
+		{"Deal with the reviews and the failed CI of a pull request", `vigil run --pr 34 --check "make test"`},
 		{"In a script: safe to repeat, and never waits for a person", `vigil run --id nightly-42 --no-wait - < task.md`},
 	},
 	"resume": {
@@ -62,6 +64,7 @@ var examples = map[string][]example{
 	"publish": {
 		{"See what would be pushed, and where", `vigil publish k3f --pr --dry-run`},
 		{"Push the branch and open a pull request", `vigil publish k3f --pr`},
+		{"Open a draft, and have a server see it through CI and review", `vigil publish k3f --draft --follow --branch fix/login`},
 	},
 	"rm":    {{"Delete a run; its branch in your repository stays", `vigil rm k3f`}},
 	"prune": {{"Delete the runs that have done nothing for a month", `vigil prune --older-than 30d`}},

@@ -60,6 +60,13 @@ func (a *app) follow(run *runtree.Run, started operator.Started, o startOptions,
 	narrator := console.NewNarrator(a.log, run)
 	narrator.After = started.After
 	seen, err := f.untilDown(narrator, o.noWait, signals)
+	// Publishing may send the run back to work, to catch up with its pull request.
+	for failed := false; err == nil && seen.Publish && seen.PublishDue() && !failed; {
+		before := seen.Seq
+		failed = op.PublishIfDue(context.Background(), run) != nil // The journal has the error.
+		seen, err = f.untilDown(narrator, o.noWait, signals)
+		failed = failed || seen.Seq == before
+	}
 	narrator.Close()
 	if err != nil {
 		return err
@@ -74,7 +81,9 @@ func (a *app) follow(run *runtree.Run, started operator.Started, o startOptions,
 	if !seen.Alive() {
 		supervisor.AwaitNotices(run)
 	}
-	if seen.ExitCode == view.ExitProven {
+	if seen.Publish && seen.PublishDue() {
+		return exitCode(view.ExitFailed)
+	} else if seen.ExitCode == view.ExitProven {
 		return nil
 	}
 	return exitCode(seen.ExitCode)

@@ -12,6 +12,7 @@ import (
 	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor"
 	"github.com/vigil/vigil/supervisor/notify"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // The commands by which vigil starts itself. They are not for people.
@@ -73,5 +74,8 @@ func (a *app) runOwnProcess(name string, args []string) error {
 		}
 		return err
 	}
-	return spawner.Supervise(ctx, run)
+	if err := spawner.Supervise(ctx, run); err != nil || ctx.Err() != nil || run.Gone() {
+		return err
+	}
+	return operator.Operator{Registry: registry, Env: a.env, Spawner: spawner}.PublishPatiently(ctx, run)
 }

@@ -2,14 +2,12 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"os/signal"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -106,85 +104,4 @@ func restoreCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		}
 		return err
 	})
-}
-
-func publishCommand(a *app, flags *pflag.FlagSet) func([]string) error {
-	var request operator.Publishing
-	flags.BoolVar(&request.PullRequest, "pr", false, "also open a pull request, through gh")
-	flags.BoolVar(&request.Force, "force", false, "publish the best checkpoint of a run that is not proven; a push is never forced")
-	flags.Func("checkpoint", "with --force, publish checkpoint `N` in place of the run's best", wholeNumber(&request.Checkpoint))
-	yes := flags.BoolP("yes", "y", false, "do not ask first, even on a terminal")
-	dryRun := flags.Bool("dry-run", false, "show the plan, and do nothing")
-	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
-		request.Checking = func() {
-			a.log.Say(view.Plain, "The commit does not have just the files that were proven, so the checks run on it first.")
-		}
-		planning, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-		plan, err := op.PlanPublication(planning, run, request)
-		stop()
-		if err != nil {
-			return err
-		}
-		if !plan.Push && !plan.Open {
-			a.out.Say(view.Plain, "Nothing to do. %s", view.Published(plan.Branch, plan.Done))
-			return nil
-		}
-		a.showPlan(run.ID(), plan)
-		if *dryRun {
-			return nil
-		}
-		if !*yes && a.interactive() && !a.confirm("Go ahead? Type y or n.") {
-			return usagef("nothing was published")
-		}
-		done, err := op.Publish(ctx, run, plan)
-		if err == nil {
-			a.out.Say(view.Good, "%s", view.Published(plan.Branch, done))
-		}
-		return err
-	})
-}
-
-func (a *app) confirm(question string) bool {
-	a.out.Say(view.Strong, "%s", question)
-	line, _ := bufio.NewReader(a.stdin).ReadString('\n')
-	return isYes(line)
-}
-
-func isYes(line string) bool {
-	line = strings.ToLower(strings.TrimSpace(line))
-	return line == "y" || line == "yes"
-}
-
-func (a *app) showPlan(id string, plan operator.Publication) {
-	if plan.Push {
-		a.out.Say(view.Strong, "Push %.12s to the branch %s of %s", plan.Head, plan.Branch, plan.Remote)
-		a.out.Items(view.Plain, "Commits:", plan.Commits)
-		a.out.Items(view.Plain, "Files:", plan.Files)
-		a.out.Items(view.Warning, "Earlier commits also hold these, which the last one does not show:", plan.HistoryOnly)
-		if plan.UserCommits > 0 {
-			a.out.Say(view.Warning, "Your own commits on %s (%d) are pushed too. To have them proven first: vigil resume %s", plan.Branch, plan.UserCommits, id)
-		}
-		a.out.Items(view.Warning, "Your own uncommitted changes to these files are included:", plan.Included)
-		a.out.Items(view.Warning, "Your other uncommitted changes are left out, though the audit ran with them:", plan.LeftOut)
-		if plan.Unpushed > 0 && plan.Done.Commit == "" {
-			a.out.Say(view.Warning, "The run began on commits of yours that were on no remote (%d). They are pushed too.", plan.Unpushed)
-		}
-	}
-	if plan.Open {
-		a.out.Say(view.Strong, "Open a pull request: %s", plan.Title)
-		a.out.Say(view.Plain, "Into: %s", cmp.Or(plan.BaseBranch, "the default branch"))
-		a.out.Say(view.Faint, "%s", strings.TrimSpace(plan.Body))
-	}
-	if plan.Tasks.Landed < plan.Tasks.Total {
-		a.out.Say(view.Warning, "%s.", plan.Tasks)
-	}
-	if plan.Lag != nil {
-		a.out.Say(view.Warning, "%s", view.Behind(id, plan.Lag))
-	}
-	switch {
-	case !plan.Proven:
-		a.out.Say(view.Warning, "%s", strings.TrimSpace("This work is not proven. "+plan.Doubt+plan.BestNote))
-	case plan.Rechecked:
-		a.out.Say(view.Good, "The checks pass on this commit.")
-	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -42,6 +43,7 @@ type runOptions struct {
 	worktree            bool
 	dashboard           bool
 	queueing            operator.Queueing
+	forging             operator.Forging
 }
 
 func (o *runOptions) register(flags *pflag.FlagSet) {
@@ -53,6 +55,8 @@ func (o *runOptions) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.queueing.Queue, "queue", false, "print the run's id and leave it for vigil serve to start")
 	flags.StringVar(&o.queueing.At, "at", "", "queue the run, to start no sooner than `TIME`, such as 23:00")
 	flags.StringVar(&o.queueing.After, "after", "", "queue the run, to start once run `ID` is proven")
+	flags.BoolVar(&o.forging.Publish, "publish", false, "once the run is proven, push it and open a draft pull request; it implies --worktree")
+	flags.BoolVar(&o.forging.Follow, "follow", false, "as --publish, and then leave the pull request with vigil serve")
 	o.startOptions.register(flags, true)
 }
 
@@ -63,6 +67,8 @@ func (o *runOptions) validate(flags *pflag.FlagSet) error {
 		return usagef("--at needs a time and --after a run's id, and one of them is empty")
 	case flags.Changed("base") && o.base == "":
 		return usagef("--base needs a ref or a run's id, and is empty")
+	case (flags.Changed("issue") || flags.Changed("pr")) && o.forging.Issue+o.forging.PullRequest == "":
+		return usagef("--issue and --pr need a number or an address, and one of them is empty")
 	case o.dashboard && o.queueing.Wanted():
 		return usagef("--dashboard does not go with a queued run; vigil serve shows it")
 	case o.dashboard && o.detach:
@@ -74,6 +80,8 @@ func (o *runOptions) validate(flags *pflag.FlagSet) error {
 
 func runCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	var o runOptions
+	flags.StringVar(&o.forging.Issue, "issue", "", "take GitHub issue `N`, by number or address, as the task; its pull request closes it")
+	flags.StringVar(&o.forging.PullRequest, "pr", "", "deal with the open threads and failed CI of pull request `N`, on its head")
 	o.register(flags)
 	return func(args []string) error {
 		if err := cmp.Or(o.validate(flags), bareFile(args)); err != nil {
@@ -107,7 +115,7 @@ func (a *app) startRun(o runOptions, task string) error {
 	if err != nil {
 		return err
 	}
-	request := operator.NewRun{ID: o.id, Task: task, Workspace: o.workspace, NoWait: o.noWait, Overrides: o.overrides}
+	request := operator.NewRun{ID: o.id, Task: task, Workspace: o.workspace, NoWait: o.noWait, Overrides: o.overrides, Forging: o.forging}
 	request.Worktree, request.Base, request.Merge, request.Queueing = o.worktree, o.base, o.merge, o.queueing
 	// Opening the state directory makes it, perhaps inside a workspace that is then refused.
 	if err := op.Validate(request); err != nil && o.merge == nil {
@@ -128,7 +136,11 @@ func (a *app) startRun(o runOptions, task string) error {
 
 	signals := catchSignals()
 	run, started, err := op.Begin(context.Background(), home, request)
-	if err != nil {
+	if nothing, idle := errors.AsType[operator.NothingToDo](err); idle {
+		a.warn(started.Warnings)
+		a.out.Say(view.Plain, "%s", nothing)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer run.Close()

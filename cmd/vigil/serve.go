@@ -78,7 +78,8 @@ func (a *app) serveAll(op operator.Operator, serve config.Serve) (err error) {
 		a.log.Say(view.Warning, "Another server starts the queued runs. This one takes over if that one ends.")
 	}
 	a.log.Say(view.Plain, "Ctrl-C ends the server, and every run goes on.")
-	return site.Serve(ctx, func(ctx context.Context, runs *runtree.Monitor) { scheduler.Run(ctx, runs, site.Say) })
+	follower := &operator.Follower{Operator: op, Home: home, Address: site.URL, Slots: serve.MaxParallel, Say: site.Say}
+	return site.Serve(ctx, follower.Run, func(ctx context.Context, runs *runtree.Monitor) { scheduler.Run(ctx, runs, site.Say) })
 }
 
 func (a *app) workspaceRoots(dirs []string) ([]string, error) {

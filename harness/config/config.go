@@ -22,8 +22,10 @@ type Input struct {
 	// File, from --config, replaces the user's file.
 	File      string
 	Workspace string
-	Env       map[string]string
-	Registry  adapters.Registry
+	// ProjectText, if set, is read in place of the project's file.
+	ProjectText *string
+	Env         map[string]string
+	Registry    adapters.Registry
 	// Now, in the local zone, anchors a deadline such as 07:00.
 	Now time.Time
 }
@@ -32,6 +34,7 @@ type Input struct {
 type Config struct {
 	Settings settings.Settings
 	Serve    Serve
+	Forge    Forge
 	Warnings []string
 	// Files lists the files that were read.
 	Files []string
@@ -114,7 +117,9 @@ func (d *draft) applyFiles() error {
 
 func (d *draft) applyFile(l *layer, required bool) error {
 	text, err := readFile(l.file, l.untrusted)
-	if err != nil {
+	if l.untrusted && d.in.ProjectText != nil {
+		text = *d.in.ProjectText
+	} else if err != nil {
 		if isAbsent(err) && !required {
 			return nil
 		}

@@ -23,7 +23,7 @@ type key struct {
 	read           reader
 }
 
-var keyTable = slices.Concat(runKeys, proofKeys, metricKeys, splitKeys, kindKeys, roleKeys, agentKeys, timeoutKeys, safetyKeys, extraKeys, serveKeys)
+var keyTable = slices.Concat(runKeys, proofKeys, metricKeys, splitKeys, kindKeys, roleKeys, agentKeys, timeoutKeys, safetyKeys, extraKeys, serveKeys, forgeKeys)
 
 // keys finds a setting by its name.
 var keys = func() map[string]key {

@@ -208,3 +208,21 @@ func TestRunsInASubdirectoryShareAStoreUntilOneIsRemoved(t *testing.T) {
 	lacks(t, stored(), "only in later")
 	equal(t, "the other run's diff", r.vigil(exitOK, "diff", runID), r.read(patch))
 }
+
+func TestConsentAtBedtimePushesToAnotherForgeAndGivesALink(t *testing.T) {
+	r := newRig(t)
+	const url = "https://gitlab.com/acme/shop.git"
+	remote := r.committed()
+	r.git("remote", "set-url", "origin", url)
+	r.git("config", "url."+remote+".pushInsteadOf", url)
+	r.start("run", "--issue", "3").refuses("reads only from GitHub")
+	contains(t, r.run(exitOK, "--publish"), "To open a pull request: https://gitlab.com/acme/shop/-/merge_requests/new?")
+	equal(t, "the branch", r.git("--git-dir="+remote, "show", ownBranch+":done.txt"), "done\n")
+	contains(t, r.vigil(exitOK, "publish", runID, "--pr"), "Nothing to do")
+
+	r.start("publish", runID, "--branch", "main").refuses("would merge the work")
+	r.start("publish", runID, "--branch", "a b").refuses("takes no branch named")
+	r.start("publish", runID, "--follow").refuses("only with GitHub")
+	contains(t, r.vigil(exitOK, "publish", runID, "--branch", "fix/done", "--pr"), "as fix/done on", "=fix/done&")
+	equal(t, "the named branch", r.git("--git-dir="+remote, "rev-parse", "fix/done"), r.git("rev-parse", ownBranch))
+}

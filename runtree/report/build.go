@@ -55,6 +55,7 @@ func (r *Report) takeStatus(seen runtree.Observation) {
 	if seen.Branch.Delivered != "" {
 		r.Branch, r.Repository = seen.Source.Branch, seen.Source.Repository
 	}
+	r.PullRequest = detail.PullRequest
 	r.Standing, r.Publication, r.Requirements = seen.Standing, detail.Publication, detail.Requirements
 	r.ClosingProof, r.Outputs = detail.ClosingProof, detail.Outputs
 	r.Best, r.Metric, r.Concerns = detail.Best, detail.Metric, append(r.Concerns, detail.Concerns...)

@@ -32,6 +32,7 @@ type Report struct {
 	Branch      string                  `json:"branch,omitempty"`
 	Repository  string                  `json:"repository,omitempty"`
 	Publication *view.PublicationDetail `json:"publication,omitempty"`
+	PullRequest *view.PullRequestDetail `json:"pull_request,omitempty"`
 
 	// Behind is set if the branch that the run began on has moved.
 	Behind *state.Lag `json:"behind,omitempty"`

@@ -60,6 +60,12 @@ func (r Report) facts() (facts []line) {
 		}
 		facts = append(facts, published)
 	}
+	if p := r.Publication; p != nil && p.Link != "" {
+		facts = append(facts, line{lead: "To open a pull request:", text: p.Link})
+	}
+	if pr := r.PullRequest; pr != nil && pr.Summary != "" {
+		facts = append(facts, line{text: pr.Summary})
+	}
 	return facts
 }
 

@@ -50,11 +50,15 @@ func adviseCompleted(r Run, resume string) []Advice {
 		return []Advice{{"To carry it out", resume}}
 	}
 	switch advice, source := review(r), r.Source; {
+	case r.Review.Following:
+		return append(advice, Advice{"To stop following", "vigil stop " + r.ID})
+	case len(r.RepliesDue()) > 0:
+		return append(advice, Advice{"To push and reply", "vigil publish " + r.ID})
 	case r.PublicationBehind():
 		return append(advice, Advice{"To publish the newer work", "vigil publish " + r.ID})
 	case !r.Unpublished():
 		return advice
-	case hosted(source.Remote):
+	case hosted(source.Remote) && r.PullRequest == "":
 		return append(advice, Advice{"To publish", "vigil publish " + r.ID + " --pr"})
 	case source.Remote != "":
 		return append(advice, Advice{"To publish", "vigil publish " + r.ID})

@@ -66,6 +66,9 @@ func Caveats(s *state.State) []string {
 	if problem := s.Branch.Offered.Error; problem != "" {
 		caveats = append(caveats, fmt.Sprintf("The branch %s lacks the newest work: %s", s.Source.Branch, problem))
 	}
+	if problem := s.Review.PublishError; problem != "" {
+		caveats = append(caveats, "The run could not be published: "+problem)
+	}
 	if len(s.Checkpoints.Skipped) > 0 {
 		caveats = append(caveats, "Checkpoints leave out these paths, which are unreadable or over 1 GB: "+clip.Line(strings.Join(s.Checkpoints.Skipped, ", "), 200))
 	}

@@ -42,6 +42,9 @@ type Detail struct {
 	Parent      string             `json:"parent,omitempty"`
 	Branch      *BranchDetail      `json:"branch,omitempty"`
 	Publication *PublicationDetail `json:"publication,omitempty"`
+	// Issue is the address of the one that the task came from.
+	Issue       string             `json:"issue,omitempty"`
+	PullRequest *PullRequestDetail `json:"pull_request,omitempty"`
 	Caveats     []string           `json:"caveats,omitempty"`
 	Reply       string             `json:"reply,omitempty"`
 	CreatedAt   time.Time          `json:"created_at"`
@@ -110,6 +113,9 @@ func (r Run) Detail() Detail {
 		Checkpoint: r.Checkpoints.Current.N, Caveats: Caveats(r.State), Reply: r.Reply, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
 	}
 	detail.Branch, detail.Publication = gitDetail(r.State)
+	if detail.PullRequest = PullRequestOf(r.State); r.Issue != nil {
+		detail.Issue = r.Issue.URL
+	}
 	detail.Outputs, detail.Metric, detail.Concerns = r.Contract.Outputs, MetricOf(r.State), r.Progress.Concerns
 	detail.Best = BestDetail{Checkpoint: r.Best().N, Round: r.Accepted.Round}
 	if detail.Tasks = r.TaskList(); r.Parent != nil {
@@ -170,7 +176,10 @@ type (
 	PublicationDetail struct {
 		Commit      string `json:"commit"`
 		Remote      string `json:"remote"`
+		Branch      string `json:"branch"`
 		PullRequest string `json:"pull_request,omitempty"`
+		// Link is where to open a pull request by hand, on a forge other than GitHub.
+		Link string `json:"link,omitempty"`
 		// Behind is set when the run's files have changed since.
 		Behind bool `json:"behind,omitempty"`
 	}
@@ -184,7 +193,7 @@ func gitDetail(s *state.State) (branch *BranchDetail, publication *PublicationDe
 		}
 	}
 	if p := s.Branch.Published; p.Commit != "" {
-		publication = &PublicationDetail{Commit: p.Commit, Remote: p.Remote, PullRequest: p.PullRequest, Behind: s.PublicationBehind()}
+		publication = &PublicationDetail{Commit: p.Commit, Remote: p.Remote, Branch: s.RemoteBranch(), PullRequest: s.PullRequestURL(), Link: p.Link, Behind: s.PublicationBehind()}
 	}
 	return branch, publication
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -49,6 +50,8 @@ type GateForm struct {
 	lapsed string
 	// alsoYes is a word that means yes at this gate.
 	alsoYes string
+	// yesTo is what consent does, under WordsInstruct, if it does not complete the run.
+	yesTo string
 }
 
 // MeansYes reports whether a word in lower case is consent.
@@ -121,6 +124,12 @@ var gateForms = map[state.GateKind]GateForm{
 		Title: "Is this the right plan?", Words: WordsGuide, Proceed: "Go ahead", Prompt: "Or say what to change…", WordsInstead: true,
 		advice: []Advice{{"Go ahead with", "vigil answer {run}"}, {"Or have it planned again", "vigil answer {run} TEXT"}},
 	},
+	state.TrustGate: {
+		Title: "Trust what a stranger wrote?", Words: WordsInstruct, Proceed: "Start the run", Prompt: "Or first give an instruction…", WordsInstead: true,
+		WordsError: "words do not start this run. To start it: vigil answer {run} yes. To give an instruction first: vigil tell {run} TEXT",
+		advice:     []Advice{{"Start it with", "vigil answer {run} yes"}, {"Or drop it", "vigil answer {run} no"}},
+		yesTo:      "start",
+	},
 	state.BranchGate: {
 		Title: "The checkout is on another branch", Words: WordsGuide, Proceed: "Look again",
 		advice: []Advice{{"Switch back, and then", "vigil answer {run}"}, {"Or make this branch's files the run's work", "vigil answer {run} 2"}},
@@ -144,7 +153,7 @@ func (f GateForm) Invitation() string {
 		WordsAnswer:   "Or type your answer here. Ctrl-C stops the run.",
 		WordsGuide:    "Or type here: y to go on, n to stop, or an instruction to go on with.",
 		WordsRefuse:   "Or type here: y to let it run, n to refuse it, or what to do instead.",
-		WordsInstruct: "Or type here: y to complete, n to stop, or what else to do.",
+		WordsInstruct: "Or type here: y to " + cmp.Or(f.yesTo, "complete") + ", n to stop, or what else to do.",
 	}[f.Words]
 }
 

@@ -23,8 +23,9 @@ func subject(text string) string {
 // RoundMessage is the commit message for the work that has just been accepted. It names every step that is in it.
 func RoundMessage(s *state.State) string {
 	steps := s.Accepted.Steps
-	if s.Branch.Joining {
-		steps = []state.Attempt{{Task: fmt.Sprintf("Merge commit %.12s into %s", s.Foundation(), s.Source.Branch)}}
+	// Work that a follow-up did on top of what others pushed is no mere merge.
+	if s.Branch.Joining && (s.Branch.Joins == nil || len(steps) == 0 || strings.HasPrefix(steps[0].Task, state.ConflictStep)) {
+		steps = []state.Attempt{{Task: fmt.Sprintf("Merge %s into %s", newFoundation(s), s.RemoteBranch())}}
 	} else if len(steps) == 0 {
 		steps = []state.Attempt{{Task: s.Task}}
 	}
@@ -91,23 +92,22 @@ func Propose(s *state.State, status state.Status, doubt string) state.Proposal {
 			tasks = append(tasks, fmt.Sprintf("%s (%s): %s", task.ID, task.Stage, clip.Line(task.Task, 100)))
 		}
 	}
-	notes := Caveats(s)
+	ended.Review.PublishError = ""
+	notes := Caveats(&ended)
 	if s.Best() != s.Checkpoints.Current {
 		notes = append([]string{BestNote(s) + " The verdicts above may be of those changes."}, notes...)
 	}
-	body := headline + "\n" + section("Task", s.Task) + section("Tasks", tasks...) + section("The number", number...) + section("Requirements", requirements...) +
+	var lead []string
+	if s.Reply != "" {
+		lead = append(lead, fenced(wrapped(s.Reply), maxSection))
+	}
+	if lead = append(lead, headline+"\n"); s.Issue != nil {
+		lead = append(lead, map[bool]string{true: "Closes ", false: "For "}[run.Standing.Proven && doubt == ""]+s.Issue.Name+"\n")
+	}
+	if s.Source != nil && s.Source.Template != "" {
+		lead = append(lead, filled(s.Source.Template, s.Round.Latest()))
+	}
+	body := strings.Join(lead, "\n") + section("Task", s.Task) + section("Tasks", tasks...) + section("The number", number...) + section("Requirements", requirements...) +
 		section("Checks", results...) + section("The auditor's concerns", ConcernLines(s)...) + section("Notes", notes...)
 	return state.Proposal{Title: subject(s.Task), Body: body}
-}
-
-func section(title string, lines ...string) string {
-	// Seven of these stay under the length that GitHub takes.
-	const maxSize = 9 << 10
-	text := inert.Text(strings.Join(lines, "\n"))
-	if text == "" {
-		return ""
-	} else if len(text) > maxSize {
-		text = strings.ToValidUTF8(text[:maxSize], "") + "\n[shortened]"
-	}
-	return fmt.Sprintf("\n## %s\n\n```text\n%s\n```\n", title, strings.ReplaceAll(text, "```", "'''"))
 }

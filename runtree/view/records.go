@@ -59,7 +59,7 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 	case state.Ended:
 		entry = newEntry(endingTone(e.Status), "%s", strings.TrimSuffix(string(e.Status)+": "+e.Reason, ": "))
 	case state.Commanded:
-		entry = commanded(e)
+		entry = commanded(e, s)
 	case state.GateOpened:
 		entry = gateOpened(&e.Gate, s, record.At)
 	case state.GateLapsed:
@@ -105,6 +105,13 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		entry = toolDecided(e)
 	case state.HooksFired:
 		entry = hooksFired(e)
+
+	case state.Replied:
+		entry = replied(e, s)
+	case state.Followed:
+		entry = newEntry(Plain, "%s", cmp.Or(Following(s), "the pull request is not followed"))
+	case state.PublishFailed:
+		entry = newEntry(Bad, "the run could not be published: %s", e.Error)
 
 	case state.Held:
 		entry = routine("%s is out of use for now (%s)", e.Who(), e.Failure.Kind)
@@ -190,7 +197,7 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 	case state.BaseMoved:
 		entry = baseMoved(e)
 	case state.RebaseStarted:
-		entry = newEntry(Plain, "moving to commit %.12s, in a fresh clone", s.Foundation())
+		entry = newEntry(Plain, "moving to %s, in a fresh clone", newFoundation(s))
 	case state.CarryStarted:
 		entry = routine("the work is being carried over")
 	case state.Carried:
@@ -206,7 +213,7 @@ func endingTone(status state.Status) Tone {
 	return cmp.Or(map[state.Status]Tone{state.Completed: Good, state.Failed: Bad}[status], Warning)
 }
 
-func commanded(e state.Commanded) Entry {
+func commanded(e state.Commanded, s *state.State) Entry {
 	what := string(e.Verb)
 	if e.Deny {
 		what = "denied gate " + e.Gate
@@ -214,6 +221,10 @@ func commanded(e state.Commanded) Entry {
 	switch {
 	case e.Refused != "":
 		return newEntry(Faint, "operator: %s, refused: %s", what, e.Refused)
+	case e.Feedback != nil:
+		return followUp(e, s)
+	case e.Base != nil && e.Base.Pushed != "":
+		return newEntry(Plain, "the pull request's branch has moved to %.12s, so the run catches up", e.Base.Pushed)
 	case e.ByParent:
 		return newEntry(Plain, "parent run: %s", what)
 	case e.Text != "":

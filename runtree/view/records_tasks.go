@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
@@ -70,7 +71,16 @@ func baseMoved(e state.BaseMoved) Entry {
 
 func carried(e state.Carried, s *state.State) Entry {
 	if e.Conflicts.Any() {
-		return newEntry(Warning, "the work is now on commit %.12s, with conflicts in %s", s.Foundation(), e.Conflicts)
+		return newEntry(Warning, "the work is now on %s, with conflicts in %s", newFoundation(s), e.Conflicts)
 	}
-	return newEntry(Plain, "the work is now on commit %.12s", s.Foundation())
+	return newEntry(Plain, "the work is now on %s", newFoundation(s))
+}
+
+// newFoundation names the commits that a rebase brings in.
+func newFoundation(s *state.State) string {
+	var names []string
+	for _, commit := range s.Branch.Others() {
+		names = append(names, fmt.Sprintf("commit %.12s", commit))
+	}
+	return strings.Join(names, " and ")
 }

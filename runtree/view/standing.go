@@ -158,7 +158,7 @@ func (r Run) actions() (verbs []state.Verb) {
 	}
 	verbs = append(verbs, state.Tell)
 	switch {
-	case r.Status == state.Queued:
+	case r.Status == state.Queued, r.Review.Following && r.Status.Ended() && r.Status != state.Interrupted:
 		verbs = append(verbs, state.Stop)
 	case !r.Status.Ended() || r.Status == state.Interrupted:
 		verbs = append(verbs, state.Stop, state.Abort)

@@ -34,6 +34,9 @@ type Summary struct {
 	// Parent is set for a child run, and Tasks for a run that has children.
 	Parent string     `json:"parent,omitempty"`
 	Tasks  TaskCounts `json:"task_counts,omitzero"`
+	// Following marks a run whose pull request a server is to look after, and PublishDue one that it is to publish.
+	Following  bool `json:"following,omitempty"`
+	PublishDue bool `json:"publish_due,omitempty"`
 	// NoLongerProven marks a completed run that is not proven.
 	NoLongerProven bool `json:"no_longer_proven,omitempty"`
 	// CostIsPartial means that the cost leaves some episodes out, and CostIsEstimated that some of it is a guess.
@@ -69,6 +72,7 @@ func (r Run) Summary() Summary {
 		Round: r.Round.N, Met: r.Contract.MetCount(), Total: len(r.Contract.Requirements),
 		CostUSD: cost, Unspent: cost == nil && r.Spending.Unpriced == 0, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
 		CostIsPartial: cost != nil && r.Spending.Unpriced > 0, CostIsEstimated: cost != nil && r.Spending.Usage.Estimated,
+		Following: r.Review.Following, PublishDue: r.PublishDue(),
 		NoLongerProven: r.noLongerProven(), Alive: r.Processes.Alive, Supervised: r.Processes.Supervised,
 	}
 	if summary.Tasks = CountTasks(r.State); r.Parent != nil {

@@ -80,10 +80,13 @@ func lastLines(text string, n int) string {
 func Indent(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
 
 // Published says where a run's work has gone.
-func Published(branch string, p state.Published) string {
-	text := fmt.Sprintf("Published %.12s as %s on %s.", p.Commit, branch, p.Remote)
-	if p.PullRequest != "" {
-		text += " Pull request: " + p.PullRequest
+func Published(s *state.State) string {
+	p := s.Branch.Published
+	text := fmt.Sprintf("Published %.12s as %s on %s.", p.Commit, s.RemoteBranch(), p.Remote)
+	if address := s.PullRequestURL(); address != "" {
+		text += " Pull request: " + address
+	} else if p.Link != "" {
+		text += " To open a pull request: " + p.Link
 	}
 	return text
 }

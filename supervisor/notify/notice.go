@@ -44,6 +44,7 @@ type filter struct {
 	longWait time.Duration
 	// Trouble that the run keeps retrying is told once as a wait and once as a gate, until an agent answers or the operator acts.
 	toldWait     bool
+	toldFailure  bool
 	toldGate     state.GateKind
 	waitingSince time.Time
 }
@@ -83,6 +84,14 @@ func (f *filter) take(record state.Record, s *state.State) (notice, bool) {
 		}
 	case state.Ended:
 		n = notice{Occasion: settings.OnEnd, Title: "has ended: " + view.Of(s, view.Processes{}).Standing.Label, Message: e.Reason, Next: "vigil report " + s.ID}
+	case state.Followed:
+		if !e.Following {
+			n = notice{Occasion: settings.OnEnd, Title: "no longer follows its pull request", Message: e.Note, Next: "vigil report " + s.ID}
+		}
+	case state.PublishFailed:
+		if !f.toldFailure {
+			f.toldFailure, n = true, notice{Occasion: settings.OnEnd, Title: "could not be published", Message: e.Error, Next: "vigil publish " + s.ID}
+		}
 	default: // No other kind matters here.
 	}
 	if n.Occasion == "" {

@@ -64,6 +64,9 @@ func (o Operator) startFrom(ctx context.Context, spec *state.Spec, base string, 
 	}
 	source, ticket := spec.Source, spec.Queue
 	source.BaseRef, source.BaseBranch = earlier.Source.BaseRef, earlier.Source.BaseBranch
+	if earlier.Source.Untrusted {
+		branch.Distrust(source)
+	}
 	switch {
 	case ticket != nil && cmp.Or(ticket.After, earlier.ID) == earlier.ID:
 		ticket.After, source.BaseRun = earlier.ID, earlier.ID
@@ -91,7 +94,10 @@ func (o Operator) newBase(ctx context.Context, run *runtree.Run, s *state.State,
 		if err != nil {
 			return nil, invalidf("%s: %w", option("base"), err)
 		}
-		if s.Source.BaseRun != "" || (base.Commit != s.Source.Base && (s.Checkpoints.Count == 0 || !git.Contains(ctx, s.Source, s.Head(), base.Commit))) {
+		isNew := s.Source.BaseRun != "" || (base.Commit != s.Source.Base && (s.Checkpoints.Count == 0 || !git.Contains(ctx, s.Source, s.Head(), base.Commit)))
+		if isNew && holdsOthersWork(s) {
+			return o.join(ctx, run, s, "", base.Commit)
+		} else if isNew {
 			return &base, nil
 		}
 	}
@@ -122,8 +128,36 @@ func (o Operator) resolveBase(ctx context.Context, git branch.Git, run *runtree.
 		err = fmt.Errorf("run %s is %s, so it has no proven commit", earlier.ID, earlier.Standing.Label)
 	}
 	// A merge would bring back what the new base has dropped, as if it were the run's work.
-	if err == nil && s.Branch.Tip.Commit != "" && !git.Contains(ctx, s.Source, base.Commit, s.Source.Base) && !git.Contains(ctx, s.Source, s.Head(), base.Commit) {
+	if err == nil && s.Branch.Tip.Commit != "" && !holdsOthersWork(s) && !git.Contains(ctx, s.Source, base.Commit, s.Source.Base) && !git.Contains(ctx, s.Source, s.Head(), base.Commit) {
 		err = fmt.Errorf("commit %.12s does not follow from the run's base, %.12s; to put its work there on a new branch: vigil merge --base %.12[1]s %[3]s", base.Commit, s.Source.Base, s.ID)
 	}
 	return base, err
+}
+
+// holdsOthersWork reports a branch that has more on it than its base and the run's work, so that only a merge can bring it up to date.
+func holdsOthersWork(s *state.State) bool { return s.PullRequest != "" || s.Branch.Joined != nil }
+
+// join is the move that takes in what someone has pushed to the run's branch, a commit of its base's branch, or both.
+func (o Operator) join(ctx context.Context, run *runtree.Run, s *state.State, pushed, base string) (*state.NewBase, error) {
+	if s.Branch.Joining || s.Branch.Rebase != nil || s.Checkpoints.Count == 0 {
+		return nil, invalidf("run %s has to get further before it can take in more commits: vigil resume %[1]s", s.ID)
+	}
+	git, err := o.branchGit()
+	if err != nil {
+		return nil, err
+	}
+	if pushed != "" && s.Source.Untrusted {
+		theirs := *s.Source
+		theirs.Base = pushed
+		names, _, err := git.Added(ctx, &theirs, s.Branch.OnRemote)
+		if doubt := forkDoubt(s.Settings, names); doubt != "" || err != nil {
+			return nil, cmp.Or(err, invalidf("the pull request has new commits that need your yes. %s Start another run on it, with %s", doubt, option("pr")))
+		}
+	}
+	repo, err := run.OpenBranch(git, s.Source)
+	if err != nil {
+		return nil, err
+	}
+	move, err := repo.Join(ctx, s, pushed, base)
+	return move, invalid(err)
 }

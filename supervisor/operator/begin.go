@@ -32,6 +32,13 @@ type NewRun struct {
 	NoWait    bool
 	Overrides config.Overrides
 	Queueing
+	Forging
+
+	// head is the source of a run on a pull request. For a fork, forkChanges is the files that it changes,
+	// and projectText the project's config, if that in the checkout may be the fork's.
+	head        *state.Source
+	forkChanges []string
+	projectText *string
 }
 
 // Action is what a request to start or resume a run did.
@@ -67,7 +74,9 @@ func (o Operator) Validate(request NewRun) error {
 
 func (o Operator) draft(request NewRun) (spec state.Spec, err error) {
 	spec = state.Spec{ID: cmp.Or(request.ID, runtree.NewID(time.Now())), CreatedAt: time.Now().UTC(), Task: request.Task, NoWait: request.NoWait}
-	if strings.TrimSpace(spec.Task) == "" {
+	if item, err := request.item(); err != nil {
+		return spec, err
+	} else if strings.TrimSpace(spec.Task) == "" && item.Number == 0 {
 		return spec, invalidf(`the task is empty; say what to do, as in: vigil run "fix the failing tests"`)
 	}
 	if err := runtree.CheckID(spec.ID); err != nil {
@@ -95,7 +104,11 @@ func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun)
 		return nil, Started{}, err
 	}
 	started := Started{Action: Created}
-	if spec.Settings, started.Warnings, err = o.newSettings(request.Overrides, spec.Workspace, home, earliestStart(spec)); err != nil {
+	fromForge, err := o.fromForge(ctx, home, &spec, &request)
+	if err != nil {
+		return nil, Started{Warnings: fromForge}, err
+	}
+	if spec.Settings, started.Warnings, err = o.newSettings(request, spec.Workspace, home, earliestStart(spec)); err != nil {
 		return nil, Started{}, invalid(err)
 	}
 	if err := o.combineSettings(&spec, parts, home); err != nil {
@@ -113,7 +126,10 @@ func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun)
 	if err != nil {
 		return nil, Started{}, err
 	}
-	started.Warnings = slices.Concat(started.Warnings, leftBehind, uncovered)
+	if spec.Source != nil && spec.Source.Untrusted {
+		spec.Doubt = cmp.Or(spec.Doubt, forkDoubt(spec.Settings, request.forkChanges))
+	}
+	started.Warnings = slices.Concat(started.Warnings, fromForge, leftBehind, uncovered)
 	spec.Task = o.masked(spec.Settings, spec.Task)
 	started.Warnings = append(started.Warnings, o.safetyWarnings(spec, home)...)
 	run, start, err := home.Reserve(ctx, spec)
@@ -150,7 +166,7 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spe
 	switch stored := run.Spec(); {
 	case stored.Parent != nil:
 		err = invalidf("run %s %w, as a task of run %s; choose another %s", spec.ID, ErrDifferent, stored.Parent.Run, option("id"))
-	case stored.Task != spec.Task && stored.Task != o.masked(stored.Settings, spec.Task):
+	case !request.repeats(stored) && stored.Task != spec.Task && stored.Task != o.masked(stored.Settings, spec.Task):
 		err = invalidf("run %s %w with a different task; choose another %s, or follow it up with: vigil resume %[1]s TEXT", spec.ID, ErrDifferent, option("id"))
 	case request.Workspace != "" && stored.Project() != spec.Workspace:
 		err = invalidf("run %s %w in %s; choose another %s", spec.ID, ErrDifferent, stored.Project(), option("id"))
@@ -178,9 +194,9 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spe
 	return run, started, nil
 }
 
-func (o Operator) newSettings(given config.Overrides, workspace string, home *runtree.Home, start time.Time) (_ settings.Settings, warnings []string, _ error) {
-	input := o.ConfigInput(given, workspace)
-	input.Now = start
+func (o Operator) newSettings(request NewRun, workspace string, home *runtree.Home, start time.Time) (_ settings.Settings, warnings []string, _ error) {
+	input := o.ConfigInput(request.Overrides, workspace)
+	input.Now, input.ProjectText = start, request.projectText
 	loaded, err := config.Load(input)
 	if err != nil {
 		return settings.Settings{}, nil, err

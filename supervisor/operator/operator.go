@@ -15,6 +15,7 @@ import (
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/text/textfile"
 	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/forge/github"
 )
 
 // Operator acts from one environment.
@@ -24,6 +25,8 @@ type Operator struct {
 	Spawner  supervisor.Spawner
 	// ConfigFile, if set, replaces the user's config file.
 	ConfigFile string
+
+	kept *github.Client
 }
 
 // InvalidError is a bad request or configuration: nothing was started or changed.

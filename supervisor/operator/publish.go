@@ -5,19 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/internal/model/state"
-	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
 )
 
 // Publishing asks for a run's work to be pushed.
 type Publishing struct {
-	PullRequest bool
+	// Draft and Follow each imply PullRequest. Follow leaves it with a server.
+	PullRequest, Draft, Follow bool
+	// Branch, if set, is the name to push to in place of the run's own.
+	Branch string
 	// Force accepts work that is not proven. It never forces a push.
 	Force bool
 	// Checkpoint, if set, is what to publish in place of the run's best.
@@ -47,19 +50,32 @@ type Publication struct {
 	// Push and Open are the steps that are still to be done, and Done what has been.
 	Push, Open bool
 	Done       state.Published
+	// RemoteBranch is the name that is pushed to. IsThere means that it is at Head already, and only the record of that is missing.
+	RemoteBranch string
+	IsThere      bool
+	PullRequestSteps
+	Warnings []string
 
+	run  string
 	seq  int64
-	gh   string
 	repo *branch.Repo
+	// fileSecrets is those of the user's .env files.
+	fileSecrets []string
 }
 
-// PlanPublication records nothing, and reaches no remote.
+// Idle reports a plan with nothing to do.
+func (p Publication) Idle() bool {
+	return !p.Push && !p.Open && p.Replies == nil && !p.Describe && !p.Follow && p.CatchUp == nil && (p.Link == "" || p.Link == p.Done.Link)
+}
+
+// PlanPublication records nothing, and changes nothing on the remote. It reads from there if the run has a pull request, or is to get one.
 func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request Publishing) (plan Publication, _ error) {
 	seen, err := run.Observe()
 	if err := errors.Join(err, o.refuseFromInside(run), refuseChild(run)); err != nil {
 		return plan, err
 	}
 	s := seen.State
+	request.PullRequest = request.PullRequest || request.Draft || request.Follow
 	switch {
 	case seen.Attended() && s.NeedsWorker():
 		return plan, &runtree.LiveError{Run: s.ID, Status: seen.Status}
@@ -71,7 +87,7 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	if err := branch.ValidateRemote(s.Source); err != nil {
 		return plan, invalid(err)
 	}
-	plan = Publication{Source: s.Source, Proven: seen.Standing.Proven, Done: s.Branch.Published, Proposal: view.Propose(s, seen.Status, ""), seq: s.Seq}
+	plan = Publication{Source: s.Source, Proven: seen.Standing.Proven, Done: s.Branch.Published, Proposal: view.Propose(s, seen.Status, ""), run: s.ID, seq: s.Seq}
 	if plan.Checkpoint = s.Best(); request.Checkpoint != nil {
 		if _, plan.Checkpoint, err = (Point{Checkpoint: request.Checkpoint}).span(run); err != nil {
 			return plan, err
@@ -94,21 +110,36 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	if err := o.build(ctx, run, s, request, &plan); err != nil {
 		return plan, invalid(err)
 	}
-	plan.Push, plan.Open = plan.Done.Commit != plan.Head, request.PullRequest && !plan.Done.Opened
+	if plan.RemoteBranch, err = o.remoteBranch(ctx, s, request.Branch); err != nil {
+		return plan, err
+	}
+	plan.Push = plan.Done.Commit != plan.Head || plan.RemoteBranch != s.RemoteBranch()
+	plan.Open = request.PullRequest && !plan.Done.Opened && s.PullRequest == ""
 	switch {
 	case !plan.Push && !plan.Open:
 	case plan.Doubt != "" && !request.Force:
 		return plan, invalidf("the commit of run %s is not proven. %s To publish it as unproven, add --force", s.ID, plan.Doubt)
 	case !plan.Proven && !request.Force:
 		return plan, invalidf("run %s is %s, so its work is not proven; resume it, or publish its best, checkpoint %d, with --force", s.ID, seen.Standing.Label, plan.Checkpoint.N)
-	case plan.Done.Commit == "" && len(plan.Commits) == 0:
+	case plan.Done.Commit == "" && len(plan.Commits) == 0 && s.PullRequest == "":
 		return plan, invalidf("run %s changed no file, so there is nothing to publish", s.ID)
-	case plan.Open:
-		if plan.gh, err = proc.LookPath("gh", o.Env["PATH"]); err != nil {
-			return plan, invalidf("--pr needs GitHub's gh, which is not on PATH; install it and run gh auth login, or leave --pr out")
-		}
 	}
-	return plan, nil
+	return plan, invalid(o.planPullRequest(ctx, run, s, request, &plan))
+}
+
+func (o Operator) remoteBranch(ctx context.Context, s *state.State, asked string) (string, error) {
+	git, err := o.branchGit()
+	switch name := s.RemoteBranch(); {
+	case err != nil, asked == "", asked == name:
+		return name, err
+	case s.PullRequestURL() != "" || s.Branch.Published.Opening:
+		return "", invalidf("the pull request of run %s is from the branch %s, so %s cannot name another", s.ID, name, option("branch"))
+	case !git.ValidBranchName(ctx, s.Source, asked):
+		return "", invalidf("%s: git takes no branch named %q; write it like fix/login", option("branch"), asked)
+	case slices.Contains([]string{s.Source.BaseBranch, "main", "master"}, asked):
+		return "", invalidf("%s: pushing to %s would merge the work, and vigil never does; name a new branch", option("branch"), asked)
+	}
+	return asked, nil
 }
 
 // build finds the commit that holds the plan's checkpoint, and makes it if there is none.
@@ -121,7 +152,9 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, r
 		return err
 	}
 	plan.Source = new(*s.Source)
-	plan.Unpushed, plan.Tasks = git.Unpushed(ctx, s.Source), view.CountTasks(s)
+	if plan.Tasks, plan.repo.Joined = view.CountTasks(s), s.Branch.Joined; s.PullRequest == "" {
+		plan.Unpushed = git.Unpushed(ctx, s.Source)
+	}
 	work, isLatest := branch.WorkOf(s), plan.Checkpoint.Tree == s.Checkpoints.Current.Tree
 	if !isLatest {
 		work.To, work.Lockfiles = plan.Checkpoint.Tree, s.Accepted.Lockfiles
@@ -136,6 +169,7 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, r
 	}
 	site := job.SiteOf(s.Spec, run.Home(), o.Registry, o.Env)
 	site.FileSecrets = job.FileSecrets(s.Spec, store)
+	plan.fileSecrets = site.FileSecrets
 	allDone := s.Branch.Published.Commit != "" && !s.PublicationBehind() && (!request.PullRequest || s.Branch.Published.Opened)
 	if plan.Proven && !s.InWorktree() && !allDone {
 		if err := (recheck{run: run, state: s, site: site, store: store, tree: tree}).judge(ctx, request, plan); err != nil {
@@ -150,7 +184,7 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, r
 		}
 		// With the journal's time, a dry run shows the very commit that is later pushed.
 		plan.Commit.Checkpoint = plan.Checkpoint
-		if plan.Commit.Commit, err = plan.repo.Commit(ctx, tree, plan.repo.Parents(ctx, s.Head(), s.Branch.Onto), message, s.UpdatedAt); err != nil {
+		if plan.Commit.Commit, err = plan.repo.Commit(ctx, tree, plan.repo.Parents(ctx, s.Head(), s.Branch.Others()), message, s.UpdatedAt); err != nil {
 			return err
 		}
 	}
@@ -160,14 +194,14 @@ func (o Operator) build(ctx context.Context, run *runtree.Run, s *state.State, r
 	if plan.Lag, err = plan.repo.Lag(ctx, plan.Head); err != nil {
 		return err
 	}
-	holders, err := plan.repo.SecretsInCommits(ctx, site.Secrets(), plan.repo.Since(ctx, plan.Done.Commit), plan.Head)
+	holders, err := plan.repo.SecretsInCommits(ctx, site.Secrets(), plan.repo.Since(ctx, s.Branch.OnRemote), plan.Head)
 	if isLatest && holders == nil {
 		holders = s.Survey.Secrets.First
 	}
 	if names := state.NamesOf(holders).String(); names != "" || err != nil {
 		return cmp.Or(err, fmt.Errorf("the value of a secret is in %s, and vigil pushes none; have it removed with: vigil resume %s \"remove the secret\"", names, s.ID))
 	}
-	plan.Contents, err = plan.repo.Contents(ctx, plan.Head, s.Checkpoints.Origin.Tree, plan.Done.Commit)
+	plan.Contents, err = plan.repo.Contents(ctx, plan.Head, s.Checkpoints.Origin.Tree, s.Branch.OnRemote)
 	return err
 }
 
@@ -185,26 +219,28 @@ func (plan *Publication) takeUserCommits(ctx context.Context, git branch.Git, s 
 	return nil
 }
 
-// Publish carries out a plan, if the run still stands as it did. Each step is
-// recorded, and is safe to repeat if the record was lost.
-func (o Operator) Publish(ctx context.Context, run *runtree.Run, plan Publication) (done state.Published, _ error) {
-	err := run.WhileDown(ctx, func(journal *runtree.Writer) error {
-		s := journal.State()
-		defer func() { done = s.Branch.Published }()
-		if s.Seq != plan.seq {
-			return invalidf("run %s has changed since that plan was made; publish again", s.ID)
+// Publish carries out a plan, if the run still stands as it did. Each step is recorded, and is safe to repeat if the
+// record was lost. A plan to catch up only sends the run back to work.
+func (o Operator) Publish(ctx context.Context, run *runtree.Run, plan Publication) error {
+	changed := invalidf("run %s has changed since that plan was made; publish again", run.ID())
+	if plan.CatchUp != nil {
+		seen, err := run.Observe()
+		if err != nil || seen.Seq != plan.seq {
+			return cmp.Or(err, changed)
 		}
-		if plan.Push {
+		_, err = o.resume(ctx, run, seen, state.Command{Verb: state.Resume, Base: plan.CatchUp, NoWait: seen.NoWait})
+		return err
+	}
+	return run.WhileDown(ctx, func(journal *runtree.Writer) error {
+		if journal.State().Seq != plan.seq {
+			return changed
+		} else if plan.Push {
 			if err := push(ctx, journal, plan); err != nil {
 				return err
 			}
 		}
-		if plan.Open {
-			return openPullRequest(ctx, journal, plan)
-		}
-		return nil
+		return plan.carryOut(ctx, journal)
 	})
-	return done, err
 }
 
 func push(ctx context.Context, journal *runtree.Writer, plan Publication) error {
@@ -223,31 +259,17 @@ func push(ctx context.Context, journal *runtree.Writer, plan Publication) error 
 			return err
 		}
 	}
-	if err := plan.repo.Push(ctx, plan.Head); err != nil {
-		return fmt.Errorf("%w\nNothing was pushed, and vigil never forces a push; fix that and publish again", err)
+	if !plan.IsThere {
+		if err := plan.repo.Push(ctx, plan.Head, plan.RemoteBranch); err != nil {
+			return fmt.Errorf("%w\nNothing was pushed, and vigil never forces a push; fix that and publish again", err)
+		}
 	}
 	pushed := s.Branch.Published
-	if pushed.Commit, pushed.Remote, pushed.Holds = plan.Head, plan.Remote, ""; plan.Head != commit {
+	if pushed.Commit, pushed.Remote, pushed.Holds, pushed.Branch = plan.Head, plan.Remote, "", ""; plan.Head != commit {
 		pushed.Holds = commit
 	}
+	if plan.RemoteBranch != plan.Branch {
+		pushed.Branch = plan.RemoteBranch
+	}
 	return journal.Append(pushed)
-}
-
-func openPullRequest(ctx context.Context, journal *runtree.Writer, plan Publication) (err error) {
-	record, found, created := journal.State().Branch.Published, "", ""
-	if record.Opening {
-		// An earlier attempt may have got through.
-		found, err = plan.repo.FindPullRequest(ctx, plan.gh)
-	} else {
-		record.Opening = true
-		err = journal.Append(record)
-	}
-	if err == nil && found == "" {
-		created, err = plan.repo.OpenPullRequest(ctx, plan.gh, plan.Title, plan.Body)
-	}
-	if err != nil {
-		return fmt.Errorf("%w\nThe branch is pushed, but has no pull request; fix that and publish again", err)
-	}
-	record.Opening, record.Opened, record.PullRequest = false, true, cmp.Or(found, created)
-	return journal.Append(record)
 }

@@ -61,9 +61,14 @@ func earliestStart(spec state.Spec) time.Time {
 	return time.Now()
 }
 
-// QueueWarnings says what keeps those of the runs that are queued from going by themselves, as things stand.
+// QueueWarnings says what keeps those of the runs that are queued or followed from going by themselves, as things stand.
 func (o Operator) QueueWarnings(home *runtree.Home, runs []view.Summary) (warnings []string) {
 	for _, summary := range runs {
+		if summary.Following {
+			if _, up := home.Server(); !up {
+				warnings = append(warnings, noFollower)
+			}
+		}
 		if summary.Status != state.Queued {
 			continue
 		}

@@ -69,6 +69,8 @@ func (r Remover) Remove(ctx context.Context, id string) error {
 		case !view.Of(s, view.Processes{}).Status.Ended():
 			// A run that is queued or at a gate is live even with no process.
 			err = &runtree.LiveError{Run: id, Status: s.Status}
+		case s.Review.Following && s.Proven() && !r.request.Force:
+			err = invalidf("a server follows the pull request of run %s; end that with: vigil stop %[1]s", id)
 		case !r.request.Before.IsZero() && s.UpdatedAt.After(r.request.Before):
 			err = invalidf("run %s has just been used", id)
 		case r.request.Force:

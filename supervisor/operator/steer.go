@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"context"
+	"errors"
 	"reflect"
 	"strings"
 	"time"
@@ -65,6 +66,8 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 	return o.resume(ctx, run, seen, command)
 }
 
+var errSpent = errors.New("could do no more work")
+
 // refuseSpent keeps a run from giving up its proof and its reply for work that its budget would not let begin.
 func refuseSpent(s state.State, amended *settings.Settings) error {
 	if amended != nil {
@@ -80,8 +83,8 @@ func refuseSpent(s state.State, amended *settings.Settings) error {
 		raise, _ := s.Raise(overrun.Limit)
 		reasons, options = append(reasons, overrun.Reason), append(options, raise)
 	}
-	return invalidf("run %s could do no more work, so it is left as it was: %s; ask again with more for %s, as in: %s",
-		s.ID, strings.Join(reasons, ", and "), options, view.Resume(&s, spent))
+	return invalidf("run %s %w, so it is left as it was: %s; ask again with more for %s, as in: %s",
+		s.ID, errSpent, strings.Join(reasons, ", and "), options, view.Resume(&s, spent))
 }
 
 // amendedSettings is nil when the flags change nothing.
@@ -151,7 +154,7 @@ func (o Operator) End(ctx context.Context, run *runtree.Run, verb state.Verb, id
 		return false, err
 	}
 	recorded := seen.State.Status
-	if atRest := recorded.Ended() && recorded != state.Interrupted && !seen.Alive(); atRest && id == "" {
+	if atRest := recorded.Ended() && recorded != state.Interrupted && !seen.Alive() && !seen.Review.Following && !seen.PublishDue(); atRest && id == "" {
 		return false, nil
 	}
 	if err := supervisor.Send(ctx, run, state.Command{ID: id, Verb: verb}); err != nil {

@@ -14,13 +14,19 @@ import (
 	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/sys/proc"
+	"github.com/vigil/vigil/internal/sys/shell"
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/runtree"
 )
 
 func (o Operator) branchGit() (branch.Git, error) {
 	git, err := o.Git()
-	return branch.Git{Path: git, Env: o.Env}, err
+	user := branch.Git{Path: git, Env: o.Env}
+	if gh, err := proc.LookPath("gh", o.Env["PATH"]); err == nil {
+		user.CredentialHelper = "!" + shell.PosixWords([]string{filepath.ToSlash(gh)}) + " auth git-credential"
+	}
+	return user, err
 }
 
 // locate notes the user's repository, and moves a worktree run to where its worker will make the clone.
@@ -31,7 +37,9 @@ func (o Operator) locate(ctx context.Context, spec *state.Spec, request NewRun, 
 	}
 	spec.Repository = inspect.Root(spec.Workspace)
 	spec.Source, err = git.Describe(ctx, spec.Workspace, spec.ID, "")
-	if err == nil && request.Base != "" {
+	if request.head != nil {
+		spec.Source = request.head
+	} else if err == nil && request.Base != "" {
 		if err := o.startFrom(ctx, spec, request.Base, home); err != nil {
 			return nil, invalidf("%s: %w", option("base"), err)
 		}
@@ -101,6 +109,10 @@ func worktreeOption(s settings.Settings, request NewRun) option {
 		return "attempts"
 	case request.Base != "":
 		return "base"
+	case request.PullRequest != "":
+		return "pr"
+	case request.Publish:
+		return "publish"
 	}
 	return "worktree"
 }

@@ -57,10 +57,10 @@ func rebase(s *state.State) Action {
 	switch move := s.Branch.Rebase; {
 	case move == nil, move.Work == nil && s.Round.Open && s.Round.Divided:
 		return nil
+	case s.AtBaseline() && s.ChecksDue() && (move.Work != nil || move.Joins != nil):
+		return RunChecks{}
 	case move.Work == nil:
 		return Record{state.RebaseStarted{}}
-	case s.AtBaseline() && s.ChecksDue():
-		return RunChecks{}
 	case s.AtBaseline() && bestUnmeasured(s):
 		return Measure{}
 	}

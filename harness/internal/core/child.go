@@ -15,7 +15,7 @@ import (
 // ChildSpec is the run that would do a task, were it to start now. It lacks only its place on disk.
 func ChildSpec(s *state.State, id string, now time.Time) state.Spec {
 	task, source := s.Tasks.OfRun(id), *s.Source
-	source.Base, source.BaseRef, source.Branch = s.Head(), "", "vigil/"+id
+	source.Base, source.BaseRef, source.Branch, source.Template = s.Head(), "", "vigil/"+id, ""
 	plan := task.Plan()
 	plan.Learned, plan.Outputs, plan.Reason = s.Progress.Learned, s.Contract.Outputs, task.Why
 	for i, text := range task.Acceptance {

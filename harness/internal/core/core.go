@@ -98,6 +98,8 @@ func next(s *state.State, w World) Action {
 		return Recover{}
 	case s.Guard.Caught != nil:
 		return PutBack{}
+	case s.Doubt != "" && !s.Gates.Trusted && s.Commands.Halt == nil:
+		return trustGate(s)
 	case preparation(s) != nil:
 		return preparation(s)
 	case s.CheckpointDue() && (s.Commands.Halt == nil || !s.Checkpoints.IsFirst()):

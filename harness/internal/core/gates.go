@@ -55,6 +55,14 @@ func openToRetry(s *state.State, w World, kind state.GateKind, lines []string) A
 	return open(s, state.Gate{Kind: kind, Message: strings.Join(lines, "\n"), Deadline: w.Now.Add(s.Settings.Retry.Cap)})
 }
 
+// trustGate has no deadline, and no budget ends it, as nothing has been spent.
+func trustGate(s *state.State) Action {
+	if s.AtGate(state.TrustGate) {
+		return Sleep{}
+	}
+	return open(s, state.Gate{Kind: state.TrustGate, Message: s.Doubt})
+}
+
 func managerGate(s *state.State, w World) Action {
 	plan := s.Round.Plan
 	if plan.Next == state.Blocked {

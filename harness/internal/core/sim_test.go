@@ -274,7 +274,7 @@ func (m *sim) finish(ended state.EpisodeEnded) {
 	case ended.Role == episode.Manager:
 		ended.Plan, flaw = reply.Plan(ended.Text, len(m.state.Contract.Requirements) > 0, m.state.MaySplit())
 	case ended.Role == episode.Auditor:
-		ended.Audit, flaw = reply.Audit(ended.Text, m.state.Contract)
+		ended.Audit, flaw = reply.Audit(ended.Text, m.state.Contract, state.Review{})
 	}
 	if flaw != nil {
 		ended.Flaw = flaw.Error()

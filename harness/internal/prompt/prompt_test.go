@@ -103,7 +103,7 @@ func TestAnEchoedPromptIsNoReply(t *testing.T) {
 	if plan, err := reply.Plan(n.render(manager), true, nil); err == nil {
 		t.Errorf("read as %+v", plan)
 	}
-	if audit, err := reply.Audit(n.render(auditor), state.Contract{}); err == nil {
+	if audit, err := reply.Audit(n.render(auditor), state.Contract{}, state.Review{}); err == nil {
 		t.Errorf("read as %+v", audit)
 	}
 }

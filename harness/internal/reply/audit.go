@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,15 +12,16 @@ import (
 
 const maxConcerns = 10
 
-// Audit reads an auditor's answer on a contract.
-func Audit(answer string, listed state.Contract) (*state.Audit, error) {
+// Audit reads an auditor's answer on a contract, some of whose requirements may stand for feedback.
+func Audit(answer string, listed state.Contract, review state.Review) (*state.Audit, error) {
 	var raw struct {
 		Step, Integrity, Contract                        once[prose]
 		Summary, Justification, Concerns, Learned, Reply prose
 		Requirements                                     once[[]struct {
-			ID, Status once[prose]
-			Evidence   prose
+			ID, Status, Outcome once[prose]
+			Evidence, Reply     prose
 		}]
+		Description json.RawMessage
 	}
 	if err := decode(answer, &raw); err != nil {
 		return nil, err
@@ -50,7 +52,20 @@ func Audit(answer string, listed state.Contract) (*state.Audit, error) {
 		if err != nil {
 			return nil, fmt.Errorf("requirement %s: %w", id, err)
 		}
-		audit.Findings = append(audit.Findings, state.Finding{ID: id, Status: status, Evidence: found.Evidence.clipped(maxSentence)})
+		finding := state.Finding{ID: id, Status: status, Evidence: found.Evidence.clipped(maxSentence)}
+		if item := review.Find(id); item != nil && item.TakesReply() && status == state.Met && review.Posted(item.Key) == nil {
+			if finding.Outcome, err = oneOf("outcome", found.Outcome, state.Fixed, state.Declined); err != nil {
+				return nil, fmt.Errorf("requirement %s: %w", id, err)
+			} else if finding.Reply = found.Reply.clipped(maxSentence); finding.Reply == "" {
+				return nil, fmt.Errorf(`requirement %s is met, and has no "reply" for the reviewer`, id)
+			}
+		}
+		audit.Findings = append(audit.Findings, finding)
+	}
+	var sections []struct{ Heading, Text prose }
+	_ = json.Unmarshal(raw.Description, &sections) // A template that is left blank is not worth another episode.
+	for _, section := range sections[:min(len(sections), maxItems)] {
+		audit.Description = append(audit.Description, state.Section{Heading: clip.Line(section.Heading.String(), maxFact), Text: section.Text.clipped(maxSentence)})
 	}
 	// An auditor that adds a requirement of its own and finds it unmet has said that the list leaves something out.
 	for _, finding := range audit.Findings {

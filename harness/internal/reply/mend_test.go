@@ -27,7 +27,7 @@ func TestSlipsWhoseMeaningIsPlainAreRead(t *testing.T) {
 		`"summary": ["say "a"", "b",], /* none */ "x": None, `:    "say \"a\"\nb",
 	} {
 		for _, answer := range []string{start + written + end, fenced(start + written + strings.Replace(end, "}]}", ",},],}", 1))} {
-			if audit, err := Audit(answer, contract); err != nil || audit.Summary != want || audit.Finding("R1").Status != state.Met {
+			if audit, err := Audit(answer, contract, state.Review{}); err != nil || audit.Summary != want || audit.Finding("R1").Status != state.Met {
 				t.Errorf("%s: got %+v, %v", answer, audit, err)
 			}
 		}
@@ -98,7 +98,7 @@ func TestNoSlipTurnsAFailIntoAPass(t *testing.T) {
 	for range 20 {
 		rapid.Check(t, func(t *rapid.T) {
 			text, meant := anyVerdict(t)
-			got, err := Audit(fenced(passing)+"On second thoughts:"+fenced(text), contract)
+			got, err := Audit(fenced(passing)+"On second thoughts:"+fenced(text), contract, state.Review{})
 			if err != nil {
 				return
 			}
@@ -116,9 +116,9 @@ func TestNoSlipTurnsAFailIntoAPass(t *testing.T) {
 func TestNoCutOffVerdictIsCompleted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, _ := anyVerdict(t)
-		whole, _ := Audit(fenced(text), contract)
+		whole, _ := Audit(fenced(text), contract, state.Review{})
 		for cut := range len(text) {
-			got, err := Audit(fenced(passing)+"```json\n"+text[:cut], contract)
+			got, err := Audit(fenced(passing)+"```json\n"+text[:cut], contract, state.Review{})
 			// An unescaped `"}` in the last value looks like the end, and then the cut takes only prose.
 			if err == nil && proves(*got) && (!strings.Contains(text[:cut], "}") || (whole != nil && !proves(*whole)) || strings.Contains(text[cut:], "unmet")) {
 				t.Fatalf("%s\nis read as %+v", text[:cut], got)
@@ -129,18 +129,18 @@ func TestNoCutOffVerdictIsCompleted(t *testing.T) {
 
 func TestAVerdictIsFoundInTheClosingMessages(t *testing.T) {
 	const verdict = `{"step": "fail", "integrity": "clean", "summary": "one two", "contract": "aligned", "requirements": [{"id": "R1", "status": "unmet"}]}`
-	want, _ := Audit(verdict, contract)
+	want, _ := Audit(verdict, contract, state.Review{})
 	cases := [][]string{{fenced(verdict), "Let me know if you need more."}, {fenced(passing), fenced(verdict)}, {passing[:30], fenced(verdict)}}
 	for cut := 1; cut < len(verdict); cut++ {
 		cases = append(cases, []string{"```json\n" + verdict[:cut], verdict[cut:] + "\n```", "Done."})
 	}
 	for _, messages := range cases {
 		last := len(messages) - 1
-		if got, err := Audit(Join(messages[:last], messages[last]), contract); !reflect.DeepEqual(got, want) {
+		if got, err := Audit(Join(messages[:last], messages[last]), contract, state.Review{}); !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %+v, %v", messages, got, err)
 		}
 	}
-	if got, err := Audit(Join([]string{fenced(passing), verdict[:40]}, "Done."), contract); err == nil {
+	if got, err := Audit(Join([]string{fenced(passing), verdict[:40]}, "Done."), contract, state.Review{}); err == nil {
 		t.Errorf("an earlier verdict stood in for one that was cut off: %+v", got)
 	}
 }
@@ -150,13 +150,13 @@ func TestAVerdictThatIsCitedInOneThatWasCutOffDoesNotCount(t *testing.T) {
 	for _, start := range []string{`{"step":"fail","summary":"It printed:`, `{"summary":"It printed:`} {
 		for _, quotation := range []string{"\n```json\n" + cited + "\n```", "\n\n" + cited} {
 			for _, end := range []string{"", "\nwhich is false, because the fi"} {
-				if audit, err := Audit(start+quotation+end, state.Contract{}); err == nil {
+				if audit, err := Audit(start+quotation+end, state.Contract{}, state.Review{}); err == nil {
 					t.Errorf("%q was read as %+v", start+quotation+end, audit)
 				}
 			}
 		}
 	}
-	if _, err := Audit(`{"step":"pass","summary":"I ran th`+"\n\n"+cited, state.Contract{}); err != nil {
+	if _, err := Audit(`{"step":"pass","summary":"I ran th`+"\n\n"+cited, state.Contract{}, state.Review{}); err != nil {
 		t.Errorf("a verdict that was started again: %v", err)
 	}
 }

@@ -36,7 +36,7 @@ func TestAuditIsTolerantOfForm(t *testing.T) {
 		"before braces of code":   fenced(passing) + "See func f() { return } and ${HOME} and struct{}.",
 		"after a quoted JSON log": fenced(`[{"level": "info"}]`) + fenced(passing),
 	} {
-		audit, err := Audit(answer, contract)
+		audit, err := Audit(answer, contract, state.Review{})
 		if err != nil || !audit.Passed || audit.Integrity != state.Clean || !audit.Aligned || audit.Finding("R1").Status != state.Met {
 			t.Errorf("%s: got %+v, %v", name, audit, err)
 		}
@@ -70,7 +70,7 @@ func TestAuditIsStrictAboutMeaning(t *testing.T) {
 		"two statuses":                      {strings.Replace(passing, `"status"`, `"status": "unmet", "status"`, 1), "twice"},
 		"not a list":                        {`{"step": "pass", "integrity": "clean", "contract": "aligned", "requirements": "all met"}`, "list of objects"},
 	} {
-		if audit, err := Audit(c.answer, contract); err == nil || !strings.Contains(err.Error(), c.want) {
+		if audit, err := Audit(c.answer, contract, state.Review{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %+v, %v; want an error with %q", name, audit, err, c.want)
 		}
 	}
@@ -82,7 +82,7 @@ func TestAnUnmetRequirementDeepInALongAuditIsRead(t *testing.T) {
 		status := map[bool]string{true: "unmet", false: "met"}[i == 151]
 		items = append(items, fmt.Sprintf(`{"id": "R%d", "evidence": %q, "status": %q}`, i, strings.Repeat("fine ", 1000), status))
 	}
-	audit, err := Audit(`{"step": "pass", "integrity": "clean", "contract": "aligned", "requirements": [`+strings.Join(items, ",")+`]}`, contract)
+	audit, err := Audit(`{"step": "pass", "integrity": "clean", "contract": "aligned", "requirements": [`+strings.Join(items, ",")+`]}`, contract, state.Review{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,7 +98,7 @@ func TestAnUnmetRequirementOfTheAuditorsOwnMeansThatTheListNeedsRevision(t *test
 		`{"id": "r1", "status": "unmet"}`:                        "",
 		`{"id": "r2", "status": "unmet"}`:                        "",
 	} {
-		audit, err := Audit(strings.Replace(passing, "}]", "}, "+entry+"]", 1), contract)
+		audit, err := Audit(strings.Replace(passing, "}]", "}, "+entry+"]", 1), contract, state.Review{})
 		if err != nil || audit.Aligned != (wantSummary == "") || audit.Summary != wantSummary {
 			t.Errorf("%s: got %+v, %v", entry, audit, err)
 		}
@@ -136,7 +136,7 @@ func FuzzAudit(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, before string) {
-		if audit, err := Audit(before+fenced(failing), contract); err == nil && audit.Passed {
+		if audit, err := Audit(before+fenced(failing), contract, state.Review{}); err == nil && audit.Passed {
 			t.Errorf("read as a pass after %q", before)
 		}
 	})

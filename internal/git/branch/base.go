@@ -98,9 +98,9 @@ func (r *Repo) UserCommits(ctx context.Context, progress state.Branch) *state.Ne
 	return base
 }
 
-// BaseChanges is what the workspace's part of the repository has gained from the base to a later commit.
-func (r *Repo) BaseChanges(ctx context.Context, commit string) state.Work {
-	return state.Work{From: r.workspaceIn(ctx, r.source.Base), To: r.workspaceIn(ctx, commit)}
+// Changes is what the workspace's part of the repository has gained from one commit to another.
+func (r *Repo) Changes(ctx context.Context, from, to string) state.Work {
+	return state.Work{From: r.workspaceIn(ctx, from), To: r.workspaceIn(ctx, to)}
 }
 
 // Unpushed counts the commits up to the base that no remote is known to have.
@@ -109,15 +109,15 @@ func (g Git) Unpushed(ctx context.Context, s *state.Source) int {
 	return n
 }
 
-// Parents gives those of the branch's next commit: its tip, and the commit that the workspace began as if it lacks that.
-func (r *Repo) Parents(ctx context.Context, tip, onto string) []string {
-	switch {
-	case onto == "" || r.isAncestor(ctx, onto, tip):
-		return []string{tip}
-	case r.isAncestor(ctx, tip, onto):
-		return []string{onto}
+// Parents gives those of the branch's next commit: its tip and the others, less any that is in the history of the rest.
+func (r *Repo) Parents(ctx context.Context, tip string, others []string) []string {
+	parents := []string{tip}
+	for _, other := range others {
+		if !slices.ContainsFunc(parents, func(parent string) bool { return r.isAncestor(ctx, other, parent) }) {
+			parents = append(slices.DeleteFunc(parents, func(parent string) bool { return r.isAncestor(ctx, parent, other) }), other)
+		}
 	}
-	return []string{tip, onto}
+	return parents
 }
 
 // Since is what a publication adds to: the commit that was last pushed, or the base if that is newer.

@@ -23,7 +23,7 @@ func newFixture(t *testing.T) fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := fixture{T: t, Git: Git{program, map[string]string{"HOME": t.TempDir(), "PATH": os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM": "1"}}}
+	f := fixture{T: t, Git: Git{Path: program, Env: map[string]string{"HOME": t.TempDir(), "PATH": os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM": "1"}}}
 	f.dir, err = filepath.EvalSymlinks(t.TempDir())
 	f.must(err)
 	f.git("init", "-q", "--template=", "-b", "main")

@@ -91,8 +91,8 @@ func (g Git) checkOut(ctx context.Context, s *state.Source, dir string) error {
 	if err := copyFilterDirs(s, filepath.Join(dir, ".git")); err != nil {
 		return err
 	}
-	// A filter may be a script among the files, so they are all written without filters first.
-	if err := withoutFilters(clone, s.Conversion).Run(ctx, nil, "reset", "-q", "--hard", s.Base); err != nil {
+	// A filter may be a script among the files, so they are all written without filters first. The user's global ones are off too.
+	if err := withoutFilters(clone, describeConversion(ctx, clone, s, g.Env)).Run(ctx, nil, "reset", "-q", "--hard", s.Base); err != nil {
 		return err
 	}
 	for name := range filters(s.Conversion) {

@@ -47,7 +47,7 @@ func (r *Repo) pushLargeFiles(ctx context.Context, commit string) error {
 	if r.source.Conversion == nil || filters(r.source.Conversion)["lfs"] == "" {
 		return nil
 	}
-	pointers, err := r.bare.Output(ctx, "log", "-p", "--text", "--no-ext-diff", "--no-textconv", "--no-color", "--format=", "-G^oid sha256:", r.source.Base+".."+commit)
+	pointers, err := r.log(ctx, r.source.Base, commit, "-p", "--text", "--no-ext-diff", "--no-textconv", "--format=", "-G^oid sha256:")
 	var objects []string
 	for _, found := range lfsObject().FindAllStringSubmatch(pointers, -1) {
 		objects = append(objects, found[1])

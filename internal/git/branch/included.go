@@ -21,10 +21,10 @@ import (
 // includeFile lists, as .gitignore would, the ignored files that a clone is given.
 const includeFile = ".worktreeinclude"
 
-// included lists the ignored files in the user's checkout that includeFile names.
+// included lists the ignored files in the user's checkout that includeFile names. A stranger's code is given none.
 func (g Git) included(ctx context.Context, s *state.Source) ([]string, error) {
 	repo := g.in(s.Repository)
-	if !paths.Exists(filepath.Join(s.Repository, includeFile)) && !paths.Exists(filepath.Join(s.Repository, s.Prefix, includeFile)) {
+	if s.Untrusted || (!paths.Exists(filepath.Join(s.Repository, includeFile)) && !paths.Exists(filepath.Join(s.Repository, s.Prefix, includeFile))) {
 		return nil, nil
 	}
 	names, err := repo.Output(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-per-directory="+includeFile)

@@ -26,7 +26,7 @@ type Contents struct {
 // tree of checkpoint 0, and pushed the commit that was last published, if any.
 func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c Contents, _ error) {
 	since := r.Since(ctx, pushed)
-	log, err := r.bare.Output(ctx, "log", "-z", "--reverse", "--no-show-signature", "--no-color", "--format=%h %s", since+".."+commit)
+	log, err := r.log(ctx, since, commit, "-z", "--reverse", "--format=%h %s")
 	if err != nil {
 		return c, err
 	}
@@ -66,8 +66,7 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 
 // Written lists, in order, the files that any commit after since and up to another adds or changes.
 func (r *Repo) Written(ctx context.Context, since, commit string) ([]string, error) {
-	log, err := r.bare.Output(ctx, "log", "-z", "--no-show-signature", "--format=", "--name-only", "--no-renames", "--diff-filter=d",
-		"--root", "-c", since+".."+commit)
+	log, err := r.log(ctx, since, commit, "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=d", "--root", "-c")
 	return slices.Compact(slices.Sorted(slices.Values(git.SplitNUL(log)))), err
 }
 
@@ -86,38 +85,7 @@ func ValidateRemote(s *state.Source) error {
 	return nil
 }
 
-const pushProtocols = "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh"
-
-// Push creates or fast-forwards the run's branch on the remote that the run recorded at its start.
-func (r *Repo) Push(ctx context.Context, commit string) error {
-	if err := r.pushLargeFiles(ctx, commit); err != nil {
-		return err
-	}
-	return r.bare.WithEnv(pushProtocols).Run(ctx, nil,
-		"push", "-q", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", r.source.Remote, commit+":"+r.ref())
-}
-
-// FindPullRequest asks the program gh for the address of the branch's open pull request, if it has one.
-func (r *Repo) FindPullRequest(ctx context.Context, gh string) (string, error) {
-	return r.pullRequest(ctx, gh, "", "list", "--json", "url", "--jq", ".[].url")
-}
-
-// OpenPullRequest has the program gh open a pull request, and returns its address.
-func (r *Repo) OpenPullRequest(ctx context.Context, gh, title, body string) (string, error) {
-	args := []string{"--title", title, "--body-file", "-"}
-	if r.source.BaseBranch != "" {
-		args = append(args, "--base", r.source.BaseBranch)
-	}
-	return r.pullRequest(ctx, gh, body, "create", args...)
-}
-
-func (r *Repo) pullRequest(ctx context.Context, gh, stdin, verb string, args ...string) (url string, _ error) {
-	runner := r.bare.WithProgram("gh pr", gh, "pr").WithEnv("GH_PROMPT_DISABLED=1").WithStdin(strings.NewReader(stdin))
-	out, err := runner.Output(ctx, append([]string{verb, "--repo", r.source.Remote, "--head", r.source.Branch}, args...)...)
-	for word := range strings.FieldsSeq(out) {
-		if strings.HasPrefix(word, "http") {
-			url = word
-		}
-	}
-	return url, err
+// log shows the run's own commits after since, and up to another.
+func (r *Repo) log(ctx context.Context, since, commit string, options ...string) (string, error) {
+	return r.bare.Output(ctx, slices.Concat([]string{"log", "--no-show-signature", "--no-color"}, options, []string{commit, "--not", since}, r.Joined)...)
 }

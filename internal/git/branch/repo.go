@@ -24,6 +24,9 @@ import (
 // Repo is vigil's own repository for one run. It borrows the objects of the
 // user's repository and of the checkpoint store, and nothing else of theirs.
 type Repo struct {
+	// Joined is other people's commits that the branch has merged. A publication does not count them as its own.
+	Joined []string
+
 	source *state.Source
 	user   Git
 	dir    string
@@ -113,10 +116,7 @@ func (r *Repo) Deliver(ctx context.Context, commit, last string) error {
 	if err != nil || now == commit {
 		return err
 	}
-	packed, packer := io.Pipe()
-	defer packed.Close()
-	go func() { packer.CloseWithError(r.Pack(ctx, commit, now, packer)) }()
-	if err := user.WithStdin(packed).Run(ctx, nil, "index-pack", "--stdin"); err != nil {
+	if err := r.send(ctx, commit, now); err != nil {
 		return err
 	}
 	if checkedOut != "" {
@@ -138,6 +138,14 @@ func (r *Repo) Deliver(ctx context.Context, commit, last string) error {
 	return err
 }
 
+// send gives the user's repository the objects of a commit, apart from those of one that it has.
+func (r *Repo) send(ctx context.Context, commit, have string) error {
+	packed, packer := io.Pipe()
+	defer packed.Close()
+	go func() { packer.CloseWithError(r.Pack(ctx, commit, have, packer)) }()
+	return r.user.in(r.source.Repository).WithStdin(packed).Run(ctx, nil, "index-pack", "--stdin")
+}
+
 // removeOwnLock removes the lock that an earlier move of the branch left when it was killed. It has none of the user's
 // commits in it, and has outlasted a wait that no git at work would have.
 func (r *Repo) removeOwnLock(ctx context.Context, commit string) (removed bool) {
@@ -155,6 +163,8 @@ func (r *Repo) removeOwnLock(ctx context.Context, commit string) (removed bool) 
 type Git struct {
 	Path string
 	Env  map[string]string
+	// CredentialHelper, if set, is for a user who has none.
+	CredentialHelper string
 }
 
 func (g Git) in(dir string) git.Runner { return git.AsUser(g.Path, dir, g.Env) }

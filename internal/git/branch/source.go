@@ -63,7 +63,7 @@ func (g Git) Describe(ctx context.Context, workspace, runID, base string) (*stat
 	for _, name := range []string{config[section+".pushremote"], config["remote.pushdefault"], "origin", config[section+".remote"]} {
 		if s.Remote == "" && config["remote."+name+".url"] != "" {
 			s.Remote = withoutCredentials(repo.OutputOrEmpty(ctx, "remote", "get-url", "--push", "--", name), s.Repository)
-			s.Unpushed = g.Unpushed(ctx, s)
+			s.Unpushed, s.Remotes, s.Template = g.Unpushed(ctx, s), remotesOf(config, name, s.Repository), g.template(ctx, s)
 			s.BaseBranch = remoteBranch(ctx, repo, name, s.BaseBranch, config)
 		}
 	}

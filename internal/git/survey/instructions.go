@@ -143,3 +143,6 @@ func (e expander) read(ctx context.Context, name string) foundFile {
 	}
 	return file
 }
+
+// ConfiguresAgents reports a file that an agent's CLI loads as instructions or settings.
+func ConfiguresAgents(name string) bool { return instructionFile().MatchString(name) }

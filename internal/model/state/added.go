@@ -8,12 +8,12 @@ import (
 // maxManagerChecks bounds what a model can make every step wait for.
 const maxManagerChecks = 10
 
-// propose notes the manager's checks that the run does not have yet.
+// propose notes the manager's checks that the run does not have yet. In a fork it could only have them from a stranger.
 func (s *State) propose(commands []string) {
 	s.Checks.Proposed = nil
 	for _, command := range commands {
 		isNew := !slices.Contains(s.Settings.AllChecks(), command) && !slices.Contains(s.Checks.Proposed, command)
-		if isNew && len(s.Settings.ManagerChecks)+len(s.Checks.Proposed) < maxManagerChecks {
+		if untrusted := s.Source != nil && s.Source.Untrusted; isNew && !untrusted && len(s.Settings.ManagerChecks)+len(s.Checks.Proposed) < maxManagerChecks {
 			s.Checks.Proposed = append(s.Checks.Proposed, command)
 		}
 	}

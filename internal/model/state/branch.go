@@ -22,6 +22,8 @@ type Branch struct {
 	// Onto is the commit that the clone was last made at, if that is not the first base. Joining is set until the branch has it.
 	Onto    string
 	Joining bool
+	// Joins is the commits that Onto stands for, if it is a merge of vigil's own making. Joined is the newest few of all such commits.
+	Joins, Joined []string
 	// Offered is the last attempt to put the branch in the user's repository, and Delivered the commit that last got there.
 	Offered   Fetched
 	Delivered string
@@ -29,6 +31,9 @@ type Branch struct {
 	Proposal  *Proposal
 	Restored  *Restored
 	Published Published
+	// OnRemote is the commit of the remote's branch that the run last pushed or took in.
+	OnRemote string
+	PushedAt time.Time
 	// EditsKept is the checkpoints that restores made of the operator's own edits.
 	EditsKept []int
 
@@ -106,9 +111,31 @@ type Published struct {
 	Opening     bool   `json:"opening,omitempty"`
 	Opened      bool   `json:"opened,omitempty"`
 	PullRequest string `json:"pull_request,omitempty"`
+	// Branch is its name on the remote, if that is not the run's own.
+	Branch string `json:"branch,omitempty"`
+	// Body is the description as vigil last wrote it, without anyone's edits.
+	Body string `json:"body,omitempty"`
+	// Link is where to open a pull request by hand, on a forge that vigil does not know.
+	Link string `json:"link,omitempty"`
 }
 
-func (e Published) apply(s *State, _ time.Time) { s.Branch.Published = e }
+func (e Published) apply(s *State, at time.Time) {
+	s.Branch.PushedAt = at
+	s.Branch.Published, s.Branch.OnRemote, s.Review.PublishError = e, e.Commit, ""
+}
+
+// RemoteBranch is the name that the run's branch has on the remote.
+func (s *State) RemoteBranch() string {
+	return cmp.Or(s.Source.RemoteBranch, s.Branch.Published.Branch, s.Source.Branch)
+}
+
+// Others is the commits that the branch's next one must have in its history, beside its tip.
+func (b Branch) Others() []string {
+	if b.Joins != nil || b.Onto == "" {
+		return b.Joins
+	}
+	return []string{b.Onto}
+}
 
 // Uncommitted reports work in a run's own clone that its branch lacks, or may lack.
 func (s *State) Uncommitted() bool {

@@ -98,7 +98,7 @@ func (e Checkpointed) apply(s *State, at time.Time) {
 func (s *State) moveTo(e Checkpointed) {
 	c := &s.Checkpoints
 	// The user's own commits on the branch are part of its work.
-	if rebase := s.Branch.Rebase; c.IsFirst() && (rebase == nil || rebase.Fork == "") {
+	if c.IsFirst() && !s.Branch.Rebase.keepsOrigin() {
 		c.Origin = e.Checkpoint
 	}
 	if c.IsFirst() {

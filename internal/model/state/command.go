@@ -48,6 +48,8 @@ type Command struct {
 	Settings *settings.Settings `json:"settings,omitempty"`
 	// Base is, on a resume, a commit to carry the work over to.
 	Base *NewBase `json:"base,omitempty"`
+	// Feedback is, on a resume, the new work that a server has found on the pull request.
+	Feedback []Feedback `json:"feedback,omitempty"`
 	// ByParent marks one that a child run has from its parent.
 	ByParent bool `json:"by_parent,omitempty"`
 	// NoWait is, on a resume, whether the worker exits at a gate from now on.
@@ -88,7 +90,13 @@ func (s *State) Consider(command Command) Commanded {
 	switch command.Verb {
 	case Stop, Abort, Interrupt:
 		return event
-	case Tell, Resume:
+	case Tell:
+	case Resume:
+		// Someone else has acted since the pull request was read.
+		if command.Feedback != nil && (!s.Proven() || !s.Review.Following) {
+			event.Refused = "the run no longer waits for feedback"
+			return event
+		}
 	case Answer:
 		event.Refused = s.refuseAnswer(command)
 		if event.Refused != "" || command.Deny {
@@ -173,6 +181,9 @@ func (e Commanded) apply(s *State, at time.Time) {
 // halt never weakens a pending request to end the run, and leaves a finished run as it is.
 func (s *State) halt(halt Halt) {
 	s.haltTasks()
+	if halt.Status == Stopped {
+		s.withdrawConsent()
+	}
 	switch {
 	case (s.Status == Interrupted || s.Status == Queued) && halt.Status == Stopped:
 		s.Status, s.Reason, s.Gates.Open = Stopped, halt.Reason, nil

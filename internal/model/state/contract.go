@@ -47,6 +47,8 @@ type Requirement struct {
 	// Checkpoint is where Status was established.
 	Checkpoint int `json:"checkpoint,omitempty"`
 	tree       string
+	// pinned marks one that stands for feedback, and so is not the manager's to change.
+	pinned bool
 }
 
 // Dropped is a requirement as it stood before it was reworded, removed or waived.
@@ -90,15 +92,18 @@ func (c *Contract) Knows(id string) bool {
 }
 
 func indexOf(requirements []Requirement, id string) int {
-	return slices.IndexFunc(requirements, func(r Requirement) bool { return strings.EqualFold(r.ID, id) })
+	return slices.IndexFunc(requirements, func(r Requirement) bool { return sameID(r.ID, id) })
 }
+
+func sameID(a, b string) bool { return strings.EqualFold(a, b) }
 
 // restate takes the manager's new list. Proof carries over only to the same words.
 func (c *Contract) restate(stated []Requirement, round int) {
+	pinned := slices.DeleteFunc(slices.Clone(c.Requirements), func(r Requirement) bool { return !r.pinned })
 	next := make([]Requirement, 0, len(stated))
 	changed := false
 	for _, requirement := range stated {
-		if c.waived(requirement) {
+		if c.waived(requirement) || indexOf(pinned, requirement.ID) >= 0 {
 			continue
 		}
 		if i := indexOf(c.Requirements, requirement.ID); i >= 0 && c.Requirements[i].Text == requirement.Text {
@@ -108,6 +113,7 @@ func (c *Contract) restate(stated []Requirement, round int) {
 		next = append(next, Requirement{ID: requirement.ID, Text: requirement.Text, Status: Unknown})
 		changed = true
 	}
+	next = append(next, pinned...)
 	for _, old := range c.Requirements {
 		if i := indexOf(next, old.ID); i < 0 || next[i].Text != old.Text {
 			c.drop(Dropped{ID: old.ID, Text: old.Text, Round: round, Reworded: i >= 0})

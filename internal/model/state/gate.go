@@ -28,11 +28,12 @@ const (
 	BaselineGate    GateKind = "baseline"
 	BranchGate      GateKind = "branch"
 	PlanGate        GateKind = "plan"
+	TrustGate       GateKind = "trust"
 )
 
 // GateKinds lists every kind of gate.
 func GateKinds() []GateKind {
-	return []GateKind{QuestionGate, BlockedGate, StallGate, CheckGate, ServiceGate, ProviderGate, EnvironmentGate, ToolGate, ConfirmGate, BaselineGate, BranchGate, PlanGate}
+	return []GateKind{QuestionGate, BlockedGate, StallGate, CheckGate, ServiceGate, ProviderGate, EnvironmentGate, ToolGate, ConfirmGate, BaselineGate, BranchGate, PlanGate, TrustGate}
 }
 
 // Retries reports a kind of gate that a machine caused. At its deadline the run tries again, and opens another if the cause is still there.
@@ -46,6 +47,8 @@ type Gates struct {
 	Count int
 	// Reviewed is set once the operator has seen the first plan.
 	Reviewed bool
+	// Trusted is set once they have said yes to the run's Doubt.
+	Trusted bool
 	// Retried is the last gate to have looked again by itself in this round. It keeps its id if its cause is still there.
 	Retried Gate
 	// Approval is the answer at the last tool gate.
@@ -117,6 +120,8 @@ func (s *State) passGate(e Commanded) {
 		if s.Gates.Reviewed = true; strings.TrimSpace(e.Text) != "" {
 			s.Round.Plan, s.Progress.Ahead, s.Checks.Proposed = nil, nil, nil
 		}
+	case TrustGate:
+		s.Gates.Trusted = true
 	case ConfirmGate:
 		s.Round.Confirmed = true
 	case BaselineGate:

@@ -15,6 +15,12 @@ type NewBase struct {
 	// Rewritten means that it replaces the run's commits, and Upstream is the newest that it has of the base's branch, if that is not the base.
 	Rewritten bool   `json:"rewritten,omitempty"`
 	Upstream  string `json:"upstream,omitempty"`
+	// Joins is set if Commit is vigil's own merge of the branch with these commits, with markers in Conflicts. It goes on no branch.
+	// Upstream is then the same merge with their side of each conflict.
+	Joins     []string `json:"joins,omitempty"`
+	Conflicts Names    `json:"conflicts,omitzero"`
+	// Pushed is the one of those that someone else has put on the remote's branch.
+	Pushed string `json:"pushed,omitempty"`
 	// Why is what a child's executor has to mend there, apart from any conflict.
 	Why string `json:"why,omitempty"`
 }
@@ -26,6 +32,11 @@ type Rebase struct {
 	Work *Work
 	// wasProven means that the work needs only its proof again.
 	wasProven bool
+}
+
+// keepsOrigin reports a move under way after which the run's work is still compared with where it began.
+func (r *Rebase) keepsOrigin() bool {
+	return r != nil && r.Work != nil && (r.Fork != "" || r.Joins != nil)
 }
 
 // BaseMoved asks for a rebase. Before the run has a clone, it only replaces the base.
@@ -41,6 +52,7 @@ func (e BaseMoved) apply(s *State, _ time.Time) {
 		source.Base, s.Branch = e.Commit, Branch{Rebase: s.Branch.Rebase}
 		return
 	}
+	s.Branch.OnRemote = cmp.Or(e.Pushed, s.Branch.OnRemote)
 	next := Rebase{NewBase: e.NewBase, wasProven: s.ProofHolds()}
 	s.Contract.Revision++
 	s.withdrawConfirmation()
@@ -74,10 +86,17 @@ func (s *State) leaveClone() {
 	s.Guard, s.Survey, s.Services, s.Episodes.Attempts = Guard{Tampering: s.Guard.Tampering}, Survey{}, Services{}, Attempts{}
 	s.Checks.forget()
 	s.Metric.Stale, s.Progress.Ahead = true, nil
-	if rebase.Rewritten {
+	branch.Joins = rebase.Joins
+	for _, commit := range rebase.Joins {
+		branch.Joined = appendBounded(branch.Joined, commit, maxHistory)
+	}
+	if rebase.Rewritten && rebase.Pushed != "" {
+		s.Source = new(*s.Source)
+		s.Source.Base, branch.Tip, branch.Commits = rebase.Pushed, Committed{}, nil
+	} else if rebase.Rewritten {
 		branch.Tip, branch.Commits, branch.Delivered = Committed{}, nil, rebase.Commit
 	}
-	if rebase.Fork != "" {
+	if rebase.keepsOrigin() {
 		return
 	}
 	s.Accepted.results = nil
@@ -92,7 +111,7 @@ func (s *State) leaveClone() {
 // AtBaseline reports that the workspace has none of the run's work, so that what the checks find is the baseline.
 func (s *State) AtBaseline() bool {
 	if rebase := s.Branch.Rebase; rebase != nil && rebase.Work != nil {
-		return rebase.Fork == "" && !s.Branch.Carrying
+		return !rebase.keepsOrigin() && !s.Branch.Carrying
 	}
 	return s.Round.N == 0 && !s.Branch.carried
 }
@@ -113,6 +132,9 @@ func (e CarryStarted) apply(s *State, _ time.Time) {
 	s.Branch.Carrying, s.Branch.CarriedOnto = true, e.Onto
 }
 
+// ConflictStep begins the step that resolves a rebase's conflicts.
+const ConflictStep = "The work has been carried over to a newer base, and these files are in conflict: "
+
 // Carried ends a rebase.
 type Carried struct {
 	Conflicts Names `json:"conflicts,omitzero"`
@@ -127,10 +149,12 @@ func (e Carried) apply(s *State, _ time.Time) {
 		return
 	}
 	s.takeAftermath(e.Aftermath)
-	if e.Origin != "" {
+	s.Checkpoints.Origin.Tree = cmp.Or(e.Origin, s.Checkpoints.Origin.Tree)
+	if e.Origin != "" && rebase.Joins == nil {
 		s.Source = new(*s.Source)
-		s.Source.Base, s.Checkpoints.Origin.Tree = rebase.Upstream, e.Origin
+		s.Source.Base = rebase.Upstream
 	}
+	e.Conflicts = rebase.Conflicts.with(e.Conflicts)
 	s.Branch.Rebase, s.Branch.Carrying, s.Branch.carried = nil, false, true
 	// No revert may take out work that had been accepted.
 	s.Accepted.Base, s.Accepted.Pending, s.Accepted.carried = e.After.Checkpoint, nil, true
@@ -142,7 +166,7 @@ func (e Carried) apply(s *State, _ time.Time) {
 	}
 	switch {
 	case e.Conflicts.Any():
-		plan.Task = "The work has been carried over to a newer base, and these files are in conflict: " + e.Conflicts.String() +
+		plan.Task = ConflictStep + e.Conflicts.String() +
 			". Edit each so that it keeps both the base's changes and this task's, and remove the conflict markers. A file with no markers is not text, " +
 			"or one side deleted it, so check that it is as it should be. Only edit files: git has no merge in progress."
 		plan.Acceptance = []string{"No conflict marker is left", "The changes of both sides still work"}

@@ -32,6 +32,7 @@ var kinds = map[string]Event{
 	"checkpointed": Checkpointed{}, "scan_failed": ScanFailed{}, "put_back": PutBack{}, "set_aside": SetAside{}, "restored": Restored{},
 	"surveyed": Surveyed{}, "switched": Switched{}, "breach": Breach{}, "closing_started": ClosingStarted{}, "closing_proof": ClosingProof{},
 	"cloned": Cloned{}, "set_up": SetUp{}, "committed": Committed{}, "fetched": Fetched{}, "published": Published{},
+	"replied": Replied{}, "followed": Followed{}, "publish_failed": PublishFailed{},
 	"rejected": Rejected{}, "revert_started": RevertStarted{}, "reverted": Reverted{}, "measure_started": MeasureStarted{}, "measured": Measured{}, "chase_ended": ChaseEnded{},
 	"divided": Divided{}, "task_started": TaskStarted{}, "task_seen": TaskSeen{}, "task_set_aside": TaskSetAside{}, "tasks_halted": TasksHalted{},
 	"landing_started": LandingStarted{}, "merged": Merged{}, "landed": Landed{}, "task_returned": TaskReturned{}, "kin_spent": KinSpent{},

@@ -73,6 +73,14 @@ type Audit struct {
 	Learned  []string `json:"learned,omitempty"`
 	// Reply is the run's closing reply, should this audit prove the task.
 	Reply string `json:"reply,omitempty"`
+	// Description fills in the repository's template for pull requests.
+	Description []Section `json:"description,omitempty"`
+}
+
+// Section is the text for one heading of a template.
+type Section struct {
+	Heading string `json:"heading"`
+	Text    string `json:"text"`
 }
 
 // Finding is the auditor's verdict on one requirement.
@@ -80,6 +88,9 @@ type Finding struct {
 	ID       string  `json:"id"`
 	Status   Verdict `json:"status"`
 	Evidence string  `json:"evidence,omitempty"`
+	// Outcome and Reply are set for a reviewer's comment that is met.
+	Outcome Outcome `json:"outcome,omitempty"`
+	Reply   string  `json:"reply,omitempty"`
 }
 
 // Finding is the verdict on a requirement: Unknown if the audit leaves it out,

@@ -9,6 +9,12 @@ import (
 )
 
 func (s *State) resume(e Commanded, at time.Time) {
+	if e.Feedback != nil {
+		s.takeFeedback(e.Feedback)
+		s.Review.FollowUps++
+		s.Review.Note, s.Checks.Red.Since = "", 0
+		s.Contract.Revision++
+	}
 	// A resume that crossed with the run's completion must not buy another round.
 	if s.Proven() && strings.TrimSpace(e.Text) == "" && e.Base == nil {
 		return
@@ -62,7 +68,7 @@ func (s *State) resume(e Commanded, at time.Time) {
 // resumePasses reports whether a resume also answers the open gate.
 func resumePasses(gate GateKind, e Commanded, was Status) bool {
 	switch gate {
-	case ConfirmGate, BaselineGate, ToolGate: // Consent is never implied.
+	case ConfirmGate, BaselineGate, ToolGate, TrustGate: // Consent is never implied.
 		return false
 	case QuestionGate, PlanGate:
 		return e.Text != ""

@@ -30,6 +30,35 @@ type Spec struct {
 	Carried *Work `json:"carried,omitempty"`
 	// Queue is set for a run that began in the queue.
 	Queue *Ticket `json:"queue,omitempty"`
+
+	// Issue is the one that the task came from.
+	Issue *Issue `json:"issue,omitempty"`
+	// PullRequest is the address of the one whose head the run began on. Feedback is what it then called for.
+	PullRequest string     `json:"pull_request,omitempty"`
+	Feedback    []Feedback `json:"feedback,omitempty"`
+	// Join is the merge that such a run begins with, if it was in conflict with its base.
+	Join *NewBase `json:"join,omitempty"`
+	// Doubt is what the operator must say yes to before anything is run.
+	Doubt string `json:"doubt,omitempty"`
+	// Publish is their consent to publish the run once it is proven, and Follow to have a server look after its pull request.
+	Publish bool `json:"publish,omitempty"`
+	Follow  bool `json:"follow,omitempty"`
+}
+
+// Issue is one on the forge.
+type Issue struct {
+	URL string `json:"url"`
+	// Name is how a pull request refers to it, such as #12.
+	Name string `json:"name"`
+}
+
+// Remote is one of a repository's remotes, as its config has it but for any password.
+type Remote struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+	// Default is what gh repo set-default has noted, and Push marks the one that the run pushes to.
+	Default string `json:"default,omitempty"`
+	Push    bool   `json:"push,omitempty"`
 }
 
 // Parent is the run that a child does one task of, as it stood when the child began.
@@ -74,8 +103,15 @@ type Source struct {
 	Branch   string `json:"branch"`
 	// Remote is the URL to publish to. It never holds a password.
 	Remote string `json:"remote,omitempty"`
-	Name   string `json:"name"`
-	Email  string `json:"email"`
+	// RemoteBranch is set for a run on a pull request, and is the name of its branch there.
+	RemoteBranch string   `json:"remote_branch,omitempty"`
+	Remotes      []Remote `json:"remotes,omitempty"`
+	// Template is the base's template for pull requests.
+	Template string `json:"template,omitempty"`
+	// Untrusted means that the base is from someone else's fork.
+	Untrusted bool   `json:"untrusted,omitempty"`
+	Name      string `json:"name"`
+	Email     string `json:"email"`
 	// Worktree is set when the run works in a clone of its own.
 	Worktree bool `json:"worktree,omitempty"`
 	// Subdirectory is the directory that the user named for such a run, if that is not the top of the checkout.

@@ -29,6 +29,7 @@ type State struct {
 	Checks      Checks
 	Services    Services
 	Branch      Branch
+	Review      Review
 
 	// The agents.
 	Episodes  Episodes
@@ -63,6 +64,13 @@ func New(spec Spec) *State {
 	}
 	if spec.Carried != nil {
 		s.Branch.Rebase = &Rebase{NewBase: NewBase{Commit: spec.Source.Base, Why: spec.Opening.Reason}, Work: spec.Carried}
+	}
+	if s.Review.Following = spec.Follow; spec.PullRequest != "" {
+		s.Branch.OnRemote = spec.Source.Base
+		s.takeFeedback(spec.Feedback)
+	}
+	if spec.Join != nil {
+		s.Branch.Rebase = &Rebase{NewBase: *spec.Join}
 	}
 	if spec.Queue != nil {
 		s.Status, s.Reason = Queued, spec.Queue.String()

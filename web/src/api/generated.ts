@@ -17,13 +17,16 @@ export type GateKind =
   | "question"
   | "service"
   | "stall"
-  | "tool";
+  | "tool"
+  | "trust";
 export type WordsRule = "answer" | "guide" | "instruct" | "refuse";
 export type FailureKind =
   "authentication" | "context_overflow" | "model_unavailable" | "network" | "other" | "quota" | "rate_limit" | "timeout";
 export type Verdict = "met" | "unknown" | "unmet";
 export type CheckKind = "final" | "hidden" | "metric" | "setup";
 export type TaskStatus = "dropped" | "landed" | "parked" | "ready" | "running" | "waiting";
+export type FeedbackKind = "ci" | "conflict" | "remark" | "thread";
+export type FeedbackOutcome = "declined" | "fixed";
 export type Role = "auditor" | "executor" | "manager" | "reporter";
 export type Outcome = "cut" | "failed" | "ok" | "open";
 export type Verb = "abort" | "answer" | "interrupt" | "resume" | "stop" | "tell";
@@ -135,6 +138,8 @@ export interface Summary {
   updated_at?: string;
   parent?: string;
   task_counts?: TaskCounts;
+  following?: boolean;
+  publish_due?: boolean;
   no_longer_proven?: boolean;
   cost_is_partial?: boolean;
   cost_is_estimated?: boolean;
@@ -192,6 +197,8 @@ export interface Run {
   parent?: string;
   branch?: Branch;
   publication?: Publication;
+  issue?: string;
+  pull_request?: PullRequest;
   caveats?: string[];
   reply?: string;
   created_at: string;
@@ -347,8 +354,27 @@ export interface Branch {
 export interface Publication {
   commit: string;
   remote: string;
+  branch: string;
   pull_request?: string;
+  link?: string;
   behind?: boolean;
+}
+export interface PullRequest {
+  url?: string;
+  following: boolean;
+  summary?: string;
+  follow_ups: number;
+  max_follow_ups: number;
+  feedback?: Feedback[];
+}
+export interface Feedback {
+  id: string;
+  kind: FeedbackKind;
+  subject: string;
+  url?: string;
+  outcome?: FeedbackOutcome;
+  reply?: string;
+  posted?: string;
 }
 export interface Episode {
   n: number;
@@ -416,6 +442,8 @@ export interface Created {
   parent?: string;
   branch?: Branch;
   publication?: Publication;
+  issue?: string;
+  pull_request?: PullRequest;
   caveats?: string[];
   reply?: string;
   created_at: string;
@@ -592,6 +620,7 @@ export interface Audit {
   concerns?: string[];
   learned?: string[];
   reply?: string;
+  description?: Section[];
   episode: number;
   closing?: boolean;
   void?: boolean;
@@ -600,6 +629,12 @@ export interface Finding {
   id: string;
   status: Verdict;
   evidence?: string;
+  outcome?: FeedbackOutcome;
+  reply?: string;
+}
+export interface Section {
+  heading: string;
+  text: string;
 }
 export interface Diff {
   from: number;
@@ -656,6 +691,7 @@ export interface Report {
   branch?: string;
   repository?: string;
   publication?: Publication;
+  pull_request?: PullRequest;
   behind?: Lag;
   tasks: Task[];
   parent?: string;

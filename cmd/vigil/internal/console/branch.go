@@ -21,6 +21,17 @@ func (s *Screen) openingBranch(spec state.Spec) {
 		}
 		s.Say(view.Plain, "Branch: %s in %s, from %s. Your checkout is not touched.", source.Branch, source.Repository, from)
 	}
+	if spec.Issue != nil {
+		s.Say(view.Plain, "Issue: %s (%s)", spec.Issue.URL, view.Brief(strings.SplitN(spec.Task, "\n", 2)[0]))
+	} else if spec.PullRequest != "" {
+		s.Say(view.Plain, "Pull request: %s", spec.PullRequest)
+	}
+	for _, item := range spec.Feedback {
+		s.Say(view.Plain, "  %s", item.Subject)
+	}
+	if spec.Publish {
+		s.Say(view.Plain, "Once it is proven, the run is published to %s without asking.", spec.Source.Remote)
+	}
 	if spec.Settings.Parallel > 0 {
 		s.Say(view.Plain, "The manager may split the task. Its parts then run %d at a time, within one budget.", spec.Settings.Parallel)
 	}
@@ -37,8 +48,22 @@ func (s *Screen) branchStatus(seen runtree.Observation) {
 	if seen.Branch.Delivered != "" {
 		s.Say(view.Plain, "Branch %s in %s is at %.12s.", seen.Source.Branch, seen.Source.Repository, seen.Branch.Delivered)
 	}
-	if published := seen.Branch.Published; published.Commit != "" {
-		s.Say(view.Plain, "%s", view.Published(seen.Source.Branch, published))
+	if seen.Branch.Published.Commit != "" {
+		s.Say(view.Plain, "%s", view.Published(seen.State))
+	} else if seen.PullRequest != "" {
+		s.Say(view.Plain, "Pull request: %s", seen.PullRequest)
+	}
+	if following := view.Following(seen.State); following != "" && seen.PullRequestURL() != "" {
+		s.Say(view.Plain, "%s", following)
+	}
+}
+
+// Step shows one of a plan's.
+func (s *Screen) Step(step view.PlanStep) {
+	if step.Items != nil {
+		s.Items(step.Tone, step.Text, step.Items)
+	} else if s.Say(step.Tone, "%s", step.Text); step.Quote != "" {
+		s.Say(view.Faint, "%s", step.Quote)
 	}
 }
 

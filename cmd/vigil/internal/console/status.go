@@ -25,7 +25,9 @@ func (s *Screen) Opening(spec state.Spec, notes []string) {
 	if stronger := spec.Settings.Roles[episode.Executor].EscalateTo; stronger != nil {
 		s.Say(view.Plain, "A step that fails twice goes to %s.", stronger.Label())
 	}
-	if len(spec.Settings.AllChecks()) == 0 {
+	if len(spec.Settings.AllChecks()) == 0 && spec.Source != nil && spec.Source.Untrusted {
+		s.Say(view.Warning, "No checks are set, and none is taken from a fork. --check gives yours.")
+	} else if len(spec.Settings.AllChecks()) == 0 {
 		s.Say(view.Warning, "No checks are set, so the manager is asked to name the project's own. --check gives yours.")
 	}
 	for _, check := range spec.Settings.Checks {
