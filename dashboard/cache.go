@@ -10,6 +10,7 @@ import (
 
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // cachedRuns bounds the runs that are kept while nobody is looking at them.
@@ -17,7 +18,8 @@ const cachedRuns = 32
 
 // runCache keeps the indexes of the runs that were looked at last.
 type runCache struct {
-	home *runtree.Home
+	home     *runtree.Home
+	operator operator.Operator
 
 	mu sync.Mutex
 	// lru runs from the least to the most recently used.
@@ -54,7 +56,7 @@ func (s *runCache) find(id string) (*runIndex, error) {
 		if err != nil {
 			return nil, err
 		}
-		c = newRunIndex(run)
+		c = newRunIndex(run, s.operator)
 	}
 	c.users++
 	s.lru = append(s.lru, c)

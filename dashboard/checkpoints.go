@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"bufio"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -8,11 +10,12 @@ import (
 
 	"github.com/vigil/vigil/internal/git/checkpoint"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 var (
-	diffLimits    = checkpoint.Limits{Files: 1000, BytesPerFile: 128 << 10, Bytes: 2 << 20}
-	oneFileLimits = checkpoint.Limits{Files: 1, BytesPerFile: diffLimits.Bytes, Bytes: diffLimits.Bytes}
+	diffLimits    = checkpoint.Limits{Files: 1000, BytesPerFile: 128 << 10, Bytes: 2 << 20, Renames: true}
+	oneFileLimits = checkpoint.Limits{Files: 1, BytesPerFile: 8 << 20, Bytes: 8 << 20, Renames: true}
 )
 
 // openStore also finds the trees of checkpoints, by number: a request never names a tree itself.
@@ -51,6 +54,11 @@ func (s *server) getDiff(w http.ResponseWriter, r *http.Request, c *runIndex) er
 	if err != nil {
 		return err
 	}
+	if !r.URL.Query().Has("from") {
+		c.mu.Lock()
+		trees[0] = c.origins[diff.To]
+		c.mu.Unlock()
+	}
 	path, limits := r.URL.Query().Get("path"), diffLimits
 	if path != "" {
 		limits = oneFileLimits
@@ -63,7 +71,7 @@ func (s *server) getDiff(w http.ResponseWriter, r *http.Request, c *runIndex) er
 	for _, p := range patches {
 		change := changeJSON{
 			Path: p.Path, Status: p.Status, OldMode: p.OldMode, Mode: p.Mode, RenamedFrom: p.RenamedFrom,
-			Added: p.Added, Removed: p.Removed, Binary: p.Binary, Patch: p.Hunks, Cut: p.Cut,
+			Added: p.Added, Removed: p.Removed, Binary: p.Binary, Patch: p.Hunks, Cut: p.Cut, Endings: p.Endings, OnlyEndings: p.OnlyEndings,
 		}
 		if p.Status != checkpoint.Deleted && p.Status != checkpoint.Ignored {
 			change.Image, change.URL = p.Binary && namedAsImage(p.Path), checkpointFileURL(c.run, diff.To, p.Path)
@@ -117,6 +125,27 @@ func (s *server) getCheckpointFile(w http.ResponseWriter, r *http.Request, c *ru
 	})
 	if begun {
 		return nil
+	}
+	return err
+}
+
+// getPatch is what vigil diff prints into a pipe.
+func (s *server) getPatch(w http.ResponseWriter, r *http.Request, c *runIndex) error {
+	q := query{r: r}
+	request := operator.Comparison{Point: operator.Point{Round: q.optional("round"), Checkpoint: q.optional("checkpoint")}, Paths: r.URL.Query()["path"]}
+	if q.err != nil {
+		return q.err
+	}
+	begun := false
+	_, err := s.Operator.Diff(r.Context(), c.run, request, true, func(patch *bufio.Reader) error {
+		begun = true
+		w.Header().Set("Content-Type", "application/octet-stream")
+		w.Header().Set("Content-Disposition", fmt.Sprintf("attachment; filename=%q", c.run.ID()+".patch"))
+		_, err := io.Copy(w, patch)
+		return err
+	})
+	if err != nil && begun {
+		panic(http.ErrAbortHandler) // A patch that is cut short must not pass for a whole one.
 	}
 	return err
 }

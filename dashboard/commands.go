@@ -62,7 +62,7 @@ func (s *server) answer(ctx context.Context, o delivery, body answerRequest) err
 	}
 	words, err := text("answer", body.Text)
 	if err == nil {
-		_, err = s.Operator.Answer(ctx, o.run, operator.Answer{ID: o.id, Gate: body.Gate, Text: words, Choice: body.Choice, Deny: body.Deny, Typed: body.Typed})
+		_, err = s.Operator.Answer(ctx, o.run, operator.Answer{ID: o.id, Gate: body.Gate, Text: words, Choice: body.Choice, Deny: body.Deny, Typed: body.Typed, Always: body.Always, Again: body.Again})
 	}
 	return err
 }
@@ -91,4 +91,12 @@ func (s *server) resume(ctx context.Context, o delivery, body resumeRequest) (er
 		return &supervisor.RefusedError{Reason: "the run is completed; to give it more to do, send a follow-up as text"}
 	}
 	return err
+}
+
+func (s *server) withdraw(ctx context.Context, o delivery, body tellRequest) error {
+	return s.Operator.Withdraw(ctx, o.run, body.Text, o.id)
+}
+
+func (s *server) setBudget(ctx context.Context, o delivery, body settingsRequest) error {
+	return s.Operator.SetBudget(ctx, o.run, body.overrides, o.id)
 }

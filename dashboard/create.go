@@ -55,7 +55,7 @@ func (s *server) suggestions() []string {
 	}
 	rows, _, _ := s.runs.Rows(false)
 	for _, row := range rows {
-		suggest(row.Workspace)
+		suggest(row.Project)
 	}
 	for _, root := range s.Roots {
 		suggest(root)
@@ -99,6 +99,17 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 	}
 	request := operator.NewRun{ID: cmp.Or(body.ID, runID(r)), Worktree: body.Worktree, Base: body.Base, Overrides: body.overrides}
 	request.Queueing = operator.Queueing{Queue: body.Queue, At: body.At, After: body.After}
+	request.Forging = operator.Forging{Issue: body.Issue, PullRequest: body.PR, Publish: body.Publish, Follow: body.Follow}
+	if request.Merge = body.Merge; len(body.Merge) > 0 && body.Task+body.Issue+body.PR != "" {
+		return problemf(http.StatusBadRequest, "a merge has the tasks of its runs, and takes no other")
+	} else if len(body.Merge) > 0 && body.Workspace == "" {
+		first, err := s.Home.Find(body.Merge[0])
+		if err != nil {
+			return err
+		}
+		body.Workspace = first.Spec().Project()
+		_ = first.Close()
+	}
 	if request.Workspace, err = s.allowedWorkspace(body.Workspace); err != nil {
 		return err
 	}
@@ -123,5 +134,5 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 		status = http.StatusCreated
 	}
 	w.Header().Set("Location", apiRoot+"/runs/"+run.ID())
-	return send(w, status, encode(createdJSON{runJSON: describeRun(seen), Notes: started.Notes, Warnings: started.Warnings}))
+	return send(w, status, encode(createdJSON{runJSON: describeRun(seen, s.Operator), Notes: started.Notes, Warnings: started.Warnings}))
 }

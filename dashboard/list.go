@@ -33,7 +33,7 @@ func (s *server) listRuns(w http.ResponseWriter, r *http.Request) error {
 			return problemf(http.StatusBadRequest, "status is any of %v, joined by commas, not %q", state.Statuses(), status)
 		}
 	}
-	rows = matching(rows, wanted, parameters.Get("q"))
+	rows = s.matching(rows, wanted, parameters.Get("project"), parameters.Get("q"))
 	switch order := parameters.Get("sort"); order {
 	case "", "newest":
 	case "attention":
@@ -45,16 +45,42 @@ func (s *server) listRuns(w http.ResponseWriter, r *http.Request) error {
 }
 
 // matching returns a slice of its own.
-func matching(rows []*runtree.Row, wanted []string, search string) []*runtree.Row {
+func (s *server) matching(rows []*runtree.Row, wanted []string, project, search string) []*runtree.Row {
 	words := strings.Fields(strings.ToLower(search))
 	return slices.DeleteFunc(slices.Clone(rows), func(row *runtree.Row) bool {
-		if len(wanted) > 0 && !slices.Contains(wanted, string(row.Status)) {
+		if (len(wanted) > 0 && !slices.Contains(wanted, string(row.Status))) || (project != "" && project != row.Project) {
 			return true
 		}
 		return slices.ContainsFunc(words, func(word string) bool {
-			return !strings.Contains(strings.ToLower(row.ID+" "+row.Task+" "+row.Workspace), word)
+			listed := strings.Join([]string{row.ID, row.Task, row.Workspace, row.Project, row.Branch, row.Label}, " ")
+			return !strings.Contains(strings.ToLower(listed), word) && !strings.Contains(s.wholeTask(row), word)
 		})
 	})
+}
+
+// taskKey differs for a later run with the same id.
+type taskKey struct {
+	id      string
+	created time.Time
+}
+
+// wholeTask is empty if the row has all of it.
+func (s *server) wholeTask(row *runtree.Row) string {
+	if !strings.HasSuffix(row.Task, "...") {
+		return ""
+	}
+	key := taskKey{row.ID, row.CreatedAt}
+	if known, found := s.tasks.Load(key); found {
+		return known.(string)
+	}
+	run, err := s.Home.Open(row.ID)
+	if err != nil {
+		return ""
+	}
+	defer run.Close()
+	task := strings.ToLower(run.Spec().Task)
+	s.tasks.Store(key, task)
+	return task
 }
 
 // byAttention is the order of the page's list.

@@ -51,7 +51,7 @@ func problemOf(err error) *problem {
 	}
 	status := http.StatusInternalServerError
 	switch {
-	case is[*supervisor.RefusedError](err), is[*runtree.BusyError](err), errors.Is(err, operator.ErrDifferent):
+	case is[*supervisor.RefusedError](err), is[*runtree.BusyError](err), is[*runtree.LiveError](err), errors.Is(err, operator.ErrDifferent):
 		status = http.StatusConflict
 	case is[operator.InvalidError](err):
 		status = http.StatusBadRequest
@@ -65,7 +65,9 @@ func problemOf(err error) *problem {
 			return problemf(status, "the file %s is missing", filepath.Base(file.Path))
 		}
 	}
-	if is[operator.InvalidError](err) {
+	if is[operator.NothingToDo](err) {
+		return &problem{status: http.StatusConflict, Code: "nothing_to_do", Message: err.Error()}
+	} else if is[operator.InvalidError](err) {
 		p := problemf(status, "")
 		p.Message, p.Field = inFields(err)
 		return p

@@ -105,6 +105,22 @@ func (q *query) number(name string, absent int) int {
 	return n
 }
 
+func (q *query) optional(name string) *int {
+	if !q.r.URL.Query().Has(name) {
+		return nil
+	}
+	return new(q.number(name, 0))
+}
+
+func (q *query) flag(name string) bool {
+	text := cmp.Or(q.r.URL.Query().Get(name), "false")
+	set, err := strconv.ParseBool(text)
+	if err != nil && q.err == nil {
+		q.err = problemf(http.StatusBadRequest, "%s must be true or false, not %q", name, text)
+	}
+	return set
+}
+
 func (q *query) limit(absent int) int {
 	n := q.number("limit", absent)
 	if n == 0 && q.err == nil {

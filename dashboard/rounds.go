@@ -27,6 +27,8 @@ type rounds struct {
 	usage episode.Usage
 	// unpricedBefore counts the episodes of earlier rounds that have no cost.
 	unpricedBefore int
+	// restarts is the run's count, as of the last record.
+	restarts int
 	// plan is the one that the last head's title comes from.
 	plan *state.Plan
 }
@@ -46,6 +48,14 @@ func (r *rounds) add(record state.Record, s *state.State) {
 		head, r.usage, r.unpricedBefore = &r.heads[len(r.heads)-1], episode.Usage{}, s.Spending.Unpriced
 	case state.EpisodeEnded:
 		r.usage = r.usage.Plus(e.Usage)
+	case state.Checked:
+		if head.End.IsZero() || head.Outcome == cutShort {
+			head.FailedChecks = len(s.Checks.Failing())
+		}
+	case state.ClosingProof:
+		head.FailedChecks = max(len(s.Checks.Failing()), len(state.Failing(e.Results)))
+	case state.WorkerStarted:
+		head.Restarts, r.restarts = head.Restarts+s.Restarts-r.restarts, s.Restarts
 	default: // No other kind matters here.
 	}
 	if head.Outcome == succeeded || head.Outcome == failed {

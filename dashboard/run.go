@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -11,13 +12,14 @@ import (
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/report"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 func getRun(w http.ResponseWriter, _ *http.Request, c *runIndex) error {
 	return send(w, http.StatusOK, c.now().json)
 }
 
-func describeRun(seen runtree.Observation) runJSON {
+func describeRun(seen runtree.Observation, o operator.Operator) runJSON {
 	run := runJSON{
 		Detail: seen.Detail(), Seq: seen.Seq, Activity: seen.Activity, Actions: seen.Actions,
 		Mode: seen.Settings.Mode, Roles: roleChoices(seen.Settings), Budget: describeBudget(seen.Settings.Budget),
@@ -25,13 +27,17 @@ func describeRun(seen runtree.Observation) runJSON {
 		NoCheckpoint: seen.Checkpoints.Count == 0, ClosingCommands: seen.Settings.ClosingChecks(),
 		CheckCommands: orEmpty(seen.Settings.Checks), Instructions: []instructionJSON{}, Services: describeServices(seen),
 	}
+	run.Trials, run.Given = seen.Metric.Trials, describeGiven(seen.Settings)
+	if seen.AtGate(state.EnvironmentGate) {
+		run.Gate.Form.Does = slices.Concat(run.Gate.Form.Does, o.Acceptance(seen.Settings))
+	}
 	if audit := seen.Round.Latest(); audit != nil {
 		run.Amended = audit.Revision != seen.Contract.Revision
 	}
 	if seen.Status == state.Incomplete {
 		run.Limit = seen.Limit
 	}
-	if seen.Status.Ended() {
+	if seen.Status.Ended() || seen.AtGate(state.ConfirmGate) || seen.AtGate(state.BaselineGate) {
 		for _, spent := range seen.Spent(seen.UpdatedAt) {
 			run.Spent = append(run.Spent, spent.Limit)
 		}
@@ -39,10 +45,19 @@ func describeRun(seen runtree.Observation) runJSON {
 	if open := seen.Episodes.Open; open != nil && !seen.Status.Ended() {
 		run.Episode = new(describeEpisode(open.EpisodeStarted, open.At))
 	}
-	for _, instruction := range seen.Contract.Instructions {
-		run.Instructions = append(run.Instructions, instructionJSON{At: instruction.At, Question: instruction.Question, Text: instruction.Text})
+	for _, instruction := range seen.Contract.Standing() {
+		run.Instructions = append(run.Instructions, instructionJSON{At: instruction.At, Question: instruction.Question, Text: instruction.Text, ByVigil: instruction.ByVigil})
 	}
 	return run
+}
+
+func describeGiven(s settings.Settings) givenJSON {
+	proof := s.Proof
+	return givenJSON{
+		Checks:      slices.DeleteFunc(slices.Clone(s.Checks), func(check string) bool { return slices.Contains(s.ManagerChecks, check) }),
+		FinalChecks: proof.FinalChecks, HiddenChecks: proof.HiddenChecks, HiddenFiles: proof.HiddenFiles, Protect: proof.Protect, JUnit: proof.JUnit,
+		KnownFailures: proof.KnownFailures, Setup: s.Setup, Parallel: s.Parallel, Attempts: s.Attempts, ReviewPlan: s.ReviewPlan,
+	}
 }
 
 func roleChoices(s settings.Settings) map[episode.Role]settings.Choice {

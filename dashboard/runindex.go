@@ -8,6 +8,7 @@ import (
 
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/supervisor/operator"
 )
 
 var errOutdated = errors.New("the run must be read again from its start")
@@ -15,7 +16,8 @@ var errOutdated = errors.New("the run must be read again from its start")
 // runIndex is a run's state and an index of its journal, which it reads once,
 // as it grows. The bulk of each record stays on disk.
 type runIndex struct {
-	run *runtree.Run
+	run      *runtree.Run
+	operator operator.Operator
 	// users counts the requests that hold it, under the cache's mutex.
 	users int
 
@@ -30,8 +32,10 @@ type runIndex struct {
 	events      []eventJSON
 	episodes    []episodeRange
 	checkpoints map[int]string
-	rounds      rounds
-	timeline    timeline
+	// origins has the tree that each checkpoint is compared with, which changes with the base.
+	origins  map[int]string
+	rounds   rounds
+	timeline timeline
 	// unguarded is the audit that waits for the guard.
 	unguarded *state.Audited
 }
@@ -52,8 +56,8 @@ type episodeRange struct {
 	Void bool
 }
 
-func newRunIndex(run *runtree.Run) *runIndex {
-	return &runIndex{run: run, reader: run.NewReader(), ends: []int64{0}, checkpoints: map[int]string{}, rounds: newRounds(run.Spec())}
+func newRunIndex(run *runtree.Run, o operator.Operator) *runIndex {
+	return &runIndex{run: run, operator: o, origins: map[int]string{}, reader: run.NewReader(), ends: []int64{0}, checkpoints: map[int]string{}, rounds: newRounds(run.Spec())}
 }
 
 func (c *runIndex) catchUp() error {
@@ -76,7 +80,7 @@ func (c *runIndex) catchUp() error {
 }
 
 func (c *runIndex) show(seen runtree.Observation) {
-	c.latest = snapshot{seq: seen.Seq, live: seen.Liveness, checkpoint: seen.Checkpoints.Current.N, json: encode(describeRun(seen))}
+	c.latest = snapshot{seq: seen.Seq, live: seen.Liveness, checkpoint: seen.Checkpoints.Current.N, json: encode(describeRun(seen, c.operator))}
 	c.receipts = seen.Commands.Receipts
 }
 
@@ -100,7 +104,7 @@ func (c *runIndex) add(record state.Record) {
 	default: // No other kind matters here.
 	}
 	if seen, ok := state.CheckpointIn(record.Event); ok {
-		c.checkpoints[seen.N] = seen.Tree
+		c.checkpoints[seen.N], c.origins[seen.N] = seen.Tree, s.Checkpoints.Origin.Tree
 	}
 	c.rounds.add(record, s)
 	c.timeline.add(record, s, event)

@@ -40,9 +40,9 @@ var update = flag.Bool("update", false, "rewrite "+schemaFile)
 var (
 	responseBodies = []any{
 		serverJSON{}, optionsJSON{}, errorJSON{}, view.Summary{}, removedJSON{}, runJSON{}, createdJSON{}, eventJSON{}, stepJSON{},
-		timelineJSON{}, roundHead{}, roundJSON{}, diffJSON{}, fileJSON{}, textJSON{}, report.Night{},
+		timelineJSON{}, roundHead{}, roundJSON{}, diffJSON{}, fileJSON{}, textJSON{}, report.Night{}, decidedJSON{}, spendingJSON{},
 	}
-	requestBodies = []any{settingsRequest{}, createRequest{}, resumeRequest{}, answerRequest{}, tellRequest{}}
+	requestBodies = []any{settingsRequest{}, createRequest{}, resumeRequest{}, answerRequest{}, tellRequest{}, publishRequest{}, restoreRequest{}, archiveRequest{}}
 )
 
 // schemaNames names the types whose Go names would clash, or would be unclear without their packages.

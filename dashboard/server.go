@@ -57,6 +57,8 @@ type server struct {
 	Options
 	runs  *runtree.Monitor
 	cache *runCache
+	// tasks maps a taskKey to that run's whole task in lower case, once a search has needed it.
+	tasks sync.Map
 	// epoch tells this server's versions of the list from an earlier one's.
 	epoch string
 }
@@ -64,7 +66,7 @@ type server struct {
 // Serve answers requests until ctx ends, and closes the listener. Each task runs for as long, and shares the list of runs.
 func (site *Site) Serve(ctx context.Context, tasks ...func(context.Context, *runtree.Monitor)) (err error) {
 	defer site.Close()
-	s := &server{Options: site.Options, cache: &runCache{home: site.Home}, epoch: rand.Text()[:8]}
+	s := &server{Options: site.Options, cache: &runCache{home: site.Home, operator: site.Operator}, epoch: rand.Text()[:8]}
 	defer s.cache.close()
 	s.runs, err = s.Home.NewMonitor(runtree.MonitorOptions{
 		OnlyRun: s.OnlyRun, Removed: s.cache.forget, Encode: func(summary *view.Summary) []byte { return encode(summary) },
@@ -127,6 +129,7 @@ func (s *server) routes() http.Handler {
 		api.Get("/options", handle(s.describeOptions))
 		api.Get("/stream", handle(s.streamList))
 		api.Get("/report", handle(s.getNight))
+		api.Get("/spending", handle(s.getSpending))
 		api.Get("/runs", handle(s.listRuns))
 		api.Post("/runs", handle(s.createRun))
 		api.Route("/runs/{id}", func(run chi.Router) {
@@ -151,6 +154,14 @@ func (s *server) routes() http.Handler {
 			run.Post("/stop", onCommand(s, state.Stop, s.end))
 			run.Post("/abort", onCommand(s, state.Abort, s.end))
 			run.Post("/resume", onCommand(s, state.Resume, s.resume))
+			run.Post("/withdraw", onCommand(s, state.Withdraw, s.withdraw))
+			run.Post("/budget", onCommand(s, state.Amend, s.setBudget))
+
+			run.Get("/patch", s.onRun(s.getPatch))
+			run.Post("/publish", onDecision(s, s.publish))
+			run.Post("/restore", onDecision(s, s.restore))
+			run.Post("/archive", onDecision(s, s.archive))
+			run.Delete("/", handle(s.removeRun))
 		})
 	})
 	router.Get("/*", handle(s.servePage))

@@ -34,6 +34,22 @@ type (
 		ClosingCommands []string                         `json:"closing_commands,omitempty"`
 		Instructions    []instructionJSON                `json:"instructions"`
 		Services        []serviceJSON                    `json:"services,omitempty"`
+		Trials          []state.Trial                    `json:"trials,omitempty"`
+		Given           givenJSON                        `json:"given"`
+	}
+	// givenJSON is the settings that a copy of the run takes over, beyond its agents and its budget.
+	givenJSON struct {
+		Checks        []string `json:"checks,omitempty"`
+		FinalChecks   []string `json:"final_checks,omitempty"`
+		HiddenChecks  []string `json:"hidden_checks,omitempty"`
+		HiddenFiles   string   `json:"hidden_files,omitempty"`
+		Protect       []string `json:"protect,omitempty"`
+		JUnit         []string `json:"junit,omitempty"`
+		KnownFailures bool     `json:"known_failures,omitempty"`
+		Setup         string   `json:"setup,omitempty"`
+		Parallel      int      `json:"parallel,omitempty"`
+		Attempts      int      `json:"attempts,omitempty"`
+		ReviewPlan    bool     `json:"review_plan,omitempty"`
 	}
 	serviceJSON struct {
 		Name    string `json:"name"`
@@ -53,6 +69,7 @@ type (
 		At       time.Time `json:"at"`
 		Question string    `json:"question,omitempty"`
 		Text     string    `json:"text"`
+		ByVigil  bool      `json:"by_vigil,omitempty"`
 	}
 
 	removedJSON struct {
@@ -103,17 +120,19 @@ type (
 	}
 
 	roundHead struct {
-		N       int       `json:"n"`
-		Title   string    `json:"title"`
-		Outcome outcome   `json:"outcome"`
-		Start   time.Time `json:"start"`
-		End     time.Time `json:"end,omitzero"`
-		From    int       `json:"from_checkpoint"`
-		To      int       `json:"to_checkpoint"`
-		Met     int       `json:"requirements_met"`
-		Total   int       `json:"requirements_total"`
-		CostUSD *float64  `json:"cost_usd"`
-		Problem string    `json:"problem,omitempty"`
+		N            int       `json:"n"`
+		Title        string    `json:"title"`
+		Outcome      outcome   `json:"outcome"`
+		Start        time.Time `json:"start"`
+		End          time.Time `json:"end,omitzero"`
+		From         int       `json:"from_checkpoint"`
+		To           int       `json:"to_checkpoint"`
+		Met          int       `json:"requirements_met"`
+		Total        int       `json:"requirements_total"`
+		CostUSD      *float64  `json:"cost_usd"`
+		Problem      string    `json:"problem,omitempty"`
+		FailedChecks int       `json:"failed_checks,omitempty"`
+		Restarts     int       `json:"restarts,omitempty"`
 		costDoubts
 
 		// First is the round's first record.
@@ -179,6 +198,8 @@ type (
 		Image       bool                  `json:"image,omitempty"`
 		Patch       string                `json:"patch"`
 		Cut         bool                  `json:"cut,omitempty"`
+		Endings     string                `json:"line_endings,omitempty"`
+		OnlyEndings bool                  `json:"only_line_endings,omitempty"`
 		URL         string                `json:"url,omitempty"`
 	}
 	fileJSON struct {
@@ -227,14 +248,19 @@ type (
 	}
 
 	createRequest struct {
-		Task      string `json:"task" jsonschema:"required"`
-		Workspace string `json:"workspace" jsonschema:"required"`
-		ID        string `json:"id"`
-		Worktree  bool   `json:"worktree"`
-		Base      string `json:"base"`
-		Queue     bool   `json:"queue"`
-		At        string `json:"at"`
-		After     string `json:"after"`
+		Task      string   `json:"task"`
+		Workspace string   `json:"workspace"`
+		Issue     string   `json:"issue"`
+		PR        string   `json:"pr"`
+		Merge     []string `json:"merge"`
+		Publish   bool     `json:"publish"`
+		Follow    bool     `json:"follow"`
+		ID        string   `json:"id"`
+		Worktree  bool     `json:"worktree"`
+		Base      string   `json:"base"`
+		Queue     bool     `json:"queue"`
+		At        string   `json:"at"`
+		After     string   `json:"after"`
 		settingsRequest
 	}
 	createdJSON struct {
@@ -255,6 +281,38 @@ type (
 		Choice *int   `json:"choice"`
 		Deny   bool   `json:"deny"`
 		Typed  bool   `json:"typed"`
+		Always bool   `json:"always"`
+		Again  bool   `json:"again"`
+	}
+	publishRequest struct {
+		PR         bool   `json:"pr"`
+		Draft      bool   `json:"draft"`
+		Follow     bool   `json:"follow"`
+		Branch     string `json:"branch"`
+		Force      bool   `json:"force"`
+		Checkpoint *int   `json:"checkpoint"`
+		DryRun     bool   `json:"dry_run"`
+		Plan       string `json:"plan"`
+	}
+	restoreRequest struct {
+		Round      *int `json:"round"`
+		Checkpoint *int `json:"checkpoint"`
+		Ignored    bool `json:"ignored"`
+	}
+	archiveRequest struct {
+		Undo bool `json:"undo"`
+	}
+	decidedJSON struct {
+		runJSON
+		Steps     []view.PlanStep `json:"steps"`
+		Warnings  []string        `json:"warnings,omitempty"`
+		Plan      string          `json:"plan,omitempty"`
+		CatchesUp bool            `json:"catches_up,omitempty"`
+	}
+	spendingJSON struct {
+		SpentUSD float64 `json:"spent_usd"`
+		CapUSD   float64 `json:"cap_usd,omitempty"`
+		costDoubts
 	}
 	tellRequest struct {
 		Text string `json:"text" jsonschema:"required"`

@@ -71,11 +71,11 @@ func (w *worker) continueChild(ctx context.Context, child *runtree.Run, task sta
 	}
 	said := spec.Parent.Instructions
 	for n := max(task.Told, len(child.Spec().Parent.Instructions)); n < len(said); n++ {
-		command := state.Command{ID: fmt.Sprint("instruction-", n), Verb: state.Tell, Text: said[n].Text}
-		if said[n].Question != "" {
-			command.Text = "Asked: " + said[n].Question + "\nThe answer: " + said[n].Text
-		}
-		if err := w.Children.Send(ctx, child, command); err != nil {
+		command := state.Command{ID: fmt.Sprint("instruction-", n), Verb: state.Tell, Text: said[n].ForChild()}
+		if said[n].Withdraws {
+			command.Verb = state.Withdraw
+			_ = w.Children.Send(ctx, child, command) // A child that never had it refuses.
+		} else if err := w.Children.Send(ctx, child, command); err != nil {
 			return err
 		}
 	}

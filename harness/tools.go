@@ -127,6 +127,8 @@ func (w *worker) advanceApprovals() (time.Time, error) {
 		lapsed := overdue || w.state.NoWait || w.state.Commands.Halt != nil
 		var err error
 		switch {
+		case call.gate == "" && w.state.Gates.Allows(w.masker.String(call.text()), w.masker.String(w.why(call))):
+			err = w.settleCall(call, settings.Allow, "The operator approved it for the rest of the run.")
 		case answered && answer.Granted:
 			err = w.settleCall(call, settings.Allow, "The operator approved it.")
 		case answered:
@@ -145,14 +147,18 @@ func (w *worker) advanceApprovals() (time.Time, error) {
 	return time.Time{}, nil
 }
 
-func (w *worker) askAbout(call *toolCall) error {
-	call.gate = w.state.NextGateID()
+func (w *worker) why(call *toolCall) string {
 	why := call.verdict.Reason + ": " + call.verdict.Detail
 	if dir := call.use.Dir; dir != "" && dir != w.state.Workspace {
 		why += " It would run in " + dir + "."
 	}
+	return why
+}
+
+func (w *worker) askAbout(call *toolCall) error {
+	call.gate = w.state.NextGateID()
 	return w.journal.Append(state.GateOpened{Gate: state.Gate{
-		ID: call.gate, Kind: state.ToolGate, Message: call.text(), Why: why, Deadline: call.deadline,
+		ID: call.gate, Kind: state.ToolGate, Message: call.text(), Why: w.why(call), Writes: heldWrites(w.state.Workspace, call.use), Deadline: call.deadline,
 	}})
 }
 

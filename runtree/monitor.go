@@ -2,6 +2,7 @@ package runtree
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -49,6 +50,8 @@ type Monitor struct {
 	// unfinished holds the runs that are alive, or that a server might revive.
 	unfinished map[string]*Row
 	watches    map[string]func()
+	// queued holds the queued runs as they read alone. How they are listed depends on the others too.
+	queued map[string]*view.Summary
 
 	toCheck sync.Map
 	asked   chan struct{}
@@ -69,7 +72,7 @@ func (h *Home) NewMonitor(options MonitorOptions) (*Monitor, error) {
 	}
 	m := &Monitor{
 		MonitorOptions: options, Poll: livePoll, index: index, asked: make(chan struct{}, 1),
-		rows: map[string]*Row{}, unfinished: map[string]*Row{}, watches: map[string]func(){},
+		rows: map[string]*Row{}, unfinished: map[string]*Row{}, watches: map[string]func(){}, queued: map[string]*view.Summary{},
 	}
 	m.Hints = h.watchRuns(m.changed)
 	if m.Hints.unavailable() {
@@ -197,6 +200,7 @@ func (m *Monitor) Rows(fresh bool) (_ []*Row, version int64, _ error) {
 		}
 	}
 	if m.sorted == nil {
+		m.explainQueue()
 		m.sorted = slices.SortedFunc(maps.Values(m.rows), func(x, y *Row) int { return view.NewestFirst(x.Summary, y.Summary) })
 		// A child shows under its parent.
 		m.sorted = slices.DeleteFunc(m.sorted, func(row *Row) bool { return row.Parent != "" && m.OnlyRun == "" })
@@ -227,6 +231,30 @@ func (m *Monitor) scan() error {
 
 // put takes a nil summary for a run that is gone.
 func (m *Monitor) put(id string, summary *view.Summary) {
+	if summary != nil && m.queued[id] == summary {
+		return
+	} else if delete(m.queued, id); summary != nil && summary.Status == state.Queued {
+		m.queued[id] = summary
+	}
+	m.putRow(id, summary)
+}
+
+func (m *Monitor) explainQueue() {
+	if len(m.queued) == 0 || m.OnlyRun != "" {
+		return
+	}
+	var live []*view.Summary
+	for _, id := range slices.Sorted(maps.Keys(m.unfinished)) {
+		live = append(live, m.unfinished[id].Summary)
+	}
+	for id, alone := range m.queued {
+		if explained := view.InQueue(*alone, cmp.Or(m.rows[alone.Ticket.After], &Row{}).Summary, live); explained != *m.rows[id].Summary {
+			m.putRow(id, &explained)
+		}
+	}
+}
+
+func (m *Monitor) putRow(id string, summary *view.Summary) {
 	old := m.rows[id]
 	unchanged := (old == nil && summary == nil) || (old != nil && old.Summary == summary)
 	if unchanged {

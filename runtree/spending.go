@@ -18,16 +18,21 @@ func (r *Run) ShareSpending(charges []state.Charge) error {
 }
 
 // SpentElsewhere sums the last day of every other run, and forgets those that have none.
-func (r *Run) SpentElsewhere(now time.Time) (usd float64) {
-	names, _ := r.home.dir.List(spendingDir) // Nothing may have been spent yet.
+func (r *Run) SpentElsewhere(now time.Time) float64 { return r.home.spentExcept(r.spendingFile(), now) }
+
+// SpentInADay sums the last day of every run.
+func (h *Home) SpentInADay(now time.Time) float64 { return h.spentExcept("", now) }
+
+func (h *Home) spentExcept(own string, now time.Time) (usd float64) {
+	names, _ := h.dir.List(spendingDir) // Nothing may have been spent yet.
 	for _, name := range names {
 		var charges []state.Charge
-		if name == r.spendingFile() || readJSON(r.home.dir, spendingDir+"/"+name, &charges) != nil {
+		if name == own || readJSON(h.dir, spendingDir+"/"+name, &charges) != nil {
 			continue
 		}
 		spent := state.SpentInADay(charges, now)
 		if usd += spent; spent == 0 {
-			_ = r.home.dir.Remove(spendingDir + "/" + name) // The next call tries again.
+			_ = h.dir.Remove(spendingDir + "/" + name) // The next call tries again.
 		}
 	}
 	return usd

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree/view"
@@ -70,7 +71,13 @@ func (h *Home) List() ([]view.Summary, error) {
 	found, err := index.Scan()
 	summaries := make([]view.Summary, 0, len(found))
 	for _, summary := range found {
-		if summary.Parent == "" {
+		if summary.Status == state.Queued {
+			var earlier *view.Summary
+			if at, exists := slices.BinarySearchFunc(found, summary.Ticket.After, func(s *view.Summary, id string) int { return strings.Compare(s.ID, id) }); exists {
+				earlier = found[at]
+			}
+			summaries = append(summaries, view.InQueue(*summary, earlier, found))
+		} else if summary.Parent == "" {
 			summaries = append(summaries, *summary)
 		}
 	}

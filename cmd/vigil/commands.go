@@ -33,7 +33,7 @@ var commandGroups = []struct {
 		{"restore ID --round N", "take a run's workspace back to an earlier round; this can be undone", restoreCommand},
 	}},
 	{"While it runs", []command{
-		{"list [--json]", "list runs, newest first", listCommand},
+		{"list [--json] [--all]", "list runs, newest first", listCommand},
 		{"status ID [--json]", "show where a run stands", statusCommand},
 		{"logs ID [-f] [-v]", "show what a run has done", logsCommand},
 		{"tell ID TEXT", "give an instruction that every role sees from now on", tellCommand},
@@ -43,6 +43,7 @@ var commandGroups = []struct {
 		{"serve [flags]", "serve the dashboard, and look after every run", serveCommand},
 	}},
 	{"More", []command{
+		{"archive ID [--undo]", "keep a run out of lists and reports, and delete nothing", archiveCommand},
 		{"rm ID... [--force]", "delete runs, with their clones and checkpoints", rmCommand},
 		{"prune --older-than DURATION [flags]", "delete old runs", pruneCommand},
 		{"policy check [flags] -- COMMAND", "show whether an agent could run a command, without running it", policyCommand},

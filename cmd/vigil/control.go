@@ -38,8 +38,27 @@ func (a *app) endCommand(verb state.Verb) func([]string) error {
 	})
 }
 
-func tellCommand(a *app, _ *pflag.FlagSet) func([]string) error {
+func archiveCommand(a *app, flags *pflag.FlagSet) func([]string) error {
+	undo := flags.Bool("undo", false, "bring the run back")
+	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
+		err := op.Archive(ctx, run, !*undo)
+		if err == nil {
+			a.out.Say(view.Plain, "Run %s is %s.", run.ID(), map[bool]string{false: "archived, and all of it is kept", true: "listed again"}[*undo])
+		}
+		return err
+	})
+}
+
+func tellCommand(a *app, flags *pflag.FlagSet) func([]string) error {
+	withdraw := flags.Bool("withdraw", false, "take back the earlier instruction that has these words")
 	return a.withText("instruction", func(op operator.Operator, run *runtree.Run, text string) error {
+		if *withdraw {
+			err := op.Withdraw(context.Background(), run, text, "")
+			if err == nil {
+				a.out.Say(view.Plain, "Withdrawn. No role of run %s sees it from the next episode on.", run.ID())
+			}
+			return err
+		}
 		if err := op.Tell(context.Background(), run, text, ""); err != nil {
 			return err
 		}
@@ -65,8 +84,10 @@ func tellCommand(a *app, _ *pflag.FlagSet) func([]string) error {
 func answerCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	gate := flags.String("gate", "", "answer only if gate `G` is the one that is open; a tool gate needs this")
 	deny := flags.Bool("deny", false, "say no, which refuses a tool call and at any other gate stops the run")
+	always := flags.Bool("always", false, "approve this very tool call for the rest of the run")
+	again := flags.Bool("again", false, "only try a check that could not start once more")
 	return a.withText("answer", func(op operator.Operator, run *runtree.Run, text string) error {
-		switch effect, err := op.Answer(context.Background(), run, operator.Answer{Gate: *gate, Deny: *deny, Text: text}); {
+		switch effect, err := op.Answer(context.Background(), run, operator.Answer{Gate: *gate, Deny: *deny, Always: *always, Again: *again, Text: text}); {
 		case err != nil:
 			return err
 		case effect == operator.Passed:

@@ -66,8 +66,9 @@ var examples = map[string][]example{
 		{"Push the branch and open a pull request", `vigil publish k3f --pr`},
 		{"Open a draft, and have a server see it through CI and review", `vigil publish k3f --draft --follow --branch fix/login`},
 	},
-	"rm":    {{"Delete a run; its branch in your repository stays", `vigil rm k3f`}},
-	"prune": {{"Delete the runs that have done nothing for a month", `vigil prune --older-than 30d`}},
+	"archive": {{"Put away a run that you have dealt with", `vigil archive k3f`}},
+	"rm":      {{"Delete a run; its branch in your repository stays", `vigil rm k3f`}},
+	"prune":   {{"Delete the runs that have done nothing for a month", `vigil prune --older-than 30d`}},
 	"policy": {
 		{"See what would become of a command", `vigil policy check -- git push origin main`},
 		{"Ask about a whole shell line, in another mode", `vigil policy check --mode read-only -- "make && make install"`},

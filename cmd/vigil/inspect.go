@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -26,8 +27,8 @@ func statusCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			return a.printJSON(seen.Detail())
 		}
 		a.out.Status(seen)
-		if seen.Status == state.Queued {
-			a.warnOfQueue(run.Home(), []view.Summary{{ID: seen.ID, Status: seen.Status}})
+		if seen.Status == state.Queued || seen.Review.Following {
+			a.warnOfQueue(run.Home(), []view.Summary{seen.Summary()})
 		}
 		return nil
 	})
@@ -35,6 +36,7 @@ func statusCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 
 func listCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	asJSON := flags.Bool("json", false, "print a JSON array")
+	all := flags.Bool("all", false, "list archived runs too; the JSON always has them")
 	return func(args []string) error {
 		if len(args) > 0 {
 			return usagef("list takes no arguments; for one run, use: vigil status %s", args[0])
@@ -53,7 +55,10 @@ func listCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		case len(runs) == 0:
 			a.out.Say(view.Plain, "No runs yet. To see one: vigil demo")
 		default:
-			a.out.List(runs)
+			shown := slices.DeleteFunc(slices.Clone(runs), func(run view.Summary) bool { return run.Group == view.GroupArchived && !*all })
+			if a.out.List(shown); len(shown) < len(runs) {
+				a.out.Say(view.Faint, "And %s; --all shows them.", view.Count(len(runs)-len(shown), "archived run"))
+			}
 			a.warnOfQueue(home, runs)
 		}
 		return nil

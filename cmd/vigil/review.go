@@ -81,23 +81,13 @@ func restoreCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		done, err := op.Restore(ctx, run, *point, *ignored)
-		switch workspace := run.Spec().Workspace; {
-		case err != nil, done.Record == nil && len(done.Ignored) > 0:
-		case done.Record == nil:
-			a.out.Say(view.Plain, "%s is in that state already.", workspace)
-		case len(done.Stayed) > 0:
-			a.out.Say(view.Plain, "%s has the files of checkpoint %d again. Run %s is unproven until it is resumed.", workspace, done.Record.To.N, run.ID())
-			a.out.Items(view.Warning, "These are not in that checkpoint, but stay, as it left them out or they have just changed:", done.Stayed)
-		default:
-			a.out.Say(view.Plain, "%s is back at checkpoint %d. Run %s is unproven until it is resumed.", workspace, done.Record.To.N, run.ID())
+		steps := done.Steps(run)
+		// The error says how the workspace stands.
+		if err != nil && (done.Record != nil || len(done.Ignored) == 0) {
+			steps = steps[1:]
 		}
-		a.out.Items(view.Plain, "Ignored files of yours that were brought back:", done.Ignored)
-		a.out.Items(view.Plain, "Brought back from where an earlier restore set them aside:", done.Returned)
-		if len(done.SetAside) > 0 {
-			a.out.Say(view.Warning, "Set aside, as they were in the way and no checkpoint holds them:")
-		}
-		for _, moved := range done.SetAside {
-			a.out.Say(view.Plain, "  %s", moved)
+		for _, step := range steps {
+			a.out.Step(step)
 		}
 		if err == nil && done.Record != nil {
 			a.out.Say(view.Strong, "To undo: vigil restore %s --checkpoint %d", run.ID(), done.Record.Kept.N)

@@ -27,6 +27,7 @@ func (d *draft) addServices(entries []entry) error {
 		}
 		done[e.name] = true
 		service := *l.services.at(e.name)
+		service.File = l.file
 		service.Name, service.Timeout = e.name, cmp.Or(service.Timeout, defaultServiceTimeout)
 		switch {
 		case !validServerName().MatchString(e.name):

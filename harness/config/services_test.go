@@ -1,6 +1,7 @@
 package config
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -13,10 +14,12 @@ func TestAProjectAddsServicesButGetsNoScreen(t *testing.T) {
 		user:    "[services.z]\ncommand = 'db'\nready = 'ping'\nrestart = false\n[services.a]\ncommand = 'api'\nready = 'get'\ntimeout = '5s'",
 		project: "run.screenshot = true\n[services.z]\ncommand = 'other'\nready = 'other'\n[services.web]\ncommand = 'serve'\nready = 'curl'",
 	}.load(t)
+	user, project := got.Settings.Services[0].File, got.Settings.Services[2].File
+	equal(t, []string{filepath.Base(filepath.Dir(user)), filepath.Base(filepath.Dir(project))}, []string{"vigil", ".vigil"})
 	equal(t, got.Settings.Services, []settings.Service{
-		{Name: "z", Command: "db", Ready: "ping", Timeout: time.Minute, NoRestart: true},
-		{Name: "a", Command: "api", Ready: "get", Timeout: 5 * time.Second},
-		{Name: "web", Command: "serve", Ready: "curl", Timeout: time.Minute},
+		{Name: "z", Command: "db", Ready: "ping", Timeout: time.Minute, NoRestart: true, File: user},
+		{Name: "a", Command: "api", Ready: "get", Timeout: 5 * time.Second, File: user},
+		{Name: "web", Command: "serve", Ready: "curl", Timeout: time.Minute, File: project},
 	})
 	equal(t, got.Settings.Screenshot, false)
 	warnings := strings.Join(got.Warnings, "\n")
@@ -42,7 +45,7 @@ func TestRereadingTakesTheServicesAndNothingElse(t *testing.T) {
 	got, err := Amend(stored, in)
 	equal(t, err, nil)
 	want := stored
-	want.Services = []settings.Service{{Name: "web", Command: "serve", Ready: "curl", Timeout: time.Minute}}
+	want.Services = []settings.Service{{Name: "web", Command: "serve", Ready: "curl", Timeout: time.Minute, File: filepath.Join(in.Workspace, ".vigil", "config.toml")}}
 	equal(t, got, want)
 
 	in = sources{}.input(t)

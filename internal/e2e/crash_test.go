@@ -204,7 +204,7 @@ func TestLongChangedEnvironmentOpensAGate(t *testing.T) {
 		words         string
 	}{
 		"missing secret":  {map[string]string{"DB_PASSWORD": "dummy-password"}, map[string]string{"DB_PASSWORD": ""}, "DB_PASSWORD"},
-		"different payer": {map[string]string{keyVariable: ""}, map[string]string{keyVariable: "dummy-provider-key"}, "here it would be an API key"},
+		"different payer": {map[string]string{keyVariable: ""}, map[string]string{keyVariable: "dummy-provider-key"}, "it would be by an API key"},
 	} {
 		for _, verb := range []string{"resume", "answer"} {
 			t.Run(name+", then "+verb, func(t *testing.T) {

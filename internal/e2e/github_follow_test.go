@@ -206,3 +206,36 @@ func TestGitHubASpentBudgetEndsTheFollowing(t *testing.T) {
 	r.notes("could do no more work")
 	equal(t, "the run", fmt.Sprint(r.status().Proven, r.observe(nil).Review.Following, r.pushes(p)), "true false 1")
 }
+
+func TestGitHubFollowingNeverPushesTheUsersOwnCommits(t *testing.T) {
+	r := newForgeRig(t)
+	r.script(judged("It is a file."))
+	p, run := r.followed()
+	own := strings.TrimSpace(r.git("commit-tree", "-p", ownBranch, "-m", "Not for pushing", ownBranch+"^{tree}"))
+	r.git("update-ref", "refs/heads/"+ownBranch, own)
+	r.thread(p, "grace", "What is this?")
+	r.at(func(*hub) { run.Status, run.Conclusion = "", "success" })
+	r.waitFor("the refusal", func() bool { return strings.Contains(r.observe(nil).Review.PublishError, "commits of yours") })
+	equal(t, "what went out", fmt.Sprint(r.pushes(p), r.asked("/replies")), "1 0")
+	contains(t, r.vigil(exitOK, "publish", runID), "Not for pushing", "Answered, as of")
+	equal(t, "what went out", fmt.Sprint(r.pushes(p), r.asked("/replies")), "2 1")
+
+	r.vigil(exitOK, "tell", runID, "Be brief.")
+	contains(t, r.vigil(exitOK, "status", runID), "not looked at until the run has been resumed")
+	r.vigil(exitOK, "restore", runID, "--checkpoint", "0")
+	contains(t, r.vigil(exitOK, "status", runID), "no longer followed: the run was restored")
+}
+
+func TestGitHubAStopDuringAFollowUpEndsTheConsent(t *testing.T) {
+	r := newForgeRig(t)
+	r.script(inRound(1, judged()), rule{Role: executor, Round: 2, Answer: "Done.", Steps: steps{r.untilReleased(), r.runs("echo fixed >app.txt")}}, judged("Done."))
+	r.startServer()
+	r.run(exitOK, "--follow")
+	p := r.firstPull()
+	r.thread(p, "grace", "Rename this.")
+	r.call(executor, 2)
+	r.vigil(exitOK, "stop", runID)
+	r.release()
+	r.vigil(exitOK, "resume", runID)
+	equal(t, "what went out", fmt.Sprint(r.status().Proven, r.observe(nil).PublishDue(), r.pushes(p), r.asked("/replies")), "true false 1 0")
+}

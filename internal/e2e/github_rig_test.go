@@ -140,6 +140,9 @@ func judged(replies ...string) rule {
 	findings := []object{{"id": "R1", "status": "met"}}
 	for i, reply := range replies {
 		outcome := map[bool]string{true: "declined", false: "fixed"}[strings.HasPrefix(reply, "No")]
+		if reply == "It is a file." {
+			outcome = "answered"
+		}
 		findings = append(findings, object{"id": fmt.Sprint("P", i+1), "status": "met", "outcome": outcome, "reply": reply})
 	}
 	return rule{Role: auditor, Answer: toJSON(object{

@@ -105,6 +105,7 @@ func TestGitHubAForcedPushIsNotUndone(t *testing.T) {
 	r.onHub(upstream, "update-ref", "refs/heads/feature", kept)
 	r.vigil(exitOK, "publish", runID)
 	equal(t, "the parent", r.onHub(upstream, "log", "-1", "--format=%P", "feature"), kept+"\n")
+	contains(t, r.onHub(upstream, "log", "-1", "--format=%s", "feature"), "feedback on pull request #7")
 	equal(t, "the change", r.onHub(upstream, "diff", "--name-only", kept, "feature"), "done.txt\n")
 	equal(t, "the local branch", r.git("rev-parse", ownBranch), r.onHub(upstream, "rev-parse", "feature"))
 }
@@ -119,6 +120,20 @@ func TestGitHubAPullRequestInConflictIsMergedFirst(t *testing.T) {
 	equal(t, "the merge", r.onHub(upstream, "log", "-1", "--format=%P", "feature"), head+" "+main+"\n")
 	equal(t, "its files", r.onHub(upstream, "show", "feature:app.txt", "feature:feature.txt", "feature:main.txt"), "both\nfeature\nmain\n")
 	equal(t, "the pushes", r.pushes(p), 2)
+}
+
+func TestGitHubAForcedPushKeepsTheMergeOfTheBase(t *testing.T) {
+	r := newForgeRig(t)
+	r.openPull(upstream, map[string]string{"app.txt": "one\nfeature\nthree\n"})
+	kept := r.hub.tip(upstream, "feature")
+	r.theyPush(upstream, "feature", map[string]string{"dropped.txt": "a mistake\n"})
+	main := r.theyPush(upstream, "main", map[string]string{"app.txt": "one\nmain\nthree\n", "main.txt": "main\n"})
+	r.script(r.does(1, "echo both >app.txt"), judged(""))
+	r.runOnPull(exitOK)
+	r.onHub(upstream, "update-ref", "refs/heads/feature", kept)
+	r.vigil(exitOK, "publish", runID)
+	equal(t, "the merge", r.onHub(upstream, "log", "-1", "--format=%P", "feature"), kept+" "+main+"\n")
+	equal(t, "what it adds to main", r.onHub(upstream, "diff", "--name-only", "main...feature"), "app.txt\ndone.txt\n")
 }
 
 func TestGitHubAStrangersIssueNeedsAYes(t *testing.T) {

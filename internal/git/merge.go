@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 )
 
@@ -19,8 +20,8 @@ type Merge struct {
 	Only func(name string) bool
 }
 
-// Merge gives the entries to change in Ours, and the paths in conflict. It goes file by file, so a renamed file is one
-// deleted and one added, and no merge driver runs. Where one side deleted a file that the other changed, the file stays.
+// Merge gives the entries to change in Ours, and the paths in conflict. It follows renamed files, and runs no merge driver.
+// Where one side deleted a file that the other changed, the file stays.
 func (r Runner) Merge(ctx context.Context, m Merge) (entries []Entry, conflicts []string, _ error) {
 	ours, oursErr := r.DiffTrees(ctx, m.Base, m.Ours)
 	theirs, err := r.DiffTrees(ctx, m.Base, m.Theirs)
@@ -34,11 +35,16 @@ func (r Runner) Merge(ctx context.Context, m Merge) (entries []Entry, conflicts 
 			dirs[dir] = true
 		}
 	}
+	theirs = slices.DeleteFunc(theirs, func(c Change) bool { return m.Only != nil && !m.Only(c.Path) })
+	moved, conflicts, err := r.followRenames(ctx, m, changed, theirs)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, c := range theirs {
 		our, both := changed[c.Path]
 		merged, clean := c.To, true
 		switch {
-		case m.Only != nil && !m.Only(c.Path), both && our == c.To:
+		case both && our == c.To && !moved[c.Path]:
 			continue
 		case c.To.Mode != ModeNone && (dirs[c.Path] || isBelowAFile(c.Path, changed)):
 			// A path cannot be a file and a directory at once.
@@ -62,7 +68,8 @@ func (r Runner) Merge(ctx context.Context, m Merge) (entries []Entry, conflicts 
 			entries = append(entries, Entry{Path: c.Path, Object: merged})
 		}
 	}
-	return entries, conflicts, nil
+	slices.Sort(conflicts)
+	return entries, slices.Compact(conflicts), nil
 }
 
 func isFile(o Object) bool { return o.Mode == ModeFile || o.Mode == ModeExec }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -74,7 +75,7 @@ func (r *Report) takeCaveats(s state.State) {
 		how, _ := view.DroppedHow(dropped)
 		r.Dropped = append(r.Dropped, Dropped{ID: dropped.ID, How: how, Round: dropped.Round, Text: dropped.Text})
 	}
-	for _, said := range s.Contract.Instructions {
+	for _, said := range s.Contract.Standing() {
 		r.Instructions = append(r.Instructions, Instruction{Question: said.Question, Text: said.Text})
 	}
 	// These have lists of their own.
@@ -108,24 +109,29 @@ func (p Reporter) takeFiles(ctx context.Context, r *Report, run *runtree.Run, s 
 	if err := run.CheckStore(); err != nil {
 		return err
 	}
-	countsOnly := checkpoint.Limits{Files: math.MaxInt}
+	countsOnly := checkpoint.Limits{Files: math.MaxInt, Renames: true}
 	store, from, to := checkpoint.OpenReader(git, run.StorePath()), s.Checkpoints.Origin.Tree, s.Checkpoints.Current.Tree
 	patches, _, err := store.Patches(ctx, from, to, "", countsOnly)
 	if err != nil {
 		return err
 	}
-	var changes []checkpoint.Change
-	for _, patch := range patches {
-		changes = append(changes, patch.Change)
+	changes, err := store.Changes(ctx, from, to)
+	if err != nil {
+		return err
 	}
 	tests, err := testchange.For(s).Among(ctx, store, from, to, changes)
 	if err != nil {
 		return err
 	}
+	byPath := map[string]testchange.Change{}
+	for _, test := range tests {
+		byPath[test.Path] = test
+	}
 	for _, patch := range patches {
-		file := File{Path: patch.Path, Status: patch.Status, Added: patch.Added, Removed: patch.Removed, Binary: patch.Binary, ModeOnly: patch.ModeOnly}
-		if len(tests) > 0 && tests[0].Path == patch.Path {
-			file.Sensitive, file.OnlyAdds, tests = tests[0].Kind, tests[0].OnlyAdds, tests[1:]
+		file := File{Path: patch.Path, Status: patch.Status, Added: patch.Added, Removed: patch.Removed, Binary: patch.Binary, ModeOnly: patch.ModeOnly, RenamedFrom: patch.RenamedFrom}
+		if test, isTest := byPath[cmp.Or(patch.RenamedFrom, patch.Path)]; isTest || byPath[patch.Path].Path != "" {
+			test = cmp.Or(test, byPath[patch.Path])
+			file.Sensitive, file.OnlyAdds = test.Kind, test.OnlyAdds
 			r.TestsChanged = append(r.TestsChanged, file)
 		}
 		r.Files = append(r.Files, file)

@@ -38,7 +38,9 @@ func (p Reporter) Night(ctx context.Context, home *runtree.Home) (Night, error) 
 				summary.UpdatedAt = time.Unix(0, modified)
 			}
 		}
-		if summary.Status.Ended() && summary.UpdatedAt.Before(night.Since) {
+		if summary.Group == view.GroupArchived {
+			continue
+		} else if summary.Status.Ended() && summary.UpdatedAt.Before(night.Since) {
 			if night.Latest == nil || summary.UpdatedAt.After(night.Latest.UpdatedAt) {
 				night.Latest = &summary
 			}

@@ -98,13 +98,14 @@ type (
 	}
 	// File is one path that differs between checkpoint 0 and the last one.
 	File struct {
-		Path      string                `json:"path"`
-		Status    checkpoint.FileStatus `json:"status"`
-		Added     int                   `json:"added"`
-		Removed   int                   `json:"removed"`
-		Binary    bool                  `json:"binary,omitempty"`
-		ModeOnly  bool                  `json:"mode_only,omitempty"`
-		Sensitive testchange.Kind       `json:"sensitive,omitempty"`
+		Path        string                `json:"path"`
+		Status      checkpoint.FileStatus `json:"status"`
+		Added       int                   `json:"added"`
+		Removed     int                   `json:"removed"`
+		RenamedFrom string                `json:"renamed_from,omitempty"`
+		Binary      bool                  `json:"binary,omitempty"`
+		ModeOnly    bool                  `json:"mode_only,omitempty"`
+		Sensitive   testchange.Kind       `json:"sensitive,omitempty"`
 		// OnlyAdds marks a test file that has kept every line, and gained none that switches a test off.
 		OnlyAdds bool `json:"only_adds,omitempty"`
 	}

@@ -173,6 +173,9 @@ func (r Report) files() section {
 
 func (f File) line() line {
 	l := line{lead: fmt.Sprintf("%-8s", f.Status), text: f.Path, tail: fmt.Sprintf("+%d -%d", f.Added, f.Removed)}
+	if f.RenamedFrom != "" {
+		l.lead, l.text = fmt.Sprintf("%-8s", "renamed"), f.RenamedFrom+" -> "+f.Path
+	}
 	switch {
 	case f.Status == checkpoint.Ignored:
 		l.tail = "no longer in checkpoints"

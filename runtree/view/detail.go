@@ -42,6 +42,9 @@ type Detail struct {
 	Parent      string             `json:"parent,omitempty"`
 	Branch      *BranchDetail      `json:"branch,omitempty"`
 	Publication *PublicationDetail `json:"publication,omitempty"`
+	// Restored is set from a restore until the run next ends. Restarts counts the workers that died and were replaced.
+	Restored *RestoredDetail `json:"restored,omitempty"`
+	Restarts int             `json:"restarts,omitempty"`
 	// Issue is the address of the one that the task came from.
 	Issue       string             `json:"issue,omitempty"`
 	PullRequest *PullRequestDetail `json:"pull_request,omitempty"`
@@ -62,8 +65,16 @@ type (
 		Choices  []string       `json:"choices,omitempty"`
 		Deadline time.Time      `json:"deadline,omitzero"`
 		Form     GateForm       `json:"form"`
+		// Writes shows a held tool call as a diff of each file. Fix is what would remove the gate's cause, where vigil can tell.
+		Writes []state.HeldWrite `json:"writes,omitempty"`
+		Fix    string            `json:"fix,omitempty"`
 		// Waivable is the ids of the requirements that the gate offers to give up.
 		Waivable []string `json:"waivable,omitempty"`
+	}
+	// RestoredDetail is the checkpoint that a restore went to, and the one that undoes it.
+	RestoredDetail struct {
+		To   int `json:"to"`
+		Kept int `json:"kept"`
 	}
 	// ClosingDetail is a closing proof, whose results are among the checks.
 	ClosingDetail struct {
@@ -132,8 +143,11 @@ func (r Run) Detail() Detail {
 	if gate := r.Gates.Open; gate != nil {
 		detail.Gate = &GateDetail{
 			ID: gate.ID, Kind: gate.Kind, Message: gate.Message, Why: gate.Why, Choices: gate.Choices, Deadline: gate.Deadline,
-			Form: FormOf(r.ID, gate), Waivable: r.waivable(gate),
+			Form: FormOf(r.ID, gate), Waivable: r.waivable(gate), Writes: gate.Writes, Fix: FixOf(r.State, gate),
 		}
+	}
+	if detail.Restarts = r.Restarts; r.Branch.Restored != nil && r.Status.Ended() {
+		detail.Restored = &RestoredDetail{To: r.Branch.Restored.To.N, Kept: r.Branch.Restored.Kept.N}
 	}
 	if failure := r.Failure(); failure != nil {
 		detail.Failure = &FailureDetail{Kind: failure.Kind, Message: failure.Message}

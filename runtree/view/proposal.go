@@ -24,7 +24,11 @@ func subject(text string) string {
 func RoundMessage(s *state.State) string {
 	steps := s.Accepted.Steps
 	// Work that a follow-up did on top of what others pushed is no mere merge.
-	if s.Branch.Joining && (s.Branch.Joins == nil || len(steps) == 0 || strings.HasPrefix(steps[0].Task, state.ConflictStep)) {
+	onlyMerged := s.Branch.Joining && (s.Branch.Joins == nil || len(steps) == 0 || strings.HasPrefix(steps[0].Task, state.ConflictStep))
+	// After a forced push, the commit holds all the work that had not been published.
+	if onlyMerged && s.Branch.Joins != nil && s.Branch.Joins[0] == s.Head() {
+		steps = []state.Attempt{{Task: s.Task}}
+	} else if onlyMerged {
 		steps = []state.Attempt{{Task: fmt.Sprintf("Merge %s into %s", newFoundation(s), s.RemoteBranch())}}
 	} else if len(steps) == 0 {
 		steps = []state.Attempt{{Task: s.Task}}

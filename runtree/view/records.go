@@ -52,6 +52,8 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		}
 	case state.Dequeued:
 		entry = newEntry(Plain, "left the queue")
+	case state.Archived:
+		entry = newEntry(Faint, "%s", map[bool]string{true: "archived", false: "taken out of the archive"}[e.Archived])
 	case state.HostRefused:
 		entry = newEntry(Warning, "refused a connection to %s, which is not in [sandbox] network", e.Host)
 	case state.Noted:
@@ -217,6 +219,10 @@ func commanded(e state.Commanded, s *state.State) Entry {
 	what := string(e.Verb)
 	if e.Deny {
 		what = "denied gate " + e.Gate
+	} else if e.Always {
+		what = "approved gate " + e.Gate + " for the rest of the run"
+	} else if e.Verb == state.Amend {
+		what = "changed the budget"
 	}
 	switch {
 	case e.Refused != "":
@@ -235,6 +241,9 @@ func commanded(e state.Commanded, s *state.State) Entry {
 
 func gateOpened(gate *state.Gate, s *state.State, at time.Time) Entry {
 	entry := newEntry(Warning, "%s gate %s\n%s", gate.Kind, gate.ID, Indent(gate.Text()))
+	if fix := FixOf(s, gate); fix != "" && gate.Kind != state.EnvironmentGate {
+		entry.add(Warning, "%s", fix)
+	}
 	for _, note := range gateNotes(gate, !s.NoWait, at) {
 		entry.add(Warning, "%s", note)
 	}

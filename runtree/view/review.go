@@ -57,6 +57,8 @@ func PullRequestOf(s *state.State) *PullRequestDetail {
 // Following says whether a server looks after the run's pull request. It is empty if none ever has.
 func Following(s *state.State) string {
 	switch review := s.Review; {
+	case review.Following && s.Status.Ended() && !s.Proven():
+		return "The pull request is not looked at until the run has been resumed and is proven."
 	case review.Following:
 		return strings.TrimSuffix(fmt.Sprintf("The pull request is followed (%d of %d follow-ups): %s", review.FollowUps, state.MaxFollowUps, review.Note), ": ") + "."
 	case review.Note != "":
@@ -88,10 +90,7 @@ func replied(e state.Replied, s *state.State) Entry {
 
 // ReplyBody is a reply as it is posted.
 func ReplyBody(reply state.Reply, run, commit string) string {
-	lead := "Fixed in " + commit
-	if reply.Outcome == state.Declined {
-		lead = "Not changed, as of " + commit
-	}
+	lead := map[state.Outcome]string{state.Fixed: "Fixed in ", state.Declined: "Not changed, as of ", state.Answered: "Answered, as of "}[reply.Outcome] + commit
 	if reply.Kind == state.Remark {
 		lead = "On " + reply.URL + "\n\n" + lead
 	}

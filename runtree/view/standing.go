@@ -30,11 +30,12 @@ const (
 	GroupWorking   Group = "working"
 	GroupQueued    Group = "queued"
 	GroupFinished  Group = "finished"
+	GroupArchived  Group = "archived"
 )
 
 // Groups lists the groups, the most urgent first.
 func Groups() []Group {
-	return []Group{GroupWaiting, GroupAttention, GroupWorking, GroupQueued, GroupFinished}
+	return []Group{GroupWaiting, GroupAttention, GroupWorking, GroupQueued, GroupFinished, GroupArchived}
 }
 
 // Standing is the verdict on a run that every list and page shows.
@@ -95,7 +96,9 @@ func Of(s *state.State, processes Processes) Run {
 	case needsAgent:
 		r.Status, r.Reason = state.Interrupted, "its supervisor and worker are gone"
 	}
-	r.Standing = standing(r.Status, s.Proven())
+	if r.Standing = standing(r.Status, s.Proven()); s.Archived && r.Status.Ended() {
+		r.Standing.Group, r.Standing.NeedsAttention = GroupArchived, false
+	}
 	r.Activity, r.Actions = r.activity(), r.actions()
 	return r
 }

@@ -19,9 +19,11 @@ type Summary struct {
 	Workspace string `json:"workspace"`
 	// Project is the workspace, or for a worktree run the repository that it is a clone of.
 	Project string `json:"project,omitempty"`
-	Round   int    `json:"round"`
-	Met     int    `json:"requirements_met"`
-	Total   int    `json:"requirements_total"`
+	// Branch is a worktree run's.
+	Branch string `json:"branch,omitempty"`
+	Round  int    `json:"round"`
+	Met    int    `json:"requirements_met"`
+	Total  int    `json:"requirements_total"`
 	// StillMet counts those of the met requirements that still count towards a proof.
 	StillMet int `json:"requirements_proven"`
 	// Stale counts those of the met requirements whose files have changed since.
@@ -29,6 +31,7 @@ type Summary struct {
 	CostUSD   *float64     `json:"cost_usd"`
 	Gate      GateSummary  `json:"gate,omitzero"`
 	Ticket    state.Ticket `json:"queue,omitzero"`
+	WaitsFor  QueueWait    `json:"waits_for,omitzero"`
 	CreatedAt time.Time    `json:"created_at,omitzero"`
 	UpdatedAt time.Time    `json:"updated_at,omitzero"`
 	// Parent is set for a child run, and Tasks for a run that has children.
@@ -77,6 +80,9 @@ func (r Run) Summary() Summary {
 	}
 	if summary.Tasks = CountTasks(r.State); r.Parent != nil {
 		summary.Parent = r.Parent.Run
+	}
+	if r.InWorktree() {
+		summary.Branch = r.RemoteBranch()
 	}
 	for _, entry := range r.Ledger() {
 		if entry.Status == state.Met && entry.Stale {

@@ -23,6 +23,8 @@ type Answer struct {
 	Text   string
 	Choice *int
 	Deny   bool
+	// Always approves a tool call for the rest of the run. Again has a check's gate only look again.
+	Always, Again bool
 	// Typed means that Text was typed at the gate, under a prompt that said what words would do there.
 	Typed bool
 }
@@ -57,7 +59,7 @@ func (o Operator) Answer(ctx context.Context, run *runtree.Run, answer Answer) (
 	case err != nil:
 		return Passed, err
 	case command.Verb == state.Tell:
-		return Instructed, supervisor.Send(ctx, run, command)
+		return Instructed, o.instruct(ctx, run, seen.State, command)
 	case command.Deny && seen.AtToolGate():
 		return CallRefused, supervisor.Send(ctx, run, command)
 	case command.Deny:
@@ -84,7 +86,10 @@ func (a Answer) read(s *state.State) (state.Command, error) {
 	if form.MustBeNamed && a.Gate == "" {
 		return command, invalidf("name the gate, so that no other command can be approved by mistake: vigil answer %s --gate %s yes (or no)", s.ID, gate.ID)
 	}
-	command.Gate = gate.ID
+	if (a.Always && (form.Always == "" || a.Deny)) || (a.Again && form.Again == "") {
+		return command, invalidf("%s only approves a tool call, and %s is only for a check that cannot start", option("always"), option("again"))
+	}
+	command.Gate, command.Always, command.TryNow = gate.ID, a.Always, a.Again
 	var err error
 	if command.Text, err = a.words(gate.Choices); err != nil {
 		return command, err

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/harness/config/machine"
@@ -57,4 +58,19 @@ func (o Operator) Defaults(workspace string) (_ settings.Settings, warnings []st
 	}
 	bound, err := machine.Bind(loaded.Settings, loaded.CostChosen, o.Registry, o.Env)
 	return bound, loaded.Warnings, err
+}
+
+// DailyCap is what the user's config lets all runs cost in a day, or zero.
+func (o Operator) DailyCap() float64 {
+	s, _, _ := config.LoadPolicy(o.ConfigInput(config.Overrides{}, "")) // Defaults says what is wrong with the file.
+	return s.Budget.DailyUSD
+}
+
+// Acceptance says what would change for a run that took this operator's environment for its own.
+func (o Operator) Acceptance(s settings.Settings) []string {
+	changes := machine.Drift(s, o.Registry, o.Env)
+	for i, change := range changes {
+		changes[i] = strings.Replace(change, machine.Unset, " is not among them, so the run would do without it.", 1)
+	}
+	return changes
 }

@@ -107,6 +107,6 @@ func (o Operator) DiffStat(ctx context.Context, run *runtree.Run, request Compar
 	if err != nil {
 		return nil, err
 	}
-	files, _, err := c.store.Patches(ctx, c.from, c.to, "", checkpoint.Limits{Files: math.MaxInt})
+	files, _, err := c.store.Patches(ctx, c.from, c.to, "", checkpoint.Limits{Files: math.MaxInt, Renames: c.only == nil})
 	return slices.DeleteFunc(files, func(file checkpoint.Patch) bool { return c.only != nil && !c.only(file.Path) }), err
 }

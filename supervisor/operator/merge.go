@@ -53,7 +53,7 @@ func idsOf(runs []*state.State) (ids []string) {
 
 func wholeTask(s *state.State) string {
 	text := s.Task
-	for _, said := range s.Contract.Instructions {
+	for _, said := range s.Contract.Standing() {
 		text += "\n\nThe operator added: " + strings.TrimSpace(said.Question+" "+said.Text)
 	}
 	return text

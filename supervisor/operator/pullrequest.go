@@ -29,6 +29,8 @@ type PullRequestSteps struct {
 
 	forge forge.Forge
 	item  forge.Item
+	// remoteTip is where the branch was found to be, if it was looked at.
+	remoteTip string
 }
 
 // PlannedReply is one for a reviewer.
@@ -108,7 +110,7 @@ func (o Operator) planCatchUp(ctx context.Context, run *runtree.Run, s *state.St
 		return err
 	}
 	tip, err := git.Fetch(ctx, s.Source, s.Source.Remote, plan.RemoteBranch)
-	if plan.IsThere = tip == plan.Head; err != nil {
+	if plan.remoteTip, plan.IsThere = tip, tip == plan.Head; err != nil {
 		return &forge.UnavailableError{Err: err}
 	} else if tip == "" {
 		return fmt.Errorf("the branch %s has been deleted, so %w", plan.RemoteBranch, errClosed)

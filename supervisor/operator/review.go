@@ -12,6 +12,7 @@ import (
 	"github.com/vigil/vigil/internal/git/survey"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // Point names a round or a checkpoint of a run, or neither.
@@ -64,6 +65,34 @@ type Restoration struct {
 	checkpoint.RestoreResult
 	// Ignored is the user's ignored files that were brought back.
 	Ignored []string
+}
+
+// Steps says what was done.
+func (r Restoration) Steps(run *runtree.Run) (steps []view.PlanStep) {
+	list := func(tone view.Tone, heading string, items []string) {
+		if len(items) > 0 {
+			steps = append(steps, view.PlanStep{Tone: tone, Text: heading, Items: items})
+		}
+	}
+	workspace, stands := run.Spec().Workspace, "%s is back at checkpoint %d. Run %s is unproven until it is resumed."
+	if len(r.Stayed) > 0 {
+		stands = "%s has the files of checkpoint %d again. Run %s is unproven until it is resumed."
+	}
+	if r.Record != nil {
+		steps = append(steps, view.PlanStep{Tone: view.Plain, Text: fmt.Sprintf(stands, workspace, r.Record.To.N, run.ID())})
+		list(view.Warning, "These are not in that checkpoint, but stay, as it left them out or they have just changed:", r.Stayed)
+	} else if len(r.Ignored) == 0 {
+		steps = append(steps, view.PlanStep{Tone: view.Plain, Text: workspace + " is in that state already."})
+	}
+	list(view.Plain, "Ignored files of yours that were brought back:", r.Ignored)
+	list(view.Plain, "Brought back from where an earlier restore set them aside:", r.Returned)
+	if len(r.SetAside) > 0 {
+		steps = append(steps, view.PlanStep{Tone: view.Warning, Text: "Set aside, as they were in the way and no checkpoint holds them:"})
+	}
+	for _, moved := range r.SetAside {
+		steps = append(steps, view.PlanStep{Tone: view.Plain, Text: "  " + moved.String()})
+	}
+	return steps
 }
 
 // Restore checkpoints the workspace and then takes it back to a point, if one is given. The user's ignored files that are

@@ -12,6 +12,7 @@ import (
 	"github.com/vigil/vigil/harness/config/machine"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/inert"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor"
@@ -58,7 +59,7 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 		return Started{After: seen.Seq}, nil
 	}
 	reopens := seen.Status == state.Completed || (seen.Status.Ended() && request.FollowUp != "")
-	if reopens {
+	if newBudget := command.Settings != nil && command.Settings.Budget != seen.Settings.Budget; reopens || newBudget || (request.FollowUp != "" && holdsProof(seen.State)) {
 		if err := refuseSpent(*seen.State, command.Settings); err != nil {
 			return Started{}, err
 		}
@@ -138,11 +139,80 @@ func (o Operator) Tell(ctx context.Context, run *runtree.Run, instruction, id st
 	if instruction == "" {
 		return invalidf(`the instruction is empty; give it as in: vigil tell %s "keep the old API too"`, run.ID())
 	}
-	command, err := o.prepare(run, run.Spec().Settings, state.Command{ID: id, Verb: state.Tell, Text: instruction})
+	seen, err := run.Observe()
 	if err != nil {
 		return err
 	}
+	command, err := o.prepare(run, seen.Settings, state.Command{ID: id, Verb: state.Tell, Text: instruction})
+	if err != nil {
+		return err
+	}
+	return o.instruct(ctx, run, seen.State, command)
+}
+
+// holdsProof reports a run that waits only for a yes to complete.
+func holdsProof(s *state.State) bool {
+	return s.AtOwnGate() && (s.AtGate(state.ConfirmGate) || s.AtGate(state.BaselineGate))
+}
+
+func (o Operator) instruct(ctx context.Context, run *runtree.Run, s *state.State, command state.Command) error {
+	if holdsProof(s) {
+		if err := refuseSpent(*s, nil); err != nil {
+			return err
+		}
+	}
 	return supervisor.Send(ctx, run, command)
+}
+
+// Withdraw takes back the instruction in force that has these words, as they were given or as they are shown.
+func (o Operator) Withdraw(ctx context.Context, run *runtree.Run, text, id string) error {
+	seen, err := run.Observe()
+	if err := cmp.Or(err, refuseChild(run), o.refuseFromInside(run)); err != nil {
+		return err
+	}
+	for _, said := range seen.Contract.Standing() {
+		if inert.Text(said.Text) == text {
+			text = said.Text
+		}
+	}
+	return supervisor.Send(ctx, run, state.Command{ID: id, Verb: state.Withdraw, Text: text})
+}
+
+// SetBudget changes a run's limits, and nothing else: it passes no gate, and starts no run.
+func (o Operator) SetBudget(ctx context.Context, run *runtree.Run, given config.Overrides, id string) error {
+	seen, err := run.Observe()
+	if err := cmp.Or(err, refuseChild(run), o.refuseFromInside(run)); err != nil {
+		return err
+	}
+	amended, err := config.Amend(seen.Settings, o.ConfigInput(given, seen.Project()))
+	if err != nil {
+		return invalid(err)
+	}
+	wanted := seen.Settings
+	if wanted.Budget = amended.Budget; wanted.Budget == seen.Settings.Budget {
+		return invalidf("that changes no limit of run %s", run.ID())
+	} else if err := refuseSpent(*seen.State, &wanted); err != nil {
+		return err
+	}
+	return supervisor.Send(ctx, run, state.Command{ID: id, Verb: state.Amend, Settings: &wanted})
+}
+
+// Archive puts a run that has ended out of sight, or brings it back. Nothing of it is removed.
+func (o Operator) Archive(ctx context.Context, run *runtree.Run, archived bool) error {
+	if err := cmp.Or(refuseChild(run), o.refuseFromInside(run)); err != nil {
+		return err
+	}
+	return run.WhileDown(ctx, func(journal *runtree.Writer) error {
+		switch s := journal.State(); {
+		case s.Archived == archived:
+			return nil
+		case !view.Of(s, view.Processes{}).Status.Ended():
+			return &runtree.LiveError{Run: s.ID, Status: s.Status}
+		case archived && s.Review.Following:
+			return invalidf("a server follows the pull request of run %s; stop that first", s.ID)
+		}
+		return journal.Append(state.Archived{Archived: archived})
+	})
 }
 
 // End stops, aborts or interrupts a run, and waits until it has ended. A run that is

@@ -2,12 +2,18 @@ package operator
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree/view"
 )
+
+// Digest changes whenever the plan would do anything else.
+func (p Publication) Digest() string {
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, p.Steps())))
+}
 
 // Steps is the plan as a person is shown it, on a terminal or on the page.
 func (p Publication) Steps() (steps []view.PlanStep) {

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -35,8 +36,8 @@ func (o Operator) publishIfDue(ctx context.Context, run *runtree.Run) (acted boo
 	switch {
 	case err == nil && plan.Idle():
 		return false, nil
-	case err == nil && plan.Push && plan.UserCommits > 0:
-		err = invalidf("the branch %s has commits of yours that the run has not proven; have it take them in with vigil resume %s, or publish it yourself", plan.Branch, run.ID())
+	case err == nil && plan.Push && plan.CatchUp == nil && plan.exposesUserCommits(ctx, seen.Branch):
+		err = invalidf("the branch %s has commits of yours that you have not pushed, so it waits for you: vigil publish %s", plan.Branch, run.ID())
 	case err == nil:
 		err = o.Publish(ctx, run, plan)
 	}
@@ -45,6 +46,14 @@ func (o Operator) publishIfDue(ctx context.Context, run *runtree.Run) (acted boo
 		o.Spawner.Notify(run)
 	}
 	return true, err
+}
+
+func (plan Publication) exposesUserCommits(ctx context.Context, progress state.Branch) bool {
+	newest, pushed := progress.UserCommit, cmp.Or(plan.remoteTip, progress.OnRemote)
+	if plan.UserCommits > 0 {
+		newest = plan.Head
+	}
+	return newest != "" && (pushed == "" || plan.repo.CountCommits(ctx, pushed, newest) > 0)
 }
 
 // record appends to the journal of a run that is at rest.

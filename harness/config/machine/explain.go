@@ -17,7 +17,7 @@ func Drift(s settings.Settings, registry adapters.Registry, env map[string]strin
 	var reasons []string
 	_, missing := agentenv.Resolve(env, environments(s)...)
 	for _, name := range missing {
-		reasons = append(reasons, name+" was set when the run started and is not set now.")
+		reasons = append(reasons, name+Unset)
 	}
 	for _, name := range agentNames(s) {
 		b, err := newBinding(name, s, registry, env)
@@ -30,7 +30,7 @@ func Drift(s settings.Settings, registry adapters.Registry, env map[string]strin
 		}
 		present := agentenv.Provider(env, b.traits(), b.agent.Billing).Secrets
 		if now := b.payer(settings.Environment{Secrets: present}); now != b.agent.Payer {
-			reasons = append(reasons, fmt.Sprintf("Agent %s was paid for by %s, and here it would be %s.", name, describe(b.agent.Payer), describe(now)))
+			reasons = append(reasons, fmt.Sprintf("Agent %s is to be paid for by %s, and with these variables it would be by %s.", name, describe(b.agent.Payer), describe(now)))
 		}
 	}
 	return reasons
@@ -141,3 +141,6 @@ func environments(s settings.Settings) []settings.Environment {
 	}
 	return parts
 }
+
+// Unset follows the name of a variable that Drift finds missing.
+const Unset = " was set when the run started and is not set now."

@@ -186,7 +186,7 @@ func TestALaterKeyBringsTheDefaultCapUnlessNoCapWasChosen(t *testing.T) {
 		s := bind(t, runOn("alpha"), chosen, env)
 		equal(t, s.Budget.CostUSD, 0)
 		env["ALPHA_API_KEY"], env["BETA_API_KEY"] = "k", "k"
-		says(t, Drift(s, registry, env), "alpha was paid for by a subscription, and here it would be an API key")
+		says(t, Drift(s, registry, env), "alpha is to be paid for by a subscription, and with these variables it would be by an API key")
 
 		rebound, err := Rebind(s, registry, env)
 		equal(t, err, nil)
@@ -224,7 +224,7 @@ func TestDriftNamesEachLossAndRebindRepairsIt(t *testing.T) {
 	equal(t, len(reasons), 3)
 	says(t, reasons, "ALPHA_API_KEY was set")
 	says(t, reasons, "is gone")
-	says(t, reasons, "would be a subscription")
+	says(t, reasons, "would be by a subscription")
 
 	s, err := Rebind(s, registry, now)
 	equal(t, err, nil)

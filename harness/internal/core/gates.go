@@ -22,7 +22,8 @@ func atGate(s *state.State, w World) Action {
 	case gate.Kind == state.ConfirmGate, gate.Kind == state.BaselineGate:
 		return Sleep{}
 	}
-	if end := budgetEnd(s, w.Now); end != nil {
+	if end, spent := budgetEnd(s, w.Now).(End); spent {
+		end.Reason += fmt.Sprintf(", while the run waited at a %s gate: %s", gate.Kind, clip.Line(gate.Message, 500))
 		return end
 	}
 	if w.Crowded {

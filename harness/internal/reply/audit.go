@@ -54,7 +54,7 @@ func Audit(answer string, listed state.Contract, review state.Review) (*state.Au
 		}
 		finding := state.Finding{ID: id, Status: status, Evidence: found.Evidence.clipped(maxSentence)}
 		if item := review.Find(id); item != nil && item.TakesReply() && status == state.Met && review.Posted(item.Key) == nil {
-			if finding.Outcome, err = oneOf("outcome", found.Outcome, state.Fixed, state.Declined); err != nil {
+			if finding.Outcome, err = oneOf("outcome", found.Outcome, state.Fixed, state.Declined, state.Answered); err != nil {
 				return nil, fmt.Errorf("requirement %s: %w", id, err)
 			} else if finding.Reply = found.Reply.clipped(maxSentence); finding.Reply == "" {
 				return nil, fmt.Errorf(`requirement %s is met, and has no "reply" for the reviewer`, id)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/internal/git"
@@ -17,6 +18,12 @@ func (r *Repo) Join(ctx context.Context, s *state.State, pushed, base string) (*
 	move := &state.NewBase{Commit: tip, Upstream: tip, Fork: s.Branch.Tip.Checkpoint.Tree, Pushed: pushed}
 	// After a forced push, only what the run has not published is carried over.
 	move.Rewritten = pushed != "" && !r.isAncestor(ctx, s.Branch.OnRemote, pushed)
+	// That includes its merges of the base's branch.
+	for _, merged := range s.Branch.Joined {
+		if move.Rewritten && r.isAncestor(ctx, merged, tip) && !r.isAncestor(ctx, merged, s.Branch.OnRemote) {
+			move.Joins = append(move.Joins, merged)
+		}
+	}
 	var conflicts []string
 	for _, other := range []string{pushed, base} {
 		if other == "" {
@@ -29,7 +36,9 @@ func (r *Repo) Join(ctx context.Context, s *state.State, pushed, base string) (*
 		if shared == "" {
 			return nil, fmt.Errorf("commit %.12s shares no history with the branch; if the clone is shallow, run git fetch --unshallow", other)
 		}
-		move.Joins = append(move.Joins, other)
+		if move.Joins = append(move.Joins, other); other == pushed {
+			slices.Reverse(move.Joins) // The branch's own line comes first.
+		}
 		marked, names, err := r.mergeCommit(ctx, s, git.Merge{Base: shared, Ours: other, Theirs: move.Commit, Labels: state.MarkerLabels()}, move.Joins)
 		if err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"context"
+	"slices"
 
 	"github.com/vigil/vigil/internal/git"
 )
@@ -55,20 +56,23 @@ func (d difference) change() Change {
 	return Change{Path: d.Path, Status: status, ModeOnly: d.From.ID == d.To.ID}
 }
 
-// renames maps each added path that holds just what a deleted one held to that path.
-func renames(differences []difference) map[string]string {
-	deleted, sources := map[git.Object][]string{}, map[string]string{}
-	for _, d := range differences {
-		if d.To.Mode == git.ModeNone && !d.newlyIgnored {
-			deleted[d.From] = append(deleted[d.From], d.Path)
+// renames maps each added path to the deleted one that it came from, as git sees that in a whole patch.
+func (r Reader) renames(ctx context.Context, from, to string, differences []difference) (map[string]string, error) {
+	has := func(status FileStatus) bool {
+		return slices.ContainsFunc(differences, func(d difference) bool { return d.change().Status == status })
+	}
+	// A file that has come to be ignored could be taken for a source.
+	if !has(Added) || !has(Deleted) || has(Ignored) {
+		return nil, nil
+	}
+	out, err := r.git.Output(ctx, "diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", from, to)
+	sources := map[string]string{}
+	for rename := range slices.Chunk(git.SplitNUL(out), 3) {
+		if len(rename) == 3 {
+			sources[rename[2]] = rename[1]
 		}
 	}
-	for _, d := range differences {
-		if paths := deleted[d.To]; d.From.Mode == git.ModeNone && len(paths) > 0 {
-			sources[d.Path], deleted[d.To] = paths[0], paths[1:]
-		}
-	}
-	return sources
+	return sources, err
 }
 
 func (r Reader) differences(ctx context.Context, from, to string) ([]difference, error) {

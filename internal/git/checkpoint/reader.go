@@ -3,9 +3,11 @@ package checkpoint
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"strings"
@@ -42,8 +44,11 @@ var modeNames = map[string]Mode{git.ModeFile: PlainFile, git.ModeExec: Executabl
 type Patch struct {
 	Change
 	OldMode, Mode Mode
-	// RenamedFrom is the deleted path that held exactly what this added one holds.
+	// RenamedFrom is the path that this added one had before. The patch is then from that file, which has none of its own.
 	RenamedFrom string
+	// Endings says how the changed lines' endings changed, if they did, and OnlyEndings that nothing else did.
+	Endings     string
+	OnlyEndings bool
 	// Added and Removed count lines in all of the patch, even if Hunks is Cut.
 	Added, Removed int
 	Binary         bool
@@ -52,27 +57,44 @@ type Patch struct {
 }
 
 // Limits bounds what Patches returns.
-type Limits struct{ Files, BytesPerFile, Bytes int }
+type Limits struct {
+	Files, BytesPerFile, Bytes int
+	// Renames lists a renamed file once. Without it, that is a deletion and an addition.
+	Renames bool
+}
 
 // Patches compares two snapshots, or with a path only that file. It also counts the files that the limits left out.
 func (r Reader) Patches(ctx context.Context, from, to, path string, limits Limits) (patches []Patch, omitted int, err error) {
 	differences, err := r.differences(ctx, from, to)
-	sources := renames(differences)
-	args := []string{"diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv", from, to, "--"}
+	var sources map[string]string
+	if err == nil && limits.Renames {
+		sources, err = r.renames(ctx, from, to, differences)
+	}
+	moved := map[string]git.Object{}
+	for _, source := range sources {
+		moved[source] = git.Object{}
+	}
 	for _, d := range differences {
-		switch {
-		case path != "" && d.Path != path:
+		if _, isSource := moved[d.Path]; isSource {
+			moved[d.Path] = d.From
+		}
+	}
+	for _, d := range differences {
+		_, isSource := moved[d.Path]
+		switch source := sources[d.Path]; {
+		case isSource, path != "" && d.Path != path:
 		case len(patches) == limits.Files:
 			omitted++
 		default:
-			patches = append(patches, Patch{Change: d.change(), OldMode: modeNames[d.From.Mode], Mode: modeNames[d.To.Mode], RenamedFrom: sources[d.Path]})
+			patches = append(patches, Patch{Change: d.change(), OldMode: modeNames[cmp.Or(moved[source], d.From).Mode], Mode: modeNames[d.To.Mode], RenamedFrom: source})
 		}
 	}
 	if err != nil || len(patches) == 0 {
 		return nil, omitted, err
 	}
+	args := []string{"diff-tree", "-r", "-p", map[bool]string{true: "--no-renames", false: "-M"}[len(sources) == 0], "--no-ext-diff", "--no-textconv", from, to, "--"}
 	if path != "" {
-		args = append(args, ":(literal)"+path)
+		args = append(args, ":(literal)"+path, ":(literal)"+cmp.Or(sources[path], path))
 	}
 	return patches, omitted, r.git.Stream(ctx, func(out *bufio.Reader) error { return fillPatches(patches, newPatchScanner(out), limits) }, args...)
 }
@@ -80,6 +102,7 @@ func (r Reader) Patches(ctx context.Context, from, to, path string, limits Limit
 // fillPatches gives each of patches its part of git's patch, whose files come in the same order.
 func fillPatches(patches []Patch, in *patchScanner, limits Limits) error {
 	hunks, total := make([][]byte, len(patches)), 0
+	sides := make([][2]side, len(patches))
 	for in.scan() && in.file < len(patches) {
 		patch := &patches[in.file]
 		if patch.Status == Ignored {
@@ -91,8 +114,10 @@ func fillPatches(patches []Patch, in *patchScanner, limits Limits) error {
 			patch.Binary = patch.Binary || bytes.HasPrefix(in.piece, []byte("Binary files "))
 		case in.piece[0] == '+':
 			patch.Added++
+			sides[in.file][1].add(in.piece[1:])
 		case in.piece[0] == '-':
 			patch.Removed++
+			sides[in.file][0].add(in.piece[1:])
 		}
 		if in.inHunks && !patch.Cut {
 			patch.Cut = len(hunks[in.file])+len(in.piece) > limits.BytesPerFile || total+len(in.piece) > limits.Bytes
@@ -103,9 +128,23 @@ func fillPatches(patches []Patch, in *patchScanner, limits Limits) error {
 		}
 	}
 	for i := range patches {
-		patches[i].Hunks = readable(hunks[i])
+		patch, before, after := &patches[i], sides[i][0], sides[i][1]
+		if patch.Hunks = readable(hunks[i]); patch.Added > 0 && patch.Removed > 0 && before.hasCRLF != after.hasCRLF {
+			patch.Endings, patch.OnlyEndings = map[bool]string{true: "CRLF to LF", false: "LF to CRLF"}[before.hasCRLF], before.sum == after.sum
+		}
 	}
 	return in.err()
+}
+
+// side sums up the lines that a patch removes, or those that it adds, apart from their endings.
+type side struct {
+	hasCRLF bool
+	sum     uint32
+}
+
+func (s *side) add(line []byte) {
+	text, isCRLF := bytes.CutSuffix(line, []byte("\r\n"))
+	s.hasCRLF, s.sum = s.hasCRLF || isCRLF, crc32.Update(s.sum^1, crc32.IEEETable, bytes.TrimSuffix(text, []byte("\n")))
 }
 
 // File is a file in a snapshot, or a link, whose content is then its target.

@@ -237,6 +237,8 @@ type Service struct {
 	Timeout time.Duration `json:"timeout_ns"`
 	// NoRestart leaves it running when the workspace changes.
 	NoRestart bool `json:"no_restart,omitempty"`
+	// File is the config file that declares it.
+	File string `json:"file,omitempty"`
 }
 
 // Shell runs the commands that people write. What is left empty is the system's usual.

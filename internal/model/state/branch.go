@@ -34,6 +34,8 @@ type Branch struct {
 	// OnRemote is the commit of the remote's branch that the run last pushed or took in.
 	OnRemote string
 	PushedAt time.Time
+	// UserCommit is the newest of the user's own that the run has taken in since it last pushed.
+	UserCommit string
 	// EditsKept is the checkpoints that restores made of the operator's own edits.
 	EditsKept []int
 
@@ -120,7 +122,7 @@ type Published struct {
 }
 
 func (e Published) apply(s *State, at time.Time) {
-	s.Branch.PushedAt = at
+	s.Branch.PushedAt, s.Branch.UserCommit = at, ""
 	s.Branch.Published, s.Branch.OnRemote, s.Review.PublishError = e, e.Commit, ""
 }
 

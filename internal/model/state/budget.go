@@ -132,7 +132,9 @@ func (s *State) Spent(now time.Time) []Overrun {
 	resting := *s
 	resting.Status = Stopped
 	spent := resting.Overruns(now, episode.Usage{})
-	if !s.Round.Open && s.RoundsSpent() {
+	// At these gates the open round has nothing left to do.
+	roundIsOver := !s.Round.Open || s.AtGate(ConfirmGate) || s.AtGate(BaselineGate) || s.Round.N > s.Settings.Budget.Rounds
+	if roundIsOver && s.RoundsSpent() {
 		spent = append(spent, s.RoundOverrun())
 	}
 	return spent

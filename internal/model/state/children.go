@@ -98,7 +98,7 @@ func (s *State) answerChild(gate Gate, e Commanded, at time.Time) {
 	if s.Gates.Open = nil; task == nil {
 		return
 	}
-	task.Answer, task.Child.Gate = &Command{ID: e.ID, Verb: Answer, Gate: gate.ChildGate, Text: e.Text, Deny: e.Deny}, nil
+	task.Answer, task.Child.Gate = &Command{ID: e.ID, Verb: Answer, Gate: gate.ChildGate, Text: e.Text, Deny: e.Deny, Always: e.Always, TryNow: e.TryNow}, nil
 	if gate.Kind != QuestionGate || e.Deny {
 		return
 	}

@@ -20,6 +20,9 @@ const (
 	Tell      Verb = "tell"
 	Answer    Verb = "answer"
 	Resume    Verb = "resume"
+	// Withdraw takes back the instruction with the command's text, and Amend only replaces the settings.
+	Withdraw Verb = "withdraw"
+	Amend    Verb = "amend"
 )
 
 // Commands is what the operator has sent.
@@ -44,6 +47,8 @@ type Command struct {
 	// Gate is the id of the gate that an answer is for.
 	Gate string `json:"gate,omitempty"`
 	Deny bool   `json:"deny,omitempty"`
+	// Always is, on an approval, for the same tool call from now on.
+	Always bool `json:"always,omitempty"`
 	// Settings replaces the run's settings.
 	Settings *settings.Settings `json:"settings,omitempty"`
 	// Base is, on a resume, a commit to carry the work over to.
@@ -54,7 +59,7 @@ type Command struct {
 	ByParent bool `json:"by_parent,omitempty"`
 	// NoWait is, on a resume, whether the worker exits at a gate from now on.
 	NoWait bool `json:"no_wait,omitempty"`
-	// TryNow is, on a resume, whether a wait for a provider ends before its time.
+	// TryNow is, on a resume, whether a wait for a provider ends before its time. On an answer, the gate only looks again.
 	TryNow bool `json:"try_now,omitempty"`
 }
 
@@ -90,7 +95,12 @@ func (s *State) Consider(command Command) Commanded {
 	switch command.Verb {
 	case Stop, Abort, Interrupt:
 		return event
-	case Tell:
+	case Withdraw:
+		if s.Contract.withdrawable(command.Text) < 0 {
+			event.Refused = "the run has no such instruction in force"
+		}
+		return event
+	case Tell, Amend:
 	case Resume:
 		// Someone else has acted since the pull request was read.
 		if command.Feedback != nil && (!s.Proven() || !s.Review.Following) {
@@ -137,7 +147,11 @@ func (s *State) refuseMetric(next *settings.Settings) string {
 
 // refuseAnswer keeps an answer from reaching a gate that it was not meant for.
 func (s *State) refuseAnswer(command Command) string {
-	switch gate := s.Gates.Open; {
+	switch gate, closed := s.Gates.Open, s.Gates.closed[command.Gate]; {
+	case closed != "" && gate == nil:
+		return fmt.Sprintf("%s, so this answer has no effect: no gate is open", closed)
+	case closed != "" && gate.ID != command.Gate:
+		return fmt.Sprintf("%s, so this answer has no effect: gate %s is not open; the open one is %s (%s)", closed, command.Gate, gate.ID, gate.Kind)
 	case gate == nil:
 		return "no gate is open; to give an instruction, use: vigil tell " + s.ID + " TEXT"
 	case command.Gate != gate.ID:
@@ -168,9 +182,11 @@ func (e Commanded) apply(s *State, at time.Time) {
 		s.halt(Halt{Status: Interrupted, Reason: "it was told to terminate"})
 	case Tell:
 		// Saying the same thing again changes nothing.
-		if last := len(s.Contract.Instructions) - 1; last < 0 || s.Contract.Instructions[last].Text != e.Text {
+		if last := len(s.Contract.Instructions) - 1; last < 0 || s.Contract.Instructions[last].Text != e.Text || !s.Contract.Instructions[last].InForce() {
 			s.amend(e, "", at)
 		}
+	case Withdraw:
+		s.withdraw(e.Text, at)
 	case Answer:
 		s.answer(e, at)
 	case Resume:
@@ -182,7 +198,7 @@ func (e Commanded) apply(s *State, at time.Time) {
 func (s *State) halt(halt Halt) {
 	s.haltTasks()
 	if halt.Status == Stopped {
-		s.withdrawConsent()
+		s.withdrawConsent("the run was told to stop")
 	}
 	switch {
 	case (s.Status == Interrupted || s.Status == Queued) && halt.Status == Stopped:
@@ -197,11 +213,12 @@ func (s *State) amend(e Commanded, question string, at time.Time) {
 	if strings.TrimSpace(e.Text) == "" {
 		return
 	}
+	reason := s.Contract.waiverReason(e.Text)
 	for _, id := range e.Waived {
-		s.Contract.waive(id, s.Round.N, at)
+		s.Contract.waive(id, reason, s.Round.N, at)
 	}
 	if len(e.Waived) == 0 {
-		s.Contract.instruct(Instruction{At: at, Question: question, Text: e.Text})
+		s.Contract.instruct(Instruction{At: at, Question: question, Text: e.Text, episodes: s.Episodes.Count})
 	}
 	s.Checks.Red.Since = 0
 	s.resetStall()

@@ -1,13 +1,8 @@
 package state
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
-
-	"github.com/vigil/vigil/internal/text/match"
 )
 
 // Contract is what the run must achieve, and the ledger of how much is proven.
@@ -57,14 +52,6 @@ type Dropped struct {
 	Round    int
 	Reworded bool
 	Waived   bool
-}
-
-// Instruction is a standing amendment to the task.
-type Instruction struct {
-	At time.Time `json:"at"`
-	// Question is what the operator was answering, if anything.
-	Question string `json:"question,omitempty"`
-	Text     string `json:"text"`
 }
 
 // Assumption is what the manager assumed when the operator did not answer.
@@ -135,22 +122,6 @@ func (c *Contract) waived(requirement Requirement) bool {
 
 func (c *Contract) drop(dropped Dropped) { c.Dropped = appendBounded(c.Dropped, dropped, maxDropped) }
 
-func (c *Contract) instruct(instruction Instruction) {
-	c.Instructions = append(c.Instructions, instruction)
-	c.Revision++
-}
-
-func (c *Contract) waive(id string, round int, at time.Time) {
-	i := indexOf(c.Requirements, id)
-	if i < 0 {
-		return
-	}
-	waived := c.Requirements[i]
-	c.Requirements = slices.Delete(c.Requirements, i, i+1)
-	c.drop(Dropped{ID: waived.ID, Text: waived.Text, Round: round, Waived: true})
-	c.instruct(Instruction{At: at, Text: "Requirement " + waived.ID + " is waived and is no longer part of the task: " + waived.Text})
-}
-
 // recordAudit writes a clean audit into the ledger.
 func (c *Contract) recordAudit(audit *Audited) {
 	for i := range c.Requirements {
@@ -171,34 +142,4 @@ func appendBounded[T any](items []T, item T, limit int) []T {
 		items = slices.Delete(items, 0, len(items)-limit+1)
 	}
 	return append(items, item)
-}
-
-var idPattern = match.Regexp(`^\pL*[-_]?[0-9][0-9.]*\pL?$`)
-
-// waiver reads "waive R1, R2". Any other text, such as "waive the late fee", is an instruction and gives nothing.
-func (s *State) waiver(text string) (ids []string, refusal string) {
-	words := strings.FieldsFunc(strings.TrimRight(text, ". \n"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-	if len(words) < 2 || !strings.EqualFold(words[0], "waive") {
-		return nil, ""
-	}
-	var unknown []string
-	for _, word := range words[1:] {
-		switch i := indexOf(s.Contract.Requirements, word); {
-		case i >= 0:
-			if id := s.Contract.Requirements[i].ID; !slices.Contains(ids, id) {
-				ids = append(ids, id)
-			}
-		case idPattern().MatchString(word):
-			unknown = append(unknown, word)
-		case word != "and":
-			return nil, ""
-		}
-	}
-	switch {
-	case len(unknown) > 0:
-		return nil, fmt.Sprintf("the run has no requirement %s, so nothing was waived; vigil status %s shows the ids", strings.Join(unknown, " or "), s.ID)
-	case len(ids) > 0 && len(ids) == len(s.Contract.Requirements):
-		return nil, "that would waive every requirement and leave nothing to prove; stop the run instead"
-	}
-	return ids, ""
 }

@@ -53,6 +53,31 @@ type Gates struct {
 	Retried Gate
 	// Approval is the answer at the last tool gate.
 	Approval Approval
+	// Allowed is the tool calls that the operator has approved for the rest of the run.
+	Allowed []Gate
+	// closed says what became of each of the newest gates.
+	closed map[string]string
+}
+
+// Allows reports a tool call that needs no asking again: the very same, for the same reason.
+func (g Gates) Allows(message, why string) bool {
+	return slices.ContainsFunc(g.Allowed, func(allowed Gate) bool { return allowed.Message == message && allowed.Why == why })
+}
+
+func (g *Gates) noteClosed(how string) {
+	if g.closed == nil {
+		g.closed = map[string]string{}
+	}
+	g.closed[g.Open.ID] = how
+	delete(g.closed, "g"+strconv.Itoa(g.Count-maxHistory))
+}
+
+// HeldWrite is what a tool call that waits at a gate would do to one file.
+type HeldWrite struct {
+	Path string `json:"path"`
+	// Patch is the hunks of a unified diff. Blind means that the file could not be read, so that they are of the call's own texts.
+	Patch string `json:"patch"`
+	Blind bool   `json:"blind,omitempty"`
 }
 
 // Gate is a run waiting for its operator.
@@ -60,9 +85,10 @@ type Gate struct {
 	ID   string   `json:"id"`
 	Kind GateKind `json:"kind"`
 	// Message is, at a tool gate, the exact command, and Why the reason for asking.
-	Message string   `json:"message"`
-	Why     string   `json:"why,omitempty"`
-	Choices []string `json:"choices,omitempty"`
+	Message string      `json:"message"`
+	Why     string      `json:"why,omitempty"`
+	Choices []string    `json:"choices,omitempty"`
+	Writes  []HeldWrite `json:"writes,omitempty"`
 	// Deadline is when the gate lapses by itself, if ever.
 	Deadline time.Time        `json:"deadline,omitzero"`
 	Failure  *episode.Failure `json:"failure,omitempty"`
@@ -94,6 +120,9 @@ type GateLapsed struct {
 }
 
 func (GateLapsed) apply(s *State, _ time.Time) {
+	if s.Gates.Open != nil {
+		s.Gates.noteClosed("its time ran out")
+	}
 	if s.AtGate(QuestionGate) && s.AtOwnGate() {
 		s.Contract.Unanswered = s.Gates.Open.Message
 	} else if gate := s.Gates.Open; gate != nil && gate.Kind.Retries() {
@@ -112,7 +141,7 @@ func (s *State) passGate(e Commanded) {
 		s.overrideLimits()
 	case CheckGate:
 		for _, check := range slices.Concat(s.Checks.Latest, s.Checks.FinalBaseline) {
-			s.Checks.Startable[check.Command] = true
+			s.Checks.Startable[check.Command] = s.Checks.Startable[check.Command] || !e.TryNow
 		}
 	case ServiceGate:
 		s.Services.LeftToAgents = strings.TrimSpace(e.Text) != ""
@@ -147,7 +176,13 @@ func (s *State) answer(e Commanded, at time.Time) {
 	if s.Gates.Open == nil {
 		return
 	}
-	gate := *s.Gates.Open
+	gate, how := *s.Gates.Open, "answered"
+	if e.Deny {
+		how = "denied"
+	} else if gate.Kind == ToolGate {
+		how = "approved"
+	}
+	s.Gates.noteClosed("already " + how + " elsewhere")
 	if gate.Child != "" {
 		s.reopen()
 		s.answerChild(gate, e, at)
@@ -155,7 +190,9 @@ func (s *State) answer(e Commanded, at time.Time) {
 	}
 	if gate.Kind == ToolGate {
 		s.Gates.Open, s.Gates.Approval = nil, Approval{Gate: gate.ID, Granted: !e.Deny, Text: e.Text}
-		if e.Deny {
+		if e.Always && !e.Deny {
+			s.Gates.Allowed = appendBounded(s.Gates.Allowed, Gate{Message: gate.Message, Why: gate.Why}, maxHistory)
+		} else if e.Deny {
 			s.amend(e, "May this run? "+clip.Line(gate.Message, 500)+" The operator said no, and:", at)
 		}
 		return

@@ -18,7 +18,18 @@ type Lifecycle struct {
 	Workers int
 	// Slots is 0 unless a server took the run from the queue.
 	Slots int
+	// Restarts counts the workers that have taken over from one that died.
+	Restarts int
+	// Archived is set from when the operator puts the run away until it goes on.
+	Archived bool
 }
+
+// Archived is the operator putting a run that has ended out of sight, or bringing it back.
+type Archived struct {
+	Archived bool `json:"archived"`
+}
+
+func (e Archived) apply(s *State, _ time.Time) { s.Archived = e.Archived }
 
 // Status is where a run stands.
 type Status string
@@ -78,7 +89,9 @@ type WorkerStarted struct {
 }
 
 func (WorkerStarted) apply(s *State, _ time.Time) {
-	s.Workers++
+	if s.Workers++; s.Workers > 1 || s.Episodes.Open != nil {
+		s.Restarts++
+	}
 	s.Checks.Running = false
 	// Putting back may have got halfway, so the guard looks again.
 	s.Guard.Caught = nil
@@ -103,7 +116,7 @@ type Ended struct {
 }
 
 func (e Ended) apply(s *State, _ time.Time) {
-	s.Lifecycle = Lifecycle{Status: e.Status, Reason: e.Reason, Limit: e.Limit, Reply: e.Reply, Slots: s.Slots}
+	s.Lifecycle = Lifecycle{Status: e.Status, Reason: e.Reason, Limit: e.Limit, Reply: e.Reply, Slots: s.Slots, Restarts: s.Restarts}
 	s.Branch.Proposal, s.Branch.Restored = e.Proposal, nil
 	s.Commands.Halt, s.Providers.Wait, s.Checks.Running, s.StopHooks.Fired = nil, nil, false, false
 	s.dropToolGate()

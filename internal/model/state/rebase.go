@@ -53,6 +53,9 @@ func (e BaseMoved) apply(s *State, _ time.Time) {
 		return
 	}
 	s.Branch.OnRemote = cmp.Or(e.Pushed, s.Branch.OnRemote)
+	if e.Fork != "" && e.Joins == nil {
+		s.Branch.UserCommit = e.Commit
+	}
 	next := Rebase{NewBase: e.NewBase, wasProven: s.ProofHolds()}
 	s.Contract.Revision++
 	s.withdrawConfirmation()

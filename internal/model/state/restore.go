@@ -30,9 +30,10 @@ func (e Restored) apply(s *State, at time.Time) {
 	for i := range s.Contract.Requirements {
 		s.Contract.Requirements[i].Status, s.Contract.Requirements[i].Evidence = Unknown, ""
 	}
-	s.Contract.instruct(Instruction{At: at, Text: fmt.Sprintf("The operator restored the workspace to checkpoint %d, so work reported before this may be gone.", e.To.N)})
+	s.Contract.instruct(Instruction{At: at, Text: fmt.Sprintf("The operator restored the workspace to checkpoint %d, so work reported before this may be gone.", e.To.N), ByVigil: true})
 	s.resetStall()
 	s.withdrawConfirmation()
+	s.withdrawConsent("the run was restored")
 }
 
 // SetAside is all that restores and the guard have moved out of their way in the workspace, and that is still there.

@@ -37,7 +37,7 @@ type Feedback struct {
 func (f Feedback) TakesReply() bool { return f.Kind == Thread || f.Kind == Remark }
 
 func (f Feedback) requirement() Requirement {
-	text := "The " + f.Subject + " is fixed, or declined for a sound reason"
+	text := "The " + f.Subject + " is fixed, answered, or declined for a sound reason"
 	switch f.Kind {
 	case FailedCI:
 		text = "The " + f.Subject + " is fixed, or its cause is shown to lie outside this repository's files"
@@ -102,6 +102,7 @@ type Outcome string
 const (
 	Fixed    Outcome = "fixed"
 	Declined Outcome = "declined"
+	Answered Outcome = "answered"
 )
 
 // Reply is the run's answer to a reviewer, as the audit that proved the run gave it.
@@ -168,12 +169,12 @@ func (s *State) PublishDue() bool {
 	return s.Proven() && hasWork && ((s.Publish && unfinished) || (s.Review.Following && (unfinished || outdated)))
 }
 
-// withdrawConsent ends what would go on by itself after the run has come to rest. A run that is stopped at work keeps its consent for when it is resumed.
-func (s *State) withdrawConsent() {
-	if s.Status == Completed {
-		s.Publish = false
+// withdrawConsent ends what would go on by itself after the run has come to rest. A run that has yet to finish its first work keeps its consent for when it is resumed.
+func (s *State) withdrawConsent(why string) {
+	if s.Status != Completed && s.Branch.Published.Commit == "" {
+		return
 	}
-	if s.Review.Following && (s.Status == Completed || s.Branch.Published.Commit != "") {
-		s.Review.Followed = Followed{Note: "the run was told to stop"}
+	if s.Publish = false; s.Review.Following {
+		s.Review.Followed = Followed{Note: why}
 	}
 }

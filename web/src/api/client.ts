@@ -1,4 +1,4 @@
-import { storedString, Store } from "../lib/store";
+import { Store, storedString } from "../lib/store";
 import type { ErrorBody } from "./generated";
 
 export const token = storedString("vigil.token");
@@ -10,7 +10,14 @@ export const tokenRefused = new Store(false);
 export const connected = new Store(true);
 
 /** The server's own refusal. Any other error may pass if the request is repeated. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly isConflict = false,
+  ) {
+    super(message);
+  }
+}
 
 export function explain(error: unknown): string {
   return error instanceof Refusal ? error.message : "The server cannot be reached. Check that vigil serve is running.";
@@ -70,7 +77,7 @@ export async function request(path: string, init: Request = {}): Promise<Respons
   if (response.ok) return response;
   if (response.status === 401) throw refuseToken(sent);
   const body = (await response.json().catch(() => ({}))) as Partial<ErrorBody>;
-  if (body.error) throw new Refusal(body.error.message);
+  if (body.error) throw new Refusal(body.error.message, response.status === 409);
   // A proxy answers like this while the server is away.
   if (response.status >= 500) throw new Error(response.statusText);
   throw new Refusal(`The server answered with status ${response.status}.`);
@@ -93,4 +100,9 @@ export async function getAll<T>(path: string, signal: AbortSignal): Promise<T[]>
 
 export function pause(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+// A plain link or image cannot carry the token, so files are fetched and handed over as blobs.
+export async function blobUrl(url: string, signal?: AbortSignal): Promise<string> {
+  return URL.createObjectURL(await (await request(url, { signal })).blob());
 }

@@ -4,7 +4,7 @@ export type Mode = "full-access" | "read-only" | "workspace-write";
 export type Status =
   "completed" | "damaged" | "failed" | "incomplete" | "interrupted" | "queued" | "retrying" | "running" | "stopped" | "waiting";
 export type Tone = "bad" | "faint" | "good" | "plain" | "strong" | "warning";
-export type Group = "attention" | "finished" | "queued" | "waiting" | "working";
+export type Group = "archived" | "attention" | "finished" | "queued" | "waiting" | "working";
 export type GateKind =
   | "baseline"
   | "blocked"
@@ -26,10 +26,10 @@ export type Verdict = "met" | "unknown" | "unmet";
 export type CheckKind = "final" | "hidden" | "metric" | "setup";
 export type TaskStatus = "dropped" | "landed" | "parked" | "ready" | "running" | "waiting";
 export type FeedbackKind = "ci" | "conflict" | "remark" | "thread";
-export type FeedbackOutcome = "declined" | "fixed";
+export type FeedbackOutcome = "answered" | "declined" | "fixed";
 export type Role = "auditor" | "executor" | "manager" | "reporter";
 export type Outcome = "cut" | "failed" | "ok" | "open";
-export type Verb = "abort" | "answer" | "interrupt" | "resume" | "stop" | "tell";
+export type Verb = "abort" | "amend" | "answer" | "interrupt" | "resume" | "stop" | "tell" | "withdraw";
 export type Limit = "cost" | "daily_cost" | "duration" | "rounds" | "tokens" | "until" | "whole";
 export type StepKind = "notice" | "text" | "tool_call" | "tool_result" | "usage";
 export type SpanKind = "checks" | "episode" | "gate" | "mark" | "wait";
@@ -56,11 +56,16 @@ export interface Bodies {
   StoredFile?: StoredFile;
   FileText?: FileText;
   Night?: Night;
+  Decided?: Decided;
+  Spending?: Spending;
   Settings?: Settings;
   CreateRequest?: CreateRequest;
   ResumeRequest?: ResumeRequest;
   AnswerRequest?: AnswerRequest;
   TellRequest?: TellRequest;
+  PublishRequest?: PublishRequest;
+  RestoreRequest?: RestoreRequest;
+  ArchiveRequest?: ArchiveRequest;
 }
 export interface Server {
   version: string;
@@ -126,6 +131,7 @@ export interface Summary {
   task: string;
   workspace: string;
   project?: string;
+  branch?: string;
   round: number;
   requirements_met: number;
   requirements_total: number;
@@ -134,6 +140,7 @@ export interface Summary {
   cost_usd: number | null;
   gate?: GateSummary;
   queue?: Ticket;
+  waits_for?: QueueWait;
   created_at?: string;
   updated_at?: string;
   parent?: string;
@@ -153,6 +160,11 @@ export interface GateSummary {
 export interface Ticket {
   at?: string;
   after?: string;
+}
+export interface QueueWait {
+  proof?: string;
+  stranded?: string;
+  workspace?: string;
 }
 export interface TaskCounts {
   total: number;
@@ -197,6 +209,8 @@ export interface Run {
   parent?: string;
   branch?: Branch;
   publication?: Publication;
+  restored?: Restored;
+  restarts?: number;
   issue?: string;
   pull_request?: PullRequest;
   caveats?: string[];
@@ -226,6 +240,8 @@ export interface Run {
   closing_commands?: string[];
   instructions: Instruction[];
   services?: Service[];
+  trials?: Trial[];
+  given: Given;
 }
 export interface Gate {
   id: string;
@@ -235,6 +251,8 @@ export interface Gate {
   choices?: string[];
   deadline?: string;
   form: GateForm;
+  writes?: HeldWrite[];
+  fix?: string;
   waivable?: string[];
 }
 export interface GateForm {
@@ -245,8 +263,16 @@ export interface GateForm {
   prompt?: string;
   correct?: string;
   reread?: string;
+  again?: string;
+  always?: string;
+  does?: string[];
   words_instead?: boolean;
   countdown?: string;
+}
+export interface HeldWrite {
+  path: string;
+  patch: string;
+  blind?: boolean;
 }
 export interface Failure {
   kind: FailureKind;
@@ -359,6 +385,10 @@ export interface Publication {
   link?: string;
   behind?: boolean;
 }
+export interface Restored {
+  to: number;
+  kept: number;
+}
 export interface PullRequest {
   url?: string;
   following: boolean;
@@ -402,12 +432,40 @@ export interface Instruction {
   at: string;
   question?: string;
   text: string;
+  by_vigil?: boolean;
 }
 export interface Service {
   name: string;
   command: string;
   ready: string;
   problem?: string;
+}
+export interface Trial {
+  round: number;
+  idea: string;
+  checkpoint: number;
+  measurement?: Measurement;
+  kept: boolean;
+  why?: string;
+}
+export interface Measurement {
+  samples?: number[];
+  value: number;
+  margin: number;
+  unit?: string;
+}
+export interface Given {
+  checks?: string[];
+  final_checks?: string[];
+  hidden_checks?: string[];
+  hidden_files?: string;
+  protect?: string[];
+  junit?: string[];
+  known_failures?: boolean;
+  setup?: string;
+  parallel?: number;
+  attempts?: number;
+  review_plan?: boolean;
 }
 export interface Created {
   id: string;
@@ -442,6 +500,8 @@ export interface Created {
   parent?: string;
   branch?: Branch;
   publication?: Publication;
+  restored?: Restored;
+  restarts?: number;
   issue?: string;
   pull_request?: PullRequest;
   caveats?: string[];
@@ -471,6 +531,8 @@ export interface Created {
   closing_commands?: string[];
   instructions: Instruction[];
   services?: Service[];
+  trials?: Trial[];
+  given: Given;
   notes?: string[];
   warnings?: string[];
 }
@@ -526,6 +588,8 @@ export interface RoundHead {
   requirements_total: number;
   cost_usd: number | null;
   problem?: string;
+  failed_checks?: number;
+  restarts?: number;
   cost_is_partial?: boolean;
   cost_is_estimated?: boolean;
 }
@@ -541,6 +605,8 @@ export interface Round {
   requirements_total: number;
   cost_usd: number | null;
   problem?: string;
+  failed_checks?: number;
+  restarts?: number;
   cost_is_partial?: boolean;
   cost_is_estimated?: boolean;
   seq: number;
@@ -654,6 +720,8 @@ export interface Change {
   image?: boolean;
   patch: string;
   cut?: boolean;
+  line_endings?: string;
+  only_line_endings?: boolean;
   url?: string;
 }
 export interface StoredFile {
@@ -743,20 +811,6 @@ export interface ReportCheck {
   flaky?: boolean;
   tests?: Tests;
 }
-export interface Trial {
-  round: number;
-  idea: string;
-  checkpoint: number;
-  measurement?: Measurement;
-  kept: boolean;
-  why?: string;
-}
-export interface Measurement {
-  samples?: number[];
-  value: number;
-  margin: number;
-  unit?: string;
-}
 export interface Attempt {
   round: number;
   task: string;
@@ -768,6 +822,7 @@ export interface ReportFile {
   status: FileStatus;
   added: number;
   removed: number;
+  renamed_from?: string;
   binary?: boolean;
   mode_only?: boolean;
   sensitive?: TestChange;
@@ -817,6 +872,89 @@ export interface ReportRole {
 export interface Advice {
   lead: string;
   command: string;
+}
+export interface Decided {
+  id: string;
+  status: Status;
+  reason: string;
+  proven: boolean;
+  needs_attention: boolean;
+  label: string;
+  tone: Tone;
+  group: Group;
+  task: string;
+  workspace: string;
+  project: string;
+  round: number;
+  max_rounds: number;
+  supervisor_pid: number;
+  worker_pid: number;
+  gate?: Gate;
+  failure?: Failure;
+  retry?: Retry;
+  escalated_to?: Choice;
+  requirements: Requirement[];
+  checks: LatestCheck[];
+  closing_proof?: Closing;
+  outputs?: string[];
+  usage: TotalUsage;
+  checkpoint: number;
+  best: Best;
+  metric?: Metric;
+  concerns?: Concern[];
+  tasks?: Task[];
+  parent?: string;
+  branch?: Branch;
+  publication?: Publication;
+  restored?: Restored;
+  restarts?: number;
+  issue?: string;
+  pull_request?: PullRequest;
+  caveats?: string[];
+  reply?: string;
+  created_at: string;
+  updated_at: string;
+  seq: number;
+  activity?: string;
+  episode?: Episode;
+  actions: Verb[];
+  limit?: Limit;
+  spent?: Limit[];
+  no_checkpoint?: boolean;
+  amended?: boolean;
+  mode: Mode;
+  roles: {
+    auditor?: Choice;
+    executor?: Choice;
+    manager?: Choice;
+    reporter?: Choice;
+  };
+  budget: Budget;
+  max_attempts: number;
+  worked_seconds: number;
+  provider_seconds: number;
+  check_commands: string[];
+  closing_commands?: string[];
+  instructions: Instruction[];
+  services?: Service[];
+  trials?: Trial[];
+  given: Given;
+  steps: PlanStep[];
+  warnings?: string[];
+  plan?: string;
+  catches_up?: boolean;
+}
+export interface PlanStep {
+  tone: Tone;
+  text: string;
+  items?: string[];
+  quote?: string;
+}
+export interface Spending {
+  spent_usd: number;
+  cap_usd?: number;
+  cost_is_partial?: boolean;
+  cost_is_estimated?: boolean;
 }
 export interface Settings {
   agent?: string;
@@ -876,8 +1014,13 @@ export interface Settings {
   };
 }
 export interface CreateRequest {
-  task: string;
-  workspace: string;
+  task?: string;
+  workspace?: string;
+  issue?: string;
+  pr?: string;
+  merge?: string[];
+  publish?: boolean;
+  follow?: boolean;
   id?: string;
   worktree?: boolean;
   base?: string;
@@ -1007,7 +1150,27 @@ export interface AnswerRequest {
   choice?: number;
   deny?: boolean;
   typed?: boolean;
+  always?: boolean;
+  again?: boolean;
 }
 export interface TellRequest {
   text: string;
+}
+export interface PublishRequest {
+  pr?: boolean;
+  draft?: boolean;
+  follow?: boolean;
+  branch?: string;
+  force?: boolean;
+  checkpoint?: number;
+  dry_run?: boolean;
+  plan?: string;
+}
+export interface RestoreRequest {
+  round?: number;
+  checkpoint?: number;
+  ignored?: boolean;
+}
+export interface ArchiveRequest {
+  undo?: boolean;
 }

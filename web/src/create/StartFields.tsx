@@ -1,27 +1,47 @@
-import type { DraftForm } from "../lib/drafts";
-import type { Fields } from "../lib/forms";
+import type { CreateRequest, Summary } from "../api/generated";
+import { type DraftForm } from "../lib/drafts";
+import { type Fields } from "../lib/forms";
 import { Field } from "../ui/Field";
+import { Select } from "../ui/Select";
+import { inputFor } from "./Setting";
 import { nextOccurrence } from "./settings";
 
-export function readStart(field: Fields) {
+export function readStart(field: Fields): CreateRequest {
+  const queue = field("queue") !== "";
   return {
+    id: field("id"),
     worktree: field("worktree") !== "",
-    queue: field("queue") !== "",
-    at: nextOccurrence(field("at")),
-    after: field("after"),
+    base: field("base"),
+    queue,
+    at: queue ? nextOccurrence(field("at")) : undefined,
+    after: queue ? field("after") : undefined,
+    publish: field("publish") !== "",
+    follow: field("publish") === "follow",
   };
 }
 
-export function StartFields({ form: { field } }: { form: DraftForm }) {
+const runLabel = (run: Summary) => `${run.id}: ${run.task.slice(0, 60)}`;
+const mostOffered = 100;
+
+export function StartFields({ form, runs }: { form: DraftForm; runs: Summary[] }) {
+  const { field } = form;
+  const unproven = runs.filter((run) => !run.proven && run.group !== "archived");
+  const bases = runs.filter((run) => run.branch && run.project === form.value("workspace"));
   return (
     <fieldset>
       <legend>Where and when</legend>
-      <div class="field-row">
+      <div class="field-row wide">
+        <Field label="Name">
+          <input {...field("id")} {...inputFor("text")} placeholder="made up" />
+        </Field>
         <Field label="Work in">
           <select {...field("worktree")}>
             <option value="">this checkout</option>
             <option value="yes">its own branch</option>
           </select>
+        </Field>
+        <Field label="Start from">
+          <input {...field("base")} {...inputFor("text")} list="bases" placeholder="a branch or a run" />
         </Field>
         <Field label="Begin">
           <select {...field("queue")}>
@@ -35,11 +55,27 @@ export function StartFields({ form: { field } }: { form: DraftForm }) {
               <input {...field("at")} type="time" />
             </Field>
             <Field label="After run">
-              <input {...field("after")} class="mono" placeholder="its id" autocapitalize="off" spellcheck={false} />
+              <Select
+                {...field("after")}
+                unset="none"
+                options={unproven.slice(0, mostOffered).map((run) => ({ value: run.id, label: runLabel(run) }))}
+              />
             </Field>
           </>
         )}
+        <Field label="When it is proven">
+          <select {...field("publish")}>
+            <option value="">leave it for me</option>
+            <option value="yes">publish it</option>
+            <option value="follow">publish and follow it</option>
+          </select>
+        </Field>
       </div>
+      <datalist id="bases">
+        {bases.slice(0, mostOffered).map((run) => (
+          <option key={run.id} value={run.id} label={runLabel(run)} />
+        ))}
+      </datalist>
     </fieldset>
   );
 }

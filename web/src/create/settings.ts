@@ -1,23 +1,33 @@
 import type { Settings } from "../api/generated";
-import type { Fields } from "../lib/forms";
+import { type Fields } from "../lib/forms";
+import { readNumber } from "../lib/numbers";
 import { roles } from "../lib/roles";
+import { type FieldSpec, type SettingName, settingFields } from "./fields";
 
-/** Reads the budget and role fields. An empty one is left out, and so keeps its present value. */
-export function readSettings(field: Fields): Settings {
-  const text = (name: string) => field(name) || undefined;
-  const number = (name: string) => (field(name) ? Number(field(name)) : undefined);
-  const settings: Settings = {
-    max_rounds: number("max_rounds"),
-    max_cost_usd: number("max_cost_usd"),
-    max_daily_cost_usd: number("max_daily_cost_usd"),
-    max_tokens: number("max_tokens"),
-    max_duration: text("max_duration"),
-    until: nextOccurrence(field("until"), nextOccurrence(field("at"))),
-    mode: text("mode"),
-  };
+function readSetting(text: string, { label, kind }: FieldSpec, start?: string): Settings[SettingName] {
+  switch (kind) {
+    case "text":
+    case "duration":
+      return text;
+    case "lines":
+      return lines(text);
+    case "flag":
+      return true;
+    case "time":
+      return nextOccurrence(text, start);
+    default:
+      return readNumber(text, kind, label);
+  }
+}
+
+/** Reads the fields that are settings. An empty one is left out, and so keeps its present value. */
+export function readSettings(field: Fields, start?: string): Settings {
+  const given = Object.entries(settingFields).filter(([name]) => field(name));
+  const settings: Settings = Object.fromEntries(given.map(([name, spec]) => [name, readSetting(field(name), spec, start)]));
   for (const role of roles) {
-    const choice = { agent: text(`${role}.agent`), model: text(`${role}.model`), effort: text(`${role}.effort`) };
-    if (Object.values(choice).some(Boolean)) settings.roles = { ...settings.roles, [role]: choice };
+    const parts = ["agent", "model", "effort", "timeout", "escalate_to"].filter((part) => field(`${role}.${part}`));
+    const choice = Object.fromEntries(parts.map((part) => [part, field(`${role}.${part}`)]));
+    if (parts.length > 0) settings.roles = { ...settings.roles, [role]: choice };
   }
   return settings;
 }

@@ -1,3 +1,4 @@
+import { type Fields } from "./forms";
 import { storedString, useStore } from "./store";
 
 /** Unsent text by the name of its field. It outlasts a move to another page and a reload, but not the tab. */
@@ -5,7 +6,12 @@ export type Drafts = Partial<Record<string, string>>;
 
 const stored = storedString("vigil.drafts", "sessionStorage");
 
-const parse = (text: string) => JSON.parse(text || "{}") as Drafts;
+let parsed: { text: string; drafts: Drafts } = { text: "", drafts: {} };
+
+function parse(text: string): Drafts {
+  if (text !== parsed.text) parsed = { text, drafts: JSON.parse(text || "{}") as Drafts };
+  return parsed.drafts;
+}
 
 export function useDrafts(): Drafts {
   return parse(useStore(stored));
@@ -14,6 +20,14 @@ export function useDrafts(): Drafts {
 /** An empty text removes its draft. */
 export function setDrafts(changes: Drafts): void {
   stored.set(JSON.stringify({ ...parse(stored.value), ...changes }, (_, value: unknown) => (value === "" ? undefined : value)));
+}
+
+export function draftOf(name: string): string {
+  return parse(stored.value)[name] ?? "";
+}
+
+export function hasDrafts(): boolean {
+  return Object.keys(parse(stored.value)).length > 0;
 }
 
 export function forgetDrafts(): void {
@@ -32,20 +46,35 @@ export function drafted(drafts: Drafts, name: string) {
 export async function sendDraft(name: string, send: (text: string) => Promise<object | undefined>): Promise<void> {
   const text = parse(stored.value)[name] ?? "";
   setDrafts({ [name]: "" });
-  if (!(await send(text.trim()))) setDrafts({ [name]: text });
+  if (!(await send(text.trim()))) setDrafts({ [name]: [text, parse(stored.value)[name]].filter(Boolean).join("\n") });
 }
 
 /** A form whose every field is a draft. */
 export interface DraftForm {
   field: (name: string) => ReturnType<typeof drafted> & { name: string };
+  /** A field's text as it is now, trimmed. */
+  value: Fields;
+  /** The same, as of this call. */
+  snapshot: () => Fields;
+  set: (changes: Drafts) => void;
   clear: () => void;
 }
 
-export function useDraftForm(form: string): DraftForm {
-  const drafts = useDrafts();
-  const own = Object.keys(drafts).filter((key) => key.startsWith(`${form}/`));
+export function draftForm(form: string, drafts = parse(stored.value)): DraftForm {
+  const snapshot = () => {
+    const now = parse(stored.value);
+    return (name: string) => now[`${form}/${name}`]?.trim() ?? "";
+  };
+  const own = () => Object.keys(parse(stored.value)).filter((key) => key.startsWith(`${form}/`));
   return {
     field: (name) => ({ name, ...drafted(drafts, `${form}/${name}`) }),
-    clear: () => setDrafts(Object.fromEntries(own.map((key) => [key, ""]))),
+    value: (name) => snapshot()(name),
+    snapshot,
+    set: (changes) => setDrafts(Object.fromEntries(Object.entries(changes).map(([name, text]) => [`${form}/${name}`, text]))),
+    clear: () => setDrafts(Object.fromEntries(own().map((key) => [key, ""]))),
   };
+}
+
+export function useDraftForm(form: string): DraftForm {
+  return draftForm(form, useDrafts());
 }

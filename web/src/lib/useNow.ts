@@ -14,5 +14,9 @@ export function useNow(everyMs: number): number {
     const timer = setInterval(() => tick(undefined), everyMs);
     return () => clearInterval(timer);
   }, [everyMs]);
+  return serverNow();
+}
+
+export function serverNow(): number {
   return Date.now() + skew;
 }

@@ -1,10 +1,15 @@
-import type { Run } from "../api/generated";
-import { capitalize, moment, choiceLabel } from "../lib/format";
-import { runLook } from "../ui/looks";
+import type { Restored, Run, Summary } from "../api/generated";
+import { plainly } from "../create/fields";
+import { capitalize, choiceLabel, moment } from "../lib/format";
+import { waitsFor } from "../runs/waitsFor";
+import { runLink } from "../shell/route";
 import { Card } from "../ui/Card";
+import { runLook } from "../ui/looks";
 import { Markdown } from "../ui/Markdown";
+import { Problem } from "../ui/Problem";
 import { Countdown } from "../ui/Time";
 import { ResumeChoices } from "./control/ResumeChoices";
+import { useRestore } from "./dialogs/RestoreDialog";
 
 export function Retry({ run }: { run: Run }) {
   const { retry, failure } = run;
@@ -42,20 +47,44 @@ export function Escalation({ run }: { run: Run }) {
 }
 
 /** Why a run is queued, or has ended and is not proven, and how to go on. */
-export function Ending({ run }: { run: Run }) {
+export function Ending({ run, listed }: { run: Run; listed?: Summary }) {
   if (run.proven || run.group === "working" || run.group === "waiting") return null;
-  const { name, tone, label } = runLook(run);
+  if (run.restored) return <Undone run={run} {...run.restored} />;
+  const queued = run.status === "queued" && listed?.status === "queued" ? listed : undefined;
+  const { name, tone, label } = runLook(queued ?? run);
   return (
     <Card title={label} icon={name} tone={tone}>
-      <p class="plain">{capitalize(run.reason)}</p>
+      <p class="plain">{capitalize(queued ? waitsFor(queued) : plainly(run.reason))}</p>
+      {queued?.waits_for?.proof && <a href={runLink(queued.waits_for.proof)}>Open run {queued.waits_for.proof}</a>}
       {run.failure && <blockquote class="plain">{run.failure.message}</blockquote>}
       {run.actions.includes("resume") ? (
         <ResumeChoices run={run} />
       ) : (
         <p>
-          To go on: <code>vigil resume {run.id}</code>
+          To go on: <code>vigil resume {run.parent ?? run.id}</code>
         </p>
       )}
+    </Card>
+  );
+}
+
+function Undone({ run, to, kept }: { run: Run } & Restored) {
+  const { restore, busy, error } = useRestore(run.id);
+  return (
+    <Card title="Undone" icon="warning" tone="warning">
+      <p>
+        The files were taken back to {to === 0 ? "the start" : `checkpoint ${to}`}, so nothing is proven of them. Working on pays
+        for whatever is missing to be done again.
+      </p>
+      {run.actions.includes("resume") && (
+        <div class="actions">
+          <button type="button" class="button" disabled={busy} onClick={() => void restore({ checkpoint: kept })}>
+            Undo going back
+          </button>
+          <ResumeChoices run={run} />
+        </div>
+      )}
+      <Problem message={error} />
     </Card>
   );
 }
@@ -63,20 +92,23 @@ export function Ending({ run }: { run: Run }) {
 export function Reply({ run }: { run: Run }) {
   if (!run.reply) return null;
   return (
-    <Card title="Closing reply">
+    <Card title={run.status === "completed" && !run.proven ? "Closing reply, now out of date" : "Closing reply"}>
       <Markdown text={run.reply} />
     </Card>
   );
 }
 
-export function Caveats({ run }: { run: Run }) {
-  if (!run.caveats?.length) return null;
+export function Caveats({ run: { caveats = [], restarts } }: { run: Run }) {
+  if (caveats.length === 0 && !restarts) return null;
   return (
     <Card title="Worth knowing" icon="warning">
       <ul class="bullets">
-        {run.caveats.map((caveat, i) => (
-          <li key={i}>{caveat}</li>
+        {caveats.map((caveat, i) => (
+          <li key={i}>{plainly(caveat)}</li>
         ))}
+        {restarts && (
+          <li>The run's worker was killed or crashed {restarts > 1 ? `${restarts} times` : "once"}, and another took over.</li>
+        )}
       </ul>
     </Card>
   );

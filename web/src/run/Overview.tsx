@@ -1,9 +1,11 @@
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren } from "preact";
 import type { Run, Step } from "../api/generated";
-import { capitalize, cost, count, dollars, moment, compactNumber, qualified, span, tokensOf } from "../lib/format";
+import { capitalize, compactNumber, cost, count, dollars, moment, qualified, span, tokensOf } from "../lib/format";
 import { outOfDate, runLook } from "../ui/looks";
 import { Meter } from "../ui/Meter";
 import { Elapsed } from "../ui/Time";
+import { isAtRest } from "./control/limits";
+import { Opens } from "./dialogs/open";
 
 interface Props {
   run: Run;
@@ -46,7 +48,7 @@ export function Overview({ run, steps }: Props) {
   );
 }
 
-function Proven({ run: { requirements, checks } }: { run: Run }) {
+function Proven({ run: { requirements, checks, round } }: { run: Run }) {
   const total = requirements.length;
   const proven = requirements.filter(({ tone }) => tone === "good").length;
   const stale = requirements.filter(({ stale }) => stale).length;
@@ -55,9 +57,10 @@ function Proven({ run: { requirements, checks } }: { run: Run }) {
     <Tile label="Proven" value={total ? proven : "Nothing yet"} aside={total > 0 && `of ${count(total, "requirement")}`}>
       {total ? <Meter parts={requirements.map(({ tone }) => tone)} /> : "No requirements so far"}
       {stale > 0 && `${stale} ${outOfDate}`}
-      {total > 0 && proven === total && failing > 0 && (
+      {total > 0 && failing > 0 && round > 0 && (
         <span class="toned" data-tone="bad">
-          but {count(failing, "check")} failed
+          {proven === total && "but "}
+          {count(failing, "check")} failed
         </span>
       )}
     </Tile>
@@ -113,6 +116,9 @@ function Cost({ run, steps }: Props) {
     <Tile label="Cost" value={value} aside={budget.cost_usd ? `of ${dollars(budget.cost_usd)}` : undefined}>
       {pending ? `and ${dollars(pending)} under way` : tokens ? `${compactNumber(tokens)} tokens` : "no tokens reported"}
       {partial && `, ${count(usage.unpriced_episodes ?? 0, "episode")} unpriced`}
+      {!isAtRest(run) && !run.parent && run.actions.length > 0 && (
+        <Opens dialog="budget" label="Change the budget…" class="link further" />
+      )}
     </Tile>
   );
 }

@@ -1,16 +1,16 @@
-import type { Run } from "../api/generated";
+import type { Run, Summary } from "../api/generated";
 import { baseName } from "../lib/format";
-import { runLook } from "../ui/looks";
 import { Fold } from "../ui/Fold";
 import { Icon } from "../ui/Icon";
-import { Markdown } from "../ui/Markdown";
+import { runLook } from "../ui/looks";
 import { Ago } from "../ui/Time";
 import { Controls } from "./control/Controls";
+import { CopyRun } from "./CopyRun";
 
 const longestTitle = 160;
 
-export function RunHeader({ run }: { run: Run }) {
-  const { name, tone, label } = runLook(run);
+export function RunHeader({ run, listed, canCreate }: { run: Run; listed?: Summary; canCreate: boolean }) {
+  const { name, tone, label } = runLook(run.status === "queued" && listed?.waits_for ? listed : run);
   const task = run.task.trim();
   const [firstLine = ""] = task.split("\n");
   const title = firstLine.length > longestTitle ? `${firstLine.slice(0, longestTitle).replace(/\s\S*$/, "")}…` : firstLine;
@@ -25,12 +25,13 @@ export function RunHeader({ run }: { run: Run }) {
           <span title={run.project}>{baseName(run.project)}</span>
           {run.id !== baseName(run.project) && <span class="mono">{run.id}</span>}
           <span>
-            started <Ago at={run.created_at} />
+            {run.status === "queued" ? "queued" : "started"} <Ago at={run.created_at} />
           </span>
+          {canCreate && !run.parent && <CopyRun run={run} />}
         </p>
         {title !== task && (
           <Fold class="minor" summary="The whole task">
-            <Markdown text={task} />
+            <p class="plain">{task}</p>
           </Fold>
         )}
       </div>

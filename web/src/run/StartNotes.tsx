@@ -1,4 +1,5 @@
 import type { Created } from "../api/generated";
+import { plainly } from "../create/fields";
 import { Store, useStore } from "../lib/store";
 import { Card } from "../ui/Card";
 
@@ -18,7 +19,7 @@ export function StartNotes({ id }: { id: string }) {
     <Card title="Started" aside={dismiss}>
       <ul class="bullets muted">
         {notes.map((note) => (
-          <li key={note}>{note}</li>
+          <li key={note}>{plainly(note)}</li>
         ))}
       </ul>
     </Card>

@@ -1,10 +1,11 @@
 import type { Run, Task } from "../api/generated";
 import { capitalize } from "../lib/format";
 import { runLink } from "../shell/route";
-import type { IconName } from "../ui/Icon";
+import { type IconName } from "../ui/Icon";
+import { Board } from "./Board";
 import { ListPart } from "./report/Part";
 
-const icons: Record<Task["stage"], IconName> = {
+export const stageIcons: Record<Task["stage"], IconName> = {
   waiting: "clock",
   running: "working",
   ready: "clock",
@@ -23,7 +24,7 @@ export function TaskList({ tasks }: { tasks: Task[] }) {
       entries={current
         .toSorted((a, b) => Number(a.landed) - Number(b.landed))
         .map(({ id, run, status, stage, tone, task, why }) => ({
-          look: { name: icons[stage], tone },
+          look: { name: stageIcons[stage], tone },
           text: [
             status === "queued" ? (
               id
@@ -50,9 +51,5 @@ export function Family({ run: { tasks, parent } }: { run: Run }) {
       </p>
     );
   }
-  return tasks ? (
-    <div class="card">
-      <TaskList tasks={tasks} />
-    </div>
-  ) : null;
+  return tasks ? <Board tasks={tasks} /> : null;
 }

@@ -1,6 +1,8 @@
 import type { Night, Report, ReportCost, Summary } from "../api/generated";
 import { useResource } from "../api/useResource";
 import { count } from "../lib/format";
+import { useNow } from "../lib/useNow";
+import { isAtRest } from "../run/control/limits";
 import { ReportBody } from "../run/report/ReportView";
 import { spent } from "../run/report/Spending";
 import { runLink } from "../shell/route";
@@ -11,8 +13,17 @@ import { runLook } from "../ui/looks";
 
 /** What vigil report prints with no id. */
 export function NightPage({ runs }: { runs: Summary[] | undefined }) {
-  // A report reads every journal, so it is loaded again only when a run's label changes.
-  const { data: night, error } = useResource<Night>("report", runs?.map(({ id, label }) => `${id} ${label}`).join());
+  // A report reads every journal, so it is loaded again only when a row's facts change, and each minute for the times.
+  const facts = runs?.map((run) => [
+    run.id,
+    run.label,
+    run.group,
+    run.round,
+    run.requirements_met,
+    run.cost_usd,
+    isAtRest(run) && run.updated_at,
+  ]);
+  const { data: night, error } = useResource<Night>("report", [Math.floor(useNow(60_000) / 60_000), facts].join());
   return (
     <div class="page stack">
       <h1>Last night</h1>

@@ -1,8 +1,11 @@
-import { useState } from "preact/hooks";
+import { get, pause } from "../api/client";
 import type { Group, Summary } from "../api/generated";
+import { useResource } from "../api/useResource";
+import { baseName } from "../lib/format";
 import { Store, useStore } from "../lib/store";
 import { Icon } from "../ui/Icon";
 import { Pending } from "../ui/Pending";
+import { Select } from "../ui/Select";
 import { RunRow } from "./RunRow";
 
 const pageSize = 30;
@@ -14,10 +17,13 @@ const groupTitles: Record<Group, string> = {
   working: "At work",
   queued: "In the queue",
   finished: "Finished",
+  archived: "Archived",
 };
 
-// The search outlasts the move from the full list to the sidebar.
+// These outlast the move from the full list to the sidebar, and back.
 const search = new Store("");
+const filters = new Store({ group: "", project: "" });
+const lengths = new Store<Partial<Record<string, number>>>({});
 
 interface Props {
   runs: Summary[] | undefined;
@@ -25,22 +31,67 @@ interface Props {
   canCreate: boolean;
 }
 
-function matching(runs: Summary[], query: string): Summary[] {
+/** The server has the whole of each task, where a row has only its start. */
+async function getMatches(path: string, signal: AbortSignal): Promise<{ path: string; ids: Set<string> }> {
+  if (path.endsWith("=")) return { path, ids: new Set() };
+  await pause(100); // The word may still be being typed.
+  return { path, ids: new Set((await get<Summary[]>(path, signal)).map(({ id }) => id)) };
+}
+
+function useMatching(runs: Summary[] = []): { found: Summary[]; searching: boolean } {
+  const query = useStore(search).trim();
+  const { group, project } = useStore(filters);
+  const path = `runs?q=${encodeURIComponent(query)}`;
+  const { data, error } = useResource(path, runs.length, getMatches);
+  const deep = data?.path === path ? data.ids : undefined;
   const words = query.toLowerCase().split(/\s+/);
   const started = (run: Summary) => Date.parse(run.created_at ?? "") || 0;
-  return runs
-    .filter((run) => {
-      const text = [run.id, run.task, run.project, run.label].join(" ").toLowerCase();
-      return words.every((word) => text.includes(word));
-    })
-    .sort((a, b) => started(b) - started(a) || a.id.localeCompare(b.id));
+  const found = runs.filter((run) => {
+    const text = [run.id, run.task, run.project, run.branch, run.label].join(" ").toLowerCase();
+    const inGroup = group ? run.group === group : run.group !== "archived" || query !== "";
+    return inGroup && (!project || run.project === project) && (words.every((word) => text.includes(word)) || deep?.has(run.id));
+  });
+  return { found: found.sort((a, b) => started(b) - started(a) || a.id.localeCompare(b.id)), searching: !deep && !error };
+}
+
+function Filters({ runs }: { runs: Summary[] }) {
+  const chosen = useStore(filters);
+  const choose = (name: keyof typeof chosen) => ({
+    name,
+    value: chosen[name],
+    onInput: (event: { currentTarget: { value: string } }) => filters.set({ ...chosen, [name]: event.currentTarget.value }),
+  });
+  const projects = [...new Set(runs.flatMap(({ project }) => project ?? []))].sort();
+  const isTwin = (path: string) => projects.some((other) => other !== path && baseName(other) === baseName(path));
+  return (
+    <div class="filters">
+      <Select
+        {...choose("group")}
+        aria-label="State"
+        unset="Any state"
+        options={Object.entries(groupTitles).map(([value, label]) => ({ value, label }))}
+      />
+      <Select
+        {...choose("project")}
+        aria-label="Project"
+        unset="Any project"
+        options={projects.map((value) => ({ value, label: isTwin(value) ? value : baseName(value) }))}
+      />
+    </div>
+  );
+}
+
+function showAll(): void {
+  search.set("");
+  filters.set({ group: "", project: "" });
 }
 
 export function RunList({ runs, selected, canCreate }: Props) {
   const query = useStore(search);
+  const { found, searching } = useMatching(runs);
   if (!runs) return <Pending />;
   if (runs.length === 0) return <NoRuns canCreate={canCreate} />;
-  const found = matching(runs, query);
+  const filtered = query !== "" || Object.values(filters.value).some(Boolean);
   const urgent = (some: Summary[]) => some.filter((run) => run.needs_attention).length;
   const hidden = urgent(runs) - urgent(found);
   return (
@@ -58,13 +109,16 @@ export function RunList({ runs, selected, canCreate }: Props) {
           }}
         />
       </label>
-      {found.length === 0 && <p class="empty">No run matches “{query}”.</p>}
+      <Filters runs={runs} />
+      {found.length === 0 && !searching && (
+        <p class="empty">{query ? `No run matches “${query}”.` : filtered ? "No run matches." : "Every run is archived."}</p>
+      )}
       {Object.entries(groupTitles).map(([group, title]) => {
         const members = found.filter((run) => run.group === group);
         return <RunGroup key={title} title={title} runs={group === "queued" ? members.reverse() : members} selected={selected} />;
       })}
-      {found.length < runs.length && (
-        <button type="button" class="more" onClick={() => search.set("")}>
+      {filtered && found.length < runs.length && (
+        <button type="button" class="more" onClick={showAll}>
           Show all runs{hidden > 0 && ` (${hidden} more needing attention)`}
         </button>
       )}
@@ -73,7 +127,7 @@ export function RunList({ runs, selected, canCreate }: Props) {
 }
 
 function RunGroup({ title, runs, selected }: { title: string; runs: Summary[]; selected?: string }) {
-  const [shown, setShown] = useState(pageSize);
+  const shown = useStore(lengths)[title] ?? pageSize;
   if (runs.length === 0) return null;
   return (
     <div class="run-group">
@@ -88,7 +142,7 @@ function RunGroup({ title, runs, selected }: { title: string; runs: Summary[]; s
         ))}
       </ul>
       {runs.length > shown && (
-        <button type="button" class="more" onClick={() => setShown(shown * 2)}>
+        <button type="button" class="more" onClick={() => lengths.set({ ...lengths.value, [title]: shown * 2 })}>
           Show more
         </button>
       )}

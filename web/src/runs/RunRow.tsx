@@ -1,23 +1,34 @@
 import type { Summary } from "../api/generated";
+import { plainly } from "../create/fields";
 import { baseName, count } from "../lib/format";
+import { useNow } from "../lib/useNow";
 import { runLink } from "../shell/route";
 import { Icon } from "../ui/Icon";
 import { Meter } from "../ui/Meter";
 import { Price } from "../ui/Price";
 import { Ago } from "../ui/Time";
 import { outOfDate, runLook } from "../ui/looks";
+import { waitsFor } from "./waitsFor";
 
 export function RunRow({ run, selected }: { run: Summary; selected: boolean }) {
   const { name, tone, label } = runLook(run);
   const { requirements_met: met, requirements_proven: proven, requirements_stale: stale, requirements_total: total } = run;
-  const reason = run.proven ? undefined : run.reason;
+  useNow(30_000); // A queued run's time may come.
+  const reason =
+    run.status === "queued"
+      ? waitsFor(run)
+      : run.following
+        ? "its pull request is followed"
+        : !run.proven && plainly(run.reason ?? "");
   const tasks = run.task_counts && `${run.task_counts.landed} of ${count(run.task_counts.total, "task")} landed`;
   const names = run.task ? new Set([baseName(run.project ?? ""), run.id]) : [];
   return (
     <a class="run-row" href={runLink(run.id)} aria-current={selected ? "page" : undefined}>
       <Icon name={name} tone={tone} />
       <span class="run-row-task">{run.task || run.id}</span>
-      <span class="run-row-where">{[...names, tasks, reason].filter(Boolean).join(" · ")}</span>
+      <span class="run-row-where" data-whole={run.status === "queued"}>
+        {[...names, tasks, reason].filter(Boolean).join(" · ")}
+      </span>
       <span class="run-row-facts">
         <span class="toned" data-tone={tone}>
           {label}

@@ -3,18 +3,30 @@ import { connected, get, token } from "../api/client";
 import type { Server } from "../api/generated";
 import { useResource } from "../api/useResource";
 import { useRuns } from "../api/useRuns";
+import { lastRefusal } from "../api/useWrite";
 import { NewRun } from "../create/NewRun";
+import { capitalize } from "../lib/format";
 import { useStore } from "../lib/store";
 import { setServerTime } from "../lib/useNow";
 import { RunPage } from "../run/RunPage";
+import { Combine } from "../runs/Combine";
+import { DaySpend } from "../runs/DaySpend";
 import { NightPage } from "../runs/NightPage";
 import { RunList } from "../runs/RunList";
 import { Icon } from "../ui/Icon";
 import { Pending } from "../ui/Pending";
+import { Problem } from "../ui/Problem";
 import { useAttention } from "./attention";
 import { route, runLink } from "./route";
 import { SignIn } from "./SignIn";
 import { TopBar } from "./TopBar";
+
+/** How far down the full list was when it was left. */
+let listPlace = 0;
+history.scrollRestoration = "manual";
+addEventListener("scroll", () => {
+  if (["", "#", "#/"].includes(location.hash) && document.querySelector("main .run-list")) listPlace = scrollY;
+});
 
 export function App() {
   const current = useStore(token);
@@ -52,7 +64,7 @@ function Dashboard({ server }: { server: Server }) {
   }, [server.only_run, at.page]);
 
   useLayoutEffect(() => {
-    scrollTo(0, 0);
+    scrollTo(0, at.page === "runs" ? listPlace : 0);
     (main.current?.querySelector<HTMLElement>("[name=task]") ?? main.current)?.focus({ preventScroll: true });
   }, [at.page, selected]);
 
@@ -74,6 +86,7 @@ function Dashboard({ server }: { server: Server }) {
           </p>
         )}
       </div>
+      <LateRefusal />
       <div class="layout">
         {selected && !server.only_run && (
           <nav class="sidebar" aria-label="Runs">
@@ -81,8 +94,18 @@ function Dashboard({ server }: { server: Server }) {
           </nav>
         )}
         <main ref={main} tabIndex={-1}>
-          {at.page === "run" && <RunPage key={at.id} id={at.id} tab={at.tab} round={at.round} readOnly={gone} />}
-          {at.page === "new" && <NewRun />}
+          {at.page === "run" && (
+            <RunPage
+              key={at.id}
+              id={at.id}
+              tab={at.tab}
+              round={at.round}
+              readOnly={gone}
+              canCreate={server.can_create}
+              runs={runs}
+            />
+          )}
+          {at.page === "new" && <NewRun runs={runs} />}
           {at.page === "night" && <NightPage runs={runs} />}
           {at.page === "runs" && (
             <div class="page stack">
@@ -90,11 +113,30 @@ function Dashboard({ server }: { server: Server }) {
                 <h1>Runs</h1>
                 {!!runs?.length && <a href="#/night">Report on last night</a>}
               </div>
+              {!!runs?.length && (
+                <div class="actions">
+                  <DaySpend runs={runs} />
+                  {server.can_create && <Combine runs={runs} />}
+                </div>
+              )}
               {list}
             </div>
           )}
         </main>
       </div>
     </>
+  );
+}
+
+function LateRefusal() {
+  const message = useStore(lastRefusal);
+  if (!message) return null;
+  return (
+    <div class="late-refusal">
+      <Problem message={capitalize(message)} />
+      <button type="button" class="button" onClick={() => lastRefusal.set("")}>
+        Dismiss
+      </button>
+    </div>
   );
 }

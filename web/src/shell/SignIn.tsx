@@ -4,12 +4,13 @@ import { submitted } from "../lib/forms";
 import { useStore } from "../lib/store";
 import { Field } from "../ui/Field";
 import { Problem } from "../ui/Problem";
+import { tokenIn } from "./route";
 
 export function SignIn() {
   const refused = useStore(tokenRefused);
   const onSubmit = submitted((field) => {
     tokenRefused.set(false);
-    token.set(field("token").replace(/^.*#token=/, ""));
+    token.set(tokenIn(field("token")) ?? field("token"));
   });
   return (
     <main class="centered">

@@ -1,10 +1,12 @@
 import { useState } from "preact/hooks";
 import { token } from "../api/client";
 import type { Server } from "../api/generated";
+import { forgetProjects } from "../create/memory";
 import logo from "../icon.svg";
-import { forgetDrafts } from "../lib/drafts";
+import { forgetDrafts, hasDrafts } from "../lib/drafts";
 import { useStore } from "../lib/store";
 import { Dialog } from "../ui/Dialog";
+import { FormDialog } from "../ui/FormDialog";
 import { Icon, type IconName } from "../ui/Icon";
 import { canNotify, notifying, toggleNotifying } from "./attention";
 import { shortcuts } from "./keys";
@@ -28,11 +30,12 @@ function Tool({ id, icon, label, pressed, onClick }: ToolProps) {
 
 function signOut(): void {
   forgetDrafts();
+  forgetProjects();
   token.set("");
 }
 
 export function TopBar({ server }: { server: Server }) {
-  const [dialog, setDialog] = useState<"keys" | "blocked">();
+  const [dialog, setDialog] = useState<"keys" | "blocked" | "leave">();
   const notified = useStore(notifying) !== "";
   const close = () => setDialog(undefined);
   const closeButton = (
@@ -49,7 +52,7 @@ export function TopBar({ server }: { server: Server }) {
       {canNotify && <Tool icon="bell" label="Notify me when a run needs me" pressed={notified} onClick={onBell} />}
       <Tool icon="theme" label="Switch light and dark" onClick={toggleTheme} />
       <Tool id="keys" icon="keys" label="Keyboard shortcuts" onClick={() => setDialog("keys")} />
-      <Tool icon="leave" label="Forget the token" onClick={signOut} />
+      <Tool icon="leave" label="Forget the token" onClick={() => setDialog("leave")} />
       {server.can_create && (
         <a id="new-run" class="button" href="#/new">
           <Icon name="plus" /> New run
@@ -69,6 +72,14 @@ export function TopBar({ server }: { server: Server }) {
           </dl>
           {closeButton}
         </Dialog>
+      )}
+      {dialog === "leave" && (
+        <FormDialog title="Sign out?" action="Sign out" danger onSubmit={signOut} onClose={close}>
+          <p>
+            This browser forgets the token and your usual choices{hasDrafts() && ", and all that you have typed and not sent"}.
+            Runs go on.
+          </p>
+        </FormDialog>
       )}
       {dialog === "blocked" && (
         <Dialog title="Notifications are blocked" onClose={close}>

@@ -16,11 +16,17 @@ function decode(text: string): string {
   }
 }
 
+/** The token of a link that has one. */
+export function tokenIn(link: string): string | undefined {
+  const given = /^(?:https?:\/\/[^#]*)?#token=(.*)$/.exec(link)?.[1];
+  return given && decode(given);
+}
+
 function takeToken(): void {
-  const given = /^#token=(.*)$/.exec(location.hash)?.[1];
+  const given = tokenIn(location.hash);
   if (given === undefined) return;
   history.replaceState(null, "", `${location.pathname}#/`);
-  void offerToken(decode(given));
+  void offerToken(given);
 }
 
 function read(): Route {

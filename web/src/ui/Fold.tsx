@@ -1,5 +1,5 @@
-import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { type ComponentChildren } from "preact";
+import { useRef, useState } from "preact/hooks";
 import { Icon } from "./Icon";
 
 interface Props {
@@ -13,9 +13,10 @@ interface Props {
 /** A disclosure whose content is rendered, and so fetched, only while it is open. */
 export function Fold({ summary, open = false, class: extra = "", children }: Props) {
   const [chosen, setChosen] = useState<boolean>();
-  const shown = chosen ?? open;
-  // Once the reader has clicked or focused inside, it stays open even if the open prop changes.
-  const keepOpen = () => setChosen(true);
+  // What has been open may be being read, so only the reader closes it.
+  const wasOpen = useRef(false);
+  wasOpen.current ||= open;
+  const shown = chosen ?? wasOpen.current;
   return (
     <div class={`fold ${extra}`}>
       <button
@@ -29,11 +30,7 @@ export function Fold({ summary, open = false, class: extra = "", children }: Pro
         <Icon name="chevron" />
         {summary}
       </button>
-      {shown && (
-        <div class="fold-body" onPointerDown={keepOpen} onFocusIn={keepOpen}>
-          {children}
-        </div>
-      )}
+      {shown && <div class="fold-body">{children}</div>}
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { plainly } from "../create/fields";
 import { Icon } from "./Icon";
 
 export function Problem({ message }: { message: string | undefined }) {
@@ -5,7 +6,7 @@ export function Problem({ message }: { message: string | undefined }) {
   return (
     <p class="problem" role="alert">
       <Icon name="warning" />
-      <span class="plain">{message}</span>
+      <span class="plain">{plainly(message)}</span>
     </p>
   );
 }

@@ -16,7 +16,14 @@ func (s *Screen) Stat(files []checkpoint.Patch) {
 		if file.Binary {
 			counts = "binary"
 		}
-		s.Say(view.Plain, "%-8s %-12s %s", file.Status, counts, strings.ReplaceAll(file.Path, "\n", `\n`))
+		status, name := string(file.Status), file.Path
+		if file.RenamedFrom != "" {
+			status, name = "renamed", file.RenamedFrom+" -> "+name
+		}
+		if file.Endings != "" {
+			name += " (line endings: " + file.Endings + ")"
+		}
+		s.Say(view.Plain, "%-8s %-12s %s", status, counts, strings.ReplaceAll(name, "\n", `\n`))
 		added, removed = added+file.Added, removed+file.Removed
 	}
 	s.Say(view.Strong, "%s changed, +%d -%d", view.Count(len(files), "file"), added, removed)

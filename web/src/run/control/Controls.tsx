@@ -3,13 +3,15 @@ import type { Run } from "../../api/generated";
 import { useCommand } from "../../api/useCommand";
 import { Dialog } from "../../ui/Dialog";
 import { Problem } from "../../ui/Problem";
+import { isAtRest } from "./limits";
 
 export function Controls({ run }: { run: Run }) {
   // Each has its own request, so that a slow stop can still be turned into an abort.
   const stop = useCommand(run.id);
   const abort = useCommand(run.id);
   const [confirming, setConfirming] = useState(false);
-  if (!run.actions.includes("stop") && !run.actions.includes("abort")) return null;
+  // A followed pull request's card has its own button.
+  if (!run.actions.includes("stop") || (isAtRest(run) && run.status !== "interrupted")) return null;
 
   const stopping = stop.busy || run.activity === "stopping";
   const close = () => setConfirming(false);

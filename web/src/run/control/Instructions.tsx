@@ -17,27 +17,41 @@ export function Instructions({ run }: { run: Run }) {
   const draft = useInstructionDraft(run);
   const completed = run.status === "completed";
   const now = useNow(30_000);
-  const { verb, ...form } = completed ? followUp : tell;
+  // Words at a gate that holds a proof need a budget too.
+  const resumes = completed || (run.gate !== undefined && run.spent !== undefined);
+  const { verb, ...form } = resumes ? followUp : tell;
   const open = run.actions.includes("tell");
   if (!open && run.instructions.length === 0) return null;
   return (
     <Card title="Your instructions">
       {run.instructions.length > 0 && (
         <ul class="instructions">
-          {run.instructions.map(({ at, question, text }, i) => (
+          {run.instructions.map(({ at, question, text, by_vigil: fixed }, i) => (
             <li key={i}>
               {question && <p class="evidence clipped">{question.split("\n")[0]}</p>}
               <p class="plain">{text}</p>
-              <small>
-                <Ago at={at} />
-              </small>
+              <div class="actions">
+                <small class="grow">
+                  <Ago at={at} />
+                </small>
+                {open && !fixed && !run.parent && (
+                  <button type="button" class="link" disabled={busy} onClick={() => void send("withdraw", { text })}>
+                    Withdraw
+                  </button>
+                )}
+              </div>
             </li>
           ))}
         </ul>
       )}
       {open && (
-        <TextForm {...form} draft={draft} busy={busy} onSend={(text, field) => send(verb, { text, ...readMoreBudget(field) })}>
-          {completed && <MoreBudget run={run} spent={spentLimits(run, now)} />}
+        <TextForm
+          {...form}
+          draft={draft}
+          busy={busy}
+          onSend={(text, field) => send(verb, () => ({ text, ...readMoreBudget(field) }))}
+        >
+          {resumes && <MoreBudget run={run} spent={spentLimits(run, now)} />}
         </TextForm>
       )}
       <FormProblem message={error} />

@@ -2,8 +2,8 @@ import type { ResumeRequest, Run } from "../../api/generated";
 import { useCommand } from "../../api/useCommand";
 import { useNow } from "../../lib/useNow";
 import { Problem } from "../../ui/Problem";
+import { Opens } from "../dialogs/open";
 import { raise, spentLimits } from "./limits";
-import { ResumeWithChanges } from "./ResumeWithChanges";
 
 /** The one-click way to resume. Its label names every limit that it raises. */
 function quickResume(run: Run, now: number): { label: string; body: ResumeRequest } | undefined {
@@ -13,7 +13,7 @@ function quickResume(run: Run, now: number): { label: string; body: ResumeReques
   const raises = spentLimits(run, now).map((limit) => raise(run, limit));
   if (!raises.every((more) => more !== undefined)) return undefined;
   return {
-    label: `Resume ${raises.map(({ words }) => words).join(", ")}`.trim(),
+    label: `${run.restored ? "Work on from here" : "Resume"} ${raises.map(({ words }) => words).join(", ")}`.trim(),
     body: raises.reduce((all, { body }) => ({ ...all, ...body }), {}),
   };
 }
@@ -25,11 +25,16 @@ export function ResumeChoices({ run }: { run: Run }) {
     <>
       <div class="actions">
         {quick && (
-          <button type="button" class="button primary" disabled={busy} onClick={() => void send("resume", quick.body)}>
+          <button
+            type="button"
+            class={run.restored ? "button" : "button primary"}
+            disabled={busy}
+            onClick={() => void send("resume", quick.body)}
+          >
             {quick.label}
           </button>
         )}
-        <ResumeWithChanges run={run} label={run.status === "queued" ? "Start with changes…" : "Resume with changes…"} />
+        <Opens dialog="resume" label={run.status === "queued" ? "Start with changes…" : "Resume with changes…"} />
       </div>
       <Problem message={error} />
     </>

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { drafted, sendDraft, useDrafts } from "../../lib/drafts";
 import { type Fields, submitOnCtrlEnter, submitted } from "../../lib/forms";
@@ -8,15 +8,18 @@ interface Props {
   draft: string;
   label: string;
   placeholder: string;
-  action: string;
+  /** With none, the text goes only with other buttons. */
+  action?: string;
   busy: boolean;
+  /** It may be typed in, but not yet sent. */
+  waits?: boolean;
   /** The text is cleared only if this gives an answer, so a failure loses nothing. */
   onSend: (text: string, field: Fields) => Promise<object | undefined>;
-  /** More fields, which go with the text. */
+  /** More fields, which go with the text and come before it. */
   children?: ComponentChildren;
 }
 
-export function TextForm({ draft, label, placeholder, action, busy, onSend, children }: Props) {
+export function TextForm({ draft, label, placeholder, action, busy, waits, onSend, children }: Props) {
   const { value, onInput } = drafted(useDrafts(), draft);
   const [sending, setSending] = useState<string>();
   const onSubmit = submitted(async (field) => {
@@ -27,6 +30,7 @@ export function TextForm({ draft, label, placeholder, action, busy, onSend, chil
   });
   return (
     <form class="text-form" onSubmit={onSubmit} onKeyDown={submitOnCtrlEnter}>
+      {children}
       <textarea
         id={draft}
         name="text"
@@ -38,10 +42,11 @@ export function TextForm({ draft, label, placeholder, action, busy, onSend, chil
         readOnly={busy}
         required
       />
-      {children}
-      <button type="submit" class="button" disabled={busy}>
-        {action}
-      </button>
+      {action && (
+        <button type="submit" class="button" disabled={busy || waits}>
+          {action}
+        </button>
+      )}
     </form>
   );
 }

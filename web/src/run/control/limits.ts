@@ -1,5 +1,5 @@
 import type { Limit, ResumeRequest, Run } from "../../api/generated";
-import { dollars, compactNumber, span, tokensOf } from "../../lib/format";
+import { compactNumber, dollars, span, tokensOf } from "../../lib/format";
 
 /** The limits that leave an ended run no room for work. */
 export function spentLimits({ spent = [], limit, budget }: Run, now: number): Limit[] {
@@ -35,4 +35,9 @@ export function raise(
     case "until":
       return undefined;
   }
+}
+
+/** Whether a run goes on only by being resumed. */
+export function isAtRest({ status }: Pick<Run, "status">): boolean {
+  return !["queued", "running", "retrying", "waiting"].includes(status);
 }

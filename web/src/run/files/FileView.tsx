@@ -1,12 +1,11 @@
-import { useEffect, useState } from "preact/hooks";
-import { explain, request } from "../../api/client";
+import { useEffect } from "preact/hooks";
+import { blobUrl } from "../../api/client";
 import type { FileText } from "../../api/generated";
 import { useResource } from "../../api/useResource";
 import { baseName } from "../../lib/format";
-import { Icon } from "../../ui/Icon";
-import { Output } from "../../ui/Output";
+import { Download } from "../../ui/Download";
+import { CheckOutput, Output } from "../../ui/Output";
 import { Pending } from "../../ui/Pending";
-import { Problem } from "../../ui/Problem";
 
 interface Props {
   name: string;
@@ -15,29 +14,15 @@ interface Props {
   binary?: boolean;
   /** A text that grows is read again whenever this changes. */
   version?: number;
+  /** It is a check's output, and whether that check failed. */
+  log?: { failed: boolean };
 }
 
-// A plain link or image cannot carry the token, so files are fetched and handed over as blobs.
-async function blobUrl(url: string, signal?: AbortSignal): Promise<string> {
-  return URL.createObjectURL(await (await request(url, { signal })).blob());
-}
-
-export function FileView({ name, url, image, binary, version }: Props) {
-  const [error, setError] = useState<string>();
-  async function download() {
-    const link = document.createElement("a");
-    link.href = await blobUrl(url);
-    link.download = baseName(name);
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  }
+export function FileView({ name, url, image, binary, version, log }: Props) {
   return (
     <div class="file-view">
-      {image ? <Picture name={name} url={url} /> : !binary && <Text url={url} version={version} />}
-      <button type="button" class="link" onClick={() => void download().catch((failure: unknown) => setError(explain(failure)))}>
-        <Icon name="download" /> Download
-      </button>
-      <Problem message={error} />
+      {image ? <Picture name={name} url={url} /> : !binary && <Text url={url} version={version} log={log} />}
+      <Download url={url} name={baseName(name)} />
     </div>
   );
 }
@@ -48,12 +33,12 @@ function Picture({ name, url }: Props) {
   return data ? <img src={data} alt={name} /> : <Pending error={error} />;
 }
 
-function Text({ url, version }: Pick<Props, "url" | "version">) {
+function Text({ url, version, log }: Pick<Props, "url" | "version" | "log">) {
   const { data, error } = useResource<FileText>(`${url}${url.includes("?") ? "&" : "?"}view=text`, version);
   if (!data) return <Pending error={error} />;
   return (
     <>
-      <Output text={data.text} />
+      {log ? <CheckOutput text={data.text} failed={log.failed} /> : <Output text={data.text} />}
       {data.cut && <p class="muted">The middle is left out. The download has all of it.</p>}
     </>
   );

@@ -1,10 +1,14 @@
 import { runPath } from "../../api/client";
 import type { Publication, Report, ReportCheck, ReportFile, Run } from "../../api/generated";
+import { useCommand } from "../../api/useCommand";
 import { useResource } from "../../api/useResource";
-import { capitalize, count, choiceLabel } from "../../lib/format";
-import { checkLook, outOfDate, requirementLook, runLook } from "../../ui/looks";
+import { plainly } from "../../create/fields";
+import { capitalize, choiceLabel, count } from "../../lib/format";
+import { External } from "../../ui/External";
 import { Line } from "../../ui/Line";
+import { checkLook, outOfDate, requirementLook, runLook } from "../../ui/looks";
 import { Pending } from "../../ui/Pending";
+import { Problem } from "../../ui/Problem";
 import { TaskList } from "../Tasks";
 import { Judgements } from "./Judgements";
 import { ListPart, Part, type Entry } from "./Part";
@@ -13,22 +17,31 @@ import { Spending } from "./Spending";
 const caution = { name: "warning", tone: "warning" } as const;
 const whySensitive = { test: "", check_config: "It can change what a check does.", named_by_check: "A check names it." };
 
-function fileEntry({ path, status, added, removed, binary, mode_only: modeOnly }: ReportFile): Entry {
+export function fileEntry({ path, status, renamed_from: from, added, removed, binary, mode_only: modeOnly }: ReportFile): Entry {
   const size = modeOnly ? "mode only" : binary ? "binary" : `+${added} −${removed}`;
-  return { text: <span class="mono">{path}</span>, note: status === "ignored" ? status : `${status}, ${size}` };
+  const note = status === "ignored" ? status : `${from ? "renamed" : status}, ${size}`;
+  return { text: <span class="mono">{from ? `${from} → ${path}` : path}</span>, note };
 }
 
-function Published({ commit, remote, pull_request: request, behind }: Publication) {
+export function Published({ commit, remote, branch, pull_request: request, link, behind }: Publication) {
   return (
     <p>
-      Commit <code>{commit.slice(0, 12)}</code> is published to {remote}
-      {behind && "; files have changed since"}.{" "}
-      {request?.startsWith("https://") && (
-        <a href={request} title={request} target="_blank" rel="noopener noreferrer">
-          Pull request
-        </a>
-      )}
+      Commit <code>{commit.slice(0, 12)}</code> is published as <code>{branch}</code> to {remote}
+      {behind && "; files have changed since"}. <External href={request}>Pull request</External>
+      <External href={link}>Open a pull request there</External>
     </p>
+  );
+}
+
+function CatchUp({ id }: { id: string }) {
+  const { send, busy, error } = useCommand(id);
+  return (
+    <div class="actions">
+      <button type="button" class="button" disabled={busy} onClick={() => void send("resume", { base: "" })}>
+        Bring it up to date, and prove it again
+      </button>
+      <Problem message={error} />
+    </div>
   );
 }
 
@@ -62,7 +75,7 @@ export function ReportBody({ report }: { report: Report }) {
       <h2 class="toned" data-tone={report.tone}>
         {runLook(report).label}
       </h2>
-      <p class="plain">{capitalize(report.why)}</p>
+      <p class="plain">{capitalize(plainly(report.why))}</p>
       {report.failure && !report.why.includes(report.failure.message) && (
         <blockquote class="plain">{report.failure.message}</blockquote>
       )}
@@ -75,17 +88,11 @@ export function ReportBody({ report }: { report: Report }) {
       {report.behind && (
         <p>
           It is {count(report.behind.commits, "commit")} behind <code>{report.behind.base}</code>, and{" "}
-          {report.behind.merges ? "still merges" : "no longer merges"}. To bring it up to date:{" "}
-          <code>vigil resume {report.id} --base</code>
+          {report.behind.merges ? "still merges" : "no longer merges"}.
         </p>
       )}
+      {report.behind && <CatchUp id={report.id} />}
       {report.publication && <Published {...report.publication} />}
-      {report.next.length > 0 && (
-        <ListPart
-          title="Next"
-          entries={report.next.map(({ lead, command }) => ({ text: [`${lead}: `, <code key="command">{command}</code>] }))}
-        />
-      )}
       <TaskList tasks={report.tasks} />
       <ListPart
         title="Proof"
@@ -104,7 +111,7 @@ export function ReportBody({ report }: { report: Report }) {
       />
       <Judgements report={report} />
       {report.warnings.length > 0 && (
-        <ListPart title="Warnings" entries={report.warnings.map((text) => ({ look: caution, text }))} />
+        <ListPart title="Warnings" entries={report.warnings.map((text) => ({ look: caution, text: plainly(text) }))} />
       )}
       <div class="report-pairs">
         <ListPart

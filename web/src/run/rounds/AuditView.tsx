@@ -1,16 +1,17 @@
 import type { Audit } from "../../api/generated";
-import { findingLooks } from "../../ui/looks";
+import { count } from "../../lib/format";
 import { Icon } from "../../ui/Icon";
 import { Line } from "../../ui/Line";
+import { findingLooks } from "../../ui/looks";
 import { Markdown } from "../../ui/Markdown";
 
-export function AuditView({ audit }: { audit: Audit }) {
-  const verdict = audit.passed ? "good" : "bad";
+export function AuditView({ audit, failedChecks }: { audit: Audit; failedChecks?: number }) {
+  const verdict = !audit.passed ? "bad" : failedChecks ? "warning" : "good";
   return (
     <>
       <p class="actions">
         <span class="pill" data-tone={audit.void ? "faint" : verdict}>
-          {audit.passed ? "Passed" : "Failed"}
+          {!audit.passed ? "Failed" : failedChecks ? `The step passed, but ${count(failedChecks, "check")} failed` : "Passed"}
         </span>
         {audit.void && (
           <span class="pill" data-tone="warning">

@@ -1,9 +1,9 @@
 import type { Check } from "../../api/generated";
 import { span } from "../../lib/format";
-import { outcomeLooks } from "../../ui/looks";
 import { Fold } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
-import { Output } from "../../ui/Output";
+import { outcomeLooks } from "../../ui/looks";
+import { CheckOutput } from "../../ui/Output";
 import { FileView } from "../files/FileView";
 
 export function CheckView({ check }: { check: Check }) {
@@ -16,20 +16,13 @@ export function CheckView({ check }: { check: Check }) {
       <span class="figures">{check.passed ? span(check.seconds * 1000) : check.verdict}</span>
     </>
   );
-  const log = check.url && <FileView name="check.log" url={check.url} />;
+  // The journal has only the two ends of a long output, and the failure may lie between them.
   return (
     <Fold summary={summary} open={!check.passed}>
-      {check.output ? (
-        <>
-          <Output text={check.output} />
-          {log && (
-            <Fold class="minor" summary="The whole log">
-              {log}
-            </Fold>
-          )}
-        </>
+      {check.url ? (
+        <FileView name="check.log" url={check.url} log={{ failed: !check.passed }} />
       ) : (
-        log || <Output text="" />
+        <CheckOutput text={check.output ?? ""} failed={!check.passed} />
       )}
     </Fold>
   );

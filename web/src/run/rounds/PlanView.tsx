@@ -6,13 +6,18 @@ import { Markdown } from "../../ui/Markdown";
 function headline({ next, task = "", question = "", reason = "" }: Plan): string {
   if (next === "ask") return `Asked: ${question}`;
   if (next === "blocked") return `Blocked: ${reason}`;
+  if (next === "split") return "The work is split into tasks.";
   return next === "done" ? "The manager says that the task is done, which is now put to the test." : task;
 }
 
 export function PlanView({ plan }: { plan: Plan }) {
   return (
     <>
-      <Markdown text={headline(plan)} />
+      {plan.next === "ask" || plan.next === "blocked" ? (
+        <p class="plain">{headline(plan)}</p>
+      ) : (
+        <Markdown text={headline(plan)} />
+      )}
       {plan.acceptance && (
         <ul class="bullets muted" aria-label="Acceptance">
           {plan.acceptance.map((line, i) => (

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren } from "preact";
 import { runPath } from "../../api/client";
 import type { Episode, Role, Round, Run, Step } from "../../api/generated";
 import { useResource } from "../../api/useResource";
@@ -8,6 +8,8 @@ import { Fold } from "../../ui/Fold";
 import { Markdown } from "../../ui/Markdown";
 import { Pending } from "../../ui/Pending";
 import { Problem } from "../../ui/Problem";
+import { isAtRest } from "../control/limits";
+import { Opens } from "../dialogs/open";
 import { Changes } from "../files/Changes";
 import { FileView } from "../files/FileView";
 import { AuditView } from "./AuditView";
@@ -61,7 +63,7 @@ export function RoundDetail({ n, run, steps }: { n: number; run: Run; steps: Ste
       )}
       {round.to_checkpoint !== round.from_checkpoint && (
         <Stage title="Changes">
-          <Changes id={run.id} from={round.from_checkpoint} to={round.to_checkpoint} />
+          <Changes run={run} from={round.from_checkpoint} to={round.to_checkpoint} />
         </Stage>
       )}
       {round.checks.length > 0 && (
@@ -74,7 +76,7 @@ export function RoundDetail({ n, run, steps }: { n: number; run: Run; steps: Ste
       {stage(
         "Audit",
         "auditor",
-        round.audits.map((audit) => <AuditView key={audit.episode} audit={audit} />),
+        round.audits.map((audit) => <AuditView key={audit.episode} audit={audit} failedChecks={round.failed_checks} />),
       )}
       {stage("Reply", "reporter", null)}
       <Stage title="Log">
@@ -82,6 +84,9 @@ export function RoundDetail({ n, run, steps }: { n: number; run: Run; steps: Ste
           <EventLog events={round.events} />
           <a href={runLink(run.id, "rounds", n)}>Link to this round</a>
         </Fold>
+        {isAtRest(run) && !run.parent && run.actions.length > 0 && !run.no_checkpoint && (
+          <Opens dialog="restore" round={n} label={n === 0 ? "Go back to the start…" : "Go back to this round…"} class="link" />
+        )}
       </Stage>
     </div>
   );

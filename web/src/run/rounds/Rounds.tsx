@@ -2,11 +2,11 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { runPath } from "../../api/client";
 import type { RoundHead, Run, Step } from "../../api/generated";
 import { useResource } from "../../api/useResource";
-import { between } from "../../lib/format";
-import { outcomeLook } from "../../ui/looks";
+import { between, count } from "../../lib/format";
 import { Fold } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
 import { Line } from "../../ui/Line";
+import { outcomeLook, type Look } from "../../ui/looks";
 import { Pending } from "../../ui/Pending";
 import { Price } from "../../ui/Price";
 import { Problem } from "../../ui/Problem";
@@ -32,7 +32,10 @@ export function Rounds({ run, steps, linked }: Props) {
     setTop(pageOf(linked));
   }
   const before = top === undefined ? "" : `&before=${top + 1}`;
-  const { data, error } = useResource<RoundHead[]>(`${runPath(run.id)}/rounds?limit=${pageSize}${before}`, before || run.seq);
+  // A new round pushes none off the page.
+  const [began] = useState(run.round);
+  const limit = pageSize + (before ? 0 : run.round - began);
+  const { data, error } = useResource<RoundHead[]>(`${runPath(run.id)}/rounds?limit=${limit}${before}`, before || run.seq);
   if (!data)
     return (
       <div class="padded">
@@ -69,6 +72,12 @@ export function Rounds({ run, steps, linked }: Props) {
   );
 }
 
+function roundLook({ outcome, failed_checks: failed }: RoundHead, { status }: Run): Look {
+  return outcome === "ok" && failed
+    ? { name: "warning", tone: "warning", label: "A check failed" }
+    : outcomeLook(outcome, status);
+}
+
 function RoundRow({ head, run, steps, linked }: Props & { head: RoundHead }) {
   const row = useRef<HTMLLIElement>(null);
   const isLinked = head.n === linked;
@@ -77,10 +86,20 @@ function RoundRow({ head, run, steps, linked }: Props & { head: RoundHead }) {
   }, [isLinked]);
   const summary = (
     <>
-      {head.n === 0 && head.end ? <Icon name="open" tone="faint" /> : <Icon {...outcomeLook(head.outcome, run.status)} />}
+      {head.n === 0 && head.end ? <Icon name="open" tone="faint" /> : <Icon {...roundLook(head, run)} />}
       <span class="round-number">{head.n === 0 ? "Baseline" : `Round ${head.n}`}</span>
       <span class="round-title clipped grow">{head.n === 0 ? "The checks before any work" : <Line text={head.title} />}</span>
       <span class="figures">
+        {head.failed_checks && head.n > 0 && (
+          <span class="toned" data-tone="warning">
+            {count(head.failed_checks, "check")} failed
+          </span>
+        )}
+        {head.restarts && (
+          <span class="toned" data-tone="warning">
+            worker replaced
+          </span>
+        )}
         {head.end && <span>{between(head.start, head.end)}</span>}
         {head.end && head.n > 0 && <Price usd={head.cost_usd} doubts={head} />}
       </span>

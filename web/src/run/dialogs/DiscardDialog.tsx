@@ -1,0 +1,52 @@
+import { useState } from "preact/hooks";
+import { Refusal, request, runPath } from "../../api/client";
+import type { Removed } from "../../api/generated";
+import { useResource } from "../../api/useResource";
+import { useWrite } from "../../api/useWrite";
+import { capitalize } from "../../lib/format";
+import { Checkbox } from "../../ui/Field";
+import { FormDialog } from "../../ui/FormDialog";
+import { Problem } from "../../ui/Problem";
+import { closeDialog } from "./open";
+
+/** Gives why the server would refuse, or "" if nothing would be lost. */
+async function getLoss(path: string, signal: AbortSignal): Promise<string> {
+  try {
+    await request(path, { method: "DELETE", signal });
+    return "";
+  } catch (error) {
+    // What follows the first clause is advice for a terminal.
+    if (error instanceof Refusal) return error.message.replace(/; .*(--force|`force`).*/s, "");
+    throw error;
+  }
+}
+
+export function DiscardDialog({ id }: { id: string }) {
+  const { data: loss, error: unreachable } = useResource(`${runPath(id)}?dry_run=true`, 0, getLoss);
+  const [force, setForce] = useState(false);
+  const { send, busy, error } = useWrite<Removed>();
+  async function discard() {
+    if (await send(`${runPath(id)}?force=${String(force)}`, {}, { method: "DELETE" })) location.hash = "#/";
+  }
+  return (
+    <FormDialog
+      title="Discard this run?"
+      action="Discard"
+      danger
+      disabled={busy || loss === undefined || (loss !== "" && !force)}
+      error={error ?? unreachable}
+      onSubmit={discard}
+      onClose={closeDialog}
+    >
+      <p>
+        Its record, its checkpoints and its own copy of the project are deleted for good. Your checkout and its branch there stay.
+      </p>
+      {loss && (
+        <>
+          <Problem message={`${capitalize(loss)}.`} />
+          <Checkbox label="Even so: give that up" checked={force} onChange={setForce} />
+        </>
+      )}
+    </FormDialog>
+  );
+}
