@@ -118,7 +118,7 @@ func TestWatchdogsEndASilentAgent(t *testing.T) {
 			r.set("watchdog."+limit, "200ms")
 			r.script(rule{Fault: fault(fakecli.Hang)})
 			if limit == "first_output" {
-				r.set("agents.claude.argv", []string{"/bin/sh", "-c", `test "$0" = --version || sleep 600`})
+				r.set("agents.claude.argv", []string{"/bin/sh", "-c", `trap 'echo Terminated >&2; exit 1' TERM; test "$0" = --version || { sleep 600 & wait; }`})
 			}
 			r.env[retryAttempts], r.env[retryBase] = "1", "0.01"
 			r.addAgent("spare", "command")

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertUsable, button, scene, shows } from "./support/browser";
+import { assertUsable, button, phone, scene, shows } from "./support/browser";
 import { token } from "./support/stage";
 
 test("the token leaves the address and lasts across a reload", async (t) => {
@@ -14,6 +14,7 @@ test("the token leaves the address and lasts across a reload", async (t) => {
   assert.deepEqual(await page.context().cookies(), []);
 
   await button(page, "Forget the token").click();
+  await button(page, "Sign out").click();
   await page.reload();
   await page.getByLabel("Token").waitFor();
 });
@@ -32,6 +33,7 @@ test("a missing or wrong token brings a form, and the deep link survives it", as
   await page.getByRole("heading", { name: "New run" }).waitFor();
 
   await button(page, "Forget the token").click();
+  await button(page, "Sign out").click();
   await page.goto(`${stage.url}/#token=stale`);
   await shows(page.getByRole("alert"), "did not accept");
 });
@@ -47,4 +49,23 @@ test("a link replaces the stored token only if its own is good", async (t) => {
   await page.goto("about:blank");
   await page.goto(`${stage.url}/#token=${token}`);
   await page.getByText("No runs yet").waitFor();
+});
+
+test("a pasted link may have any marks in its token, and signing out asks first", async (t) => {
+  const { stage, page } = await scene(t, "", phone);
+  await stage.killServer();
+  const marked = (stage.env.VIGIL_TOKEN = `${token}+/==`);
+  await stage.serve();
+  for (const pasted of [marked, encodeURIComponent(marked)]) {
+    await page.goto(`${stage.url}/#/new`);
+    await page.getByLabel("Token", { exact: true }).fill(`${stage.url}/#token=${pasted}`);
+    await button(page, "Open the dashboard").tap();
+    await page.getByLabel("Task").fill("A long task");
+    await button(page, "Forget the token").tap();
+    await shows(page.getByRole("dialog"), "all that you have typed");
+    await button(page, "Cancel").last().tap();
+    assert.equal(await page.getByLabel("Task").inputValue(), "A long task");
+    await button(page, "Forget the token").tap();
+    await button(page, "Sign out").tap();
+  }
 });

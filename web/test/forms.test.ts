@@ -33,6 +33,7 @@ test("unsent words outlast another page, a reload and their own gate", async (t)
   assert.deepEqual([await answer.inputValue(), await instruction.inputValue()], ["", "Welsh, not Breton"]);
 
   await button(page, "Forget the token").click();
+  await button(page, "Sign out").click();
   assert.equal(await page.evaluate(() => sessionStorage.length), 0);
 });
 

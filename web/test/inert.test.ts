@@ -20,7 +20,7 @@ async function assertInert(page: Page, fields: string[]): Promise<void> {
   // Raw streams repeat every field, which would hide one that is missing from its own place.
   const text = await page.locator("main").evaluate((main) => {
     const copy = main.cloneNode(true) as HTMLElement;
-    for (const raw of copy.querySelectorAll(".file-view")) raw.remove();
+    for (const raw of copy.querySelectorAll(".file-view:not(:has(.output-search))")) raw.remove();
     return copy.textContent;
   });
   assert.deepEqual(

@@ -59,6 +59,7 @@ test("a long run shows one page of rounds, and a link reaches any of them", asyn
   await stage.start("long", "Never finish", rules, "--max-rounds", "22");
   await visit("/runs/long");
   await reaches(page, "Incomplete");
+  await page.reload();
   const numbers = page.locator(".round-number");
   await shows(numbers, "Round 22");
   assert.equal(await numbers.count(), 20);
@@ -84,10 +85,10 @@ test("a run is queued from the page, listed in its turn, and started ahead of it
   await page.getByLabel("Task").fill("Follow on");
   await page.getByLabel("Workspace", { exact: true }).fill(stage.workspace("second", success));
   await page.getByLabel("Begin").selectOption("from the queue");
-  await page.getByLabel("After run").fill("first");
+  await page.getByLabel("After run").selectOption("first");
   await assertUsable(page);
   await button(page, "Queue run").click();
-  await shows(card(page, "Queued"), "once run first is proven");
+  await shows(card(page, "Queued"), "for run first to be proven");
   await shows(group(page, "Cost"), "Nothing yet");
   await page.getByRole("link", { name: "Report" }).click();
   await shows(group(page, "Time and cost"), "Cost: nothing");
@@ -99,8 +100,9 @@ test("a run is queued from the page, listed in its turn, and started ahead of it
   await shows(page.getByRole("list", { name: "In the queue" }), /far future.*Follow on/);
   await visit("/runs/first/files");
   await button(page, "Start now").click();
-  await button(page, /hello\.txt/).waitFor();
   await reaches(page, "Completed");
+  await button(page, "Show newer changes").click();
+  await button(page, /hello\.txt/).waitFor();
   await visit("/");
   await shows(page.getByRole("list", { name: "Finished" }), /Follow on.*Completed.*far future.*Completed/);
 });

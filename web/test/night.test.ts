@@ -25,6 +25,6 @@ test("a wrong service shows its output and is corrected at its gate, and the nig
   const reports = page.getByRole("list", { name: "Reports", exact: true });
   assert.deepEqual(await reports.locator("strong").allTextContents(), ["ask", "site"]);
   await button(reports, /^ask/).click();
-  await shows(reports, /Which language\?[^]*vigil answer ask/);
+  await shows(reports, /Open run ask[^]*Which language\?/);
   await assertUsable(page);
 });

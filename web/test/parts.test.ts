@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { InputError, readNumber } from "../src/lib/numbers";
 import type { Span } from "../src/api/generated";
 import { parsePatch } from "../src/lib/diff";
 import { tokenize } from "../src/lib/syntax";
@@ -50,4 +51,22 @@ test("a long file is coloured to its end, and one that is slow to read is given 
   const coloured = (line: string) => tokenize("a.ts", parsePatch(`@@ -0,0 +1,499 @@\n${`+${line}\n`.repeat(499)}`)).size;
   assert.equal(coloured("const answer = 42;"), 499);
   assert.ok(coloured("<".repeat(999)) < 499);
+});
+
+test("a number is read as people type it, and one that could mean two things is refused", () => {
+  for (const [kind, typed, want] of [
+    ["dollars", "2,50", 2.5],
+    ["dollars", "$1,200.50", 1200.5],
+    ["dollars", "1.200,50 USD", 1200.5],
+    ["dollars", "none", 0],
+    ["tokens", "1,5m", 1.5e6],
+    ["tokens", "500,000", 5e5],
+    ["count", " 12 ", 12],
+    ["number", "-0.250", -0.25],
+  ] as const) {
+    assert.equal(readNumber(typed, kind, "It"), want, typed);
+  }
+  for (const typed of ["0", "1,000", "1.000", "-3", "2k", "1e3", "ten", "1,2,3", "."]) {
+    assert.throws(() => readNumber(typed, "dollars", "It"), InputError, typed);
+  }
 });

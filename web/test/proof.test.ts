@@ -11,9 +11,9 @@ async function assertNotGreen(...parts: Locator[]): Promise<void> {
   }
 }
 
-for (const [cause, command] of [
-  ["restored", ["restore", "lapsed", "--round", "0"]],
-  ["given an instruction", ["tell", "lapsed", "sign it too"]],
+for (const [cause, command, title, words, again] of [
+  ["restored", ["restore", "lapsed", "--round", "0"], "Undone", "taken back to the start", "Work on from here"],
+  ["given an instruction", ["tell", "lapsed", "sign it too"], "No longer proven", "after the proof", "Resume"],
 ] as const) {
   test(`a completed run that is then ${cause} is no longer proven anywhere, until it is resumed`, async (t) => {
     const { stage, page, visit } = await scene(t);
@@ -24,7 +24,7 @@ for (const [cause, command] of [
     await stage.vigil(...command);
 
     await reaches(page, "No longer proven");
-    await shows(card(page, "No longer proven"), "after the proof");
+    await shows(card(page, title), words);
     await shows(group(page, "Now"), "No longer proven");
     await shows(group(page, "Proven"), "0 of 2");
     await shows(page.locator(".report h2"), "No longer proven");
@@ -40,7 +40,8 @@ for (const [cause, command] of [
     await assertNotGreen(page.getByRole("main"));
 
     await visit("/runs/lapsed");
-    await button(page, "Resume").click();
+    assert.equal(await page.locator(".button.primary").filter({ hasText: "Work on" }).count(), 0);
+    await button(page, again).click();
     await reaches(page, "Completed");
     await shows(group(page, "Proven"), "2 of 2");
   });

@@ -51,7 +51,7 @@ test("a run is created, watched live, steered, and followed up", async (t) => {
   await shows(group(page, "Files changed"), "hello.txt added, +1");
   await shows(group(page, "Denied commands"), "None.");
   await shows(group(page, "Time and cost"), /Executor.*\$1\.25.*big-model/);
-  await shows(group(page, "Next"), "vigil diff");
+  await button(card(page, "The work"), "Download the patch").waitFor();
   await assertUsable(page);
 
   await page.getByLabel("Follow-up").fill("sign it too");

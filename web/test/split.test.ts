@@ -1,26 +1,26 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { assertUsable, button, group, reaches, scene, shows } from "./support/browser";
+import { assertUsable, button, card, reaches, scene, shows } from "./support/browser";
 import { auditor, executor, manager } from "./support/script";
 
 test("a split run is one row, whose plan is reviewed and whose tasks lead to their runs", async (t) => {
   const { stage, page, visit } = await scene(t);
   const tasks = ["hello", "bye"].map((id) => ({ id, task: `Say ${id}.`, acceptance: ["It is said", "Nothing else is"] }));
-  const workspace = stage.workspace("list", [
+  const workspace = stage.repository("list", [
     manager({ next: "split", tasks }),
     executor([{ write: { path: "hello.txt", content: "hello" } }], { contains: "<step>\nSay hello" }),
     executor([stage.hold("bye"), { write: { path: "bye.txt", content: "bye" } }]),
     auditor(true, { reply: "Both are said." }),
   ]);
-  for (const args of ["init -q", "add .", "commit -qm First"]) {
-    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@localhost", ...args.split(" ")], { cwd: workspace });
-  }
   await stage.vigil("run", "--detach", "--id", "list", "--workspace", workspace, "--parallel", "2", "--review-plan", "Greet");
   await visit("/runs/list");
-  await button(page, "Go ahead").click();
+  await shows(card(page, "Is this the right plan?"), /Say hello.*Say bye/s);
+  await assertUsable(page, "plan-gate");
+  await page.getByLabel("Answer").fill("Keep it short");
+  await button(page, "Answer").click();
 
-  const list = group(page, "Tasks: 1 of 2 landed");
+  const list = card(page, "Tasks");
+  await shows(list.getByRole("list", { name: "Landed" }), "hello");
   await shows(list, "Round 1, executor");
   await shows(page.locator(".run-row"), "1 of 2 tasks landed");
   assert.equal(await page.locator(".run-row").count(), 1);
@@ -32,6 +32,41 @@ test("a split run is one row, whose plan is reviewed and whose tasks lead to the
   stage.release("bye");
   await reaches(page, "Completed");
   await page.getByRole("link", { name: "list", exact: true }).click();
-  await group(page, "Tasks: 2 of 2 landed").waitFor();
+  await shows(list, "2 of 2 landed");
   await reaches(page, "Completed");
+});
+
+test("a board of 200 tasks shows what waits on what, and what is parked", async (t) => {
+  const { stage, page, visit } = await scene(t);
+  const task = (id: string, after: string[] = []) => ({
+    id,
+    task: `Do ${id}.`,
+    acceptance: ["It is done", "Nothing else is"],
+    after,
+  });
+  const tasks = [
+    task("base"),
+    task("bad"),
+    task("slow", ["base"]),
+    ...Array.from({ length: 197 }, (_, n) => task(`t${n}`, ["slow"])),
+  ];
+  const workspace = stage.repository("many", [
+    manager({ next: "blocked", reason: "There is no key." }, { contains: "Do bad.", round: 2 }),
+    manager({ next: "split", tasks }, { times: 1 }),
+    executor([stage.hold("never")], { contains: "<step>\nDo slow" }),
+    executor([{ shell: "true" }], { contains: "<step>\nDo bad" }),
+    executor([{ write: { path: "base.txt", content: "base" } }]),
+    auditor(false, {}, { contains: "<step>\nDo bad" }),
+    auditor(true),
+  ]);
+  await stage.vigil("run", "--detach", "--id", "many", "--workspace", workspace, "--parallel", "2", "Do it all");
+  await visit("/runs/many");
+  const column = (name: string) => page.getByRole("list", { name, exact: true });
+  await shows(column("Landed"), "base");
+  await shows(column("Parked"), "There is no key");
+  await shows(column("At work"), "After base (landed)");
+  await shows(column("Waiting"), "After slow");
+  await assertUsable(page, "board");
+  await button(page, "Show all 197").click();
+  await shows(column("Waiting"), "Do t196");
 });

@@ -23,7 +23,8 @@ func atGate(s *state.State, w World) Action {
 		return Sleep{}
 	}
 	if end, spent := budgetEnd(s, w.Now).(End); spent {
-		end.Reason += fmt.Sprintf(", while the run waited at a %s gate: %s", gate.Kind, clip.Line(gate.Message, 500))
+		lead, _, _ := strings.Cut(gate.Message, "\n")
+		end.Reason += fmt.Sprintf(", while the run waited at a %s gate: %s", gate.Kind, clip.Line(lead, 500))
 		return end
 	}
 	if w.Crowded {

@@ -20,6 +20,7 @@ type capture struct {
 	lines      *splitter
 	stream     *streamStore
 	stderr     *clip.Buffer
+	complained atomic.Bool
 	steps      *stepLog
 	images     imageStore
 	// linesAreStored means that the line being gathered is in the stream store already.
@@ -102,6 +103,7 @@ func (c *capture) requireHook() {
 
 func (c *capture) writeStderr(data []byte) {
 	c.noteOtherOutput(data)
+	c.complained.Store(true)
 	_, err := c.stderr.Write(data)
 	c.check("standard error", err)
 }

@@ -28,6 +28,8 @@ type ending struct {
 	limit expiry
 	// wasDone means that the stream was done before vigil sent any signal.
 	wasDone bool
+	// hadComplained means that there was something on standard error by then.
+	hadComplained bool
 }
 
 // watch waits until the CLI exits or has to be ended.
@@ -55,7 +57,7 @@ func (t tuning) watch(job Job, running *process.Running, out *capture) ending {
 				last = now
 			}
 			if limit := dog.advance(now.Sub(last), out.observe()); limit.words != "" {
-				end = ending{why: timedOut, grace: t.stopGrace, limit: limit}
+				end = ending{why: timedOut, grace: t.stopGrace, limit: limit, hadComplained: out.complained.Load()}
 			}
 			last = now
 		}
@@ -76,6 +78,9 @@ func resultOf(tr *transcript, end ending, status proc.Exit, stderr string) Resul
 	killedWhenDone := done && status.Signal != ""
 	if end.why != exited || killedWhenDone {
 		exit.Code, exit.Signal, exit.Unknown = -1, "", true
+	}
+	if end.why == timedOut && !end.hadComplained {
+		exit.Stderr = "" // Words such as a shell's "Terminated" are vigil's own doing.
 	}
 	outcome := tr.decoder.Outcome(exit)
 	switch {

@@ -25,6 +25,10 @@ const mostOffered = 100;
 
 export function StartFields({ form, runs }: { form: DraftForm; runs: Summary[] }) {
   const { field } = form;
+  const needsBranch =
+    ["base", "publish"].some(form.value) ||
+    form.value("source") === "pr" ||
+    ["parallel", "attempts"].some((name) => Number(form.value(name)) > 1);
   const unproven = runs.filter((run) => !run.proven && run.group !== "archived");
   const bases = runs.filter((run) => run.branch && run.project === form.value("workspace"));
   return (
@@ -35,7 +39,7 @@ export function StartFields({ form, runs }: { form: DraftForm; runs: Summary[] }
           <input {...field("id")} {...inputFor("text")} placeholder="made up" />
         </Field>
         <Field label="Work in">
-          <select {...field("worktree")}>
+          <select {...field("worktree")} {...(needsBranch && { value: "yes", disabled: true })}>
             <option value="">this checkout</option>
             <option value="yes">its own branch</option>
           </select>

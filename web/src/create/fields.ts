@@ -60,7 +60,7 @@ const otherLabels = {
   force: "“Even so”",
   checkpoint: "Checkpoint",
   round: "Round",
-  rounds: "More rounds",
+  rounds: "Rounds",
   ignored: "Ignored files",
   always: "Always allow",
   again: "Try again",
@@ -80,6 +80,8 @@ function labelOf(name: string): string | undefined {
 /** Puts a message from the server in the page's words: labels for fields and flags, and no advice that is a command with flags. */
 export function plainly(message: string): string {
   return message
+    .replace(/vigil restore \S+ --(round|checkpoint) (\d+)/g, "“Go back” to $1 $2")
+    .replace("“Go back” to round 0", "“Go back” to the start")
     .replace(/(?:(?:,? as in|[;.,] [^;.,:`]*):| with) vigil [a-z]+ [^;`\n]*?--[a-z][^;`\n]*?(?=$|;|, or |\.(?: |$))/gm, "")
     .replace(/`([a-z_.]+)`|`[^`]*`|(?<![\w-])--([a-z][a-z-]*)(?: [A-Z]+\b)?|\b(max_[a-z_]+)/g, (whole, ...names: unknown[]) => {
       const name = names.slice(0, 3).find((found) => typeof found === "string");

@@ -11,8 +11,8 @@ export function terminalLines(output: string): Stretch[][] {
   const restored = output
     .replace(/\\x1b(?=\[[\d;?]*[A-Za-z])/g, "\x1b")
     .replace(/\\x1b\(B|(\\x0d)+$/gm, "")
-    // A progress bar writes each state over the last.
-    .replace(/^.*\\x0d/gm, "");
+    // A terminal would write over the line, and so hide what it said.
+    .replaceAll("\\x0d", "\n");
   const lines: Stretch[][] = [[]];
   for (const { content, fg, decorations } of Anser.ansiToJson(restored, { use_classes: true, remove_empty: true })) {
     const colour = /red|green|yellow|blue|magenta|cyan/.exec(fg)?.[0];

@@ -34,7 +34,7 @@ function Column({ title, tasks, landed }: { title: string; tasks: Task[]; landed
   const [whole, setWhole] = useState(false);
   const shown = whole ? tasks : tasks.slice(0, shownAtFirst);
   return (
-    <div class="board-column" data-empty={tasks.length === 0}>
+    <div class="board-column" data-empty={tasks.length === 0} data-title={title}>
       <h3 class="label">
         {title} <span class="tally">{tasks.length}</span>
       </h3>

@@ -1,4 +1,5 @@
 import { plainly } from "../create/fields";
+import { capitalize } from "../lib/format";
 import { Icon } from "./Icon";
 
 export function Problem({ message }: { message: string | undefined }) {
@@ -6,7 +7,7 @@ export function Problem({ message }: { message: string | undefined }) {
   return (
     <p class="problem" role="alert">
       <Icon name="warning" />
-      <span class="plain">{plainly(message)}</span>
+      <span class="plain">{plainly(message).replace(/^(?!vigil|git|gh)[a-z]+ /, capitalize)}</span>
     </p>
   );
 }

@@ -1,13 +1,13 @@
+import axe from "axe-core";
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, type TestContext } from "node:test";
-import axe from "axe-core";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 import { Stage, token } from "./stage";
 
 // Only a failing test waits this long.
-const patienceMs = 60_000;
+const patienceMs = Number(process.env.PATIENCE_MS ?? 60_000);
 
 let browser: Promise<Browser> | undefined;
 after(async () => (await browser)?.close());
@@ -29,12 +29,14 @@ interface Scene {
   visit: (route: string) => Promise<void>;
 }
 
+export const phone = { viewport: { width: 390, height: 760 }, hasTouch: true };
+
 /** A served stage and a fresh tab. The test fails on any script error, missing asset or breach of the page's policy. */
-export async function scene(t: TestContext, config = ""): Promise<Scene> {
+export async function scene(t: TestContext, config = "", device: BrowserContextOptions = {}): Promise<Scene> {
   const stage = new Stage(config);
   const context = await (
     await (browser ??= launch())
-  ).newContext({ viewport: { width: 1360, height: 900 }, reducedMotion: "reduce" });
+  ).newContext({ viewport: { width: 1360, height: 900 }, reducedMotion: "reduce", ...device });
   const faults: string[] = [];
   t.after(async () => {
     await context.close();
@@ -93,9 +95,27 @@ export async function unfold(page: Page): Promise<void> {
   while (await page.locator("[aria-expanded=false]").evaluateAll(openAll));
 }
 
-/** Checks the page as it stands: axe in both themes, and that it fits a phone. */
-export async function assertUsable(page: Page): Promise<void> {
+export function scrolled(page: Page): Promise<number> {
+  return page.evaluate(() => Math.round(scrollY));
+}
+
+/** Saves the page in both themes and at both widths, if SCREENSHOTS names a directory. */
+async function photograph(page: Page, name: string): Promise<void> {
+  for (const colorScheme of process.env.SCREENSHOTS ? (["dark", "light"] as const) : []) {
+    for (const width of [390, 1360]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 900 });
+      const fullPage = (await page.getByRole("dialog").count()) === 0;
+      await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}-${width}.png`, fullPage });
+    }
+  }
+}
+
+/** Checks the page as it stands: axe in both themes, and that it fits a phone. A name is for screenshots. */
+export async function assertUsable(page: Page, name?: string): Promise<void> {
+  const size = page.viewportSize();
   await loaded(page);
+  if (name) await photograph(page, name);
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   for (const [colorScheme, width] of [
     ["dark", 390],
@@ -114,4 +134,5 @@ export async function assertUsable(page: Page): Promise<void> {
       .evaluateAll((all) => Math.max(...all.map((box) => box.scrollWidth - box.clientWidth)));
     assert.equal(overflow, 0, `the page scrolls sideways at ${width} px`);
   }
+  if (size) await page.setViewportSize(size);
 }

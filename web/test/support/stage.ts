@@ -1,4 +1,4 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import {
   existsSync,
@@ -29,7 +29,7 @@ export class Stage {
   url = "";
   private server?: ChildProcess;
   private readonly rules: (Rule & { if_file: string })[] = [];
-  private readonly env = {
+  readonly env: NodeJS.ProcessEnv = {
     PATH: process.env.PATH,
     HOME: this.path("home"),
     VIGIL_HOME: this.path("state"),
@@ -70,6 +70,27 @@ export class Stage {
     return this.path("src", name);
   }
 
+  git(directory: string, ...args: string[]): string {
+    const options = { cwd: this.path(directory), env: this.env, encoding: "utf8" } as const;
+    return execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@localhost", ...args], options);
+  }
+
+  /** A workspace that is a repository, with a remote in remote.git. */
+  repository(name: string, rules: Rule[]): string {
+    const workspace = this.workspace(name, rules);
+    this.git("", "init", "-q", "--bare", "remote.git");
+    for (const args of [
+      "init -qb main",
+      "add .",
+      "commit -qm First",
+      "remote add origin ../../remote.git",
+      "push -q origin main",
+    ]) {
+      this.git(`src/${name}`, ...args.split(" "));
+    }
+    return workspace;
+  }
+
   /** Starts a run from the command line, and leaves it going. */
   async start(id: string, task: string, rules: Rule[], ...flags: string[]): Promise<void> {
     await this.vigil("run", "--detach", "--id", id, "--workspace", this.workspace(id, rules), ...flags, "--", task);
@@ -88,7 +109,7 @@ export class Stage {
     return (await promisify(execFile)(binary, args, { env: this.env, cwd: this.dir })).stdout;
   }
 
-  journal(id: string): { seq: number; type: string; data: { verb?: string } }[] {
+  journal(id: string): { seq: number; type: string; data: { verb?: string; pid?: number } }[] {
     const lines = readFileSync(this.path("state/runs", id, "journal.jsonl"), "utf8").split("\n");
     return lines.slice(0, -1).map((line) => JSON.parse(line) as ReturnType<Stage["journal"]>[number]);
   }

@@ -34,7 +34,7 @@ export function Rounds({ run, steps, linked }: Props) {
   const before = top === undefined ? "" : `&before=${top + 1}`;
   // A new round pushes none off the page.
   const [began] = useState(run.round);
-  const limit = pageSize + (before ? 0 : run.round - began);
+  const limit = pageSize + (before ? 0 : Math.min(run.round - began, 10 * pageSize));
   const { data, error } = useResource<RoundHead[]>(`${runPath(run.id)}/rounds?limit=${limit}${before}`, before || run.seq);
   if (!data)
     return (
