@@ -26,11 +26,12 @@ func RoundMessage(s *state.State) string {
 	// Work that a follow-up did on top of what others pushed is no mere merge.
 	onlyMerged := s.Branch.Joining && (s.Branch.Joins == nil || len(steps) == 0 || strings.HasPrefix(steps[0].Task, state.ConflictStep))
 	// After a forced push, the commit holds all the work that had not been published.
-	if onlyMerged && s.Branch.Joins != nil && s.Branch.Joins[0] == s.Head() {
+	switch {
+	case onlyMerged && s.Branch.Joins != nil && s.Branch.Joins[0] == s.Head():
 		steps = []state.Attempt{{Task: s.Task}}
-	} else if onlyMerged {
+	case onlyMerged:
 		steps = []state.Attempt{{Task: fmt.Sprintf("Merge %s into %s", newFoundation(s), s.RemoteBranch())}}
-	} else if len(steps) == 0 {
+	case len(steps) == 0:
 		steps = []state.Attempt{{Task: s.Task}}
 	}
 	paragraphs := []string{subject(steps[0].Task)}

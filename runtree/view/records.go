@@ -217,11 +217,12 @@ func endingTone(status state.Status) Tone {
 
 func commanded(e state.Commanded, s *state.State) Entry {
 	what := string(e.Verb)
-	if e.Deny {
+	switch {
+	case e.Deny:
 		what = "denied gate " + e.Gate
-	} else if e.Always {
+	case e.Always:
 		what = "approved gate " + e.Gate + " for the rest of the run"
-	} else if e.Verb == state.Amend {
+	case e.Verb == state.Amend:
 		what = "changed the budget"
 	}
 	switch {

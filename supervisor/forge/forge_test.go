@@ -28,7 +28,7 @@ func TestRemotesAsPeopleWriteThem(t *testing.T) {
 
 func TestNumbersAndAddresses(t *testing.T) {
 	for text, want := range map[string]string{
-		"12": "/ 12", " #12\n": "/ 12", "https://GitHub.com/acme/shop/pull/7/files#r1": "github.com/acme/shop 7", "https://github.com/acme/shop/issues/7?x=1": "github.com/acme/shop 7",
+		"12": "/ 12", "  #12  ": "/ 12", "https://GitHub.com/acme/shop/pull/7/files#r1": "github.com/acme/shop 7", "https://github.com/acme/shop/issues/7?x=1": "github.com/acme/shop 7",
 		"0": "", "-3": "", "12a": "", "https://github.com/acme/shop": "", "https://github.com/acme/shop/pull/7x": "",
 	} {
 		item, err := ParseItem(text)

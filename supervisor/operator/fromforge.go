@@ -143,11 +143,12 @@ func explainHost(err error, remote forge.Repository) error {
 
 func (in *intake) takeIssue(ctx context.Context, item forge.Item) error {
 	issue, err := in.forge.Issue(ctx, item, in.base)
-	if errors.Is(err, forge.ErrNotFound) {
+	switch {
+	case errors.Is(err, forge.ErrNotFound):
 		return settings.Errorf("issue %w; for a pull request, use %s", err, option("pr"))
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else if !issue.Open {
+	case !issue.Open:
 		return fmt.Errorf("issue #%d is closed; reopen it, or give the task in words", item.Number)
 	}
 	in.spec.Issue = &state.Issue{URL: issue.URL, Name: fmt.Sprint("#", item.Number)}

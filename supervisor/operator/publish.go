@@ -64,8 +64,8 @@ type Publication struct {
 }
 
 // Idle reports a plan with nothing to do.
-func (p Publication) Idle() bool {
-	return !p.Push && !p.Open && p.Replies == nil && !p.Describe && !p.Follow && p.CatchUp == nil && (p.Link == "" || p.Link == p.Done.Link)
+func (plan Publication) Idle() bool {
+	return !plan.Push && !plan.Open && plan.Replies == nil && !plan.Describe && !plan.Follow && plan.CatchUp == nil && (plan.Link == "" || plan.Link == plan.Done.Link)
 }
 
 // PlanPublication records nothing, and changes nothing on the remote. It reads from there if the run has a pull request, or is to get one.

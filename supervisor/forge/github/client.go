@@ -152,11 +152,12 @@ func (c *Client) get(ctx context.Context, host, path string, into any) (hasNext 
 		flags = []string{"--header", "If-None-Match: " + tag}
 	}
 	r, err := c.call(ctx, host, http.MethodGet, path, nil, flags...)
-	if err != nil {
+	switch {
+	case err != nil:
 		return false, err
-	} else if r.status == http.StatusNotModified {
+	case r.status == http.StatusNotModified:
 		r = last
-	} else if len(c.pages) > maxKept {
+	case len(c.pages) > maxKept:
 		clear(c.pages)
 	}
 	c.pages[host+path] = r
