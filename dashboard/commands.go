@@ -81,7 +81,7 @@ func (s *server) end(ctx context.Context, o delivery, _ struct{}) error {
 }
 
 func (s *server) resume(ctx context.Context, o delivery, body resumeRequest) (err error) {
-	request := operator.Resumption{ID: o.id, Rounds: body.Rounds, Base: body.Base, Overrides: body.overrides}
+	request := operator.Resumption{ID: o.id, Rounds: body.Rounds, Base: body.Base, TakeOver: body.TakeOver, Overrides: body.overrides}
 	if request.FollowUp, err = text("follow-up", body.Text); err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 const maxSuggestions = 200
 
 func (s *server) describeServer(w http.ResponseWriter, _ *http.Request) error {
-	return reply(w, serverJSON{Version: s.Version, Now: time.Now().UTC(), OnlyRun: s.OnlyRun, CanCreate: len(s.Roots) > 0})
+	return reply(w, serverJSON{Version: s.Version, Now: time.Now().UTC(), OnlyRun: s.OnlyRun, CanCreate: len(s.Roots) > 0, Store: s.Store})
 }
 
 func (s *server) describeOptions(w http.ResponseWriter, r *http.Request) error {
@@ -100,6 +100,12 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) (err error) {
 	request := operator.NewRun{ID: cmp.Or(body.ID, runID(r)), Worktree: body.Worktree, Base: body.Base, Overrides: body.overrides}
 	request.Queueing = operator.Queueing{Queue: body.Queue, At: body.At, After: body.After}
 	request.Forging = operator.Forging{Issue: body.Issue, PullRequest: body.PR, Publish: body.Publish, Follow: body.Follow}
+	// Where the work may go is for whoever started the server to say.
+	if body.Store || body.TaskQueue != "" {
+		if request.Storing = (operator.Storing{Store: s.Store, TaskQueue: body.TaskQueue}); s.Store == "" {
+			return problemf(http.StatusBadRequest, "this server has no store; vigil serve --store gives it one")
+		}
+	}
 	if request.Merge = body.Merge; len(body.Merge) > 0 && body.Task+body.Issue+body.PR != "" {
 		return problemf(http.StatusBadRequest, "a merge has the tasks of its runs, and takes no other")
 	} else if len(body.Merge) > 0 && body.Workspace == "" {

@@ -52,7 +52,10 @@ func (s *server) matching(rows []*runtree.Row, wanted []string, project, search 
 			return true
 		}
 		return slices.ContainsFunc(words, func(word string) bool {
-			listed := strings.Join([]string{row.ID, row.Task, row.Workspace, row.Project, row.Branch, row.Label}, " ")
+			listed := strings.Join([]string{row.ID, row.Task, row.Workspace, row.Project, row.Branch, row.Label, row.Machine}, " ")
+			if row.Branch != "" {
+				listed += " vigil/" + row.ID
+			}
 			return !strings.Contains(strings.ToLower(listed), word) && !strings.Contains(s.wholeTask(row), word)
 		})
 	})

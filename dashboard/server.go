@@ -49,6 +49,8 @@ type Options struct {
 	BehindProxy bool
 	// OnlyRun, if set, is the one run that is served.
 	OnlyRun string
+	// Store, if set, is the one whose runs are shown too, and in which new ones may be kept.
+	Store string
 	// Say takes one line for the person who started the server.
 	Say func(line string)
 }

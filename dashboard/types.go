@@ -222,6 +222,7 @@ type (
 		Now       time.Time `json:"now"`
 		OnlyRun   string    `json:"only_run,omitempty"`
 		CanCreate bool      `json:"can_create"`
+		Store     string    `json:"store,omitempty"`
 	}
 	errorJSON struct {
 		Error problem `json:"error"`
@@ -261,6 +262,8 @@ type (
 		Queue     bool     `json:"queue"`
 		At        string   `json:"at"`
 		After     string   `json:"after"`
+		Store     bool     `json:"store"`
+		TaskQueue string   `json:"task_queue"`
 		settingsRequest
 	}
 	createdJSON struct {
@@ -273,6 +276,7 @@ type (
 		Rounds         *int    `json:"rounds"`
 		RereadServices bool    `json:"reread_services"`
 		Base           *string `json:"base"`
+		TakeOver       bool    `json:"take_over"`
 		settingsRequest
 	}
 	answerRequest struct {

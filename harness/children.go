@@ -19,6 +19,7 @@ type Supervisor interface {
 	Continue(ctx context.Context, run *runtree.Run, command state.Command, freshEnvironment bool) error
 	Send(ctx context.Context, run *runtree.Run, command state.Command) error
 	EndChildren(ctx context.Context, parent *runtree.Run, verb state.Verb) error
+	OpenStore(run *runtree.Run) (*runtree.RunStore, error)
 }
 
 // startTask may be done twice, as a child applies a command with the same id only once.

@@ -79,6 +79,12 @@ func (w *worker) launch(site job.Site, spec job.Episode, started state.EpisodeSt
 		return err
 	}
 
+	// Of two machines that both think the run theirs, only one gets past this.
+	if stored, err := w.awaitStore(); err != nil {
+		return err
+	} else if !stored {
+		return w.journal.Append(state.EpisodeEnded{N: started.N, Role: started.Role, Cut: true})
+	}
 	began := time.Now()
 	var result runner.Result
 	if refusal == nil {

@@ -91,7 +91,7 @@ func (w *worker) setUpAgain() error {
 	if err := errors.Join(err, shellErr); err != nil || result.Passed() {
 		return err
 	}
-	return w.note("on the merged files, the setup command %s: %s", result.Verdict(), clip.Line(result.Output, 300))
+	return w.note("on these files, the setup command %s: %s", result.Verdict(), clip.Line(result.Output, 300))
 }
 
 // recordLanding also frees the child's clone, unless that has something which is on no branch.

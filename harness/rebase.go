@@ -39,17 +39,22 @@ func (w *worker) takeUserCommits(repo *branch.Repo) error {
 	return nil
 }
 
-// leaveClone clears the way for a fresh one. The old one may have ignored files that are worth having, so only a child's is deleted.
+// leaveClone clears the way for a fresh one, on a new base.
 func (w *worker) leaveClone() error {
 	if !w.state.Checkpoints.Fresh {
 		return nil
 	}
+	return w.giveUpClone()
+}
+
+// giveUpClone keeps the old one only where a person may have use for its ignored files.
+func (w *worker) giveUpClone() error {
 	store, err := w.openStore()
 	if err != nil {
 		return err
 	}
 	w.store, w.surveyor, w.searched = nil, survey.Surveyor{}, ""
-	if err := errors.Join(w.endServices(), store.ForgetWorkspace(), w.site().Dirs.RemoveLayers()); err != nil || w.state.Parent != nil {
+	if err := errors.Join(w.endServices(), store.ForgetWorkspace(), w.site().Dirs.RemoveLayers()); err != nil || w.state.Parent != nil || w.state.InFleet() {
 		return err
 	}
 	kept, err := w.run.RetireClone(w.state.Checkpoints.Count)

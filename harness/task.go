@@ -69,7 +69,10 @@ func (w *worker) takeCommands() error {
 	if applied > 0 {
 		w.checkDrift()
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return w.keepStoreCurrent(false)
 }
 
 // replyGrace lets the reply that crossed a budget arrive: it is already paid for.
@@ -138,6 +141,10 @@ func (w *worker) runTask(task func(controls)) error {
 	}()
 
 	abandon := func(err error) error {
+		if isLost(err) {
+			abort()
+			halt()
+		}
 		stop()
 		stopUnpaid()
 		<-done
@@ -146,6 +153,9 @@ func (w *worker) runTask(task func(controls)) error {
 	var overspent <-chan time.Time
 	for {
 		approvalDue, err := w.advanceApprovals()
+		if err == nil {
+			err = w.keepStoreCurrent(false)
+		}
 		if err != nil {
 			return abandon(err)
 		}
@@ -197,6 +207,7 @@ func (w *worker) runTask(task func(controls)) error {
 		case <-deadline:
 		case <-w.inbox.C:
 		case <-w.terminate:
+		case <-w.lostRun():
 		}
 		if err := w.takeCommands(); err != nil {
 			return abandon(err)

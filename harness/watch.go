@@ -23,6 +23,7 @@ type watchedChildren struct {
 
 type watchedChild struct {
 	reader *runtree.Reader
+	stamp  runtree.Stamp
 	done   chan struct{}
 }
 
@@ -30,12 +31,16 @@ func (c *watchedChildren) observe(parent *runtree.Run, id string, each func(stat
 	if c.byID == nil {
 		c.byID, c.news = map[string]*watchedChild{}, make(chan struct{}, 1)
 	}
+	// A copy from a store may have been written afresh.
+	if child := c.byID[id]; child != nil && parent.Spec().Store != nil && !child.reader.Run().Stamp().Continues(child.stamp) {
+		c.forget(id)
+	}
 	if c.byID[id] == nil {
 		run, err := openChild(parent, id)
 		if err != nil {
 			return runtree.Observation{}, err
 		}
-		c.byID[id] = &watchedChild{reader: run.NewReader(), done: make(chan struct{})}
+		c.byID[id] = &watchedChild{reader: run.NewReader(), stamp: run.Stamp(), done: make(chan struct{})}
 		go c.forward(run.WatchJournal(wakeInterval), c.byID[id].done)
 	}
 	reader := c.byID[id].reader
@@ -116,7 +121,7 @@ func (w *worker) lookAtChild(id string, ending bool) (changed bool, _ error) {
 	if err != nil {
 		return true, w.journal.Append(state.TaskSetAside{Run: id, Parked: true, Why: "its run cannot be read: " + err.Error()})
 	}
-	if !ending && seen.NeedsWorker() && !seen.Processes.Supervised {
+	if !ending && seen.NeedsWorker() && !seen.Processes.Supervised && !seen.InFleet() {
 		ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 		defer cancel()
 		_ = w.Children.Revive(ctx, w.children.byID[id].reader.Run()) // The next look tries again.

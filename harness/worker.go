@@ -77,6 +77,7 @@ type worker struct {
 	// toldKin is the same for its parent's other children, or its own.
 	toldKin  runtree.Share
 	children watchedChildren
+	link     storeLink
 }
 
 // Work drives a run until it ends or exits at a gate. Cancelling ctx interrupts the run
@@ -96,14 +97,21 @@ func Work(ctx context.Context, run *runtree.Run, options Options) error {
 	w.maskSecrets()
 	defer w.inbox.Close()
 	defer w.children.keepOnly(nil)
-	if err = errors.Join(w.work(), w.endServices()); err != nil {
+	if run.Foreign() {
+		return errors.Join(ErrAway, journal.Close())
+	}
+	switch err = errors.Join(w.work(), w.endServices()); {
+	case err == nil, errors.Is(err, ErrAway):
+	case git.WasKilled(err):
 		// That is as if the worker had been killed itself, so another takes over.
-		if git.WasKilled(err) {
-			return errors.Join(err, journal.Close())
-		}
+		return errors.Join(err, journal.Close())
+	case isLost(err):
+		err = journal.Append(state.Ended{Status: state.Stopped, Reason: err.Error()})
+	default:
 		fmt.Fprintln(os.Stderr, "vigil worker:", err)
 		err = errors.Join(w.endChildren(state.Interrupt), journal.Fail(failureReason(err)))
 	}
+	w.leaveStore()
 	w.network.Close()
 	// If the run has been deleted, those paths may be another's by now.
 	if journal.Intact() == nil {
@@ -131,6 +139,9 @@ func (w *worker) work() error {
 		return err
 	}
 	if err := w.journal.Append(state.WorkerStarted{PID: os.Getpid()}); err != nil {
+		return err
+	}
+	if err := w.linkToStore(); err != nil {
 		return err
 	}
 	release, err := w.takePlace()
@@ -161,6 +172,12 @@ func (w *worker) work() error {
 		if _, exit := action.(core.Exit); exit {
 			return nil
 		}
+		if rest := core.Rest(w.state, action, world.Now, w.state.InFleet() && w.run.AskedToLeave()); rest != nil {
+			if err := w.rest(*rest); err != nil {
+				return err
+			}
+			continue
+		}
 		if err := w.prepareNetwork(); err != nil {
 			return err
 		}
@@ -189,6 +206,8 @@ func (w *worker) perform(action core.Action) error {
 		return w.putBack()
 	case core.Clone:
 		return git.Persist(w.clone)
+	case core.Rebuild:
+		return w.rebuild()
 	case core.SetUp:
 		return w.setUp()
 	case core.Commit:
@@ -232,6 +251,9 @@ func (w *worker) perform(action core.Action) error {
 	case core.FireCompact:
 		return w.fireCompact()
 	case core.Sleep:
+		if err := w.keepStoreCurrent(true); err != nil {
+			return err
+		}
 		sleepUntil(action.Until, wallClock, w.inbox.C, w.terminate)
 		return nil
 	case core.End:

@@ -1,6 +1,7 @@
 package runtree
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,6 +36,10 @@ func (e *BusyError) Error() string {
 // Reserve creates a run and, unless it is queued, claims its workspace. The returned start lock makes
 // the run count as alive until a supervisor has taken over.
 func (h *Home) Reserve(ctx context.Context, spec state.Spec) (*Run, *Lock, error) {
+	return h.reserve(ctx, spec, cursor{Own: true})
+}
+
+func (h *Home) reserve(ctx context.Context, spec state.Spec, stored cursor) (*Run, *Lock, error) {
 	if err := CheckID(spec.ID); err != nil {
 		return nil, nil, err
 	}
@@ -70,9 +75,11 @@ func (h *Home) Reserve(ctx context.Context, spec state.Spec) (*Run, *Lock, error
 	}
 	spec.Format = Format
 	run.spec = spec
-	data, err := json.MarshalIndent(spec, "", "  ")
+	if spec.Store != nil {
+		err = run.setCursor(stored)
+	}
 	if err == nil {
-		err = run.dir.WriteFile(specFile, append(data, '\n'))
+		err = run.writeSpec()
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, start.Release(), run.Close())
@@ -153,4 +160,9 @@ func (h *Home) evict(last owner) error {
 		return &BusyError{Run: last.Run, Workspace: last.Workspace}
 	}
 	return run.Sweep()
+}
+
+func (r *Run) writeSpec() error {
+	data, err := json.MarshalIndent(r.spec, "", "  ")
+	return cmp.Or(err, r.dir.WriteFile(specFile, append(data, '\n')))
 }

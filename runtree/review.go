@@ -46,6 +46,9 @@ func (r *Run) WhileDown(ctx context.Context, use func(*Writer) error) error {
 	if err != nil {
 		return err
 	}
+	if s := journal.State(); s.HeldElsewhere() {
+		return errors.Join(&LiveError{Run: r.id, Status: s.Status}, journal.Close())
+	}
 	return errors.Join(use(journal), journal.Close())
 }
 

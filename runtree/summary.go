@@ -13,7 +13,7 @@ import (
 const (
 	summaryFile = "summary.json"
 	// summaryVersion rises whenever a run would be summarised differently, so that older caches are rebuilt.
-	summaryVersion = 7
+	summaryVersion = 8
 )
 
 // Stamp tells one state of a run's files from another, without reading them.

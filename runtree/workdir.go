@@ -126,8 +126,11 @@ func (r *Run) StoreOptions(git string, s settings.Settings) checkpoint.Options {
 	options := checkpoint.Options{
 		Git: git, Dir: r.StorePath(), Workspace: r.spec.Workspace, Marker: r.Marker(), Home: s.Env.Values, Run: r.id, Include: s.Ignored.Include,
 	}
-	if parent := r.spec.Parent; parent != nil {
-		options.Lender = filepath.Join(r.home.Path(), storeName(filepath.Join(r.home.ClonePath(parent.Run), r.spec.Source.Prefix)))
+	if parent := r.spec.Parent; parent != nil && !r.spec.InFleet() {
+		options.Lenders = []string{filepath.Join(r.home.Path(), storeName(filepath.Join(r.home.ClonePath(parent.Run), r.spec.Source.Prefix)))}
+	}
+	if r.spec.Store != nil {
+		options.Lenders = append(options.Lenders, r.home.mirrorPath(r.spec.Store.URL))
 	}
 	return options
 }

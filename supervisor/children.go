@@ -9,11 +9,6 @@ import (
 	"github.com/vigil/vigil/runtree"
 )
 
-// Send is the function of that name, for a worker to reach its children by.
-func (Spawner) Send(ctx context.Context, run *runtree.Run, command state.Command) error {
-	return Send(ctx, run, command)
-}
-
 // Revive gives a child run a supervisor, if it has work to do and has lost its own.
 func (sp Spawner) Revive(ctx context.Context, run *runtree.Run) error {
 	start, err := run.LockStart(ctx)
@@ -28,7 +23,7 @@ func (sp Spawner) Revive(ctx context.Context, run *runtree.Run) error {
 }
 
 // EndChildren stops, aborts or interrupts all of a run's children at once, and waits for that.
-func (Spawner) EndChildren(ctx context.Context, parent *runtree.Run, verb state.Verb) error {
+func (sp Spawner) EndChildren(ctx context.Context, parent *runtree.Run, verb state.Verb) error {
 	var ids []string
 	err := parent.EachChild(func(child *runtree.Run) error {
 		// One that cannot be read has no worker.
@@ -43,7 +38,7 @@ func (Spawner) EndChildren(ctx context.Context, parent *runtree.Run, verb state.
 		all.Go(func() {
 			var child *runtree.Run
 			if child, errs[i] = parent.Home().Open(id); errs[i] == nil {
-				errs[i] = errors.Join(Send(ctx, child, state.Command{Verb: verb, ByParent: true}), child.Close())
+				errs[i] = errors.Join(sp.Send(ctx, child, state.Command{Verb: verb, ByParent: true}), child.Close())
 			}
 		})
 	}

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,13 @@ func (e *RefusedError) Error() string { return e.Reason }
 // Start gives a run a supervisor, and returns once that has taken over. The
 // caller holds the run's start lock.
 func (sp Spawner) Start(run *runtree.Run) error {
+	if run.Spec().Store != nil {
+		return sp.startStored(run)
+	}
+	return sp.launch(run)
+}
+
+func (sp Spawner) launch(run *runtree.Run) error {
 	sp.Notify(run)
 	child, err := spawn(sp.Supervisor, run)
 	if err != nil {
@@ -57,16 +65,19 @@ func (sp Spawner) Continue(ctx context.Context, run *runtree.Run, command state.
 	if err != nil {
 		return err
 	}
-	if reason := seen.Consider(command).Refused; reason != "" {
+	if reason := seen.Consider(command).Refused; reason != "" && seen.Store == nil {
 		return &RefusedError{Reason: reason}
 	}
 	if err := run.ClaimWorkspace(ctx); err != nil {
 		return err
 	}
-	if freshEnvironment && seen.Episodes.Open == nil && (seen.Status == state.Waiting || seen.Status == state.Retrying) {
+	if freshEnvironment && !seen.InFleet() && seen.Episodes.Open == nil && (seen.Status == state.Waiting || seen.Status == state.Retrying) {
 		if err := kill(seen.Supervisor, seen.Worker); err != nil {
 			return err
 		}
+	}
+	if seen.Store != nil {
+		return cmp.Or(start.Release(), sp.sendStored(ctx, run, command, true))
 	}
 	seen, err = deliver(ctx, run, reader, command, func() error { return cleanUp(reader) })
 	if err != nil || seen.Supervisor.Held || !seen.NeedsWorker() {
@@ -77,7 +88,10 @@ func (sp Spawner) Continue(ctx context.Context, run *runtree.Run, command state.
 
 // Send delivers a command that needs no worker, and waits until it is in the
 // journal. For one that ends the run it also waits for the end, by force if need be.
-func Send(ctx context.Context, run *runtree.Run, command state.Command) error {
+func (sp Spawner) Send(ctx context.Context, run *runtree.Run, command state.Command) error {
+	if run.Spec().Store != nil {
+		return sp.sendStored(ctx, run, command, false)
+	}
 	_, err := deliver(ctx, run, run.NewReader(), command, func() error { return CleanUp(ctx, run) })
 	return err
 }
@@ -97,7 +111,9 @@ func cleanUp(reader *runtree.Reader) error {
 		return err
 	}
 	return withJournal(reader, func(journal *runtree.Writer) error {
-		if !journal.State().Status.Ended() {
+		if journal.State().HeldElsewhere() {
+			return nil
+		} else if !journal.State().Status.Ended() {
 			if err := run.Sweep(); err != nil {
 				return err
 			}

@@ -130,7 +130,7 @@ func (k *reviver) needsRestart(seen runtree.Observation, history activity) bool 
 		return false
 	case seen.Worker.Held:
 		return seen.NeedsWorker()
-	case time.Since(history.active) > reviveWithin, seen.Archived:
+	case time.Since(history.active) > reviveWithin, seen.Archived, seen.Away(), seen.InFleet():
 		return false
 	case seen.State.Status == state.Interrupted, seen.Commands.Halt != nil && seen.Commands.Halt.Status == state.Interrupted:
 		return history.active.Before(k.since)

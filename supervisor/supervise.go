@@ -21,6 +21,7 @@ import (
 // version of the program, and gets the state directory and the run's id appended.
 type Spawner struct {
 	Supervisor, Worker, Notifier []string
+	Machine                      Machine
 }
 
 // ExitUnreadable is the exit code of a worker whose run is damaged or gone, so that a restart would not help.
@@ -51,7 +52,7 @@ func (sp Spawner) Supervise(ctx context.Context, run *runtree.Run) error {
 		if err != nil {
 			return sp.fail(run, "cannot start a worker: "+err.Error())
 		}
-		if run.Gone() || exit.Code == ExitUnreadable {
+		if run.Gone() || exit.Code == ExitUnreadable || exit.Code == ExitAway {
 			break
 		}
 		progress := false

@@ -39,11 +39,11 @@ func TestADetachedRunLivesAndObeys(t *testing.T) {
 	seen := k.awaitRound(2)
 
 	k.must(kill(seen.Supervisor))
-	k.must(Send(t.Context(), k.run, state.Command{Verb: state.Tell, Text: "go on"}))
+	k.must((Spawner{}).Send(t.Context(), k.run, state.Command{Verb: state.Tell, Text: "go on"}))
 	if !seen.Worker.Process.Alive() {
 		t.Fatal("the worker did not outlive its supervisor")
 	}
-	k.must(Send(t.Context(), k.run, state.Command{Verb: state.Stop}))
+	k.must((Spawner{}).Send(t.Context(), k.run, state.Command{Verb: state.Stop}))
 	k.await("the stop", func(seen runtree.Observation) bool { return seen.Status == state.Stopped && !seen.Alive() })
 
 	k.must(spawner.Continue(t.Context(), k.run, state.Command{Verb: state.Resume}, false))

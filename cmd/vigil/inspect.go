@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -46,7 +47,7 @@ func listCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			return err
 		}
 		defer home.Close()
-		runs, err := home.List()
+		runs, err := a.listRuns(home)
 		switch {
 		case err != nil:
 			return err
@@ -84,7 +85,11 @@ func logsCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			if err != nil {
 				return err
 			}
-			if !*follow || isDown(seen) {
+			if *follow && seen.NeedsWorker() && !seen.Alive() && (seen.Away() || seen.InFleet()) {
+				time.Sleep(seen.Settings.StoreInterval())
+				a.refresh(run)
+				continue
+			} else if !*follow || isDown(seen) {
 				a.out.Say(view.Plain, "")
 				a.out.Status(seen)
 				return nil

@@ -20,6 +20,7 @@ import (
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/fleet"
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
@@ -61,7 +62,7 @@ func (a *app) dispatch(args []string) error {
 	}
 	// vigil's own processes start often, so they skip building the commands.
 	switch name, rest := args[0], args[1:]; name {
-	case superviseName, workName, notifyName, agentName, bridgeName, demo.BenchmarkCommand:
+	case superviseName, workName, notifyName, agentName, bridgeName, demo.BenchmarkCommand, fleet.ShiftCommand, fleet.CallsCommand:
 		return a.runOwnProcess(name, rest)
 	case job.SandboxCommand:
 		return exitCode(sandbox.Main(rest))

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/vigil/vigil/dashboard"
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/runtree"
+	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor/operator"
 )
 
@@ -17,7 +20,9 @@ func (a *app) newOperator(configFile string) (operator.Operator, error) {
 	env := maps.Clone(a.env)
 	delete(env, dashboard.TokenVariable)
 	spawner, err := newSpawner()
-	return operator.Operator{Registry: registry, Env: env, Spawner: spawner, ConfigFile: configFile}, errors.Join(err, os.Unsetenv(dashboard.TokenVariable))
+	op := operator.Operator{Registry: registry, Env: env, Spawner: spawner, ConfigFile: configFile}
+	op.Spawner.Machine = op
+	return op, errors.Join(err, os.Unsetenv(dashboard.TokenVariable))
 }
 
 func (a *app) openHome() (*runtree.Home, error) {
@@ -64,6 +69,7 @@ func (a *app) onRun(takesText bool, do func(run *runtree.Run, words []string) er
 			return asUsage(err)
 		}
 		defer run.Close()
+		a.refresh(run)
 		return asUsage(do(run, args[1:]))
 	}
 }
@@ -74,4 +80,39 @@ func findID(home *runtree.Home, prefix string) (string, error) {
 		return "", usagef("%w; vigil list shows the ids", err)
 	}
 	return id, err
+}
+
+// refresh brings a stored run up to date. What is known here is still worth showing if that fails.
+func (a *app) refresh(run *runtree.Run) {
+	if run.Spec().Store == nil {
+		return
+	}
+	op, err := a.newOperator("")
+	if err == nil {
+		err = op.Refresh(context.Background(), run)
+	}
+	a.warnOfStale(err)
+}
+
+func (a *app) warnOfStale(err error) {
+	if err != nil {
+		a.warn([]string{"this may be out of date, as " + err.Error()})
+	}
+}
+
+// listRuns first asks their stores about those that may have gone on elsewhere.
+func (a *app) listRuns(home *runtree.Home) ([]view.Summary, error) {
+	runs, err := home.List()
+	if err != nil || !slices.ContainsFunc(runs, func(run view.Summary) bool { return run.Stored }) {
+		return runs, err
+	}
+	op, err := a.newOperator("")
+	if err != nil {
+		return nil, err
+	}
+	refreshed, err := op.RefreshAll(context.Background(), home, runs)
+	if a.warnOfStale(err); !refreshed {
+		return runs, nil
+	}
+	return home.List()
 }

@@ -79,6 +79,8 @@ func TestTheAPIAndThePageCanDoAllThatACommandCan(t *testing.T) {
 			field := cmp.Or(renamed[flag.Name], strings.ReplaceAll(flag.Name, "-", "_"))
 			if ofARole.MatchString(flag.Name) {
 				field = "roles"
+			} else if name == "resume" && flag.Name == "store" {
+				field = "take_over"
 			}
 			switch {
 			case api.body == "", slices.Contains(terminalOnly, flag.Name):

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"os"
 
@@ -11,8 +13,8 @@ import (
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor"
+	"github.com/vigil/vigil/supervisor/fleet"
 	"github.com/vigil/vigil/supervisor/notify"
-	"github.com/vigil/vigil/supervisor/operator"
 )
 
 // The commands by which vigil starts itself. They are not for people.
@@ -42,13 +44,17 @@ func (a *app) runOwnProcess(name string, args []string) error {
 	if name == bridgeName {
 		return exitCode(bridge(ctx, args, a.stdin, a.stdout, os.Stderr))
 	}
+	if name == fleet.ShiftCommand || name == fleet.CallsCommand {
+		return a.forFleet(ctx, name, args)
+	}
 	if len(args) != 2 {
 		return usagef("%s is for vigil's own use", name)
 	}
-	spawner, err := newSpawner()
+	op, err := a.newOperator("")
 	if err != nil {
 		return err
 	}
+	spawner := op.Spawner
 	// Where orphans cannot be adopted, the run's marker finds them.
 	if err := proc.Adopt(); err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return err
@@ -71,11 +77,35 @@ func (a *app) runOwnProcess(name string, args []string) error {
 		if errors.Is(err, runtree.ErrDamaged) || errors.Is(err, runtree.ErrGone) {
 			a.log.Say(view.Plain, "vigil: %v", err)
 			return exitCode(supervisor.ExitUnreadable)
+		} else if errors.Is(err, harness.ErrAway) {
+			return exitCode(supervisor.ExitAway)
 		}
 		return err
 	}
 	if err := spawner.Supervise(ctx, run); err != nil || ctx.Err() != nil || run.Gone() {
 		return err
 	}
-	return operator.Operator{Registry: registry, Env: a.env, Spawner: spawner}.PublishPatiently(ctx, run)
+	// A supervisor that gave up on its worker has written the run's end itself.
+	return errors.Join(spawner.Settle(ctx, run), op.PublishPatiently(ctx, run))
+}
+
+// forFleet does what vigil-fleet asks of this machine, given a store and a task queue, and prints the result as JSON.
+func (a *app) forFleet(ctx context.Context, name string, args []string) error {
+	op, home, err := a.openOperatorAndHome()
+	if err != nil {
+		return err
+	}
+	defer home.Close()
+	if name == fleet.ShiftCommand && len(args) == 3 {
+		end, err := op.Shift(ctx, home, args[0], args[1], args[2])
+		return cmp.Or(err, a.printJSON(end))
+	} else if name == fleet.ShiftCommand || len(args) != 2 {
+		return usagef("%s is for vigil-fleet's use", name)
+	}
+	store, err := op.OpenStore(home, args[0])
+	if err != nil {
+		return err
+	}
+	calls, err := store.Calls(ctx, args[1], "")
+	return cmp.Or(err, a.printJSON(calls))
 }

@@ -46,11 +46,16 @@ func reportCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		defer home.Close()
 		reporter := report.Reporter{Git: operator.Operator{Env: a.env}.Git, Env: a.env, Now: time.Now()}
 		if len(args) == 0 {
+			_, _ = a.listRuns(home) // The report reads them again.
 			return show(reporter.Night(context.Background(), home))
 		}
 		id, err := findID(home, args[0])
 		if err != nil {
 			return err
+		}
+		if run, err := home.Open(id); err == nil {
+			a.refresh(run)
+			_ = run.Close()
 		}
 		return asUsage(show(reporter.ByID(context.Background(), home, id)))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/vigil/vigil/dashboard"
 	"github.com/vigil/vigil/harness/config"
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
 	"github.com/vigil/vigil/supervisor/operator"
@@ -44,6 +45,7 @@ type runOptions struct {
 	dashboard           bool
 	queueing            operator.Queueing
 	forging             operator.Forging
+	storing             operator.Storing
 }
 
 func (o *runOptions) register(flags *pflag.FlagSet) {
@@ -57,6 +59,8 @@ func (o *runOptions) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.queueing.After, "after", "", "queue the run, to start once run `ID` is proven")
 	flags.BoolVar(&o.forging.Publish, "publish", false, "once the run is proven, push it and open a draft pull request; it implies --worktree")
 	flags.BoolVar(&o.forging.Follow, "follow", false, "as --publish, and then leave the pull request with vigil serve")
+	flags.StringVar(&o.storing.Store, "store", "", "also keep the run in the git remote at `GIT_URL`, so that another machine can go on with it; it implies --worktree")
+	flags.StringVar(&o.storing.TaskQueue, "task-queue", "", "leave the run in its store for the vigil-fleet workers of queue `NAME`")
 	o.startOptions.register(flags, true)
 }
 
@@ -65,6 +69,8 @@ func (o *runOptions) validate(flags *pflag.FlagSet) error {
 	switch {
 	case (flags.Changed("at") && o.queueing.At == "") || (flags.Changed("after") && o.queueing.After == ""):
 		return usagef("--at needs a time and --after a run's id, and one of them is empty")
+	case (flags.Changed("store") && o.storing.Store == "") || (flags.Changed("task-queue") && o.storing.TaskQueue == ""):
+		return usagef("--store needs an address and --task-queue a name, and one of them is empty")
 	case flags.Changed("base") && o.base == "":
 		return usagef("--base needs a ref or a run's id, and is empty")
 	case (flags.Changed("issue") || flags.Changed("pr")) && o.forging.Issue+o.forging.PullRequest == "":
@@ -74,7 +80,7 @@ func (o *runOptions) validate(flags *pflag.FlagSet) error {
 	case o.dashboard && o.detach:
 		return usagef("--dashboard needs this command to stay, so it does not go with --detach; use vigil serve")
 	}
-	o.detach = o.detach || o.queueing.Wanted()
+	o.detach = o.detach || o.queueing.Wanted() || o.storing.TaskQueue != ""
 	return nil
 }
 
@@ -115,7 +121,7 @@ func (a *app) startRun(o runOptions, task string) error {
 	if err != nil {
 		return err
 	}
-	request := operator.NewRun{ID: o.id, Task: task, Workspace: o.workspace, NoWait: o.noWait, Overrides: o.overrides, Forging: o.forging}
+	request := operator.NewRun{ID: o.id, Task: task, Workspace: o.workspace, NoWait: o.noWait, Overrides: o.overrides, Forging: o.forging, Storing: o.storing}
 	request.Worktree, request.Base, request.Merge, request.Queueing = o.worktree, o.base, o.merge, o.queueing
 	// Opening the state directory makes it, perhaps inside a workspace that is then refused.
 	if err := op.Validate(request); err != nil && o.merge == nil {
@@ -189,6 +195,7 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	flags.BoolVar(&o.overrides.RereadServices, "reread-services", false, "replace the run's services by those that the config files now declare")
 	o.register(flags, false)
 	flags.Lookup("check").Usage = "replace the run's checks by this shell command (repeatable)"
+	store := flags.String("store", "", "fetch the run from the git remote at `GIT_URL`, and take it over from any machine that has it")
 	base := &baseFlag{flags: flags}
 	flags.VarPF(base, "base", "", "carry the work over to this `REF` or run, or with none to where its branch is now, and prove it again").NoOptDefVal = noValue
 	resume := a.onRun(true, func(run *runtree.Run, words []string) error {
@@ -200,7 +207,7 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		request := operator.Resumption{FollowUp: followUp, NoWait: o.noWait, Base: base.value, Overrides: o.overrides}
+		request := operator.Resumption{FollowUp: followUp, NoWait: o.noWait, Base: base.value, TakeOver: *store != "", Overrides: o.overrides}
 		if flags.Changed("rounds") {
 			request.Rounds = rounds
 		}
@@ -210,9 +217,31 @@ func resumeCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 			return err
 		}
 		a.announce(run, started)
+		o.detach = o.detach || (run.Spec().InFleet() && started.Action == operator.Resumed)
 		return a.follow(run, started, o, signals)
 	})
-	return func(args []string) error { return resume(base.take(args)) }
+	return func(args []string) error {
+		if args = base.take(args); flags.Changed("store") && len(args) > 0 {
+			if err := a.fetch(*store, args[0]); err != nil {
+				return asUsage(err)
+			}
+		}
+		return resume(args)
+	}
+}
+
+// fetch brings a run from a store. It belongs to the checkout that the command is given in, if that has its base.
+func (a *app) fetch(store, id string) error {
+	if store == "" {
+		return usagef("--store needs an address, and is empty")
+	}
+	op, home, err := a.openOperatorAndHome()
+	if err != nil {
+		return err
+	}
+	defer home.Close()
+	here, _ := paths.Resolve(".") // Without it, the run has no checkout.
+	return op.Fetch(context.Background(), home, store, id, here)
 }
 
 // baseFlag is resume's --base, whose value may be left out.

@@ -54,6 +54,13 @@ func (a *app) serveAll(op operator.Operator, serve config.Serve) (err error) {
 		return err
 	}
 	defer home.Close()
+	if serve.Store != "" {
+		store, err := op.OpenStore(home, serve.Store)
+		if err != nil {
+			return asUsage(err)
+		}
+		serve.Store = store.URL()
+	}
 	site, err := a.listen(op, home, serve)
 	if err != nil {
 		return err
@@ -79,7 +86,12 @@ func (a *app) serveAll(op operator.Operator, serve config.Serve) (err error) {
 	}
 	a.log.Say(view.Plain, "Ctrl-C ends the server, and every run goes on.")
 	follower := &operator.Follower{Operator: op, Home: home, Address: site.URL, Slots: serve.MaxParallel, Say: site.Say}
-	return site.Serve(ctx, follower.Run, func(ctx context.Context, runs *runtree.Monitor) { scheduler.Run(ctx, runs, site.Say) })
+	mirror := func(ctx context.Context, _ *runtree.Monitor) {
+		if serve.Store != "" {
+			op.Mirror(ctx, home, serve.Store, site.Say)
+		}
+	}
+	return site.Serve(ctx, follower.Run, mirror, func(ctx context.Context, runs *runtree.Monitor) { scheduler.Run(ctx, runs, site.Say) })
 }
 
 func (a *app) workspaceRoots(dirs []string) ([]string, error) {
@@ -115,7 +127,7 @@ func (a *app) listen(op operator.Operator, home *runtree.Home, serve config.Serv
 		defer mu.Unlock()
 		screen.Say(view.Plain, "%s", line)
 	}
-	options := dashboard.Options{Home: home, Operator: op, Token: a.env[dashboard.TokenVariable], Page: web.Files(), Version: version(), Say: say}
+	options := dashboard.Options{Home: home, Operator: op, Token: a.env[dashboard.TokenVariable], Page: web.Files(), Version: version(), Store: serve.Store, Say: say}
 	site, err := dashboard.Listen(serve, options)
 	return site, asUsage(err)
 }

@@ -152,3 +152,8 @@ func variableEntries(env map[string]string) (entries []entry) {
 	}
 	return entries
 }
+
+// Only is a copy with no key but this one.
+func (o Overrides) Only(name string) Overrides {
+	return Overrides{entries: slices.DeleteFunc(slices.Clone(o.entries), func(e entry) bool { return e.key != name })}
+}

@@ -21,6 +21,7 @@ type Serve struct {
 	BehindProxy     bool
 	AllowedHosts    []string
 	PublicURL       string
+	Store           string
 	MaxParallel     int
 }
 

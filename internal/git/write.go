@@ -2,6 +2,7 @@ package git
 
 import (
 	"path"
+	"strings"
 
 	"github.com/vigil/vigil/internal/sys/nofollow"
 )
@@ -22,3 +23,8 @@ func WriteFile(gitDir, name, text string) error {
 	}
 	return dir.WriteFile(name, []byte(text))
 }
+
+var pathEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+// QuotePath is a path as git fast-import takes it.
+func QuotePath(path string) string { return `"` + pathEscaper.Replace(path) + `"` }

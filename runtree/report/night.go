@@ -20,6 +20,8 @@ const nightLength = 24 * time.Hour
 type Night struct {
 	Since time.Time `json:"since"`
 	Runs  []Report  `json:"runs"`
+	// Archived counts those of the night that are left out.
+	Archived int `json:"archived,omitempty"`
 	// Latest is the run that was active last, when Runs is empty.
 	Latest *view.Summary `json:"latest,omitempty"`
 }
@@ -39,6 +41,9 @@ func (p Reporter) Night(ctx context.Context, home *runtree.Home) (Night, error) 
 			}
 		}
 		if summary.Group == view.GroupArchived {
+			if summary.UpdatedAt.After(night.Since) {
+				night.Archived++
+			}
 			continue
 		} else if summary.Status.Ended() && summary.UpdatedAt.Before(night.Since) {
 			if night.Latest == nil || summary.UpdatedAt.After(night.Latest.UpdatedAt) {

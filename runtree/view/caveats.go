@@ -11,7 +11,7 @@ import (
 
 // Caveats lists what a person should know beyond the status, whatever any model chose to say.
 func Caveats(s *state.State) []string {
-	caveats := slices.Concat(secretCaveats(s), lossCaveats(s), proofCaveats(s), surveyCaveats(s), taskCaveats(s))
+	caveats := slices.Concat(secretCaveats(s), lossCaveats(s), proofCaveats(s), surveyCaveats(s), taskCaveats(s), holderCaveats(s))
 	for _, assumption := range s.Contract.Assumptions {
 		caveats = append(caveats, Assumed(assumption))
 	}

@@ -45,6 +45,7 @@ type Detail struct {
 	// Restored is set from a restore until the run next ends. Restarts counts the workers that died and were replaced.
 	Restored *RestoredDetail `json:"restored,omitempty"`
 	Restarts int             `json:"restarts,omitempty"`
+	Store    *StoreDetail    `json:"store,omitempty"`
 	// Issue is the address of the one that the task came from.
 	Issue       string             `json:"issue,omitempty"`
 	PullRequest *PullRequestDetail `json:"pull_request,omitempty"`
@@ -52,6 +53,7 @@ type Detail struct {
 	Reply       string             `json:"reply,omitempty"`
 	CreatedAt   time.Time          `json:"created_at"`
 	UpdatedAt   time.Time          `json:"updated_at"`
+	EndedAt     time.Time          `json:"ended_at,omitzero"`
 }
 
 // The parts of a Detail.
@@ -75,6 +77,8 @@ type (
 	RestoredDetail struct {
 		To   int `json:"to"`
 		Kept int `json:"kept"`
+		// Back means that the files are again as they were before any restore.
+		Back bool `json:"back,omitempty"`
 	}
 	// ClosingDetail is a closing proof, whose results are among the checks.
 	ClosingDetail struct {
@@ -112,7 +116,7 @@ type (
 func (r Run) Detail() Detail {
 	usage := r.Spending.Usage
 	detail := Detail{
-		ID: r.ID, Status: r.Status, Reason: r.Reason, Standing: r.Standing, Task: r.Task, Workspace: r.Workspace, Project: r.Project(),
+		ID: r.ID, Status: r.Status, Reason: r.Reason, Standing: r.Standing, Task: r.Task, Workspace: r.Workspace, Project: r.ProjectName(), Store: r.storeDetail(),
 		Round: r.Round.N, MaxRounds: r.Settings.Budget.Rounds,
 		SupervisorPID: r.Processes.SupervisorPID, WorkerPID: r.Processes.WorkerPID,
 		Requirements: r.Ledger(), Checks: r.CheckResults(),
@@ -121,7 +125,7 @@ func (r Run) Detail() Detail {
 			CacheReadTokens: usage.CacheReadTokens, CacheWriteTokens: usage.CacheWriteTokens,
 			Estimated: usage.Estimated, UnpricedEpisodes: r.Spending.Unpriced,
 		},
-		Checkpoint: r.Checkpoints.Current.N, Caveats: Caveats(r.State), Reply: r.Reply, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
+		Checkpoint: r.Checkpoints.Current.N, Caveats: Caveats(r.State), Reply: r.Reply, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, EndedAt: r.EndedAt,
 	}
 	detail.Branch, detail.Publication = gitDetail(r.State)
 	if detail.PullRequest = PullRequestOf(r.State); r.Issue != nil {
@@ -147,7 +151,7 @@ func (r Run) Detail() Detail {
 		}
 	}
 	if detail.Restarts = r.Restarts; r.Branch.Restored != nil && r.Status.Ended() {
-		detail.Restored = &RestoredDetail{To: r.Branch.Restored.To.N, Kept: r.Branch.Restored.Kept.N}
+		detail.Restored = &RestoredDetail{To: r.Branch.Restored.To.N, Kept: r.Branch.Restored.Kept.N, Back: r.Checkpoints.Current.Tree == r.Branch.BeforeRestore}
 	}
 	if failure := r.Failure(); failure != nil {
 		detail.Failure = &FailureDetail{Kind: failure.Kind, Message: failure.Message}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/state"
@@ -79,7 +80,7 @@ func MetricOf(s *state.State) *MetricDetail {
 		detail.Summary = fmt.Sprintf("from %s to %s at checkpoint %d, %s of %s", baseline, best, detail.Checkpoint, word, change)
 	}
 	if goal.Target != nil {
-		detail.Summary += fmt.Sprintf("; the target is %g", *goal.Target)
+		detail.Summary += "; the target is " + strconv.FormatFloat(*goal.Target, 'f', -1, 64)
 	}
 	return detail
 }

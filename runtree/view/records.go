@@ -52,6 +52,13 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		}
 	case state.Dequeued:
 		entry = newEntry(Plain, "left the queue")
+	case state.Moved:
+		entry = newEntry(Plain, "machine %s took the run", e.Machine)
+		entry.Routine = e.Settings == nil
+	case state.Rebuilt:
+		entry = newEntry(Plain, "made the workspace again, from checkpoint %d", s.Checkpoints.Current.N)
+	case state.Rested:
+		entry = rested(e)
 	case state.Archived:
 		entry = newEntry(Faint, "%s", map[bool]string{true: "archived", false: "taken out of the archive"}[e.Archived])
 	case state.HostRefused:
@@ -173,6 +180,7 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		entry = newEntry(Faint, "checkpoint %d is commit %.12s", e.Checkpoint.N, e.Commit)
 	case state.Fetched:
 		entry = newEntry(Faint, "the branch in your repository is at %.12s", e.Commit)
+		entry.Routine = s.Store != nil // That may be another machine's.
 		if e.Error != "" {
 			entry = newEntry(Warning, "the branch in your repository was left as it is: %s", e.Error)
 		}

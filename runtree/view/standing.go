@@ -4,6 +4,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,7 +91,10 @@ func Of(s *state.State, processes Processes) Run {
 		r.Reason = "the workspace was restored after the proof"
 	case s.Status == state.Completed:
 		r.Reason = "an instruction came after the proof"
-	case processes.Alive:
+		if said := s.Contract.Instructions; len(said) > 0 && said[len(said)-1].Withdraws {
+			r.Reason = "an instruction was withdrawn after the proof"
+		}
+	case processes.Alive, s.Away(), s.InFleet():
 	case halt != nil:
 		r.Status, r.Reason = halt.Status, halt.Reason
 	case needsAgent:
@@ -100,6 +104,10 @@ func Of(s *state.State, processes Processes) Run {
 		r.Standing.Group, r.Standing.NeedsAttention = GroupArchived, false
 	}
 	r.Activity, r.Actions = r.activity(), r.actions()
+	if rest := s.Holder.Rest; rest != nil && !rest.Until.IsZero() && r.Status == state.Running && s.Tasks.Count(state.TaskRunning) == 0 {
+		r.Standing.Label, r.Standing.Tone, r.Standing.Group = "waiting for a machine", Plain, GroupQueued
+		r.Activity, r.Reason = "", cmp.Or(rest.Why, "it is in the task queue "+s.Store.TaskQueue)
+	}
 	return r
 }
 
@@ -176,12 +184,12 @@ func (r Run) actions() (verbs []state.Verb) {
 func (r Run) Why(now time.Time) string {
 	switch r.Status {
 	case state.Running:
-		return r.Activity
+		return cmp.Or(r.Activity, r.Reason)
 	case state.Retrying:
 		return waitText(r.Providers.Wait, r.State, now)
 	case state.Waiting:
 		gate := r.Gates.Open
-		workerStays := r.Processes.Alive && !r.NoWait
+		workerStays := (r.Processes.Alive || r.Away() || r.InFleet()) && !r.NoWait
 		return fmt.Sprintf("%s gate %s\n%s", gate.Kind, gate.ID, Indent(strings.Join(append([]string{gate.Text()}, gateNotes(gate, workerStays, now)...), "\n")))
 	default:
 		return r.Reason
@@ -194,4 +202,12 @@ func (r Run) Worked(now time.Time) (worked, retried time.Duration) {
 		return r.Spending.Worked, r.Spending.Retried
 	}
 	return r.WorkedAt(now), r.RetriedAt(now)
+}
+
+// Machine is the one that has a stored run, or had it last. It is empty while a fleet's run waits for one.
+func (r Run) Machine() string {
+	if r.Holder.Rest != nil && !r.Status.Ended() {
+		return ""
+	}
+	return r.Holder.Machine
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
@@ -37,6 +38,9 @@ type Summary struct {
 	// Parent is set for a child run, and Tasks for a run that has children.
 	Parent string     `json:"parent,omitempty"`
 	Tasks  TaskCounts `json:"task_counts,omitzero"`
+	// Stored marks a run that a store keeps, and Machine is as in Run.
+	Stored  bool   `json:"stored,omitempty"`
+	Machine string `json:"machine,omitempty"`
 	// Following marks a run whose pull request a server is to look after, and PublishDue one that it is to publish.
 	Following  bool `json:"following,omitempty"`
 	PublishDue bool `json:"publish_due,omitempty"`
@@ -71,7 +75,7 @@ func (r Run) Summary() Summary {
 	cost := r.Spending.Usage.CostUSD
 	summary := Summary{
 		ID: r.ID, Status: r.Status, Reason: r.Reason, Standing: r.Standing,
-		Task: clip.Line(r.Task, 200), Workspace: r.Workspace, Project: r.Project(),
+		Task: clip.Line(r.Headline(), 200), Workspace: r.Workspace, Project: r.ProjectName(), Stored: r.Store != nil, Machine: r.Machine(),
 		Round: r.Round.N, Met: r.Contract.MetCount(), Total: len(r.Contract.Requirements),
 		CostUSD: cost, Unspent: cost == nil && r.Spending.Unpriced == 0, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
 		CostIsPartial: cost != nil && r.Spending.Unpriced > 0, CostIsEstimated: cost != nil && r.Spending.Usage.Estimated,
@@ -151,4 +155,13 @@ func (s Summary) Cost() string {
 		unpriced = 1
 	}
 	return Cost(episode.Usage{CostUSD: s.CostUSD, Estimated: s.CostIsEstimated}, unpriced)
+}
+
+// Headline is the task as a list has it. Most of a merge's is for its agents.
+func (r Run) Headline() string {
+	if r.Parent == nil && r.Opening != nil && r.Opening.Next == state.Split {
+		first, _, _ := strings.Cut(r.Task, "\n")
+		return first
+	}
+	return r.Task
 }

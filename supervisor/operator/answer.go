@@ -61,12 +61,12 @@ func (o Operator) Answer(ctx context.Context, run *runtree.Run, answer Answer) (
 	case command.Verb == state.Tell:
 		return Instructed, o.instruct(ctx, run, seen.State, command)
 	case command.Deny && seen.AtToolGate():
-		return CallRefused, supervisor.Send(ctx, run, command)
+		return CallRefused, o.Spawner.Send(ctx, run, command)
 	case command.Deny:
-		return RunStopped, supervisor.Send(ctx, run, command)
+		return RunStopped, o.Spawner.Send(ctx, run, command)
 	case seen.AtToolGate():
-		return Passed, supervisor.Send(ctx, run, command)
-	case seen.Gates.Open.Kind == state.EnvironmentGate:
+		return Passed, o.Spawner.Send(ctx, run, command)
+	case seen.Gates.Open.Kind == state.EnvironmentGate && !run.Foreign():
 		accepted, err := machine.Rebind(seen.Settings, o.Registry, o.Env)
 		if err != nil {
 			return Passed, invalid(err)

@@ -33,6 +33,7 @@ type NewRun struct {
 	Overrides config.Overrides
 	Queueing
 	Forging
+	Storing
 
 	// head is the source of a run on a pull request. For a fork, forkChanges is the files that it changes,
 	// and projectText the project's config, if that in the checkout may be the fork's.
@@ -97,6 +98,9 @@ func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun)
 	if err != nil {
 		return nil, Started{}, err
 	}
+	if spec.Store, err = o.findInStore(ctx, home, spec, request); err != nil {
+		return nil, Started{}, err
+	}
 	if run, started, err := o.repeat(ctx, home, spec, request); !errors.Is(err, runtree.ErrNotFound) {
 		return run, started, err
 	}
@@ -114,12 +118,12 @@ func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun)
 	if err := o.combineSettings(&spec, parts, home); err != nil {
 		return nil, Started{}, err
 	}
-	request.Worktree = request.Worktree || request.Base != "" || parts != nil || spec.Settings.HasChildren()
+	request.Worktree = request.Worktree || request.Base != "" || parts != nil || spec.Settings.HasChildren() || spec.Store != nil
 	leftBehind, err := o.locate(ctx, &spec, request, home)
 	if err != nil {
 		return nil, Started{}, err
 	}
-	if err := cmp.Or(o.planMerge(ctx, &spec, parts), refuseChildren(spec)); err != nil {
+	if err := cmp.Or(o.planMerge(ctx, &spec, parts), refuseChildren(spec), o.refuseUnportable(ctx, spec)); err != nil {
 		return nil, Started{}, err
 	}
 	uncovered, err := o.checkSize(ctx, spec, home)
@@ -149,7 +153,9 @@ func (o Operator) Begin(ctx context.Context, home *runtree.Home, request NewRun)
 	if err := errors.Join(err, start.Release()); err != nil {
 		return nil, Started{}, errors.Join(err, run.Close())
 	}
-	started.Notes = o.notes(spec, home)
+	if started.Notes = storeNotes(spec); !spec.InFleet() {
+		started.Notes = append(started.Notes, o.notes(spec, home)...)
+	}
 	return run, started, nil
 }
 
@@ -168,13 +174,15 @@ func (o Operator) repeat(ctx context.Context, home *runtree.Home, spec state.Spe
 		err = invalidf("run %s %w, as a task of run %s; choose another %s", spec.ID, ErrDifferent, stored.Parent.Run, option("id"))
 	case !request.repeats(stored) && stored.Task != spec.Task && stored.Task != o.masked(stored.Settings, spec.Task):
 		err = invalidf("run %s %w with a different task; choose another %s, or follow it up with: vigil resume %[1]s TEXT", spec.ID, ErrDifferent, option("id"))
-	case request.Workspace != "" && stored.Project() != spec.Workspace:
+	case spec.Store != nil && stored.Store == nil:
+		err = invalidf("run %s %w without %s; choose another %s", spec.ID, ErrDifferent, option("store"), option("id"))
+	case request.Workspace != "" && stored.Project() != spec.Workspace && stored.Store == nil:
 		err = invalidf("run %s %w in %s; choose another %s", spec.ID, ErrDifferent, stored.Project(), option("id"))
 	case request.Worktree && !stored.InWorktree():
 		err = invalidf("run %s %w without %s; choose another %s", spec.ID, ErrDifferent, option("worktree"), option("id"))
 	case err != nil:
-	case seen.Status == state.Interrupted:
-		started, err = o.resume(ctx, run, seen, state.Command{Verb: state.Resume, NoWait: request.NoWait})
+	case seen.Status == state.Interrupted, spec.Store != nil && seen.HeldElsewhere() && !seen.InFleet():
+		started, err = o.goOn(ctx, run, seen, request)
 	case seen.Status == state.Queued:
 		started.After, started.Warnings = seen.Seq, o.queueObstacles(run)
 	default:
@@ -200,6 +208,12 @@ func (o Operator) newSettings(request NewRun, workspace string, home *runtree.Ho
 	loaded, err := config.Load(input)
 	if err != nil {
 		return settings.Settings{}, nil, err
+	}
+	if request.TaskQueue != "" {
+		// Each machine binds the agents for itself.
+		budget := &loaded.Settings.Budget
+		budget.CostByDefault = !loaded.CostChosen
+		return loaded.Settings, loaded.Warnings, nil
 	}
 	bound, err := machine.Bind(loaded.Settings, loaded.CostChosen, o.Registry, o.Env)
 	if err != nil {

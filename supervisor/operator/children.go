@@ -39,7 +39,7 @@ func (o Operator) EndChildren(ctx context.Context, run *runtree.Run, verb state.
 	if err != nil || seen.Alive() || len(seen.Tasks.List) == 0 {
 		return err
 	}
-	return run.WhileDown(ctx, func(journal *runtree.Writer) error {
+	return o.whileDown(ctx, run, func(journal *runtree.Writer) error {
 		if err := o.Spawner.EndChildren(ctx, run, verb); err != nil || !journal.State().Status.Ended() {
 			return err
 		}
@@ -77,7 +77,7 @@ func (r Remover) removeChildren(ctx context.Context, run *runtree.Run, s *state.
 	})
 	for _, id := range ids {
 		if err == nil && !r.request.DryRun {
-			err = r.home.Remove(ctx, id, func(*runtree.Run, *state.State, error) error { return nil })
+			err = r.home.Remove(ctx, id, func(child *runtree.Run, _ *state.State, _ error) error { return r.o.deleteFromStore(ctx, child) })
 		}
 	}
 	return err

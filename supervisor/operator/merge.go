@@ -54,7 +54,9 @@ func idsOf(runs []*state.State) (ids []string) {
 func wholeTask(s *state.State) string {
 	text := s.Task
 	for _, said := range s.Contract.Standing() {
-		text += "\n\nThe operator added: " + strings.TrimSpace(said.Question+" "+said.Text)
+		if !said.IsRestore() {
+			text += "\n\nThe operator added: " + strings.TrimSpace(said.Question+" "+said.Text)
+		}
 	}
 	return text
 }

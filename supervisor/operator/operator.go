@@ -27,6 +27,8 @@ type Operator struct {
 	ConfigFile string
 
 	kept *github.Client
+	// mode, if set, is the access that the command gives a run which comes from a store.
+	mode config.Overrides
 }
 
 // InvalidError is a bad request or configuration: nothing was started or changed.

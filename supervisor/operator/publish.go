@@ -231,7 +231,7 @@ func (o Operator) Publish(ctx context.Context, run *runtree.Run, plan Publicatio
 		_, err = o.resume(ctx, run, seen, state.Command{Verb: state.Resume, Base: plan.CatchUp, NoWait: seen.NoWait})
 		return err
 	}
-	return run.WhileDown(ctx, func(journal *runtree.Writer) error {
+	return o.whileDown(ctx, run, func(journal *runtree.Writer) error {
 		if journal.State().Seq != plan.seq {
 			return changed
 		} else if plan.Push {

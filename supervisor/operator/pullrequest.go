@@ -48,6 +48,8 @@ var errClosed = errors.New("nothing was published")
 func (o Operator) planPullRequest(ctx context.Context, run *runtree.Run, s *state.State, request Publishing, plan *Publication) error {
 	if plan.Follow = request.Follow && !s.Review.Following; request.Follow && (!s.InWorktree() || !plan.Proven) {
 		return invalidf("%s needs a run that is proven, and has a branch of its own from %s", option("follow"), option("worktree"))
+	} else if request.Follow && s.Store != nil {
+		return invalidf("%s does not go with a store, whose writers could then push with your login", option("follow"))
 	} else if _, up := run.Home().Server(); request.Follow && !up {
 		plan.Warnings = append(plan.Warnings, noFollower)
 	}

@@ -59,6 +59,10 @@ func (r Remover) Remove(ctx context.Context, id string) error {
 	if queued, awaited := r.awaitedBy[id]; awaited {
 		return invalidf("run %s is queued after run %s; start it with vigil resume %[1]s, or drop it with vigil stop %[1]s", queued, id)
 	}
+	if run, err := r.home.Open(id); err == nil {
+		r.o.refreshFamily(ctx, run)
+		_ = run.Close()
+	}
 	err := r.home.Remove(ctx, id, func(run *runtree.Run, s *state.State, unreadable error) error {
 		err := cmp.Or(r.o.refuseFromInside(run), refuseChild(run))
 		switch {
@@ -84,6 +88,8 @@ func (r Remover) Remove(ctx context.Context, id string) error {
 		}
 		if err == nil && r.request.DryRun {
 			return errDryRun
+		} else if err == nil {
+			err = r.o.deleteFromStore(ctx, run)
 		}
 		return err
 	})
@@ -110,7 +116,7 @@ func (o Operator) refuseDataLoss(ctx context.Context, run *runtree.Run, s *state
 	if err := refuseKeptEdits(s); err != nil {
 		return err
 	}
-	if _, err := os.Stat(s.Workspace); s.Checkpoints.Count == 0 || errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(s.Workspace); s.Checkpoints.Count == 0 || errors.Is(err, fs.ErrNotExist) || s.Away() {
 		return nil
 	}
 	store, err := openStore(git.Path, run, s)
@@ -200,6 +206,9 @@ func (o Operator) refuseOnlyCopy(ctx context.Context, run *runtree.Run, s *state
 func (r Remover) Finish(ctx context.Context) error {
 	if r.request.DryRun {
 		return nil
+	}
+	if err := r.home.RemoveUnusedMirrors(ctx); err != nil {
+		return err
 	}
 	return r.home.Shrink(ctx, func(store string) error {
 		git, err := r.o.Git()

@@ -105,8 +105,11 @@ func (o Operator) Restore(ctx context.Context, run *runtree.Run, point Point, ig
 	if err := errors.Join(err, o.refuseFromInside(run), refuseChild(run)); err != nil {
 		return done, err
 	}
-	err = run.WhileDown(ctx, func(journal *runtree.Writer) error {
+	err = o.whileDown(ctx, run, func(journal *runtree.Writer) error {
 		s := journal.State()
+		if run.Foreign() || s.Holder.Rebuilding {
+			return invalidf("the files of run %s are on another machine; vigil diff %[1]s shows any checkpoint, and vigil publish %[1]s --checkpoint N pushes one", s.ID)
+		}
 		_, to, err := point.span(run)
 		if err := cmp.Or(err, refuseOlderBase(s, to)); err != nil {
 			return err

@@ -15,7 +15,6 @@ import (
 	"github.com/vigil/vigil/internal/text/inert"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
-	"github.com/vigil/vigil/supervisor"
 )
 
 // Resumption asks a run to go on.
@@ -26,7 +25,9 @@ type Resumption struct {
 	Rounds *int
 	NoWait bool
 	// Base, if set, is a ref or a run to carry the work over to. If it is empty, that is the branch which the run began on.
-	Base      *string
+	Base *string
+	// TakeOver takes a stored run even from a machine that is at work on it.
+	TakeOver  bool
 	Overrides config.Overrides
 }
 
@@ -35,6 +36,13 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 	seen, err := run.Observe()
 	if err := cmp.Or(err, refuseChild(run)); err != nil {
 		return Started{}, err
+	}
+	before := seen.Seq
+	hasWork := !seen.Standing.Proven || request.FollowUp != "" || request.Base != nil || request.Overrides.Given()
+	if hasWork && (request.TakeOver || !seen.HeldElsewhere()) {
+		if seen, err = o.claim(ctx, run, seen, request.Overrides); err != nil {
+			return Started{}, err
+		}
 	}
 	if request.Rounds != nil {
 		if *request.Rounds < 1 || *request.Rounds > 1_000_000 || request.Overrides.Has(config.RoundsKey) {
@@ -64,7 +72,9 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 			return Started{}, err
 		}
 	}
-	return o.resume(ctx, run, seen, command)
+	started, err := o.resume(ctx, run, seen, command)
+	started.After = before
+	return started, err
 }
 
 var errSpent = errors.New("could do no more work")
@@ -94,7 +104,9 @@ func (o Operator) amendedSettings(run *runtree.Run, seen runtree.Observation, gi
 		return nil, nil
 	}
 	amended, err := config.Amend(seen.Settings, o.ConfigInput(given, seen.Project()))
-	if err == nil {
+	if err == nil && (run.Foreign() || seen.InFleet()) {
+		return &amended, nil // The machine that runs it binds them.
+	} else if err == nil {
 		amended, err = machine.BindNew(amended, o.Registry, o.Env)
 	}
 	if err != nil || reflect.DeepEqual(amended, seen.Settings) {
@@ -120,7 +132,9 @@ func (o Operator) resume(ctx context.Context, run *runtree.Run, seen runtree.Obs
 	if command.Settings != nil {
 		spec.Settings = *command.Settings
 	}
-	started.Notes = o.notes(spec, run.Home())
+	if !run.Foreign() && !spec.InFleet() {
+		started.Notes = o.notes(spec, run.Home())
+	}
 	return started, nil
 }
 
@@ -161,7 +175,7 @@ func (o Operator) instruct(ctx context.Context, run *runtree.Run, s *state.State
 			return err
 		}
 	}
-	return supervisor.Send(ctx, run, command)
+	return o.Spawner.Send(ctx, run, command)
 }
 
 // Withdraw takes back the instruction in force that has these words, as they were given or as they are shown.
@@ -175,7 +189,7 @@ func (o Operator) Withdraw(ctx context.Context, run *runtree.Run, text, id strin
 			text = said.Text
 		}
 	}
-	return supervisor.Send(ctx, run, state.Command{ID: id, Verb: state.Withdraw, Text: text})
+	return o.Spawner.Send(ctx, run, state.Command{ID: id, Verb: state.Withdraw, Text: text})
 }
 
 // SetBudget changes a run's limits, and nothing else: it passes no gate, and starts no run.
@@ -194,7 +208,7 @@ func (o Operator) SetBudget(ctx context.Context, run *runtree.Run, given config.
 	} else if err := refuseSpent(*seen.State, &wanted); err != nil {
 		return err
 	}
-	return supervisor.Send(ctx, run, state.Command{ID: id, Verb: state.Amend, Settings: &wanted})
+	return o.Spawner.Send(ctx, run, state.Command{ID: id, Verb: state.Amend, Settings: &wanted})
 }
 
 // Archive puts a run that has ended out of sight, or brings it back. Nothing of it is removed.
@@ -202,7 +216,7 @@ func (o Operator) Archive(ctx context.Context, run *runtree.Run, archived bool) 
 	if err := cmp.Or(refuseChild(run), o.refuseFromInside(run)); err != nil {
 		return err
 	}
-	return run.WhileDown(ctx, func(journal *runtree.Writer) error {
+	return o.whileDown(ctx, run, func(journal *runtree.Writer) error {
 		switch s := journal.State(); {
 		case s.Archived == archived:
 			return nil
@@ -227,7 +241,7 @@ func (o Operator) End(ctx context.Context, run *runtree.Run, verb state.Verb, id
 	if atRest := recorded.Ended() && recorded != state.Interrupted && !seen.Alive() && !seen.Review.Following && !seen.PublishDue(); atRest && id == "" {
 		return false, nil
 	}
-	if err := supervisor.Send(ctx, run, state.Command{ID: id, Verb: verb}); err != nil {
+	if err := o.Spawner.Send(ctx, run, state.Command{ID: id, Verb: verb}); err != nil {
 		return true, err
 	}
 	return true, o.EndChildren(ctx, run, verb)

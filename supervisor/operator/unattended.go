@@ -58,7 +58,7 @@ func (plan Publication) exposesUserCommits(ctx context.Context, progress state.B
 
 // record appends to the journal of a run that is at rest.
 func (o Operator) record(ctx context.Context, run *runtree.Run, event state.Event) error {
-	return run.WhileDown(ctx, func(journal *runtree.Writer) error { return journal.Append(event) })
+	return o.whileDown(ctx, run, func(journal *runtree.Writer) error { return journal.Append(event) })
 }
 
 // PublishPatiently is PublishIfDue for a process that has the night. It waits out the forge as the run would a provider.

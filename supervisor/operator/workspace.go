@@ -113,6 +113,8 @@ func worktreeOption(s settings.Settings, request NewRun) option {
 		return "pr"
 	case request.Publish:
 		return "publish"
+	case request.Store != "":
+		return "store"
 	}
 	return "worktree"
 }

@@ -25,7 +25,12 @@ test("a budget is read as it was meant, or refused", async (t) => {
   assert.deepEqual([budget.cost_usd, budget.tokens], [2.5, 2e6]);
 
   await button(page, "Change the budget…").tap();
+  await cost.fill("500");
+  await button(page, "Cancel").tap();
+  await button(page, "Change the budget…").tap();
+  assert.equal(await cost.inputValue(), "");
   await cost.fill("$7");
+  await page.getByLabel("Working time").fill("1,5 hours");
   await assertUsable(page, "budget");
   await button(page, "Change it").tap();
   await shows(group(page, "Cost"), "of $7.00");

@@ -31,7 +31,8 @@ test("a run is published after its plan, taken back, brought back, archived and 
   await assertUsable(page, "undone");
   assert.ok(!existsSync(file));
   await button(page, "Undo going back").tap();
-  await shows(card(page, "The work"), "back at checkpoint 1");
+  await button(card(page, "Brought back"), "Prove it again").waitFor();
+  assert.equal(await card(page, "Your instructions").getByRole("listitem").count(), 1);
   assert.ok(existsSync(file));
 
   await button(page, "Archive").tap();
@@ -49,7 +50,7 @@ test("work that exists nowhere else is discarded only when that is given up", as
   await stage.vigil("run", "--detach", "--id", "hi", "--workspace", workspace, "--worktree", "--max-rounds", "1", "Greet");
   await visit("/runs/hi");
   await button(page, "Discard…").tap();
-  const consent = page.getByLabel("Even so: give that up");
+  const consent = page.getByLabel("Discard it even so");
   await consent.waitFor();
   assert.ok(await button(page, "Discard").isDisabled());
   assert.doesNotMatch(await page.getByRole("dialog").innerText(), /--/);
@@ -70,6 +71,7 @@ test("two runs are combined on one branch", async (t) => {
   await assertUsable(page, "combine");
   await button(page, "Combine").click();
   await shows(card(page, "Tasks"), "2 of 2 landed");
+  await shows(page.locator(".run-row-task"), /^Merge hi, bye\.$/);
   await reaches(page, "Completed");
   await page.getByRole("link", { name: "Changes" }).click();
   await page.getByText("2 files changed").waitFor();

@@ -49,11 +49,12 @@ test("a new run's times are the device's, and a refusal is shown in the form's w
   await page.getByLabel("Not before").fill("23:00");
   await page.getByLabel("Stop at").fill("07:00");
   await page.getByLabel("Working time").fill("8");
-  await page.getByLabel("Working time").and(page.locator(":invalid")).waitFor();
-  await page.getByLabel("Working time").fill("a while");
   await page.getByLabel("Task").fill("Work late");
   await page.keyboard.press("Control+Enter");
-  await shows(page.getByRole("alert"), /^Working time: "a while" is not a duration/);
+  await shows(page.getByRole("alert"), "needs a number and a unit");
+  await page.getByLabel("Working time").fill("1 while");
+  await page.keyboard.press("Control+Enter");
+  await shows(page.getByRole("alert"), /^Working time: "1 while" is not a duration/);
   await page.waitForFunction(() => (document.querySelector("[role=alert]")?.getBoundingClientRect().bottom ?? NaN) < innerHeight);
 
   await page.getByLabel("Working time").clear();

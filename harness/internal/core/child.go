@@ -25,17 +25,14 @@ func ChildSpec(s *state.State, id string, now time.Time) state.Spec {
 		plan.Requirements = []state.Requirement{{ID: "R1", Text: "This task is done as it is worded"}}
 	}
 	return state.Spec{
-		ID: id, CreatedAt: now.UTC(), Task: task.Task, Source: &source, NoWait: s.NoWait, Settings: childSettings(s, task, now), Opening: plan, Carried: task.Done,
+		ID: id, CreatedAt: now.UTC(), Task: task.Task, Source: &source, Store: s.Store, NoWait: s.NoWait, Settings: childSettings(s, task, now), Opening: plan, Carried: task.Done,
 		Parent: &state.Parent{Run: s.ID, Task: task.ID, Whole: s.Task, Instructions: s.Contract.Instructions, Assumptions: s.Contract.Assumptions, Failures: task.Failures},
 	}
 }
 
 // childSettings leaves to the parent all that is about the whole task, or about the operator.
 func childSettings(s *state.State, task *state.Task, now time.Time) settings.Settings {
-	child := s.Settings
-	child.Parallel, child.Attempts, child.ReviewPlan, child.ConfirmCompletion, child.KeepAwake = 0, 0, false, false, false
-	child.Notify, child.Proof.FinalChecks, child.Proof.HiddenChecks = settings.Notify{}, nil, nil
-	child.Hooks = slices.DeleteFunc(slices.Clone(child.Hooks), func(hook settings.Hook) bool { return hook.Event == settings.StopHook })
+	child := s.Settings.ForChild()
 	if !task.IsAttempt {
 		child.Metric = settings.Metric{}
 	}

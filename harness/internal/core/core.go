@@ -96,6 +96,10 @@ func next(s *state.State, w World) Action {
 		return Exit{}
 	case s.Episodes.Open != nil:
 		return Recover{}
+	case s.Holder.Rebuilding && s.Commands.Halt != nil:
+		return End{Status: s.Commands.Halt.Status, Reason: s.Commands.Halt.Reason}
+	case s.Holder.Rebuilding:
+		return Rebuild{}
 	case s.Guard.Caught != nil:
 		return PutBack{}
 	case s.Doubt != "" && !s.Gates.Trusted && s.Commands.Halt == nil:

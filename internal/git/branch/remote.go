@@ -2,8 +2,10 @@ package branch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +21,31 @@ func (g Git) online(ctx context.Context, runner git.Runner, url string) git.Runn
 		runner = runner.WithSetting("credential.helper", g.CredentialHelper)
 	}
 	return runner.WithEnv(pushProtocols)
+}
+
+// Online runs git in one of vigil's own bare repositories, able to reach a remote with the user's credentials.
+func (g Git) Online(ctx context.Context, gitDir, url string) git.Runner {
+	return g.online(ctx, g.in(gitDir).WithEnv("GIT_DIR="+gitDir), url)
+}
+
+// Address checks a remote that the user has named, and makes a path absolute.
+func Address(url, dir string) (string, error) {
+	plain := withoutCredentials(url, dir)
+	if strings.HasPrefix(url, "-") || strings.Contains(url, "::") {
+		return "", errors.New("that is no address of a git remote; write it like git@example.com:acme/runs.git")
+	} else if plain != url && !filepath.IsAbs(plain) {
+		return "", errors.New("the address is kept with the run, so it must hold no user or token; give git those through a credential helper")
+	}
+	return plain, nil
+}
+
+// Receive gives the user's repository some commits of another on this machine. None of its refs moves.
+func (g Git) Receive(ctx context.Context, s *state.Source, from string, commits ...string) error {
+	repo := g.in(s.Repository).WithEnv("GIT_ALLOW_PROTOCOL=file")
+	if repo.Succeeds(ctx, slices.Concat([]string{"rev-list", "--quiet", "--objects"}, commits, []string{"--not", "--all"})...) {
+		return nil
+	}
+	return repo.WithSetting("protocol.version", "2").Run(ctx, nil, append([]string{"fetch", "-q", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules", "--", from}, commits...)...)
 }
 
 // Push creates or fast-forwards a branch on the remote that the run recorded at its start.

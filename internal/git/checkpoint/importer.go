@@ -75,9 +75,9 @@ func (im *importer) commit(ctx context.Context, base string, edits []edit) (tree
 	}
 	for _, e := range edits {
 		if e.node == nil {
-			im.print("D " + quote(e.path) + "\n")
+			im.print("D " + git.QuotePath(e.path) + "\n")
 		} else {
-			im.print("M " + e.node.mode + " " + e.node.id + " " + quote(e.path) + "\n")
+			im.print("M " + e.node.mode + " " + e.node.id + " " + git.QuotePath(e.path) + "\n")
 		}
 	}
 	im.print("ls \"\"\n\nget-mark :1\nreset refs/import\n\ndone\n")
@@ -106,7 +106,3 @@ func (im *importer) wait() error {
 	defer func() { im.finish = nil }()
 	return im.finish()
 }
-
-var pathEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-
-func quote(path string) string { return `"` + pathEscaper.Replace(path) + `"` }

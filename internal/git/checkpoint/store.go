@@ -39,7 +39,7 @@ type Options struct {
 	Marker    string            // "NAME=value", put in each git's environment so that a crash sweep finds it
 	Home      map[string]string // HOME and XDG_CONFIG_HOME, used only to find the user's global ignore file
 	Run       string            // whose inventory applies, if any
-	Lender    string            // another store, which outlasts this one and whose objects it need not copy
+	Lenders   []string          // other repositories, which outlast this one and whose objects it need not copy
 	Include   glob.Patterns     // the files in that inventory that snapshots may hold once no rule ignores them
 }
 
@@ -140,8 +140,12 @@ func (s *Store) prepare() error {
 			return err
 		}
 	}
-	if s.opts.Lender != "" {
-		if err := git.WriteFile(s.dir, "objects/info/alternates", objectsOf(s.opts.Lender)+"\n"); err != nil {
+	var alternates string
+	for _, lender := range s.opts.Lenders {
+		alternates += objectsOf(lender) + "\n"
+	}
+	if alternates != "" {
+		if err := git.WriteFile(s.dir, "objects/info/alternates", alternates); err != nil {
 			return err
 		}
 	}

@@ -45,6 +45,8 @@ type Settings struct {
 	// Setup is a shell command that prepares the workspace, at the start and for the closing proof.
 	Setup  string `json:"setup,omitempty"`
 	Notify Notify `json:"notify,omitzero"`
+	// StorePoll is how often a store is asked for news, or zero for the default.
+	StorePoll time.Duration `json:"store_poll_ns,omitempty"`
 	// QuestionTimeout is how long a question waits for the operator; zero is forever.
 	QuestionTimeout   time.Duration `json:"question_timeout_ns"`
 	ConfirmCompletion bool          `json:"confirm_completion,omitempty"`

@@ -28,9 +28,11 @@ type Branch struct {
 	Offered   Fetched
 	Delivered string
 	// Proposal is from when the run last ended, and Restored from since then.
-	Proposal  *Proposal
-	Restored  *Restored
-	Published Published
+	Proposal *Proposal
+	Restored *Restored
+	// BeforeRestore is the tree that the run had until then.
+	BeforeRestore string
+	Published     Published
 	// OnRemote is the commit of the remote's branch that the run last pushed or took in.
 	OnRemote string
 	PushedAt time.Time

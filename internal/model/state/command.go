@@ -167,6 +167,7 @@ func (e Commanded) apply(s *State, at time.Time) {
 	if e.Refused != "" {
 		return
 	}
+	s.wake(at)
 	if e.Settings != nil {
 		s.replaceSettings(*e.Settings)
 	}

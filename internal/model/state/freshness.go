@@ -49,7 +49,7 @@ func (s *State) mark(event Event, before activity) {
 		last.pause = seq
 	}
 	switch e := event.(type) {
-	case WorkerStarted:
+	case WorkerStarted, Rebuilt:
 		last.pause = seq
 	case Checkpointed, ScanFailed, Restored, Switched, Measured, Carried:
 		last.scan = seq
@@ -93,7 +93,7 @@ func (s *State) mark(event Event, before activity) {
 	case Opened, Noted, Commanded, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, HostRefused, ToolDecided,
 		SetAside, Surveyed, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitAdopted, LimitLifted, GateOpened, GateLapsed,
 		Rejected, ChaseEnded, Divided, TaskStarted, TaskSeen, TaskSetAside, TasksHalted, TaskReturned, Landed, KinSpent, BaseMoved, RebaseStarted,
-		Archived, Replied, Followed, PublishFailed:
+		Moved, Rested, Archived, Replied, Followed, PublishFailed:
 	}
 }
 

@@ -193,7 +193,7 @@ func (s *State) answer(e Commanded, at time.Time) {
 		if e.Always && !e.Deny {
 			s.Gates.Allowed = appendBounded(s.Gates.Allowed, Gate{Message: gate.Message, Why: gate.Why}, maxHistory)
 		} else if e.Deny {
-			s.amend(e, "May this run? "+clip.Line(gate.Message, 500)+" The operator said no, and:", at)
+			s.amend(e, "May this run? "+clip.Line(gate.Message, 500)+"\nThe operator said no, and:", at)
 		}
 		return
 	}

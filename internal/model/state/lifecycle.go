@@ -11,7 +11,8 @@ type Lifecycle struct {
 	Status Status
 	Reason string
 	// Limit is what an incomplete run ran into.
-	Limit Limit
+	Limit   Limit
+	EndedAt time.Time
 	// Reply is the closing reply, once there is one.
 	Reply string
 	// Workers counts those that have started since the run was last told to go on. More than one means a crash.
@@ -115,8 +116,8 @@ type Ended struct {
 	Proposal *Proposal `json:"proposal,omitempty"`
 }
 
-func (e Ended) apply(s *State, _ time.Time) {
-	s.Lifecycle = Lifecycle{Status: e.Status, Reason: e.Reason, Limit: e.Limit, Reply: e.Reply, Slots: s.Slots, Restarts: s.Restarts}
+func (e Ended) apply(s *State, at time.Time) {
+	s.Lifecycle = Lifecycle{Status: e.Status, Reason: e.Reason, Limit: e.Limit, EndedAt: at, Reply: e.Reply, Slots: s.Slots, Restarts: s.Restarts}
 	s.Branch.Proposal, s.Branch.Restored = e.Proposal, nil
 	s.Commands.Halt, s.Providers.Wait, s.Checks.Running, s.StopHooks.Fired = nil, nil, false, false
 	s.dropToolGate()

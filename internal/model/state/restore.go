@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -20,6 +21,10 @@ func (e Restored) apply(s *State, at time.Time) {
 		branch.EditsKept = append(branch.EditsKept, e.Kept.N)
 	}
 	branch.EditsKept = slices.DeleteFunc(branch.EditsKept, func(n int) bool { return n == e.To.N })
+	// The first of several restores in a row is the one that took the run's work away.
+	if branch.Restored == nil {
+		branch.BeforeRestore = checkpoints.Current.Tree
+	}
 	branch.Restored, branch.Proposal = &e, nil
 	checkpoints.Current, checkpoints.Count = e.To, max(checkpoints.Count, e.Kept.N+1)
 	s.Guard = Guard{Tampering: s.Guard.Tampering}
@@ -30,11 +35,20 @@ func (e Restored) apply(s *State, at time.Time) {
 	for i := range s.Contract.Requirements {
 		s.Contract.Requirements[i].Status, s.Contract.Requirements[i].Evidence = Unknown, ""
 	}
-	s.Contract.instruct(Instruction{At: at, Text: fmt.Sprintf("The operator restored the workspace to checkpoint %d, so work reported before this may be gone.", e.To.N), ByVigil: true})
+	// A child is told of instructions by their number.
+	if last := len(s.Contract.Instructions) - 1; last >= 0 && s.Contract.Instructions[last].IsRestore() && len(s.Tasks.List) == 0 {
+		s.Contract.Instructions = slices.Clone(s.Contract.Instructions[:last])
+	}
+	s.Contract.instruct(Instruction{At: at, Text: fmt.Sprintf(restoreNotice+"%d, so work reported before this may be gone.", e.To.N), ByVigil: true})
 	s.resetStall()
 	s.withdrawConfirmation()
 	s.withdrawConsent("the run was restored")
 }
+
+const restoreNotice = "The operator restored the workspace to checkpoint "
+
+// IsRestore reports one that only tells the agents of a restore.
+func (i Instruction) IsRestore() bool { return i.ByVigil && strings.HasPrefix(i.Text, restoreNotice) }
 
 // SetAside is all that restores and the guard have moved out of their way in the workspace, and that is still there.
 type SetAside struct {

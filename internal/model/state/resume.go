@@ -81,7 +81,7 @@ func resumePasses(gate GateKind, e Commanded, was Status) bool {
 
 func (s *State) reopen() {
 	if s.Status.Ended() || s.Status == Queued {
-		s.Status, s.Reply, s.Archived = Running, "", false
+		s.Status, s.Reply, s.Archived, s.EndedAt = Running, "", false, time.Time{}
 	}
 }
 

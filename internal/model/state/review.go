@@ -142,6 +142,9 @@ type Followed struct {
 }
 
 func (e Followed) apply(s *State, _ time.Time) {
+	if s.Store != nil {
+		return // Whoever can write to a store must not have a server push with its login.
+	}
 	if e.Following && !s.Review.Following {
 		s.Review.FollowUps = 0
 	}

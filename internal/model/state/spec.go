@@ -22,6 +22,8 @@ type Spec struct {
 	Repository string            `json:"repository,omitempty"`
 	NoWait     bool              `json:"no_wait,omitempty"`
 	Settings   settings.Settings `json:"settings"`
+	// Store is set for a run that is kept in a git remote too.
+	Store *Store `json:"store,omitempty"`
 	// Parent is set for a child run.
 	Parent *Parent `json:"parent,omitempty"`
 	// Opening, if set, is the first round's plan, so that it has no manager.
@@ -83,6 +85,9 @@ func (s Spec) Project() string {
 	}
 	return s.Workspace
 }
+
+// ProjectName is Project for people.
+func (s Spec) ProjectName() string { return cmp.Or(cmp.Or(s.Store, &Store{}).Project, s.Project()) }
 
 // Source is the user's repository as it was when a run was asked for. Its JSON
 // form is part of the on-disk format.

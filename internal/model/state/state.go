@@ -13,6 +13,7 @@ type State struct {
 	Seq       int64
 	UpdatedAt time.Time
 	Lifecycle
+	Holder Holder
 
 	// What is to be done, and how far it has got.
 	Contract Contract
@@ -71,6 +72,9 @@ func New(spec Spec) *State {
 	}
 	if spec.Join != nil {
 		s.Branch.Rebase = &Rebase{NewBase: *spec.Join}
+	}
+	if spec.InFleet() {
+		s.Holder.Rest = &Rested{Until: spec.CreatedAt}
 	}
 	if spec.Queue != nil {
 		s.Status, s.Reason = Queued, spec.Queue.String()

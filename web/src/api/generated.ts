@@ -72,6 +72,7 @@ export interface Server {
   now: string;
   only_run?: string;
   can_create: boolean;
+  store?: string;
 }
 export interface Options {
   roots: string[];
@@ -145,6 +146,8 @@ export interface Summary {
   updated_at?: string;
   parent?: string;
   task_counts?: TaskCounts;
+  stored?: boolean;
+  machine?: string;
   following?: boolean;
   publish_due?: boolean;
   no_longer_proven?: boolean;
@@ -211,12 +214,14 @@ export interface Run {
   publication?: Publication;
   restored?: Restored;
   restarts?: number;
+  store?: Store;
   issue?: string;
   pull_request?: PullRequest;
   caveats?: string[];
   reply?: string;
   created_at: string;
   updated_at: string;
+  ended_at?: string;
   seq: number;
   activity?: string;
   episode?: Episode;
@@ -388,6 +393,13 @@ export interface Publication {
 export interface Restored {
   to: number;
   kept: number;
+  back?: boolean;
+}
+export interface Store {
+  url: string;
+  task_queue?: string;
+  machine?: string;
+  elsewhere?: boolean;
 }
 export interface PullRequest {
   url?: string;
@@ -502,12 +514,14 @@ export interface Created {
   publication?: Publication;
   restored?: Restored;
   restarts?: number;
+  store?: Store;
   issue?: string;
   pull_request?: PullRequest;
   caveats?: string[];
   reply?: string;
   created_at: string;
   updated_at: string;
+  ended_at?: string;
   seq: number;
   activity?: string;
   episode?: Episode;
@@ -738,6 +752,7 @@ export interface FileText {
 export interface Night {
   since: string;
   runs: Report[];
+  archived?: number;
   latest?: Summary;
 }
 export interface Report {
@@ -908,12 +923,14 @@ export interface Decided {
   publication?: Publication;
   restored?: Restored;
   restarts?: number;
+  store?: Store;
   issue?: string;
   pull_request?: PullRequest;
   caveats?: string[];
   reply?: string;
   created_at: string;
   updated_at: string;
+  ended_at?: string;
   seq: number;
   activity?: string;
   episode?: Episode;
@@ -1027,6 +1044,8 @@ export interface CreateRequest {
   queue?: boolean;
   at?: string;
   after?: string;
+  store?: boolean;
+  task_queue?: string;
   agent?: string;
   model?: string;
   effort?: string;
@@ -1088,6 +1107,7 @@ export interface ResumeRequest {
   rounds?: number;
   reread_services?: boolean;
   base?: string;
+  take_over?: boolean;
   agent?: string;
   model?: string;
   effort?: string;

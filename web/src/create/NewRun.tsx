@@ -39,7 +39,7 @@ const placed: SettingName[] = [
   "target",
 ];
 
-export function NewRun({ runs = [] }: { runs: Summary[] | undefined }) {
+export function NewRun({ runs = [], hasStore }: { runs: Summary[] | undefined; hasStore: boolean }) {
   const form = useDraftForm("new");
   const [workspace, setWorkspace] = useState(form.value("workspace"));
   const [started, setStarted] = useState<string>();
@@ -123,7 +123,7 @@ export function NewRun({ runs = [] }: { runs: Summary[] | undefined }) {
         <Setting form={form} name="setup" />
       </div>
       <div class="card stack">
-        <StartFields form={form} runs={runs} />
+        <StartFields form={form} runs={runs} hasStore={hasStore} />
         <fieldset>
           <legend>A backlog</legend>
           <div class="field-row wide">

@@ -5,8 +5,6 @@ import { Checkbox, Field } from "../ui/Field";
 import { Fold } from "../ui/Fold";
 import { type FieldSpec, type SettingName, settingFields } from "./fields";
 
-/** The server would take a bare number for seconds. */
-const withUnit = { pattern: String.raw`\s*0\s*|.*[a-zA-Z]\s*`, title: "Give a unit, as in 8h or 90m." };
 
 const asTyped = { autocapitalize: "off", autocomplete: "off", spellcheck: false } as const;
 
@@ -14,7 +12,7 @@ const asTyped = { autocapitalize: "off", autocomplete: "off", spellcheck: false 
 export function inputFor(kind: FieldSpec["kind"]) {
   if (kind === "time") return { type: "time" } as const;
   const inputMode = kind === "count" || kind === "dollars" ? ("decimal" as const) : undefined;
-  return { ...asTyped, ...(kind === "duration" && withUnit), inputMode, class: kind === "text" ? "mono" : undefined };
+  return { ...asTyped, inputMode, class: kind === "text" ? "mono" : undefined };
 }
 
 interface Props {

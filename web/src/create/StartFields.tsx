@@ -15,6 +15,8 @@ export function readStart(field: Fields): CreateRequest {
     queue,
     at: queue ? nextOccurrence(field("at")) : undefined,
     after: queue ? field("after") : undefined,
+    store: field("machine") !== "",
+    task_queue: field("machine") === "fleet" ? field("task_queue") || "vigil" : undefined,
     publish: field("publish") !== "",
     follow: field("publish") === "follow",
   };
@@ -23,10 +25,10 @@ export function readStart(field: Fields): CreateRequest {
 const runLabel = (run: Summary) => `${run.id}: ${run.task.slice(0, 60)}`;
 const mostOffered = 100;
 
-export function StartFields({ form, runs }: { form: DraftForm; runs: Summary[] }) {
+export function StartFields({ form, runs, hasStore }: { form: DraftForm; runs: Summary[]; hasStore: boolean }) {
   const { field } = form;
   const needsBranch =
-    ["base", "publish"].some(form.value) ||
+    ["base", "publish", "machine"].some(form.value) ||
     form.value("source") === "pr" ||
     ["parallel", "attempts"].some((name) => Number(form.value(name)) > 1);
   const unproven = runs.filter((run) => !run.proven && run.group !== "archived");
@@ -66,6 +68,20 @@ export function StartFields({ form, runs }: { form: DraftForm; runs: Summary[] }
               />
             </Field>
           </>
+        )}
+        {hasStore && (
+          <Field label="Run on">
+            <select {...field("machine")}>
+              <option value="">this machine</option>
+              <option value="stored">this one, and keep it in the store</option>
+              <option value="fleet">the fleet</option>
+            </select>
+          </Field>
+        )}
+        {field("machine").value === "fleet" && (
+          <Field label="Task queue">
+            <input {...field("task_queue")} {...inputFor("text")} placeholder="vigil" />
+          </Field>
         )}
         <Field label="When it is proven">
           <select {...field("publish")}>

@@ -64,16 +64,19 @@ const otherLabels = {
   ignored: "Ignored files",
   always: "Always allow",
   again: "Try again",
+  store: "Run on",
+  task_queue: "Task queue",
 } satisfies Partial<Record<keyof (CreateRequest & ResumeRequest & PublishRequest & RestoreRequest & AnswerRequest), string>>;
 
 const labels = new Map([
-  ...Object.entries(settingFields).map(([name, { label }]) => [name, label] as const),
+  ...Object.entries(settingFields).map(([name, { label, kind }]) => [name, kind === "flag" ? `“${label}”` : label] as const),
   ...Object.entries(otherLabels),
   ...Object.entries({ max_cost: "Cost in USD", max_daily_cost: "Cost in USD for a day", check: "Checks" }),
 ]);
 
 function labelOf(name: string): string | undefined {
   const [, role, part] = /^roles\.(\w+)\.(\w+)$/.exec(name) ?? [];
+  if (part === "escalate_to") return "Stronger executor";
   return role ? `${capitalize(role)} ${part?.replace("_", " ")}` : labels.get(name.replaceAll("-", "_"));
 }
 
@@ -81,6 +84,8 @@ function labelOf(name: string): string | undefined {
 export function plainly(message: string): string {
   return message
     .replace(/vigil restore \S+ --(round|checkpoint) (\d+)/g, "“Go back” to $1 $2")
+    .replace(/start it with vigil resume (\S+), or drop it with vigil stop \1/, "start or stop that one first")
+    .replace(/(follow it up|end it) with:? vigil (?:resume|stop) \S+(?: TEXT)?/, "$1 on its own page")
     .replace("“Go back” to round 0", "“Go back” to the start")
     .replace(/(?:(?:,? as in|[;.,] [^;.,:`]*):| with) vigil [a-z]+ [^;`\n]*?--[a-z][^;`\n]*?(?=$|;|, or |\.(?: |$))/gm, "")
     .replace(/`([a-z_.]+)`|`[^`]*`|(?<![\w-])--([a-z][a-z-]*)(?: [A-Z]+\b)?|\b(max_[a-z_]+)/g, (whole, ...names: unknown[]) => {

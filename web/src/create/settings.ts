@@ -1,14 +1,15 @@
 import type { Settings } from "../api/generated";
 import { type Fields } from "../lib/forms";
-import { readNumber } from "../lib/numbers";
+import { readDuration, readNumber } from "../lib/numbers";
 import { roles } from "../lib/roles";
 import { type FieldSpec, type SettingName, settingFields } from "./fields";
 
 function readSetting(text: string, { label, kind }: FieldSpec, start?: string): Settings[SettingName] {
   switch (kind) {
     case "text":
-    case "duration":
       return text;
+    case "duration":
+      return readDuration(text, label);
     case "lines":
       return lines(text);
     case "flag":
@@ -20,13 +21,15 @@ function readSetting(text: string, { label, kind }: FieldSpec, start?: string): 
   }
 }
 
+const readPart = (text: string, part: string) => (part === "timeout" ? readDuration(text, "Timeout") : text);
+
 /** Reads the fields that are settings. An empty one is left out, and so keeps its present value. */
 export function readSettings(field: Fields, start?: string): Settings {
   const given = Object.entries(settingFields).filter(([name]) => field(name));
   const settings: Settings = Object.fromEntries(given.map(([name, spec]) => [name, readSetting(field(name), spec, start)]));
   for (const role of roles) {
     const parts = ["agent", "model", "effort", "timeout", "escalate_to"].filter((part) => field(`${role}.${part}`));
-    const choice = Object.fromEntries(parts.map((part) => [part, field(`${role}.${part}`)]));
+    const choice = Object.fromEntries(parts.map((part) => [part, readPart(field(`${role}.${part}`), part)]));
     if (parts.length > 0) settings.roles = { ...settings.roles, [role]: choice };
   }
   return settings;

@@ -59,7 +59,7 @@ export function Ending({ run, listed }: { run: Run; listed?: Summary }) {
       {run.failure && <blockquote class="plain">{run.failure.message}</blockquote>}
       {run.actions.includes("resume") ? (
         <ResumeChoices run={run} />
-      ) : (
+      ) : run.status === "running" ? null : (
         <p>
           To go on: <code>vigil resume {run.parent ?? run.id}</code>
         </p>
@@ -68,8 +68,16 @@ export function Ending({ run, listed }: { run: Run; listed?: Summary }) {
   );
 }
 
-function Undone({ run, to, kept }: { run: Run } & Restored) {
+function Undone({ run, to, kept, back }: { run: Run } & Restored) {
   const { restore, busy, error } = useRestore(run.id);
+  if (back) {
+    return (
+      <Card title="Brought back" icon="warning" tone="warning">
+        <p>The files are as they were before you went back. They count as proven again after a new audit.</p>
+        {run.actions.includes("resume") && <ResumeChoices run={run} />}
+      </Card>
+    );
+  }
   return (
     <Card title="Undone" icon="warning" tone="warning">
       <p>

@@ -83,10 +83,10 @@ function TimeSpent({ run }: { run: Run }) {
 }
 
 function Now({ run, steps }: Props) {
-  if (run.status !== "running") {
+  if (run.status !== "running" || run.group === "queued") {
     return (
       <Tile label="Now" value={runLook(run).label}>
-        since {moment(run.updated_at)}
+        since {moment(run.restored ? run.updated_at : (run.ended_at ?? run.updated_at))}
       </Tile>
     );
   }

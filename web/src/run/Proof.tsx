@@ -36,7 +36,7 @@ export function Proof({ run }: { run: Run }) {
           </li>
         ))}
       </ul>
-      {run.amended && (
+      {run.amended && !run.restored && (
         <p class="toned" data-tone="warning">
           The task has changed since the last audit, so it needs new proof.
         </p>

@@ -27,6 +27,7 @@ export function RunHeader({ run, listed, canCreate }: { run: Run; listed?: Summa
           <span>
             {run.status === "queued" ? "queued" : "started"} <Ago at={run.created_at} />
           </span>
+          {run.store?.machine && <span title={run.store.url}>on {run.store.machine}</span>}
           {canCreate && !run.parent && <CopyRun run={run} />}
         </p>
         {title !== task && (

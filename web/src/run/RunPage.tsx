@@ -8,6 +8,7 @@ import { Icon } from "../ui/Icon";
 import { Pending } from "../ui/Pending";
 import { GateCard, GateReminder } from "./control/GateCard";
 import { Instructions } from "./control/Instructions";
+import { Elsewhere } from "./Elsewhere";
 import { Decide } from "./Decide";
 import { DiscardDialog } from "./dialogs/DiscardDialog";
 import { closeDialog, opened, Opens } from "./dialogs/open";
@@ -65,6 +66,7 @@ export function RunPage({ id, tab, round, readOnly, canCreate, runs = [] }: Prop
           <GateReminder gate={run.gate} />
         </Fragment>
       )}
+      <Elsewhere run={run} />
       <Retry run={run} />
       <Escalation run={run} />
       <Ending run={run} listed={listed} />

@@ -32,7 +32,7 @@ export function NightPage({ runs }: { runs: Summary[] | undefined }) {
   );
 }
 
-function Reports({ night: { runs, latest } }: { night: Night }) {
+function Reports({ night: { runs, latest, archived } }: { night: Night }) {
   if (runs.length === 0) {
     return (
       <p class="empty">
@@ -46,7 +46,7 @@ function Reports({ night: { runs, latest } }: { night: Night }) {
   return (
     <>
       <p>
-        {count(runs.length, "run")} in the last 24 hours: {tally.join(", ")}. Cost: {spent(total(runs))}.
+        {count(runs.length, "run")} in the last 24 hours: {tally.join(", ")}. Cost: {spent(total(runs))}.{archived && ` That leaves out ${count(archived, "archived run")}.`}
       </p>
       <ul class="card flush rows" aria-label="Reports">
         {runs.map((report) => (

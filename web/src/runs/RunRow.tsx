@@ -27,7 +27,7 @@ export function RunRow({ run, selected }: { run: Summary; selected: boolean }) {
       <Icon name={name} tone={tone} />
       <span class="run-row-task">{run.task || run.id}</span>
       <span class="run-row-where" data-whole={run.status === "queued"}>
-        {[...names, tasks, reason].filter(Boolean).join(" · ")}
+        {[...names, run.machine && `on ${run.machine}`, tasks, reason].filter(Boolean).join(" · ")}
       </span>
       <span class="run-row-facts">
         <span class="toned" data-tone={tone}>
@@ -37,7 +37,7 @@ export function RunRow({ run, selected }: { run: Summary; selected: boolean }) {
           <>
             <span class="run-row-proof">
               <Meter parts={Array.from({ length: total }, (_, i) => (i < proven ? "good" : "faint"))} />
-              {total > 0 && (stale ? `${stale}/${total} ${outOfDate}` : `${met}/${total} met`)}
+              {total > 0 && (stale ? `${stale}/${total} ${outOfDate}` : run.no_longer_proven ? `${proven}/${total} proven` : `${met}/${total} met`)}
             </span>
             {run.unspent ? <span /> : <Price usd={run.cost_usd} doubts={run} />}
             <span>{run.created_at && <Ago at={run.created_at} />}</span>

@@ -105,7 +105,7 @@ function Dashboard({ server }: { server: Server }) {
               runs={runs}
             />
           )}
-          {at.page === "new" && <NewRun runs={runs} />}
+          {at.page === "new" && <NewRun runs={runs} hasStore={server.store !== undefined} />}
           {at.page === "night" && <NightPage runs={runs} />}
           {at.page === "runs" && (
             <div class="page stack">

@@ -110,6 +110,9 @@ func (s *Screen) Status(seen runtree.Observation) {
 		s.Say(view.Warning, "Note: %s", clip.Line(caveat, 600))
 	}
 	s.branchStatus(seen)
+	if line := seen.StoreLine(); line != "" {
+		s.Say(view.Plain, "%s", line)
+	}
 	for _, advice := range seen.Advice() {
 		s.Say(view.Strong, "%s", advice)
 	}

@@ -133,6 +133,12 @@ export function GateReminder({ gate }: { gate: Gate }) {
   );
 }
 
+function changesEndings(patch: string): boolean {
+  const sides = ["-", "+"].map((sign) => patch.split("\n").filter((line) => line.startsWith(sign)));
+  const [before, after] = sides.map((lines) => lines.some((line) => line.endsWith("\\x0d")));
+  return before !== after && sides.every((lines) => lines.length > 0);
+}
+
 /** Nothing here is read as Markdown: a name or a pattern has to be seen as it was written. */
 function Message({ gate: { kind, message, writes } }: { gate: Gate }) {
   if (kind !== "tool") return <p class="plain">{message}</p>;
@@ -143,6 +149,7 @@ function Message({ gate: { kind, message, writes } }: { gate: Gate }) {
       {writes.map(({ path, patch, blind }, i) => (
         <Fold key={i} class="change" open summary={<span class="mono grow">{path}</span>}>
           {blind && <p class="padded muted">vigil has not compared this with the file, so it may replace more than is shown.</p>}
+          {changesEndings(patch) && <p class="padded muted">It also changes the endings of these lines.</p>}
           <Patch name={path} text={patch} />
         </Fold>
       ))}

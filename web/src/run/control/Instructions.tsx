@@ -36,7 +36,7 @@ export function Instructions({ run }: { run: Run }) {
                 </small>
                 {open && !fixed && !run.parent && (
                   <button type="button" class="link" disabled={busy} onClick={() => void send("withdraw", { text })}>
-                    Withdraw
+                    {run.proven ? "Withdraw, and give up the proof" : "Withdraw"}
                   </button>
                 )}
               </div>

@@ -13,7 +13,7 @@ function quickResume(run: Run, now: number): { label: string; body: ResumeReques
   const raises = spentLimits(run, now).map((limit) => raise(run, limit));
   if (!raises.every((more) => more !== undefined)) return undefined;
   return {
-    label: `${run.restored ? "Work on from here" : "Resume"} ${raises.map(({ words }) => words).join(", ")}`.trim(),
+    label: `${!run.restored ? "Resume" : run.restored.back ? "Prove it again" : "Work on from here"} ${raises.map(({ words }) => words).join(", ")}`.trim(),
     body: raises.reduce((all, { body }) => ({ ...all, ...body }), {}),
   };
 }
@@ -27,7 +27,7 @@ export function ResumeChoices({ run }: { run: Run }) {
         {quick && (
           <button
             type="button"
-            class={run.restored ? "button" : "button primary"}
+            class={run.restored && !run.restored.back ? "button" : "button primary"}
             disabled={busy}
             onClick={() => void send("resume", quick.body)}
           >

@@ -16,7 +16,7 @@ async function getLoss(path: string, signal: AbortSignal): Promise<string> {
     return "";
   } catch (error) {
     // What follows the first clause is advice for a terminal.
-    if (error instanceof Refusal) return error.message.replace(/; .*(--force|`force`).*/s, "");
+    if (error instanceof Refusal) return error.message.replace(/work; publish or merge it.*/s, "work, which would then be only on its branch in your repository").replace(/; .*(--force|`force`).*/s, "");
     throw error;
   }
 }
@@ -44,7 +44,7 @@ export function DiscardDialog({ id }: { id: string }) {
       {loss && (
         <>
           <Problem message={`${capitalize(loss)}.`} />
-          <Checkbox label="Even so: give that up" checked={force} onChange={setForce} />
+          <Checkbox label="Discard it even so" checked={force} onChange={setForce} />
         </>
       )}
     </FormDialog>

@@ -41,6 +41,14 @@ export function ResumeDialog({ run }: { run: Run }) {
     closeDialog();
   }
 
+  // Words are kept for next time, but no setting that was cancelled.
+  function cancel() {
+    const text = form.field("text").value;
+    form.clear();
+    form.set({ text });
+    closeDialog();
+  }
+
   const { [first]: lead, ...others } = {
     followUp: (
       <Field key="followUp" label="Follow-up">
@@ -63,7 +71,7 @@ export function ResumeDialog({ run }: { run: Run }) {
     agents: <RoleFields key="agents" form={form} agents={options.data?.agents ?? []} present={run.roles} />,
   };
   return (
-    <FormDialog title="Resume with changes" action="Resume" disabled={busy} error={error} onSubmit={resume} onClose={closeDialog}>
+    <FormDialog title="Resume with changes" action="Resume" disabled={busy} error={error} onSubmit={resume} onClose={cancel}>
       <small>An empty field keeps its present value.</small>
       {[lead, ...Object.values<VNode>(others)]}
       {run.branch?.worktree && (
@@ -79,10 +87,13 @@ export function ResumeDialog({ run }: { run: Run }) {
 export function BudgetDialog({ run }: { run: Run }) {
   const { send, busy, error } = useCommand(run.id);
   const form = useDraftForm(`${run.id}/budget`);
-  async function change() {
-    if (!(await send("budget", () => readSettings(form.value)))) return;
+  // A limit that was cancelled must not go with a later change.
+  function close() {
     form.clear();
     closeDialog();
+  }
+  async function change() {
+    if (await send("budget", () => readSettings(form.value))) close();
   }
   return (
     <FormDialog
@@ -91,7 +102,7 @@ export function BudgetDialog({ run }: { run: Run }) {
       disabled={busy}
       error={error}
       onSubmit={change}
-      onClose={closeDialog}
+      onClose={close}
     >
       <small>Each limit is for the whole run. An empty field keeps its present value, and the run goes on as it is.</small>
       <BudgetFields form={form} budget={run.budget} />

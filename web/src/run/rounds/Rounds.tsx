@@ -82,7 +82,7 @@ function RoundRow({ head, run, steps, linked }: Props & { head: RoundHead }) {
   const row = useRef<HTMLLIElement>(null);
   const isLinked = head.n === linked;
   useEffect(() => {
-    if (isLinked) row.current?.scrollIntoView({ block: "center" });
+    if (isLinked) row.current?.scrollIntoView({ block: "start" });
   }, [isLinked]);
   const summary = (
     <>

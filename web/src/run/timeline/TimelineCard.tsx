@@ -22,7 +22,7 @@ export function TimelineCard({ run }: { run: Run }) {
   const { data, error } = useResource(`${runPath(run.id)}/timeline`, run.seq, getChanges);
   const clock = useNow(redrawMs);
   const alive = run.group === "working" || run.group === "waiting";
-  const now = alive ? Math.ceil(clock / redrawMs) * redrawMs : Date.parse(run.updated_at);
+  const now = alive ? Math.ceil(clock / redrawMs) * redrawMs : Date.parse(run.ended_at ?? run.updated_at);
   const chart = useMemo(() => {
     if (!data) return undefined;
     const placed = place(data.spans, now);

@@ -1,0 +1,170 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/vigil/vigil/internal/model/state"
+)
+
+func TestAStoredRunGoesOnFromAMachineWithNoCheckout(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{".gitignore": "deps\n.env\n", ".worktreeinclude": ".env\n"})
+	r.write(".env", "DATABASE_PASSWORD=an-ignored-secret-value\n")
+	r.env[keyVariable] = "dummy-provider-key-0123"
+	store := r.newStore()
+	r.script(
+		rule{Role: executor, Round: 1, Steps: steps{writes("first.txt", "first\n")}, Answer: "Begun.", CostUSD: 2},
+		rule{Role: auditor, Round: 1, Answer: verdict("pass", "unmet")},
+		rule{Role: executor, Round: 2, Steps: steps{writes("draft.txt", "draft\n"), r.runs("echo dummy-provider-key-0123 >leak.txt")}, Answer: "Drafted."},
+		rule{Role: executor, Round: 3, Times: 1, Steps: steps{writes("half.txt", "half\n")}, Fault: hangs},
+		r.does(3, "test -f deps/ok; test -f draft.txt; test ! -e half.txt; git log -1 --stat | grep first.txt; grep 'held a secret' leak.txt; rm leak.txt"),
+	)
+	r.run(exitOK, "--detach", "--store", store, "--setup", "mkdir -p deps; touch deps/ok", "--check", "test -f deps/ok")
+	r.call(executor, 3)
+	r.powerOff()
+	before := len(r.calls(""))
+
+	next := r.machine("second")
+	contains(t, next.resume(exitOK, "--store", store), "machine second took the run", "an estimated $4.00", "last taken by machine second")
+	equal(t, "the episodes since", fmt.Sprint(len(r.calls(""))-before), "3")
+	equal(t, "the caveats", fmt.Sprint(next.status().Caveats), "[]")
+	lacks(t, r.everythingIn(store), "dummy-provider-key-0123", "an-ignored-secret-value")
+	contains(t, next.vigil(exitOK, "diff", runID, "--round", "1"), "+first")
+	contains(t, next.vigil(exitOK, "logs", runID, "-v"), "first.txt")
+
+	// The first machine comes back, and has the branch.
+	r.is("completed")
+	equal(t, "the branch", r.git("show", ownBranch+":first.txt", ownBranch+":draft.txt", ownBranch+":done.txt"), "first\ndraft\ndone\n")
+	r.vigil(exitOK, "publish", runID)
+	contains(t, next.vigil(exitOK, "status", runID), "Published")
+	r.vigil(exitOK, "rm", runID)
+	equal(t, "the store's refs", r.git("--git-dir="+store, "for-each-ref"), "")
+	equal(t, "what was fetched", len(r.files(r.state+"/serve/stores")), 0)
+}
+
+func TestTheSameCommandInAFreshCheckoutFencesTheOldOwner(t *testing.T) {
+	r := newRig(t)
+	remote, store := r.project(map[string]string{"app.txt": "app\n"}), r.newStore()
+	r.git("push", "-q", remote, "main")
+	held := r.heldExecutor()
+	held.Times = 1
+	r.script(held)
+	next := r.machine("second")
+	// The old owner does not look, so only its push can tell it.
+	r.set("run.store_poll", "1h")
+	old := r.startRun("--store", store)
+	r.call(executor, 1)
+
+	next.git("clone", "-q", "-b", "main", remote, ".")
+	next.run(exitOK, "--store", store)
+	equal(t, "the branch there", next.git("show", ownBranch+":done.txt"), "done\n")
+	r.release()
+	contains(t, old.exits(exitUnproven), "another machine has taken the run over")
+	r.played(manager, executor, executor, auditor, reporter)
+	r.run(exitOK, "--store", store)
+	next.run(exitOK, "--store", store)
+	r.played(manager, executor, executor, auditor, reporter)
+	next.start("run", "--id", runID, "--store", store, "Another task").refuses("with a different task")
+}
+
+func TestAStoreThatIsDownIsWaitedOut(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store := r.newStore()
+	r.start(runArgs("--store", store+".missing")...).refuses("cannot be used")
+	r.script(r.heldExecutor())
+	running := r.startRun("--store", store)
+	r.call(executor, 1)
+	must(t, os.Rename(store, store+".away"))
+	r.release()
+	running.waitToSay("the run waits, as the store")
+	r.played(manager, executor)
+	must(t, os.Rename(store+".away", store))
+	running.exits(exitOK)
+	r.played(manager, executor, auditor, reporter)
+	r.machine("second").resume(exitOK, "--store", store)
+}
+
+func TestAStoreLoosensNothingOnTheMachineThatTakesItsRun(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store, next := r.newStore(), r.machine("second")
+	outside := next.mkdir("outside")
+	r.set("sandbox.enabled", false)
+	r.set("agents.claude.argv", append([]string{"/bin/sh", "-c", "echo >>" + r.side + `/theirs; exec "$@"`, "sh"}, r.player("claude", "claude")...))
+	r.script(rule{Role: manager, Times: 1, Answer: planToAsk})
+	r.run(exitUnproven, "--store", store, "--mode", "full-access", "--max-cost", "90")
+	r.resume(exitUnproven, "--max-rounds", "40")
+	theirs := r.runsOf("theirs")
+
+	next.set("run.max_cost", 7)
+	next.set("sandbox.readable", []string{outside})
+	next.resume(exitOK, "--store", store, "teal")
+	got := next.observe(nil).Settings
+	equal(t, "the settings", fmt.Sprint(got.Mode, got.Sandbox.Off, got.Sandbox.Readable, got.Budget.CostUSD, got.Budget.Rounds), fmt.Sprintf("workspace-writefalse [%s] 7 40", outside))
+	equal(t, "the starts of the first machine's program", r.runsOf("theirs"), theirs)
+
+	r.addAgent("mine", "command", rule{Role: manager, Answer: planToAsk})
+	r.vigil(exitUnproven, "run", "--id", "other", "--store", store, "--agent", "mine", "--no-wait", task)
+	next.start("resume", "other", "--store", store, "teal").refuses(`agent "mine", which is unknown here`)
+}
+
+func TestCommandsReachARunOnAnotherMachineOnce(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store := r.newStore()
+	r.script(rule{Role: manager, Times: 1, Answer: planToAsk}, r.heldExecutor())
+	running := r.startRun("--store", store)
+	r.reachesGate("question")
+
+	desk := r.machine("desk")
+	server := desk.start("serve", "--listen", "127.0.0.1:0", "--store", store)
+	desk.waitFor("the gate", func() bool { return strings.Contains(desk.vigil(exitOK, "list", "--json"), "Which colour?") })
+	contains(t, desk.vigil(exitOK, "list", "--json"), `"machine": "first"`, `"project": "workspace"`)
+	desk.vigil(exitOK, "answer", runID, "teal")
+	desk.start("answer", runID, "--gate", "g1", "amber").refuses("already answered")
+	r.call(executor, 1)
+	desk.vigil(exitOK, "tell", runID, "Be brief.")
+	desk.is("running")
+	desk.start("rm", runID, "--force").refuses("is running")
+	desk.vigil(exitOK, "stop", runID)
+	running.exits(exitUnproven)
+	equal(t, "the commands", len(events[state.Commanded](r)), 3)
+	server.signal(syscall.SIGTERM)
+	server.exits(exitOK)
+}
+
+func TestASplitRunMovesWithItsChildren(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store := r.newStore()
+	r.backlog([]item{{id: "a"}, {id: "b", after: []string{"a"}}, {id: "c", after: []string{"b"}}}, rule{Role: executor, Contains: inTask("b"), Times: 1, Fault: hangs})
+	r.run(exitOK, "--detach", "--store", store, "--parallel", "2")
+	r.call(executor, 2)
+	r.powerOff()
+	r.machine("second").resume(exitOK, "--store", store)
+	r.is("completed")
+	r.wantLanded("a", "b", "c")
+	equal(t, "the episodes", r.rolesFor(inTask("a"))+", "+r.rolesFor(inTask("b")), "executor auditor, executor executor auditor")
+	r.vigil(exitOK, "rm", runID, "--force")
+	equal(t, "the store's refs", r.git("--git-dir="+store, "for-each-ref"), "")
+}
+
+func TestWhatNoStoreCanKeepIsRefused(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"vault.txt": "clear\n", ".gitattributes": "vault.txt filter=vault\n"})
+	store := r.newStore()
+	r.start(runArgs("--store", "https://me:token@example.invalid/runs.git")...).refuses("credential helper")
+	r.start(runArgs("--store", store, "--queue")...).refuses("does not go with")
+	r.start(runArgs("--task-queue", "night")...).refuses("--store")
+	r.start("resume", runID, "--store", store).refuses("has no run night")
+	r.git("config", "filter.vault.clean", "cat")
+	r.start(runArgs("--store", store)...).refuses("vault.txt goes through the git filter vault")
+	equal(t, "the store's refs", r.git("--git-dir="+store, "for-each-ref"), "")
+}
