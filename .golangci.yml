@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [realcli, realtools, github]
+  build-tags: [realcli, realtools, github, fleet]
 linters:
   default: standard
   enable:

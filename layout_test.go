@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"io/fs"
 	"maps"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -107,6 +108,20 @@ func TestPackagesKeepTheirDistance(t *testing.T) {
 		for from := range all {
 			if under(from, strings.Fields(ban.from)...) && slices.Contains(reach(all, from), ban.to) {
 				t.Errorf("%s depends on %s, but %s", from, ban.to, ban.why)
+			}
+		}
+	}
+}
+
+func TestOnlyTheFleetProgramLinksTemporal(t *testing.T) {
+	for program, want := range map[string]bool{"./cmd/vigil": false, "./cmd/vigil-fleet": true} {
+		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", program).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, library := range []string{"go.temporal.io/", "google.golang.org/grpc"} {
+			if got := strings.Contains(string(out), library); got != want {
+				t.Errorf("%s links %s: %v", program, library, got)
 			}
 		}
 	}

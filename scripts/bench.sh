@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures every goal in docs/contributing/performance.md, in about a quarter of an hour. It needs
+# Measures every goal in docs/contributing/performance.md, in about half an hour. It needs
 # Linux with Landlock, and the times mean little unless the machine is idle.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -22,6 +22,8 @@ measure internal/e2e '^Benchmark(Hook|Answer)$' 50
 measure internal/e2e '^Benchmark(FloodedWorker|FiftyRuns)$' 1
 measure internal/e2e '^BenchmarkSplit(Speedup|Scale)$' 1
 measure internal/e2e '^BenchmarkClosingProof$' 5
+measure internal/e2e '^BenchmarkPush$' 1
+scripts/fleet.sh '^$' -test.bench '^BenchmarkFleet$' -test.benchtime 1x | grep ^Benchmark
 measure internal/git/checkpoint '^BenchmarkSnapshot$/(git-status|unchanged|one-edit)' 10
 measure dashboard '^Benchmark(List1000Runs|EventLatency)$' 30
 measure dashboard '^BenchmarkIdleViewer$' 1

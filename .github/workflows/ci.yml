@@ -22,10 +22,11 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 24
+      - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:
           path: ~/.cache/vigil-ci
-          key: tools-${{ hashFiles('scripts/lint.sh', 'scripts/clis/**/package-lock.json') }}
+          key: tools-${{ hashFiles('scripts/lint.sh', 'scripts/fleet.sh', 'scripts/clis/**/package-lock.json') }}
       - name: Allow the user namespace that the real-CLI tests run in
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

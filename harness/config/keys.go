@@ -101,7 +101,7 @@ var runKeys = []key{
 	{name: "run.keep_awake", initial: "true",
 		about: "keep the machine from sleeping",
 		read:  tighten(boolean, onlyTo(false), func(d *draft, _ string) *bool { return &d.Settings.KeepAwake })},
-	{name: "run.store_poll", unset: "`5s`",
+	{name: "run.store_poll", initial: "5s",
 		about: "how often a run, or a server, asks its store for news",
 		read:  userOnly(positiveDuration, func(d *draft, _ string) *time.Duration { return &d.Settings.StorePoll })},
 	{name: "run.screenshot", initial: "false",

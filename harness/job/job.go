@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/adapters/price"
@@ -69,6 +70,12 @@ func SiteOf(spec state.Spec, home *runtree.Home, registry adapters.Registry, env
 	}
 	if spec.InWorktree() {
 		site.Checkout, site.clone, site.editable = spec.Source.Repository, spec.Repository, spec.Source.Editable
+	}
+	// A store on this machine holds every run's journal, and takes commands from whoever can write to it.
+	if spec.Store != nil {
+		if path := strings.TrimPrefix(spec.Store.URL, "file://"); filepath.IsAbs(path) {
+			site.Secluded = append(site.Secluded, path)
+		}
 	}
 	return site
 }

@@ -168,3 +168,14 @@ func TestWhatNoStoreCanKeepIsRefused(t *testing.T) {
 	r.start(runArgs("--store", store)...).refuses("vault.txt goes through the git filter vault")
 	equal(t, "the store's refs", r.git("--git-dir="+store, "for-each-ref"), "")
 }
+
+func TestAnAgentCannotReachAStoreOnItsMachine(t *testing.T) {
+	needSandbox(t)
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store := r.newStore()
+	r.set("sandbox.writable", []string{r.root})
+	r.write(r.root+"/open.txt", "open\n")
+	r.run(exitOK, "--store", "file://"+store, "--check", "cat "+r.root+"/open.txt && ! cat "+store+"/HEAD && ! touch "+store+"/forged")
+	equal(t, "the forged file", r.exists(store+"/forged"), false)
+}

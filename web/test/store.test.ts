@@ -12,8 +12,21 @@ test("a store's runs say which machine has them, take answers, and can be taken 
   far.env.VIGIL_MACHINE = "attic";
   const store = far.path("store.git");
   far.git("", "init", "-q", "--bare", store);
-  const rules = [manager({ next: "ask", question: "Which language?", choices: ["Welsh"] }, { times: 1 }), executor([far.hold("never"), greet])];
-  await far.vigil("run", "--detach", "--id", "far", "--workspace", far.repository("shop", [...rules, ...success]), "--store", store, "Greet");
+  const rules = [
+    manager({ next: "ask", question: "Which language?", choices: ["Welsh"] }, { times: 1 }),
+    executor([far.hold("never"), greet]),
+  ];
+  await far.vigil(
+    "run",
+    "--detach",
+    "--id",
+    "far",
+    "--workspace",
+    far.repository("shop", [...rules, ...success]),
+    "--store",
+    store,
+    "Greet",
+  );
   const workspace = stage.repository("shop", success);
   await stage.killServer();
   await stage.serve("serve", "--listen", new URL(stage.url).host, "--store", store);

@@ -36,7 +36,7 @@ type Context struct {
 	Env             map[string]string
 	// Private is vigil's state, which no mode and no rule opens.
 	Private []string
-	// Secluded is what would give a hidden check away.
+	// Secluded is what would give a hidden check away, and a store of runs.
 	Secluded []string
 	// Unkept is the user's ignored files that vigil has no copy of, by their paths in the workspace.
 	Unkept []string

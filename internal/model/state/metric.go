@@ -51,13 +51,11 @@ type Measurement struct {
 func (m Measurement) Taken() bool { return len(m.Samples) > 0 }
 
 func (m Measurement) String() string {
-	text := strconv.FormatFloat(m.Value, 'g', -1, 64)
+	text := strconv.FormatFloat(m.Value, 'f', -1, 64)
 	if m.Margin > 0 {
 		// Two digits of the margin say how many of the value mean anything.
 		places := max(1-int(math.Floor(math.Log10(m.Margin))), 0)
 		text = fmt.Sprintf("%.*f ± %.[1]*[3]f", places, m.Value, m.Margin)
-	} else if math.Abs(m.Value) >= 1 {
-		text = strconv.FormatFloat(m.Value, 'f', -1, 64)
 	}
 	return strings.TrimSpace(text + " " + m.Unit)
 }

@@ -5,7 +5,6 @@ import { Checkbox, Field } from "../ui/Field";
 import { Fold } from "../ui/Fold";
 import { type FieldSpec, type SettingName, settingFields } from "./fields";
 
-
 const asTyped = { autocapitalize: "off", autocomplete: "off", spellcheck: false } as const;
 
 /** The properties of an input for one kind of value. A number is text, as a browser would drop the comma in 2,50. */

@@ -13,7 +13,8 @@ export function Elsewhere({ run }: { run: Run }) {
   return (
     <div class="actions">
       <p class="muted">
-        Machine {machine} has this run, and was last heard from <Ago at={run.updated_at} />. An episode's steps appear when it ends.
+        Machine {machine} has this run, and was last heard from <Ago at={run.updated_at} />. An episode's steps appear when it
+        ends.
       </p>
       {!queue && !run.parent && (
         <button type="button" class="link" onClick={() => setAsking(true)}>
@@ -29,7 +30,10 @@ export function Elsewhere({ run }: { run: Run }) {
           onSubmit={async () => (await send("resume", { take_over: true })) && setAsking(false)}
           onClose={() => setAsking(false)}
         >
-          <p>It goes on at this server, with the server's agents and logins. The episode under way on {machine} is lost, and done again.</p>
+          <p>
+            It goes on at this server, with the server's agents and logins. The episode under way on {machine} is lost, and done
+            again.
+          </p>
         </FormDialog>
       )}
     </div>

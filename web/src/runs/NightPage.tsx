@@ -46,7 +46,8 @@ function Reports({ night: { runs, latest, archived } }: { night: Night }) {
   return (
     <>
       <p>
-        {count(runs.length, "run")} in the last 24 hours: {tally.join(", ")}. Cost: {spent(total(runs))}.{archived && ` That leaves out ${count(archived, "archived run")}.`}
+        {count(runs.length, "run")} in the last 24 hours: {tally.join(", ")}. Cost: {spent(total(runs))}.
+        {archived && ` That leaves out ${count(archived, "archived run")}.`}
       </p>
       <ul class="card flush rows" aria-label="Reports">
         {runs.map((report) => (

@@ -37,7 +37,12 @@ export function RunRow({ run, selected }: { run: Summary; selected: boolean }) {
           <>
             <span class="run-row-proof">
               <Meter parts={Array.from({ length: total }, (_, i) => (i < proven ? "good" : "faint"))} />
-              {total > 0 && (stale ? `${stale}/${total} ${outOfDate}` : run.no_longer_proven ? `${proven}/${total} proven` : `${met}/${total} met`)}
+              {total > 0 &&
+                (stale
+                  ? `${stale}/${total} ${outOfDate}`
+                  : run.no_longer_proven
+                    ? `${proven}/${total} proven`
+                    : `${met}/${total} met`)}
             </span>
             {run.unspent ? <span /> : <Price usd={run.cost_usd} doubts={run} />}
             <span>{run.created_at && <Ago at={run.created_at} />}</span>

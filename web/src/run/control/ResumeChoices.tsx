@@ -13,7 +13,8 @@ function quickResume(run: Run, now: number): { label: string; body: ResumeReques
   const raises = spentLimits(run, now).map((limit) => raise(run, limit));
   if (!raises.every((more) => more !== undefined)) return undefined;
   return {
-    label: `${!run.restored ? "Resume" : run.restored.back ? "Prove it again" : "Work on from here"} ${raises.map(({ words }) => words).join(", ")}`.trim(),
+    label:
+      `${!run.restored ? "Resume" : run.restored.back ? "Prove it again" : "Work on from here"} ${raises.map(({ words }) => words).join(", ")}`.trim(),
     body: raises.reduce((all, { body }) => ({ ...all, ...body }), {}),
   };
 }

@@ -16,7 +16,10 @@ async function getLoss(path: string, signal: AbortSignal): Promise<string> {
     return "";
   } catch (error) {
     // What follows the first clause is advice for a terminal.
-    if (error instanceof Refusal) return error.message.replace(/work; publish or merge it.*/s, "work, which would then be only on its branch in your repository").replace(/; .*(--force|`force`).*/s, "");
+    if (error instanceof Refusal)
+      return error.message
+        .replace(/work; publish or merge it.*/s, "work, which would then be only on its branch in your repository")
+        .replace(/; .*(--force|`force`).*/s, "");
     throw error;
   }
 }

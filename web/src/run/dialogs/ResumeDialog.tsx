@@ -96,14 +96,7 @@ export function BudgetDialog({ run }: { run: Run }) {
     if (await send("budget", () => readSettings(form.value))) close();
   }
   return (
-    <FormDialog
-      title="Change the budget"
-      action="Change it"
-      disabled={busy}
-      error={error}
-      onSubmit={change}
-      onClose={close}
-    >
+    <FormDialog title="Change the budget" action="Change it" disabled={busy} error={error} onSubmit={change} onClose={close}>
       <small>Each limit is for the whole run. An empty field keeps its present value, and the run goes on as it is.</small>
       <BudgetFields form={form} budget={run.budget} />
       <Setting form={form} name="max_daily_cost_usd" placeholder={run.budget.daily_cost_usd?.toString()} />
