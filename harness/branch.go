@@ -24,7 +24,8 @@ import (
 // These run in the agent's clone, so in the sandbox. Only files in the temporary directory pass in and out.
 const (
 	cloneGit      = `git -c core.hooksPath=/dev/null -c core.fsmonitor= -c gc.auto=0 --git-dir="$VIGIL_CLONE/.git" --work-tree="$VIGIL_CLONE" `
-	exportCommits = cloneGit + `rev-parse --verify 'HEAD^{commit}' >"$VIGIL_EXCHANGE/head" && { cat "$VIGIL_EXCHANGE/head"; echo ^%s; } | ` +
+	exportCommits = cloneGit + `rev-parse --verify 'HEAD^{commit}' >"$VIGIL_EXCHANGE/head" && { cat "$VIGIL_EXCHANGE/head"; ` +
+		`for known in %s; do ` + cloneGit + `rev-parse -q --verify "^$known^{commit}"; done; } | ` +
 		cloneGit + `pack-objects -q --revs --stdout >"$VIGIL_EXCHANGE/pack"`
 	// Nothing else of the run is alive, so a lock is one that a kill left.
 	unlockClone  = `cd "$VIGIL_CLONE"; rm -f .git/index.lock .git/HEAD.lock .git/ORIG_HEAD.lock .git/refs/heads/vigil/*.lock; `
@@ -194,7 +195,7 @@ func (w *worker) commit() error {
 		}
 		parents, head := repo.Parents(c.ctx, tip, others), ""
 		if takesOwnCommits {
-			if err = inClone(exportCommits, base); err == nil {
+			if err = inClone(exportCommits, base+" "+tip); err == nil {
 				head, parents, err = w.importCommits(c.ctx, repo, tip)
 			}
 			inCloneAlready = head

@@ -8,6 +8,7 @@ import (
 	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/inspect"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
@@ -29,7 +30,7 @@ func (w *worker) rebuild() error {
 		return err
 	}
 	w.knowsFileSecrets = false
-	return w.journal.Append(state.Rebuilt{})
+	return w.journal.Append(state.Rebuilt{OriginControls: inspect.Controls(w.state.Workspace)})
 }
 
 func (w *worker) cloneAgain() error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/runstore"
 	"github.com/vigil/vigil/internal/model/state"
 )
 
@@ -19,6 +20,10 @@ func (w *worker) secretSearch(tree string) (func(context.Context, *checkpoint.St
 		return nil, nil
 	}
 	secrets, origin := w.site().Secrets(), cmp.Or(s.Checkpoints.Origin.Tree, tree)
+	// A file that came from a store without its secret is no more fit to be proven than it was.
+	if s.Store != nil {
+		secrets = append(secrets, runstore.Withheld)
+	}
 	if !s.InWorktree() || len(secrets) == 0 {
 		return func(ctx context.Context, store *checkpoint.Store) ([]string, error) {
 			return store.FindSecrets(ctx, secrets, origin, tree)

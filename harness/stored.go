@@ -85,6 +85,9 @@ func (w *worker) awaitStore() (stored bool, _ error) {
 		for said := false; ; {
 			pushed, problem := link.standing()
 			if stored = pushed >= seq; stored {
+				if said {
+					w.report(state.Noted{Text: "the store is back"})
+				}
 				return
 			} else if problem != nil && !said {
 				said = true

@@ -28,7 +28,7 @@ const (
 
 // Errors about a run in a store.
 var (
-	ErrFenced  = errors.New("another machine has taken the run over")
+	ErrFenced  = errors.New(state.FencedReason)
 	ErrRemoved = errors.New("the run has been removed from its store")
 	ErrClash   = errors.New("the store has another run with the id")
 )

@@ -151,13 +151,19 @@ func (s *RunStore) CatchUp(ctx context.Context, run *Run, head string) error {
 			return err
 		}
 	}
+	if c.Built == "" || run.CheckStore() != nil {
+		_, err = checkpoint.Open(run.StoreOptions(s.git.Path, run.spec.Settings))
+		if err := cmp.Or(err, s.home.dir.MkdirAll(path.Join(storeName(run.spec.Workspace), "refs/vigil", run.id))); err != nil {
+			return err
+		}
+	}
 	if c, err = s.replay(ctx, run, c, head); err != nil {
 		return err
 	}
 	return cmp.Or(run.setCursor(c), s.deliver(ctx, run))
 }
 
-// startAfresh empties a run's directory, and makes the repositories that borrow from the mirror.
+// startAfresh empties a run's directory, and makes the repository that stands in for a checkout.
 func (s *RunStore) startAfresh(run *Run) error {
 	var err error
 	for _, name := range []string{episodesDir, checksDir, summaryFile} {
@@ -174,10 +180,7 @@ func (s *RunStore) startAfresh(run *Run) error {
 			err = git.WriteFile(source.GitDir, "refs/heads/"+name, source.Base+"\n")
 		}
 	}
-	if err == nil {
-		_, err = checkpoint.Open(run.StoreOptions(s.git.Path, run.spec.Settings))
-	}
-	return cmp.Or(err, s.home.dir.MkdirAll(path.Join(storeName(run.spec.Workspace), "refs/vigil", run.id)))
+	return err
 }
 
 func (s *RunStore) replay(ctx context.Context, run *Run, c cursor, head string) (cursor, error) {
@@ -251,13 +254,10 @@ func (r *Run) appendRecords(lines []byte) error {
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-// deliver gives a checkout the run's commits, and its branch.
+// deliver gives a checkout the run's commits, and its branch. What stands in for one gets them when the run has ended.
 func (s *RunStore) deliver(ctx context.Context, run *Run) error {
-	if run.spec.Store.Project != "" {
-		return nil
-	}
 	reader := run.NewReader()
-	if err := reader.catchUp(nil); err != nil {
+	if err := reader.catchUp(nil); err != nil || (run.spec.Store.Project != "" && !reader.state.Status.Ended()) {
 		return err
 	}
 	now := reader.state

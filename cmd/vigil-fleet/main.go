@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -24,6 +25,16 @@ const (
   vigil-fleet dev [flags]                           start Temporal's development server, a store and a worker
 
 Add --help to a command for its flags. To see and steer the runs: vigil serve --store GIT_URL
+`
+	submitHelp = `Usage: vigil-fleet submit --store GIT_URL [flags] TASK
+
+Leaves a run of this repository in the store, for a worker to take.
+
+      --store GIT_URL     the git remote that keeps the fleet's runs (required)
+      --task-queue NAME   leave it for the workers of this queue (default "vigil")
+
+It also takes the flags that vigil run --help lists, apart from those that rest on
+this machine: --queue, --at, --after, --pr, --publish and --follow.
 `
 )
 
@@ -84,6 +95,10 @@ func (e submitError) Error() string { return fmt.Sprint("exit ", int(e)) }
 
 // submit needs only the store. A worker finds the run there, and starts its workflow.
 func submit(args []string) error {
+	if len(args) == 0 || slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+		fmt.Print(submitHelp)
+		return nil
+	}
 	program, err := findVigil()
 	if err != nil {
 		return err

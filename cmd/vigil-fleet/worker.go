@@ -35,7 +35,7 @@ func workerCommand(flags *pflag.FlagSet) func(context.Context) error {
 	flags.StringVar(&o.store, "store", "", "the git remote at `GIT_URL` that keeps the runs (required)")
 	o.register(flags)
 	o.connection.register(flags)
-	return func(ctx context.Context) error { return o.run(ctx) }
+	return o.run
 }
 
 // run works until ctx ends, and then hands its runs on.

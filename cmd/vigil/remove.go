@@ -32,6 +32,9 @@ func (a *app) withRemover(request operator.Removal, use func(home *runtree.Home,
 		if err := remover.Remove(context.Background(), id); err != nil {
 			return asUsage(err)
 		}
+		if slices.ContainsFunc(remover.Runs, func(run view.Summary) bool { return run.ID == id && run.Stored }) {
+			id += ", here and in its store"
+		}
 		if request.DryRun {
 			a.out.Say(view.Plain, "Would remove run %s.", id)
 		} else {

@@ -159,6 +159,7 @@ func TestFleetDevNeedsNoSetup(t *testing.T) {
 	r.set("run.store_poll", "200ms")
 	contains(t, r.vigil(exitOK, "logs", "-f", runID), "completed")
 	equal(t, "the branch", r.git("show", ownBranch+":done.txt"), "done\n")
+	contains(t, r.vigil(exitOK, "diff", runID), "+done")
 	dev.signal(syscall.SIGINT)
 	dev.exits(exitOK)
 }

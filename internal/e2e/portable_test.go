@@ -21,9 +21,9 @@ func TestAStoredRunGoesOnFromAMachineWithNoCheckout(t *testing.T) {
 	r.script(
 		rule{Role: executor, Round: 1, Steps: steps{writes("first.txt", "first\n")}, Answer: "Begun.", CostUSD: 2},
 		rule{Role: auditor, Round: 1, Answer: verdict("pass", "unmet")},
-		rule{Role: executor, Round: 2, Steps: steps{writes("draft.txt", "draft\n"), r.runs("echo dummy-provider-key-0123 >leak.txt")}, Answer: "Drafted."},
+		rule{Role: executor, Round: 2, Steps: steps{writes("draft.txt", "draft\n"), r.runs("echo key=dummy-provider-key-0123 >leak.txt; cp leak.txt twin.txt")}, Answer: "Drafted."},
 		rule{Role: executor, Round: 3, Times: 1, Steps: steps{writes("half.txt", "half\n")}, Fault: hangs},
-		r.does(3, "test -f deps/ok; test -f draft.txt; test ! -e half.txt; git log -1 --stat | grep first.txt; grep 'held a secret' leak.txt; rm leak.txt"),
+		r.does(3, "test -f deps/ok; test -f draft.txt; test ! -e half.txt; git log -1 --stat | grep first.txt; grep 'key=.vigil withheld' twin.txt; rm leak.txt twin.txt"),
 	)
 	r.run(exitOK, "--detach", "--store", store, "--setup", "mkdir -p deps; touch deps/ok", "--check", "test -f deps/ok")
 	r.call(executor, 3)
@@ -65,7 +65,11 @@ func TestTheSameCommandInAFreshCheckoutFencesTheOldOwner(t *testing.T) {
 	next.run(exitOK, "--store", store)
 	equal(t, "the branch there", next.git("show", ownBranch+":done.txt"), "done\n")
 	r.release()
-	contains(t, old.exits(exitUnproven), "another machine has taken the run over")
+	said := old.exits(exitUnproven)
+	contains(t, said, "another machine has taken the run over", "vigil logs -f")
+	lacks(t, said, "machine first", "vigil resume")
+	r.git("init", "-q", "--bare", store+"2")
+	r.start("resume", runID, "--store", store+"2").refuses("has no run night")
 	r.played(manager, executor, executor, auditor, reporter)
 	r.run(exitOK, "--store", store)
 	next.run(exitOK, "--store", store)
@@ -88,7 +92,10 @@ func TestAStoreThatIsDownIsWaitedOut(t *testing.T) {
 	must(t, os.Rename(store+".away", store))
 	running.exits(exitOK)
 	r.played(manager, executor, auditor, reporter)
-	r.machine("second").resume(exitOK, "--store", store)
+	next := r.machine("second")
+	_, advice, _ := strings.Cut(next.resume(exitOK, "--store", store), "git pull ")
+	next.git(append([]string{"-C", r.workspace, "pull"}, strings.Fields(advice)[:3]...)...)
+	equal(t, "what the advice brings", r.read("done.txt"), "done\n")
 }
 
 func TestAStoreLoosensNothingOnTheMachineThatTakesItsRun(t *testing.T) {
@@ -173,9 +180,22 @@ func TestAnAgentCannotReachAStoreOnItsMachine(t *testing.T) {
 	needSandbox(t)
 	r := newRig(t)
 	r.project(map[string]string{"app.txt": "app\n"})
-	store := r.newStore()
-	r.set("sandbox.writable", []string{r.root})
-	r.write(r.root+"/open.txt", "open\n")
-	r.run(exitOK, "--store", "file://"+store, "--check", "cat "+r.root+"/open.txt && ! cat "+store+"/HEAD && ! touch "+store+"/forged")
+	// Agents may write all else in this directory.
+	store := r.side + "/store.git"
+	r.git("init", "-q", "--bare", store)
+	r.write(r.side+"/open.txt", "open")
+	r.run(exitOK, "--store", "file://"+store, "--check", "cat "+r.side+"/open.txt && ! cat "+store+"/HEAD && ! touch "+store+"/forged")
 	equal(t, "the forged file", r.exists(store+"/forged"), false)
+}
+
+func TestAFileThatLostItsSecretInAMoveIsNotProven(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	r.env[keyVariable] = "dummy-provider-key-0123"
+	store := r.newStore()
+	r.script(r.does(1, "echo key=dummy-provider-key-0123 >app.conf; touch dummy-provider-key-0123.log"))
+	r.run(exitUnproven, "--store", store, "--max-rounds", "1")
+	next := r.machine("second")
+	contains(t, next.resume(exitUnproven, "--store", store, "--rounds", "1"), "until it is removed: app.conf")
+	lacks(t, r.everythingIn(store), "dummy-provider-key-0123")
 }

@@ -226,3 +226,13 @@ func TestConsentAtBedtimePushesToAnotherForgeAndGivesALink(t *testing.T) {
 	contains(t, r.vigil(exitOK, "publish", runID, "--branch", "fix/done", "--pr"), "as fix/done on", "=fix/done&")
 	equal(t, "the named branch", r.git("--git-dir="+remote, "rev-parse", "fix/done"), r.git("rev-parse", ownBranch))
 }
+
+func TestRoundsDoNotPileUpPacks(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	r.script(r.does(1, "echo 1 >a"), r.does(2, "echo 2 >a"), r.does(3, "echo 3 >a"), rule{Role: auditor, Times: 2, Answer: verdict("pass", "unmet")})
+	r.run(exitOK, "--worktree")
+	equal(t, "the commits", r.git("rev-list", "--count", "main.."+ownBranch), "3\n")
+	contains(t, r.git("count-objects", "-v"), "in-pack: 0\n")
+	contains(t, r.git("--git-dir="+r.runFile("git"), "count-objects", "-v"), "in-pack: 0\n")
+}

@@ -35,6 +35,9 @@ func (r Run) Advice() []Advice {
 	case state.Incomplete:
 		return append(review(r), Advice{"To go on", Resume(r.State, limitsMet(r))})
 	case state.Interrupted, state.Stopped, state.Failed:
+		if r.Fenced() {
+			return []Advice{{"To watch", "vigil logs -f " + r.ID}}
+		}
 		return append(review(r), Advice{"To go on", resume})
 	case state.Completed:
 		return adviseCompleted(r, Resume(r.State, r.Spent(r.UpdatedAt)))
@@ -62,6 +65,8 @@ func adviseCompleted(r Run, resume string) []Advice {
 		return append(advice, Advice{"To publish", "vigil publish " + r.ID + " --pr"})
 	case source.Remote != "":
 		return append(advice, Advice{"To publish", "vigil publish " + r.ID})
+	case r.Store != nil && r.Store.Project != "" && r.Head() != source.Base:
+		return append(advice, Advice{"To take it, in a checkout", "git pull --no-rebase " + shellWord(source.Repository) + " " + source.Branch})
 	case r.Branch.Delivered == r.Head():
 		return append(advice, Advice{"To take it", "git merge " + source.Branch})
 	default:

@@ -27,6 +27,8 @@ func (r Run) StoreLine() string {
 	switch {
 	case r.Store == nil:
 		return ""
+	case r.Fenced():
+		return "Kept in " + r.Store.URL + "."
 	case r.HeldElsewhere():
 		return fmt.Sprintf("Kept in %s. Machine %s has it, and was last heard from at %s.", r.Store.URL, r.Machine(), r.UpdatedAt.Local().Format("15:04 on Jan 2"))
 	case r.Machine() != "":

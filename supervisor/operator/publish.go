@@ -84,6 +84,9 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	case s.Checkpoints.Count == 0:
 		return plan, invalidf("run %s has done no work yet", s.ID)
 	}
+	if s.Store != nil && s.Store.Project != "" {
+		return plan, invalidf("this machine fetched run %s with no checkout, so it knows no remote; publish it where it was started, or take its branch as vigil status says", s.ID)
+	}
 	if err := branch.ValidateRemote(s.Source); err != nil {
 		return plan, invalid(err)
 	}

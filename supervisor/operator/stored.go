@@ -56,10 +56,10 @@ func (o Operator) findInStore(ctx context.Context, home *runtree.Home, spec stat
 		return nil, nil
 	case request.Store == "":
 		return nil, invalidf("a fleet takes its runs from a store; name that with %s", option("store"))
-	case request.Queueing.Wanted(), request.Merge != nil, request.PullRequest != "", request.Follow:
+	case request.Wanted(), request.Merge != nil, request.PullRequest != "", request.Follow:
 		return nil, invalidf("%s does not go with a queued run, a merge, %s or %s, which rest on this machine", option("store"), option("pr"), option("follow"))
 	case request.TaskQueue != "" && request.Publish:
-		return nil, invalidf("a fleet's workers publish nothing, so %s does not apply; once the run is proven: vigil publish %s", option("publish"), spec.ID)
+		return nil, invalidf("a fleet's workers publish nothing, so %s does not apply; publish the run from here once it is proven", option("publish"))
 	case request.TaskQueue != "" && runtree.CheckID(request.TaskQueue) != nil:
 		return nil, invalidf("%s: write its name with up to 64 letters, digits, - and _", option("task-queue"))
 	}
@@ -113,7 +113,7 @@ func (Operator) fetch(ctx context.Context, home *runtree.Home, store *runtree.Ru
 		err = store.Sync(ctx, id, heads[id], checkout)
 	}
 	if errors.Is(err, runtree.ErrClash) && heads[id] == "" {
-		return nil // The run here is the only one.
+		return runtree.ErrNotFound // The run here is another store's, or of none.
 	} else if err != nil {
 		return err
 	}
@@ -128,6 +128,9 @@ func (Operator) fetch(ctx context.Context, home *runtree.Home, store *runtree.Ru
 		return err
 	case seen.Parent != nil && seen.InFleet():
 		return store.SyncKin(ctx, run)
+	case seen.Settings.HasChildren() && seen.Status.Ended():
+		// The report counts every child.
+		return store.SyncChildren(ctx, run, func(string) bool { return true })
 	case seen.Settings.HasChildren():
 		return store.SyncChildren(ctx, run, runtree.Unfinished(seen.State))
 	}

@@ -5,8 +5,10 @@
 package branch
 
 import (
+	"bufio"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -143,7 +145,13 @@ func (r *Repo) send(ctx context.Context, commit, have string) error {
 	packed, packer := io.Pipe()
 	defer packed.Close()
 	go func() { packer.CloseWithError(r.Pack(ctx, commit, have, packer)) }()
-	return r.user.in(r.source.Repository).WithStdin(packed).Run(ctx, nil, "index-pack", "--stdin")
+	// As in git fetch, a few objects are unpacked: a pack for each round would slow every git command there.
+	const headerSize, unpackLimit = 12, 100
+	pack, receive := bufio.NewReader(packed), []string{"index-pack", "--stdin"}
+	if header, err := pack.Peek(headerSize); err == nil && binary.BigEndian.Uint32(header[headerSize-4:]) < unpackLimit {
+		receive = []string{"unpack-objects", "-q"}
+	}
+	return r.user.in(r.source.Repository).WithStdin(pack).Run(ctx, nil, receive...)
 }
 
 // removeOwnLock removes the lock that an earlier move of the branch left when it was killed. It has none of the user's

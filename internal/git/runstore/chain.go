@@ -76,8 +76,10 @@ func (r Remote) Commit(ctx context.Context, gitDir string, next Increment) (comm
 		for _, dir := range dirs {
 			fmt.Fprintf(&script, "M 040000 %s %s\n", id, dir)
 		}
-		for _, name := range holders {
-			fmt.Fprintf(&script, "M 100644 inline %s\ndata %d\n%s\n", git.QuotePath(dirs[0]+"/"+name), len(withheld), withheld)
+		if holders != nil {
+			if err := withhold(ctx, repo, &script, id, holders, next.Secrets); err != nil {
+				return "", "", err
+			}
 		}
 		if id == next.Workspace && holders != nil && git.IsObjectID(sent) {
 			fmt.Fprintf(&script, "M 040000 %s %s\n", sent, workspaceDir)
@@ -87,9 +89,6 @@ func (r Remote) Commit(ctx context.Context, gitDir string, next Increment) (comm
 	commit, err = repo.WithStdin(&script).Output(ctx, "fast-import", "--quiet", "--done")
 	return commit, sent, err
 }
-
-// withheld stands in for a file that no store may have.
-const withheld = "This file held a secret, so it stayed on the machine that wrote it. Write it again without one.\n"
 
 // kindsOf sorts the objects that a repository has by their type.
 func kindsOf(ctx context.Context, repo git.Runner, ids []string) (map[string][]string, error) {

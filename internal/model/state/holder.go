@@ -41,6 +41,12 @@ func (s *State) Away() bool { return s.Store != nil && s.Holder.Place != s.Store
 // HeldElsewhere reports that another machine is at work on the run, as far as the store knows.
 func (s *State) HeldElsewhere() bool { return s.Away() && s.NeedsWorker() && s.Holder.Rest == nil }
 
+// FencedReason ends the journal of a machine that has lost a run. It lasts until the store's journal replaces it.
+const FencedReason = "another machine has taken the run over"
+
+// Fenced reports such an end.
+func (s *State) Fenced() bool { return s.Status == Stopped && s.Reason == FencedReason }
+
 // WantsMachine reports a fleet's run that has work to do now, and nowhere to do it.
 func (s *State) WantsMachine(now time.Time) bool {
 	rest := s.Holder.Rest
@@ -89,9 +95,13 @@ func (e Moved) apply(s *State, at time.Time) {
 }
 
 // Rebuilt is the workspace made again, as the current checkpoint has it.
-type Rebuilt struct{}
+type Rebuilt struct {
+	// OriginControls is as in Checkpoints, for the new clone.
+	OriginControls map[string]string `json:"origin_controls,omitempty"`
+}
 
-func (Rebuilt) apply(s *State, at time.Time) {
+func (e Rebuilt) apply(s *State, at time.Time) {
+	s.Checkpoints.OriginControls, s.Checkpoints.Controls = e.OriginControls, nil
 	// What setup has just installed is no step's doing.
 	s.Holder.Rebuilding, s.Checks.BaselineAt, s.Checkpoints.Idle = false, at, nil
 }
