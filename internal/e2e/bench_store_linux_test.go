@@ -26,10 +26,8 @@ func BenchmarkPush(b *testing.B) {
 			r.git("commit", "--allow-empty", "-qm", "Many")
 			store, log := r.newStore(), filepath.Join(r.side, "pushes")
 			r.set("run.store_poll", "5s")
-			// Each push then arrives as one pack, which the hook weighs.
-			r.git("--git-dir="+store, "config", "receive.unpackLimit", "1")
 			hook := filepath.Join(store, "hooks/pre-receive")
-			r.write(hook, fmt.Sprintf("#!/bin/sh\necho $(date +%%s%%N) $(cat \"$GIT_QUARANTINE_PATH\"/pack/*.pack | wc -c) >>%s\n", log))
+			r.write(hook, fmt.Sprintf("#!/bin/sh\necho $(date +%%s%%N) $(find \"$GIT_QUARANTINE_PATH\" -type f -exec cat {} + | wc -c) >>%s\n", log))
 			must(b, os.Chmod(hook, 0o700))
 			r.ringAt(last + 1)
 			run := r.startRun("--store", store, "--max-rounds", strconv.Itoa(last+1))
