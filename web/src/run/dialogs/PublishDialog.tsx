@@ -73,7 +73,7 @@ export function PublishDialog({ run }: { run: Run }) {
         {!hasRequest && option("pr", "Open a pull request")}
         {options.pr && option("draft", "As a draft")}
         {(hasRequest || options.pr) && !run.pull_request?.following && option("follow", "Follow it")}
-        {(!run.proven || checkpoint !== "" || /not proven/.test(refusal ?? "") || options.force) &&
+        {(!run.proven || checkpoint !== "" || (refusal ?? "").includes("not proven") || options.force) &&
           option("force", "Even so: publish it as unproven")}
       </div>
       <div class="field-row wide">
