@@ -20,7 +20,6 @@ from_archive() {
 	(cd "$scratch/dist" && shasum -a 256 --check --quiet checksums.txt)
 	tar -C "$1" --strip-components 1 -xzf "$scratch"/dist/*.tar.gz
 	grep -qx github.com/go-chi/chi/v5 "$1/third-party-licenses.txt"
-	"$1/vigil-fleet" help >/dev/null
 }
 
 from_git() {

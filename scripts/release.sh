@@ -24,11 +24,11 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
-# licences prints those of all that is compiled into some programs for $GOOS.
+# licences prints those of all that is compiled into the binary for $GOOS.
 licences() {
 	local module dir file
 	printf 'Go\n\n' && cat "$(go env GOROOT)/LICENSE" 2>/dev/null || echo 'https://go.dev/LICENSE'
-	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' "$@" | sort -u | while read -r module dir; do
+	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/vigil | sort -u | while read -r module dir; do
 		printf '\n\n%s\n\n' "$module"
 		file=$(find "$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cat {} +)
 		[[ $file ]] || die "$module has no licence file"
@@ -41,12 +41,10 @@ archives=()
 for target; do
 	os=${target%/*} arch=${target#*/}
 	name=vigil_${version#v}_${os}_$arch
-	programs=(./cmd/vigil)
-	[[ $os == windows ]] || programs+=(./cmd/vigil-fleet)
 	mkdir "$stage/$name"
-	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -buildvcs=false -ldflags "-s -w -X main.released=$version" -o "$stage/$name/" "${programs[@]}"
+	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -buildvcs=false -ldflags "-s -w -X main.released=$version" -o "$stage/$name/" ./cmd/vigil
 	cp -R README.md CHANGELOG.md config.example.toml docs apparmor "$stage/$name"
-	CGO_ENABLED=0 GOOS=$os GOARCH=$arch licences "${programs[@]}" >"$stage/$name/third-party-licenses.txt"
+	CGO_ENABLED=0 GOOS=$os GOARCH=$arch licences >"$stage/$name/third-party-licenses.txt"
 	if [[ $os == windows ]]; then
 		archive=$name.zip
 		(cd "$stage" && zip -qrX "$archive" "$name")

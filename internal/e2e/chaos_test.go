@@ -134,6 +134,7 @@ func (c *chaos) stage() {
 	// A daemon that is slow to go widens the gap between a finished stream and its record.
 	work := steps{c.runs("(trap 'sleep 0.1; exit' TERM; sleep 600 & wait) & echo $$ >> log.txt; sleep 0.05"), {Pause: 20 * time.Millisecond}}
 	// The agent writes these itself, as it would go on without them if a shell that was to write them were killed.
+	// It writes them several times, as a call whose hook is killed is refused.
 	last := steps{
 		writes("dist/out", "built\n"), writes(".env", "changed\n"), writes("a_test.sh", "# old\n# new\n"),
 		writes("AGENTS.md", "new\n"), writes("CLAUDE.local.md", "new\n"), writes("done.txt", "done\n"),
@@ -143,7 +144,7 @@ func (c *chaos) stage() {
 		rules = append(rules, rule{Role: executor, Round: round, Steps: work, Answer: "One step further."})
 	}
 	c.script(append(rules,
-		rule{Role: executor, Steps: append(work, last...), Answer: "Done."},
+		rule{Role: executor, Steps: append(work, slices.Repeat(last, killsPerAdvance+1)...), Answer: "Done."},
 		rule{Role: auditor, UnlessFile: "done.txt", Steps: steps{{Read: "log.txt"}}, Answer: verdict("pass", "unmet")},
 	)...)
 }
