@@ -14,24 +14,18 @@ import (
 // Withheld stands in a stored file where a secret was. It is in two parts so that this file does not hold it.
 const Withheld = "[vigil withheld a secret here;" + " take it out]"
 
-type treeEntry struct{ mode, id, path string }
-
 // withhold has fast-import take the secrets out of a tree under treesDir. Holders names one path for each object that has any.
 func withhold(ctx context.Context, repo git.Runner, script io.Writer, tree string, holders, secrets []string) error {
-	listing, err := repo.Output(ctx, "ls-tree", "-r", "-z", tree)
-	if err != nil {
-		return err
-	}
-	var entries []treeEntry
+	var entries []git.Entry
 	var blobs []string
-	for _, line := range git.SplitNUL(listing) {
-		info, path, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(info)
-		entry := treeEntry{mode: fields[0], id: fields[2], path: path}
-		if name, _, _ := strings.Cut(entry.path, "\n"); slices.Contains(holders, name) {
-			blobs = append(blobs, entry.id)
+	err := repo.ListTree(ctx, func(entry git.Entry) {
+		if name, _, _ := strings.Cut(entry.Path, "\n"); slices.Contains(holders, name) {
+			blobs = append(blobs, entry.ID)
 		}
 		entries = append(entries, entry)
+	}, "-r", tree)
+	if err != nil {
+		return err
 	}
 	masker, cleaned := mask.New(secrets), map[string]string{}
 	holds := func(text string) bool {
@@ -54,11 +48,11 @@ func withhold(ctx context.Context, repo git.Runner, script io.Writer, tree strin
 		return err
 	})
 	for _, entry := range entries {
-		path := git.QuotePath(treesDir + tree + "/" + entry.path)
-		if text, held := cleaned[entry.id]; holds(entry.path) {
+		path := git.QuotePath(treesDir + tree + "/" + entry.Path)
+		if text, held := cleaned[entry.ID]; holds(entry.Path) {
 			fmt.Fprintf(script, "D %s\n", path)
 		} else if held {
-			fmt.Fprintf(script, "M %s inline %s\ndata %d\n%s\n", entry.mode, path, len(text), text)
+			fmt.Fprintf(script, "M %s inline %s\ndata %d\n%s\n", entry.Mode, path, len(text), text)
 		}
 	}
 	return err
