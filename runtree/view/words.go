@@ -8,6 +8,7 @@ import (
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
+	"github.com/vigil/vigil/internal/text/when"
 )
 
 // Tone is how a line is coloured.
@@ -55,9 +56,9 @@ func Span(d time.Duration) string {
 func clockTime(at, from time.Time) string {
 	at = at.Local()
 	if at.Format(time.DateOnly) == from.Local().Format(time.DateOnly) {
-		return at.Format(time.TimeOnly)
+		return at.Format("15:04:05 MST")
 	}
-	return at.Format("Jan 2 15:04")
+	return when.Moment(at)
 }
 
 // Count is a number with its noun.

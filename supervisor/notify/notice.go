@@ -13,6 +13,7 @@ import (
 	"github.com/vigil/vigil/internal/text/clip"
 	"github.com/vigil/vigil/internal/text/inert"
 	"github.com/vigil/vigil/internal/text/match"
+	"github.com/vigil/vigil/internal/text/when"
 	"github.com/vigil/vigil/runtree"
 	"github.com/vigil/vigil/runtree/view"
 )
@@ -68,7 +69,7 @@ func (f *filter) take(record state.Record, s *state.State) (notice, bool) {
 		if !f.toldWait && f.toldGate != state.ProviderGate && e.Until.Sub(f.waitingSince) >= f.longWait {
 			f.toldWait = true
 			n = notice{
-				Occasion: settings.OnWait, Until: e.Until, Title: "waits for its provider until " + e.Until.Local().Format("Jan 2 15:04 MST"),
+				Occasion: settings.OnWait, Until: e.Until, Title: "waits for its provider until " + when.Moment(e.Until.Local()),
 				Message: e.Who() + " said: " + e.Failure.Message,
 			}
 		}

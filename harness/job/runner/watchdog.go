@@ -2,11 +2,11 @@ package runner
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/vigil/vigil/adapters"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/when"
 )
 
 const (
@@ -61,10 +61,10 @@ func (w *watchdog) advance(gap time.Duration, seen observation) expiry {
 		w.silence, w.everHadOutput = 0, true
 	}
 	if w.timeout > 0 && w.elapsed >= w.timeout {
-		return expiry{words: fmt.Sprintf("the episode reached its timeout of %s", formatDuration(w.timeout))}
+		return expiry{words: fmt.Sprintf("the episode reached its timeout of %s", when.Duration(w.timeout))}
 	}
 	if limit, name, idle := w.silenceLimit(seen); limit > 0 && w.silence >= limit {
-		return expiry{fmt.Sprintf("the agent printed nothing for %s (%s)", formatDuration(limit), name), idle}
+		return expiry{fmt.Sprintf("the agent printed nothing for %s (%s)", when.Duration(limit), name), idle}
 	}
 	return expiry{}
 }
@@ -82,16 +82,4 @@ func (w *watchdog) silenceLimit(seen observation) (limit time.Duration, name str
 	default:
 		return w.limits.Idle, "the idle limit", true
 	}
-}
-
-// formatDuration writes a duration as a person would: 30m, not 30m0s.
-func formatDuration(d time.Duration) string {
-	text := d.String()
-	if strings.HasSuffix(text, "m0s") {
-		text = strings.TrimSuffix(text, "0s")
-	}
-	if strings.HasSuffix(text, "h0m") {
-		text = strings.TrimSuffix(text, "0m")
-	}
-	return text
 }

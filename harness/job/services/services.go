@@ -22,6 +22,7 @@ import (
 	"github.com/vigil/vigil/internal/sys/paths"
 	"github.com/vigil/vigil/internal/sys/proc"
 	"github.com/vigil/vigil/internal/text/clip"
+	"github.com/vigil/vigil/internal/text/when"
 	"github.com/vigil/vigil/runtree"
 )
 
@@ -185,7 +186,7 @@ func (s *Service) awaitReady() (problem, output string, err error) {
 		case result.NotStarted != "":
 			return "its readiness check " + result.Verdict(), "", nil
 		case time.Now().After(deadline):
-			return fmt.Sprintf("it was not ready within %s", s.Timeout), output, nil
+			return fmt.Sprintf("it was not ready within %s", when.Duration(s.Timeout)), output, nil
 		}
 		select {
 		case <-time.After(pause):

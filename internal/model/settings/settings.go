@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
+	"github.com/vigil/vigil/internal/text/when"
 )
 
 // Settings is the whole of a run's configuration.
@@ -151,10 +152,10 @@ func (b Budget) Note() string {
 		limits = append(limits, fmt.Sprintf("after %d tokens", b.Tokens))
 	}
 	if b.Duration > 0 {
-		limits = append(limits, "after working for "+b.Duration.String())
+		limits = append(limits, "after working for "+when.Duration(b.Duration))
 	}
 	if !b.Until.IsZero() {
-		limits = append(limits, "on "+b.Until.Local().Format("Jan 2 at 15:04 MST"))
+		limits = append(limits, "on "+when.Moment(b.Until.Local()))
 	}
 	return "Stops " + strings.Join(limits, ", or ") + "."
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vigil/vigil/internal/model/episode"
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/when"
 )
 
 // A remainder smaller than this is rounding, and buys nothing.
@@ -87,10 +88,10 @@ func (s *State) Overruns(now time.Time, running episode.Usage) (reached []Overru
 		reached = slices.Insert(reached, 0, Overrun{WholeLimit, "the budget of the whole run is spent"})
 	}
 	if budget.Duration > 0 && s.WorkedAt(now)+reserve.Time >= budget.Duration {
-		reached = append(reached, Overrun{DurationLimit, fmt.Sprintf("the time limit of %s was reached", budget.Duration)})
+		reached = append(reached, Overrun{DurationLimit, fmt.Sprintf("the time limit of %s was reached", when.Duration(budget.Duration))})
 	}
 	if !budget.Until.IsZero() && !now.Add(reserve.Time).Before(budget.Until) {
-		reached = append(reached, Overrun{UntilLimit, "the time limit of " + budget.Until.Format("15:04 on Jan 2") + " was reached"})
+		reached = append(reached, Overrun{UntilLimit, "the time limit of " + when.Moment(budget.Until) + " was reached"})
 	}
 	return reached
 }
@@ -164,7 +165,7 @@ func (s *State) Raise(limit Limit) (_ settings.Option, value string) {
 	case TokenLimit:
 		return "max-tokens", fmt.Sprint(s.Spending.Usage.Tokens() * 2)
 	case DurationLimit:
-		return "max-duration", (s.Settings.Budget.Duration * 2).String()
+		return "max-duration", when.Duration(s.Settings.Budget.Duration * 2)
 	case UntilLimit:
 		return "until", "HH:MM"
 	}

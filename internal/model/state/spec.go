@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/vigil/vigil/internal/model/settings"
+	"github.com/vigil/vigil/internal/text/when"
 )
 
 // Spec is how a run began. It is written once.
@@ -146,7 +147,7 @@ type Ticket struct {
 func (t Ticket) String() string {
 	parts := []string{"waiting for vigil serve to give it a slot"}
 	if !t.At.IsZero() {
-		parts = append(parts, "not before "+t.At.Local().Format("Jan 2 15:04 MST"))
+		parts = append(parts, "not before "+when.Moment(t.At.Local()))
 	}
 	if t.After != "" {
 		parts = append(parts, "once run "+t.After+" is proven")

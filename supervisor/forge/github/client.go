@@ -20,6 +20,7 @@ import (
 
 	"github.com/vigil/vigil/internal/git"
 	"github.com/vigil/vigil/internal/text/clip"
+	"github.com/vigil/vigil/internal/text/when"
 	"github.com/vigil/vigil/supervisor/forge"
 )
 
@@ -140,7 +141,7 @@ func (r response) limitedUntil(failure error) time.Time {
 }
 
 func limitError(until time.Time) error {
-	return &forge.UnavailableError{Err: fmt.Errorf("GitHub's rate limit holds until %s", until.Local().Format("15:04:05")), Until: until}
+	return &forge.UnavailableError{Err: fmt.Errorf("GitHub's rate limit holds until %s", when.Moment(until.Local())), Until: until}
 }
 
 // get asks only for what has changed, which GitHub does not count against the limit.
