@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/vigil/vigil/internal/sys/nofollow"
 	"github.com/vigil/vigil/runtree/view"
@@ -21,7 +22,9 @@ type summaryIndex struct {
 }
 
 type indexed struct {
-	id      string
+	id string
+	// looked is just before the stamp was taken.
+	looked  time.Time
 	stamp   Stamp
 	summary *view.Summary
 	// final is set when the summary holds for as long as the stamp does.
@@ -42,8 +45,9 @@ func (x *summaryIndex) Close() {
 	_ = x.runs.Close()
 }
 
-// Scan brings every run up to date, and returns them in the order of their ids.
-func (x *summaryIndex) Scan() ([]*view.Summary, error) {
+// Scan brings every run up to date as of a time that has passed, and returns them in the order of their ids.
+// Callers that had to wait for another's scan thus share its work.
+func (x *summaryIndex) Scan(asOf time.Time) ([]*view.Summary, error) {
 	ids, err := x.home.dir.List(runsDir)
 	if err != nil {
 		return nil, err
@@ -52,7 +56,7 @@ func (x *summaryIndex) Scan() ([]*view.Summary, error) {
 	for i, id := range ids {
 		entries[i] = x.entry(id)
 	}
-	x.updateAll(entries)
+	x.updateAll(entries, asOf)
 	summaries := make([]*view.Summary, 0, len(ids))
 	for _, entry := range entries {
 		if entry.summary != nil {
@@ -70,12 +74,14 @@ func (x *summaryIndex) Scan() ([]*view.Summary, error) {
 }
 
 // updateAll works in parallel, as nearly all of the time goes on system calls.
-func (x *summaryIndex) updateAll(entries []*indexed) {
+func (x *summaryIndex) updateAll(entries []*indexed, asOf time.Time) {
 	var all sync.WaitGroup
 	for batch := range slices.Chunk(entries, max(len(entries)/scanners+1, minBatch)) {
 		all.Go(func() {
 			for _, entry := range batch {
-				x.update(entry)
+				if !entry.looked.After(asOf) {
+					x.update(entry)
+				}
 			}
 		})
 	}
@@ -105,6 +111,7 @@ func (x *summaryIndex) update(entry *indexed) {
 	if entry.summary == nil && CheckID(id) != nil {
 		return
 	}
+	entry.looked = time.Now()
 	// Whoever starts a run that is down writes to its journal, so its locks need no watching.
 	now := x.home.Stamp(id)
 	if entry.final && entry.stamp == now {

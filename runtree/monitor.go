@@ -192,10 +192,11 @@ func (m *Monitor) rewatch() {
 
 // Rows gives every run, newest first. With fresh it looks at the disk, and does not rely on hints.
 func (m *Monitor) Rows(fresh bool) (_ []*Row, version int64, _ error) {
+	asked := time.Now()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if fresh || !m.scanned {
-		if err := m.scan(); err != nil {
+		if err := m.scan(asked); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -208,12 +209,12 @@ func (m *Monitor) Rows(fresh bool) (_ []*Row, version int64, _ error) {
 	return m.sorted, m.version, nil
 }
 
-func (m *Monitor) scan() error {
+func (m *Monitor) scan(asOf time.Time) error {
 	if m.OnlyRun != "" {
 		m.put(m.OnlyRun, m.index.refresh(m.OnlyRun))
 		return nil
 	}
-	summaries, err := m.index.Scan()
+	summaries, err := m.index.Scan(asOf)
 	if err != nil {
 		return err
 	}

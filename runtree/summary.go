@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/runtree/view"
@@ -68,7 +69,7 @@ func (h *Home) List() ([]view.Summary, error) {
 		return nil, err
 	}
 	defer index.Close()
-	found, err := index.Scan()
+	found, err := index.Scan(time.Now())
 	summaries := make([]view.Summary, 0, len(found))
 	for _, summary := range found {
 		if summary.Status == state.Queued {
