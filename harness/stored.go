@@ -86,12 +86,12 @@ func (w *worker) awaitStore() (stored bool, _ error) {
 			pushed, problem := link.standing()
 			if stored = pushed >= seq; stored {
 				if said {
-					w.report(state.Noted{Text: "the store is back"})
+					w.report(state.StoreOutage{})
 				}
 				return
 			} else if problem != nil && !said {
 				said = true
-				w.report(state.Noted{Text: "the run waits, as " + problem.Error()})
+				w.report(state.StoreOutage{Why: problem.Error()})
 			}
 			select {
 			case <-link.news:

@@ -102,16 +102,16 @@ func (l Liveness) processes() view.Processes {
 }
 
 // awaitExit waits until alive is false, but only for a run that has no more work, as its processes are about to exit.
-func (r *Run) awaitExit(alive func(Liveness) bool) (_ state.Status, exited bool, _ error) {
+func (r *Run) awaitExit(alive func(Liveness) bool) (_ *state.State, exited bool, _ error) {
 	const timeout = 5 * time.Second
 	reader := r.NewReader()
 	for began := time.Now(); ; time.Sleep(5 * time.Millisecond) {
 		if live, err := r.Liveness(); err != nil || !alive(live) {
-			return "", err == nil, err
+			return nil, err == nil, err
 		}
 		readable := reader.catchUp(nil) == nil
 		if !readable || reader.state.NeedsWorker() || time.Since(began) > timeout {
-			return reader.state.Status, false, nil
+			return reader.state, false, nil
 		}
 	}
 }

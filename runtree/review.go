@@ -1,25 +1,27 @@
 package runtree
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/runtree/view"
 )
 
 // LiveError says that a run has not ended.
-type LiveError struct {
-	Run    string
-	Status state.Status
+type LiveError struct{ run, label string }
+
+// StillLive is that error, in the words that a list has for the run.
+func StillLive(s *state.State) error {
+	return &LiveError{run: s.ID, label: view.Of(s, view.Processes{Alive: true}).Standing.Label}
 }
 
 func (e *LiveError) Error() string {
-	if e.Status == state.Waiting {
-		return fmt.Sprintf("run %s is waiting at a gate; answer it, or end it with: vigil stop %s", e.Run, e.Run)
+	if e.label == string(state.Waiting) {
+		return fmt.Sprintf("run %s is waiting at a gate; answer it, or end it with: vigil stop %[1]s", e.run)
 	}
-	return fmt.Sprintf("run %s is %s; wait for it, or end it with: vigil stop %s", e.Run, e.Status, e.Run)
+	return fmt.Sprintf("run %s is %s; wait for it, or end it with: vigil stop %[1]s", e.run, e.label)
 }
 
 // lockWhileDown takes the start lock of a run that no process is looking after.
@@ -28,11 +30,13 @@ func (r *Run) lockWhileDown(ctx context.Context) (*Lock, error) {
 	if err != nil {
 		return nil, err
 	}
-	status, exited, err := r.awaitExit(Liveness.Attended)
+	s, exited, err := r.awaitExit(Liveness.Attended)
 	if exited {
 		return start, nil
+	} else if err == nil {
+		err = StillLive(s)
 	}
-	return nil, errors.Join(cmp.Or[error](err, &LiveError{Run: r.id, Status: status}), start.Release())
+	return nil, errors.Join(err, start.Release())
 }
 
 // WhileDown gives use the journal of a run that is down, and keeps the run down meanwhile.
@@ -47,7 +51,7 @@ func (r *Run) WhileDown(ctx context.Context, use func(*Writer) error) error {
 		return err
 	}
 	if s := journal.State(); s.HeldElsewhere() {
-		return errors.Join(&LiveError{Run: r.id, Status: s.Status}, journal.Close())
+		return errors.Join(StillLive(s), journal.Close())
 	}
 	return errors.Join(use(journal), journal.Close())
 }

@@ -47,7 +47,8 @@ func (r *Reader) Parcel() Parcel {
 	if s.Checks.Running {
 		parcel.upTo.Logs = 0
 	}
-	if s.WantsMachine(time.Now()) {
+	// A run that was ended at rest has a workflow that still waits for it.
+	if s.WantsMachine(time.Now()) || (s.InFleet() && s.Status.Ended() && s.Holder.Rest != nil && s.Holder.Machine != "") {
 		parcel.calls = []string{s.ID}
 	}
 	if s.InFleet() && s.Parent != nil && (s.Status.Ended() || s.Gates.Open != nil) {

@@ -6,12 +6,10 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"log/slog"
 	"os"
 
 	"github.com/spf13/pflag"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
 )
 
 const keyVariable = "TEMPORAL_API_KEY"
@@ -39,7 +37,7 @@ func (c *connection) register(flags *pflag.FlagSet) {
 func (c *connection) options(apiKey string) (client.Options, error) {
 	options := client.Options{
 		HostPort: c.address, Namespace: c.namespace,
-		Logger: log.NewStructuredLogger(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))),
+		Logger: temporalLog{say: say},
 	}
 	if !c.useTLS && c.cert+c.key+c.ca+c.serverName+apiKey == "" {
 		return options, nil

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
-	"time"
 
 	"github.com/spf13/pflag"
 )
@@ -123,8 +122,4 @@ func findVigil() (string, error) {
 		return "", usageError("vigil is neither beside this program nor on PATH; install it")
 	}
 	return program, nil
-}
-
-func say(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
 }

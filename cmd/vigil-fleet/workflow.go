@@ -19,6 +19,9 @@ const (
 	callSignal   = "call"
 )
 
+// longestRest ends the workflow of a run that was removed before any worker saw its last call.
+const longestRest = 24 * time.Hour
+
 // assignment is all that Temporal is told of a run. The rest is in the store.
 type assignment struct {
 	Run string `json:"run"`
@@ -46,22 +49,22 @@ func followRun(ctx workflow.Context, job assignment) error {
 			return err
 		}
 		called := func() bool { return calls.Len() > 0 }
-		var err error
-		switch {
-		case end.Over && !called():
+		if end.Over && !called() {
 			return nil
-		case end.Over:
-		case end.WakeAt.IsZero():
-			err = workflow.Await(ctx, called)
-		default:
-			// A machine whose clock is behind finds nothing due yet, and must not be asked again at once.
-			_, err = workflow.AwaitWithTimeout(ctx, max(end.WakeAt.Sub(workflow.Now(ctx)), time.Second), called)
 		}
-		if err != nil {
+		rest := longestRest
+		if !end.WakeAt.IsZero() {
+			// A machine whose clock is behind finds nothing due yet, and must not be asked again at once.
+			rest = min(max(end.WakeAt.Sub(workflow.Now(ctx)), time.Second), longestRest)
+		}
+		if _, err := workflow.AwaitWithTimeout(ctx, rest, called); err != nil {
 			return err
 		}
 	}
 }
+
+// errShiftFailed stands for what went wrong, which may quote the task or the store. Temporal is to have neither.
+var errShiftFailed = errors.New("the shift failed; the worker's log says why")
 
 // shifts does a machine's activities.
 type shifts struct {
@@ -93,9 +96,8 @@ func (s shifts) work(ctx context.Context, id string) (fleet.ShiftEnd, error) {
 	s.say("Run %s: a shift begins.", id)
 	end, err := s.vigil.Shift(leave, id)
 	if err != nil {
-		// What went wrong may quote the task or the store, which Temporal is not to have.
 		s.say("Run %s: the shift failed, and is tried again: %v", id, err)
-		return end, errors.New("the shift failed; the worker's log says why")
+		return end, errShiftFailed
 	}
 	s.say("Run %s: the shift is over.", id)
 	return end, nil

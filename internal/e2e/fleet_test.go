@@ -137,7 +137,7 @@ func TestFleetOutlivesItsMachines(t *testing.T) {
 		equal(t, "the ends of "+id, ends, 1)
 	}
 	f.waitFor("every workflow's end", func() bool {
-		return strings.Contains(f.askTemporal("workflow", "count", "--query", "ExecutionStatus='Running'").exits(0), "Total: 0")
+		return !strings.Contains(f.askTemporal("workflow", "list", "--query", "ExecutionStatus='Running'").exits(0), "vigil/")
 	})
 	payloads := regexp.MustCompile(`"data": *"([^"]+)"`).FindAllStringSubmatch(f.askTemporal("workflow", "show", "-w", "vigil/asks", "-o", "json").exits(0), -1)
 	equal(t, "there are payloads", len(payloads) > 3, true)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/supervisor/fleet"
 )
 
 func TestAStoredRunGoesOnFromAMachineWithNoCheckout(t *testing.T) {
@@ -82,6 +83,7 @@ func TestAStoreThatIsDownIsWaitedOut(t *testing.T) {
 	r.project(map[string]string{"app.txt": "app\n"})
 	store := r.newStore()
 	r.start(runArgs("--store", store+".missing")...).refuses("cannot be used")
+	r.start("resume", runID, "--store", store+".missing").refuses("cannot be used")
 	r.script(r.heldExecutor())
 	running := r.startRun("--store", store)
 	r.call(executor, 1)
@@ -89,6 +91,7 @@ func TestAStoreThatIsDownIsWaitedOut(t *testing.T) {
 	r.release()
 	running.waitToSay("the run waits, as the store")
 	r.played(manager, executor)
+	contains(t, r.vigil(exitOK, "status", runID), "waiting for its store: the store "+store+" cannot be used")
 	must(t, os.Rename(store+".away", store))
 	running.exits(exitOK)
 	r.played(manager, executor, auditor, reporter)
@@ -145,6 +148,26 @@ func TestCommandsReachARunOnAnotherMachineOnce(t *testing.T) {
 	equal(t, "the commands", len(events[state.Commanded](r)), 3)
 	server.signal(syscall.SIGTERM)
 	server.exits(exitOK)
+}
+
+func TestAFleetIsToldOfARunThatIsStoppedAtRest(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store := r.newStore()
+	r.script(rule{Role: manager, Answer: planToAsk})
+	r.vigil(exitOK, runArgs("--store", store, "--task-queue", "q")...)
+	r.start("rm", runID).refuses("is waiting for a machine")
+	node := r.machine("node")
+	ask := func(command string, args ...string) string {
+		return node.vigil(exitOK, append([]string{command, store, "q"}, args...)...)
+	}
+	lacks(t, ask(fleet.ShiftCommand, runID), "over")
+	lacks(t, ask(fleet.CallsCommand), runID)
+	r.vigil(exitOK, "stop", runID)
+	contains(t, ask(fleet.CallsCommand), runID)
+	contains(t, ask(fleet.ShiftCommand, runID), `"over"`)
+	lacks(t, ask(fleet.CallsCommand), runID)
+	r.played(manager)
 }
 
 func TestASplitRunMovesWithItsChildren(t *testing.T) {

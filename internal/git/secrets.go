@@ -4,15 +4,22 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/internal/text/mask"
 )
 
-// FindSecrets names the files, and commit messages, that newer adds to older and that hold one of the secrets. The two
-// are both trees or both commits, and every commit between them is searched. A value that older holds too is no secret.
+// FindSecrets names the files, and commit messages, that FindSecretHolders finds.
 func (r Runner) FindSecrets(ctx context.Context, secrets []string, older, newer string) ([]string, error) {
+	holders, err := r.FindSecretHolders(ctx, secrets, older, newer)
+	return slices.Compact(slices.Sorted(maps.Values(holders))), err
+}
+
+// FindSecretHolders maps the id of each object that newer adds to older, and that holds one of the secrets, to a name for it. The two
+// are both trees or both commits, and every commit between them is searched. A value that older holds too is no secret.
+func (r Runner) FindSecretHolders(ctx context.Context, secrets []string, older, newer string) (map[string]string, error) {
 	if older == newer || mask.New(secrets) == nil {
 		return nil, nil
 	}
@@ -26,19 +33,18 @@ func (r Runner) FindSecrets(ctx context.Context, secrets []string, older, newer 
 			ids, names = append(ids, id), append(names, cmp.Or(name, "the message of commit "+id[:12]))
 		}
 	}
-	search := func(secrets []string) (found []string, _ error) {
-		masker := mask.New(secrets)
+	search := func(secrets []string) (map[string]string, error) {
+		masker, found := mask.New(secrets), map[string]string{}
 		err := r.ReadObjects(ctx, ids, func(i int, content io.Reader, _ int64) error {
 			holds, err := masker.Finds(content)
 			if holds {
-				found = append(found, names[i])
+				found[ids[i]] = names[i]
 			}
 			return err
 		})
-		slices.Sort(found)
-		return slices.Compact(found), err
+		return found, err
 	}
-	if found, err := search(secrets); err != nil || found == nil {
+	if found, err := search(secrets); err != nil || len(found) == 0 {
 		return nil, err
 	}
 	oneLine := slices.DeleteFunc(slices.Clone(secrets), func(secret string) bool { return strings.Contains(secret, "\n") })

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/vigil/vigil/internal/model/state"
+	"github.com/vigil/vigil/internal/text/when"
 )
 
 // StoreDetail is where a run is kept, and which machine has it.
@@ -30,7 +31,7 @@ func (r Run) StoreLine() string {
 	case r.Fenced():
 		return "Kept in " + r.Store.URL + "."
 	case r.HeldElsewhere():
-		return fmt.Sprintf("Kept in %s. Machine %s has it, and was last heard from at %s.", r.Store.URL, r.Machine(), r.UpdatedAt.Local().Format("15:04 on Jan 2"))
+		return fmt.Sprintf("Kept in %s. Machine %s has it, and was last heard from on %s.", r.Store.URL, r.Machine(), when.Moment(r.UpdatedAt.Local()))
 	case r.Machine() != "":
 		return fmt.Sprintf("Kept in %s, and last taken by machine %s.", r.Store.URL, r.Machine())
 	}
@@ -49,4 +50,11 @@ func rested(e state.Rested) Entry {
 		return newEntry(Warning, "%s", e.Why)
 	}
 	return newEntry(Faint, "gave up its machine")
+}
+
+func storeOutage(e state.StoreOutage) Entry {
+	if e.Why != "" {
+		return newEntry(Warning, "the run waits, as %s", e.Why)
+	}
+	return newEntry(Plain, "the store is back")
 }

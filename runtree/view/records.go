@@ -59,6 +59,8 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		entry = newEntry(Plain, "made the workspace again, from checkpoint %d", s.Checkpoints.Current.N)
 	case state.Rested:
 		entry = rested(e)
+	case state.StoreOutage:
+		entry = storeOutage(e)
 	case state.Archived:
 		entry = newEntry(Faint, "%s", map[bool]string{true: "archived", false: "taken out of the archive"}[e.Archived])
 	case state.HostRefused:

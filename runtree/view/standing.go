@@ -107,6 +107,9 @@ func Of(s *state.State, processes Processes) Run {
 	if rest := s.Holder.Rest; rest != nil && !rest.Until.IsZero() && r.Status == state.Running && s.Tasks.Count(state.TaskRunning) == 0 {
 		r.Standing.Label, r.Standing.Tone, r.Standing.Group = "waiting for a machine", Plain, GroupQueued
 		r.Activity, r.Reason = "", cmp.Or(rest.Why, "it is in the task queue "+s.Store.TaskQueue)
+	} else if open := s.Episodes.Open; open != nil && open.Outage != "" && r.Activity == string(open.Role) {
+		r.Standing.Label, r.Standing.Tone, r.Standing.Group = "waiting for its store", Warning, GroupQueued
+		r.Activity, r.Reason = "", open.Outage
 	}
 	return r
 }

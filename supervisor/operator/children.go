@@ -68,7 +68,7 @@ func (r Remover) removeChildren(ctx context.Context, run *runtree.Run, s *state.
 		seen, err := child.Observe()
 		switch task := s.Tasks.OfRun(child.ID()); {
 		case seen.Alive():
-			return &runtree.LiveError{Run: run.ID(), Status: state.Running}
+			return runtree.StillLive(seen.State)
 		case r.request.Force, task != nil && (task.Status == state.TaskLanded || task.Status == state.TaskDropped):
 		case err != nil || seen.Checkpoints.Changed() || seen.UnseenWork() || seen.Branch.Rebase != nil:
 			return invalidf("run %s has a task whose work has not landed; vigil diff %s shows it, and --force gives it up", run.ID(), child.ID())

@@ -78,7 +78,7 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	request.PullRequest = request.PullRequest || request.Draft || request.Follow
 	switch {
 	case seen.Attended() && s.NeedsWorker():
-		return plan, &runtree.LiveError{Run: s.ID, Status: seen.Status}
+		return plan, runtree.StillLive(s)
 	case s.Source == nil:
 		return plan, invalidf("run %s did not begin in a git repository with a commit, so it has no branch; vigil diff %s gives its changes", s.ID, s.ID)
 	case s.Checkpoints.Count == 0:

@@ -72,7 +72,7 @@ func (r Remover) Remove(ctx context.Context, id string) error {
 		case unreadable != nil:
 		case !view.Of(s, view.Processes{}).Status.Ended():
 			// A run that is queued or at a gate is live even with no process.
-			err = &runtree.LiveError{Run: id, Status: s.Status}
+			err = runtree.StillLive(s)
 		case s.Review.Following && s.Proven() && !r.request.Force:
 			err = invalidf("a server follows the pull request of run %s; end that with: vigil stop %[1]s", id)
 		case !r.request.Before.IsZero() && s.UpdatedAt.After(r.request.Before):

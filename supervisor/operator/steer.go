@@ -221,7 +221,7 @@ func (o Operator) Archive(ctx context.Context, run *runtree.Run, archived bool) 
 		case s.Archived == archived:
 			return nil
 		case !view.Of(s, view.Processes{}).Status.Ended():
-			return &runtree.LiveError{Run: s.ID, Status: s.Status}
+			return runtree.StillLive(s)
 		case archived && s.Review.Following:
 			return invalidf("a server follows the pull request of run %s; stop that first", s.ID)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/vigil/vigil/harness/job"
 	"github.com/vigil/vigil/internal/git/branch"
 	"github.com/vigil/vigil/internal/git/checkpoint"
+	"github.com/vigil/vigil/internal/git/runstore"
 	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/clip"
@@ -103,6 +104,8 @@ func (o Operator) Fetch(ctx context.Context, home *runtree.Home, url, id, checko
 	}
 	if errors.Is(err, runtree.ErrNotFound) {
 		return invalidf("the store %s has no run %s; give its whole id", store.URL(), id)
+	} else if _, down := errors.AsType[*runstore.UnreachableError](err); down {
+		return invalid(err)
 	}
 	return err
 }

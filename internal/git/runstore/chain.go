@@ -23,7 +23,7 @@ type Increment struct {
 	Objects []string
 	// Workspace is the current checkpoint's tree, if there is one. Sent is the last commit's, or else a tree that the store has.
 	Workspace, Sent string
-	// A file that brings in one of the Secrets is left out of its checkpoint.
+	// Secrets are taken out of the files that bring them into a checkpoint.
 	Secrets []string
 }
 
@@ -64,24 +64,24 @@ func (r Remote) Commit(ctx context.Context, gitDir string, next Increment) (comm
 	}
 	sent = next.Sent
 	for _, id := range kinds["tree"] {
-		holders, err := repo.FindSecrets(ctx, next.Secrets, next.Sent, id)
+		holders, err := repo.FindSecretHolders(ctx, next.Secrets, next.Sent, id)
 		if err != nil {
 			return "", "", err
 		}
 		// The workspace is in every commit, so that git sends only what differs from the last.
 		dirs := []string{treesDir + id}
-		if id == next.Workspace && holders == nil {
+		if id == next.Workspace && len(holders) == 0 {
 			dirs, sent = append(dirs, workspaceDir), id
 		}
 		for _, dir := range dirs {
 			fmt.Fprintf(&script, "M 040000 %s %s\n", id, dir)
 		}
-		if holders != nil {
+		if len(holders) > 0 {
 			if err := withhold(ctx, repo, &script, id, holders, next.Secrets); err != nil {
 				return "", "", err
 			}
 		}
-		if id == next.Workspace && holders != nil && git.IsObjectID(sent) {
+		if id == next.Workspace && len(holders) > 0 && git.IsObjectID(sent) {
 			fmt.Fprintf(&script, "M 040000 %s %s\n", sent, workspaceDir)
 		}
 	}

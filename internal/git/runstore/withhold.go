@@ -14,12 +14,12 @@ import (
 // Withheld stands in a stored file where a secret was. It is in two parts so that this file does not hold it.
 const Withheld = "[vigil withheld a secret here;" + " take it out]"
 
-// withhold has fast-import take the secrets out of a tree under treesDir. Holders names one path for each object that has any.
-func withhold(ctx context.Context, repo git.Runner, script io.Writer, tree string, holders, secrets []string) error {
+// withhold has fast-import take the secrets out of a tree under treesDir. Holders has the ids of the objects that have any.
+func withhold(ctx context.Context, repo git.Runner, script io.Writer, tree string, holders map[string]string, secrets []string) error {
 	var entries []git.Entry
 	var blobs []string
 	err := repo.ListTree(ctx, func(entry git.Entry) {
-		if name, _, _ := strings.Cut(entry.Path, "\n"); slices.Contains(holders, name) {
+		if _, held := holders[entry.ID]; held {
 			blobs = append(blobs, entry.ID)
 		}
 		entries = append(entries, entry)

@@ -38,8 +38,10 @@ type Attempts struct {
 // OpenEpisode is an episode with no result yet.
 type OpenEpisode struct {
 	EpisodeStarted
-	At  time.Time
-	seq int64
+	At time.Time
+	// Outage is set while its agent cannot start, as the run's store cannot be used.
+	Outage string
+	seq    int64
 	// unattended is set when the run has been resumed since.
 	unattended bool
 	// countedUntil is how much of the episode is in the run's time: up to the last record

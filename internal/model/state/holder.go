@@ -116,6 +116,17 @@ type Rested struct {
 
 func (e Rested) apply(s *State, _ time.Time) { s.Holder.Rest = &e }
 
+// StoreOutage is the open episode's wait for the run's store. With no Why, it is the end of that.
+type StoreOutage struct {
+	Why string `json:"why,omitempty"`
+}
+
+func (e StoreOutage) apply(s *State, _ time.Time) {
+	if open := s.Episodes.Open; open != nil {
+		open.Outage = e.Why
+	}
+}
+
 // wake has a fleet's run that is at rest ask for a machine.
 func (s *State) wake(at time.Time) {
 	if s.InFleet() && (s.Holder.Rest != nil || s.Status.Ended()) {
