@@ -30,7 +30,7 @@ func (w *worker) inBackground(site *hooks.Site) (end func()) {
 	site.Background = func(hook func(<-chan struct{}) state.HookResult) {
 		running.Go(func() {
 			if firing := hook(aborted); firing.Status != state.HookPassed {
-				w.report(state.Noted{Text: "the async hook `" + firing.Command + "` failed: " + firing.Reason})
+				w.report(state.Noted{Text: "an async " + string(firing.Event) + " hook failed: " + firing.Reason})
 			}
 		})
 	}

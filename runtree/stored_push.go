@@ -1,6 +1,7 @@
 package runtree
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -172,6 +173,27 @@ func portable(spec state.Spec) state.Spec {
 	}
 }
 
+// portableRecords takes the machine's own settings out of part of a journal.
+// Spaces fill their place, so that every machine's journal has the same offsets.
+func portableRecords(lines []byte) (out []byte, _ error) {
+	for line := range bytes.Lines(lines) {
+		record, err := decodeRecord(line)
+		if err != nil {
+			return nil, err
+		}
+		if record.Event = state.PortableEvent(record.Event); record.Event != nil {
+			shorter, err := encodeRecord(record, nil)
+			if err != nil || len(shorter) > len(line) {
+				return nil, cmp.Or(err, fmt.Errorf("record %d cannot be written without this machine's settings", record.Seq))
+			}
+			body := append(shorter[:len(shorter)-checksumSize], bytes.Repeat([]byte(" "), len(line)-len(shorter))...)
+			line = append(body, checksum(body)...)
+		}
+		out = append(out, line...)
+	}
+	return out, nil
+}
+
 // filesBetween reads the part of the journal, and the logs, that a cursor lacks.
 func (r *Run) filesBetween(c cursor, upTo manifest) (files []runstore.File, _ error) {
 	if upTo.Journal > c.Journal {
@@ -181,6 +203,9 @@ func (r *Run) filesBetween(c cursor, upTo manifest) (files []runstore.File, _ er
 		}
 		defer journal.Close()
 		data, err := io.ReadAll(io.NewSectionReader(journal, c.Journal, upTo.Journal-c.Journal))
+		if err == nil {
+			data, err = portableRecords(data)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -149,3 +149,27 @@ func (s *State) LostEpisode() EpisodeEnded {
 	}
 	return ended
 }
+
+// PortableEvent is an event without what only its machine is to know. If it has nothing of the kind, that is nil.
+func PortableEvent(event Event) Event {
+	switch e := event.(type) {
+	case Moved:
+		if e.Settings != nil {
+			e.Settings = new(e.Settings.Portable())
+			return e
+		}
+	case Commanded:
+		if e.Settings != nil {
+			e.Settings = new(e.Settings.Portable())
+			return e
+		}
+	case HooksFired:
+		e.Firings = slices.Clone(e.Firings)
+		for i := range e.Firings {
+			e.Firings[i].Command = ""
+		}
+		return e
+	default:
+	}
+	return nil
+}
