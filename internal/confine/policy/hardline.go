@@ -175,8 +175,8 @@ func rewritesDisk(a action) bool {
 // protectVigil keeps an agent from its own run. It holds even with hardline = false.
 func (ev *evaluator) protectVigil(a action) Verdict {
 	verb := argv.At(argv.Parse(a.Args, "").Operands, 0)
-	controlsVigil := a.Name == "vigil" && argv.In(verb, "answer tell resume stop abort serve publish restore rm prune _supervise _work")
-	killsVigil := argv.In(a.Name, "pkill killall") && slices.Contains(a.Args, "vigil")
+	controlsVigil := a.Name == "vigil" && (argv.In(verb, "answer tell resume stop abort serve publish restore archive rm prune") || strings.HasPrefix(verb, "_"))
+	killsVigil := argv.In(a.Name, "pkill killall") && argv.Any(a.Args, "vigil vigil-fleet")
 	if controlsVigil || killsVigil {
 		return hardline("vigil-control", "An agent would be controlling vigil in the operator's place")
 	}

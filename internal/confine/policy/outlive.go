@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vigil/vigil/internal/confine/policy/internal/argv"
@@ -13,8 +14,8 @@ import (
 func outlivesRun(c script.Command) Verdict {
 	switch {
 	case argv.Any(c.Args, "--help --version"):
-	case c.Name == "vigil" && argv.At(c.Args, 0) == "run":
-		return preset(settings.Deny, "sub-agent", "vigil run would start agents outside this run's budget; do the work yourself.")
+	case startsAgents(c):
+		return preset(settings.Deny, "sub-agent", c.Name+" "+c.Args[0]+" would start agents outside this run's budget; do the work yourself.")
 	case multiplexes(c):
 		return preset(settings.Deny, "multiplexer", forMessage(c.Program)+
 			" would hand work to a server outside this run, which has the operator's rights and outlives it; run the command yourself, in the background if need be.")
@@ -23,6 +24,15 @@ func outlivesRun(c script.Command) Verdict {
 			" would change what runs outside this run; run the command yourself, or wait for the operator's approval.")
 	}
 	return Verdict{}
+}
+
+func startsAgents(c script.Command) bool {
+	verb := argv.At(c.Args, 0)
+	if c.Name == "vigil-fleet" {
+		return argv.In(verb, "submit worker dev")
+	}
+	paidTrial := verb == "doctor" && slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "--live") })
+	return c.Name == "vigil" && (argv.In(verb, "run merge") || paidTrial)
 }
 
 func schedules(c script.Command) bool {
