@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -22,6 +23,7 @@ const (
   vigil-fleet submit --store GIT_URL [flags] TASK   leave a run for the fleet; the flags are those of vigil run
   vigil-fleet worker --store GIT_URL [flags]        work on the fleet's runs, with this machine's config and logins
   vigil-fleet dev [flags]                           start Temporal's development server, a store and a worker
+  vigil-fleet version                               print the version
 
 Add --help to a command for its flags. To see and steer the runs: vigil serve --store GIT_URL
 `
@@ -67,6 +69,10 @@ func dispatch(args []string) error {
 		return submit(args[1:])
 	case args[0] == "help" || args[0] == "--help" || args[0] == "-h":
 		fmt.Print(overview)
+		return nil
+	case args[0] == "version" || args[0] == "--version":
+		built, _ := debug.ReadBuildInfo() // Every build of a module has it.
+		fmt.Println("vigil-fleet", built.Main.Version)
 		return nil
 	case setUp == nil:
 		return usageError(fmt.Sprintf("there is no command %q\n\n%s", args[0], overview))

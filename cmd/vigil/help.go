@@ -21,6 +21,9 @@ var flagGroups = []struct{ title, names string }{
 	{"The flags that matter first", "rounds check parallel worktree agent model until max-cost detach"},
 	{"Where and when", "workspace base setup reread-services queue at after id no-wait dashboard mode config"},
 	{"The proof", "review-plan final-check hidden-check hidden-files protect junit known-failures include-ignored"},
+	{"A number to improve", "minimize maximize target"},
+	{"Pull requests", "issue pr publish follow"},
+	{"Other machines", "store task-queue"},
 	{"Effort and other limits", "effort escalate-to attempts max-rounds max-tokens max-duration"},
 }
 

@@ -59,8 +59,6 @@ func (o *runOptions) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.queueing.After, "after", "", "queue the run, to start once run `ID` is proven")
 	flags.BoolVar(&o.forging.Publish, "publish", false, "once the run is proven, push it and open a draft pull request; it implies --worktree")
 	flags.BoolVar(&o.forging.Follow, "follow", false, "as --publish, and then leave the pull request with vigil serve")
-	flags.StringVar(&o.storing.Store, "store", "", "also keep the run in the git remote at `GIT_URL`, so that another machine can go on with it; it implies --worktree")
-	flags.StringVar(&o.storing.TaskQueue, "task-queue", "", "leave the run in its store for the vigil-fleet workers of queue `NAME`")
 	o.startOptions.register(flags, true)
 }
 
@@ -88,6 +86,8 @@ func runCommand(a *app, flags *pflag.FlagSet) func([]string) error {
 	var o runOptions
 	flags.StringVar(&o.forging.Issue, "issue", "", "take GitHub issue `N`, by number or address, as the task; its pull request closes it")
 	flags.StringVar(&o.forging.PullRequest, "pr", "", "deal with the open threads and failed CI of pull request `N`, on its head")
+	flags.StringVar(&o.storing.Store, "store", "", "also keep the run in the git remote at `GIT_URL`, so that another machine can go on with it; it implies --worktree")
+	flags.StringVar(&o.storing.TaskQueue, "task-queue", "", "leave the run in its store for the vigil-fleet workers of queue `NAME`")
 	o.register(flags)
 	return func(args []string) error {
 		if err := cmp.Or(o.validate(flags), bareFile(args)); err != nil {

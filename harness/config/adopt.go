@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/vigil/vigil/internal/model/episode"
@@ -30,7 +29,7 @@ func Adopt(stored settings.Settings, in Input) (_ settings.Settings, limits sett
 		*chosen.roles.at(string(name)), *d.roles.at(string(name)) = role.Choice, role
 	}
 	if d.layers = append(d.layers, chosen); stored.Proof.HiddenFiles != "" && d.Settings.Proof.HiddenFiles == "" {
-		return stored, limits, errors.New("the run has hidden files, which no store keeps; name a copy as hidden_files under [run] in this machine's config file")
+		return stored, limits, settings.Errorf("the run has hidden files, which no store keeps; name a copy with %s, or as hidden_files under [run] in this machine's config file", option("hidden-files"))
 	}
 	if d.Settings.Proof.HiddenChecks == nil {
 		d.Settings.Proof.HiddenChecks = stored.Proof.HiddenChecks

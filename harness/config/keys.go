@@ -36,13 +36,14 @@ var keys = func() map[string]key {
 
 // The keys that code asks about by name.
 const (
-	AgentKey      = "run.agent"
-	ModeKey       = "run.mode"
-	ChecksKey     = "run.checks"
-	SetupKey      = "run.setup"
-	RoundsKey     = "run.max_rounds"
-	escalationKey = "roles.*.escalate_to"
-	notifyKey     = "notify"
+	AgentKey       = "run.agent"
+	ModeKey        = "run.mode"
+	ChecksKey      = "run.checks"
+	SetupKey       = "run.setup"
+	HiddenFilesKey = "run.hidden_files"
+	RoundsKey      = "run.max_rounds"
+	escalationKey  = "roles.*.escalate_to"
+	notifyKey      = "notify"
 )
 
 // keyAliases are the names that the retry variables suggest.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/vigil/vigil/internal/model/settings"
@@ -23,7 +24,7 @@ var metricKeys = []key{
 func metricCommand(maximize bool) reader {
 	return custom[string](maySet, func(d *draft, e entry) error {
 		command, err := storable(e.value)
-		if err != nil {
+		if err := cmp.Or(err, fitsShell(command)); err != nil {
 			return err
 		}
 		// A later source replaces an earlier one's number, or with an empty command takes it away.

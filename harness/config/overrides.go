@@ -153,7 +153,7 @@ func variableEntries(env map[string]string) (entries []entry) {
 	return entries
 }
 
-// Only is a copy with no key but this one.
-func (o Overrides) Only(name string) Overrides {
-	return Overrides{entries: slices.DeleteFunc(slices.Clone(o.entries), func(e entry) bool { return e.key != name })}
+// Only is a copy with no key but these.
+func (o Overrides) Only(names ...string) Overrides {
+	return Overrides{entries: slices.DeleteFunc(slices.Clone(o.entries), func(e entry) bool { return !slices.Contains(names, e.key) })}
 }

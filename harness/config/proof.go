@@ -20,7 +20,7 @@ var proofKeys = []key{
 	{name: "run.hidden_checks", flag: "hidden-check CMD",
 		about: "a final check of which agents learn only that it failed",
 		read:  hidden(add(check, func(d *draft) *[]string { return &d.Settings.Proof.HiddenChecks }))},
-	{name: "run.hidden_files", flag: "hidden-files DIR",
+	{name: HiddenFilesKey, flag: "hidden-files DIR",
 		about: "a directory outside the workspace that no agent can read. Its files are laid over the work for the hidden checks",
 		read:  hidden(optionalPath(func(d *draft) *string { return &d.Settings.Proof.HiddenFiles }))},
 	{name: "run.protect", flag: "protect GLOB",

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -74,11 +75,15 @@ func check(v any) (string, error) {
 	if err == nil && s == "" {
 		return "", errors.New("an empty check would always pass; give a command, or leave it out")
 	}
-	// A check is one argument of the shell, and Linux allows those 128 KB.
-	if len(s) > 64<<10 {
-		return "", errors.New("a check is over 64 KB; move it into a script, and give the script's path")
+	return s, cmp.Or(err, fitsShell(s))
+}
+
+// fitsShell allows for a command being one argument of the shell, which Linux limits to 128 KB.
+func fitsShell(command string) error {
+	if len(command) > 64<<10 {
+		return errors.New("the command is over 64 KB; move it into a script, and give the script's path")
 	}
-	return s, err
+	return nil
 }
 
 // storable reads text that is stored with the run and shown in process lists.

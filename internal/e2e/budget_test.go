@@ -128,3 +128,14 @@ func TestUnknownCostIsNeverZero(t *testing.T) {
 	r.start("resume", runID, "--max-cost", "5", "Do more.").refuses("cannot be enforced")
 	r.is("completed")
 }
+
+func TestAProvenRunKeepsNewLimitsForLater(t *testing.T) {
+	r := newRig(t)
+	r.run(exitOK, "--max-rounds", "1")
+	r.start("resume", runID, "More.").refuses("--rounds 10")
+	contains(t, r.resume(exitOK, "--rounds", "10"), "kept for when it has more to do")
+	equal(t, "it is still proven", r.status().Proven, true)
+	r.played(manager, executor, auditor, reporter)
+	r.resume(exitOK, "More.")
+	equal(t, "the round", r.status().Round, 2)
+}

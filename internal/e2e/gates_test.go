@@ -81,6 +81,7 @@ func TestStallNamesWhatCanBeWaived(t *testing.T) {
 	lacks(t, r.call(manager, 3).Prompt, "Change course")
 	contains(t, r.call(manager, 4).Prompt, "Change course")
 
+	contains(t, r.vigil(exitOK, "status", runID), "waive ID")
 	r.start("answer", runID, "waive R1, R2").refuses("every requirement")
 	r.vigil(exitOK, "answer", runID, "waive", "R2")
 	s = r.reaches("completed")

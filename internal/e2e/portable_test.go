@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -101,7 +102,7 @@ func TestAStoreThatIsDownIsWaitedOut(t *testing.T) {
 	equal(t, "what the advice brings", r.read("done.txt"), "done\n")
 }
 
-func TestAStoreLoosensNothingOnTheMachineThatTakesItsRun(t *testing.T) {
+func TestLongAStoreLoosensNothingOnTheMachineThatTakesItsRun(t *testing.T) {
 	r := newRig(t)
 	r.project(map[string]string{"app.txt": "app\n"})
 	store, next := r.newStore(), r.machine("second")
@@ -125,7 +126,37 @@ func TestAStoreLoosensNothingOnTheMachineThatTakesItsRun(t *testing.T) {
 	next.start("resume", "other", "--store", store, "teal").refuses(`agent "mine", which is unknown here`)
 }
 
-func TestCommandsReachARunOnAnotherMachineOnce(t *testing.T) {
+func TestLongNoMachinesOwnSettingsReachTheStore(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store, next := r.newStore(), r.machine("second")
+	r.script(rule{Role: manager, Times: 1, Answer: planToAsk})
+	for _, m := range []*rig{r, next} {
+		m.set("env.set.MINE", "private-variable")
+		m.set("sandbox.readable", []string{m.mkdir("private-directory")})
+		config := filepath.Join(m.home, "config.toml")
+		m.write(config, m.read(config)+`
+[mcp.tools]
+command = "/bin/true"
+args = ["private-server"]
+[[notify]]
+kind = "command"
+command = "true private-notifier"
+[[hooks.Stop]]
+command = "true private-hook"
+`)
+	}
+	r.run(exitUnproven, "--store", store)
+	r.resume(exitUnproven, "--max-rounds", "40")
+	next.resume(exitOK, "--store", store, "teal")
+	contains(t, next.read(filepath.Join(next.state, "runs", runID, "journal.jsonl")), "private-variable", "private-directory", "private-server", "private-notifier", "private-hook")
+	lacks(t, r.everythingIn(store), "private-")
+	r.is("completed")
+	r.resume(exitOK, "--store", store, "And again.")
+	lacks(t, r.everythingIn(store), "private-")
+}
+
+func TestLongCommandsReachARunOnAnotherMachineOnce(t *testing.T) {
 	r := newRig(t)
 	r.project(map[string]string{"app.txt": "app\n"})
 	store := r.newStore()
@@ -170,7 +201,7 @@ func TestAFleetIsToldOfARunThatIsStoppedAtRest(t *testing.T) {
 	r.played(manager)
 }
 
-func TestASplitRunMovesWithItsChildren(t *testing.T) {
+func TestLongASplitRunMovesWithItsChildren(t *testing.T) {
 	r := newRig(t)
 	r.project(map[string]string{"app.txt": "app\n"})
 	store := r.newStore()
@@ -182,6 +213,7 @@ func TestASplitRunMovesWithItsChildren(t *testing.T) {
 	r.is("completed")
 	r.wantLanded("a", "b", "c")
 	equal(t, "the episodes", r.rolesFor(inTask("a"))+", "+r.rolesFor(inTask("b")), "executor auditor, executor executor auditor")
+	r.start("tell", runID+".a", "Too late.").refuses("is finished")
 	r.vigil(exitOK, "rm", runID, "--force")
 	equal(t, "the store's refs", r.git("--git-dir="+store, "for-each-ref"), "")
 }
@@ -211,7 +243,7 @@ func TestAnAgentCannotReachAStoreOnItsMachine(t *testing.T) {
 	equal(t, "the forged file", r.exists(store+"/forged"), false)
 }
 
-func TestAFileThatLostItsSecretInAMoveIsNotProven(t *testing.T) {
+func TestLongAFileThatLostItsSecretInAMoveIsNotProven(t *testing.T) {
 	r := newRig(t)
 	r.project(map[string]string{"app.txt": "app\n"})
 	r.env[keyVariable] = "dummy-provider-key-0123"
@@ -221,4 +253,17 @@ func TestAFileThatLostItsSecretInAMoveIsNotProven(t *testing.T) {
 	next := r.machine("second")
 	contains(t, next.resume(exitUnproven, "--store", store, "--rounds", "1"), "until it is removed: app.conf")
 	lacks(t, r.everythingIn(store), "dummy-provider-key-0123")
+}
+
+func TestLongHiddenFilesAreNamedAgainOnTheNextMachine(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store, next := r.newStore(), r.machine("second")
+	r.script(rule{Role: manager, Times: 1, Answer: planToAsk})
+	for _, m := range []*rig{r, next} {
+		m.write(filepath.Join(m.mkdir("exam"), "exam.sh"), "test -f done.txt\n")
+	}
+	r.run(exitUnproven, "--store", store, "--hidden-check", "sh exam.sh", "--hidden-files", r.mkdir("exam"))
+	next.start("resume", runID, "--store", store, "teal").refuses("--hidden-files")
+	next.resume(exitOK, "--store", store, "--hidden-files", next.mkdir("exam"), "teal")
 }

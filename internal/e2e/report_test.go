@@ -30,4 +30,8 @@ func TestAnEscalatedRunIsReportedInTheMorning(t *testing.T) {
 	r.decode(&whole, "report", runID, "--json")
 	equal(t, "the tests changed", toJSON(whole.Tests), `[{"Path":"a_test.go","Sensitive":"test"}]`)
 	r.start("report", "--json", "--markdown").refuses("not both")
+
+	r.vigil(exitOK, "archive", runID)
+	contains(t, r.vigil(exitOK, "report"), "Every run of the last 24 hours is archived", "vigil list --all")
+	contains(t, r.vigil(exitOK, "status", runID), "It is archived")
 }

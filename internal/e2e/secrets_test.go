@@ -63,6 +63,8 @@ func TestACopyOfAnIgnoredFileStaysOutToo(t *testing.T) {
 	remote := r.project(map[string]string{".gitignore": "creds.json\n", "creds.json": login})
 	r.script(r.does(0, "cp creds.json creds.bak; touch done.txt"))
 	r.run(exitOK)
+	contains(t, r.report(), "Git does not ignore them, so delete them before you add files yourself: creds.bak")
+	lacks(t, r.report(), "made files that git ignores")
 	r.vigil(exitOK, "publish", runID, "--yes")
 	lacks(t, r.prompts()+r.published(remote), "0123456789abcdef")
 }

@@ -40,11 +40,8 @@ func (p Reporter) Night(ctx context.Context, home *runtree.Home) (Night, error) 
 				summary.UpdatedAt = time.Unix(0, modified)
 			}
 		}
-		if summary.Group == view.GroupArchived {
-			if summary.UpdatedAt.After(night.Since) {
-				night.Archived++
-			}
-			continue
+		if summary.Group == view.GroupArchived && !summary.UpdatedAt.Before(night.Since) {
+			night.Archived++
 		} else if summary.Status.Ended() && summary.UpdatedAt.Before(night.Since) {
 			if night.Latest == nil || summary.UpdatedAt.After(night.Latest.UpdatedAt) {
 				night.Latest = &summary
@@ -79,7 +76,13 @@ func (p Reporter) ByID(ctx context.Context, home *runtree.Home, id string) (r Re
 }
 
 func (n Night) overview() section {
+	var archived []line
+	if n.Archived > 0 {
+		archived = []line{{lead: "With " + view.Count(n.Archived, "archived run") + ":", text: "vigil list --all"}}
+	}
 	switch {
+	case len(n.Runs) == 0 && archived != nil:
+		return section{title: "Every run of the last 24 hours is archived", lines: archived}
 	case n.Latest != nil:
 		return section{title: "No run was active in the last 24 hours", lines: []line{
 			{lead: "The latest was on " + n.Latest.UpdatedAt.Local().Format("Jan 2 2006") + ":", text: "vigil report " + n.Latest.ID},
@@ -107,7 +110,7 @@ func (n Night) overview() section {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[label], label))
 	}
 	title := fmt.Sprintf("%s in the last 24 hours: %s; %s", view.Count(len(n.Runs), "run"), strings.Join(parts, ", "), total.words())
-	return section{title: title, lines: lines}
+	return section{title: title, lines: append(lines, archived...)}
 }
 
 // brief is the run in one line: what it is, how it stands, and what there is to look at.

@@ -31,7 +31,11 @@ func (r Run) Advice() []Advice {
 		}
 		return []Advice{{"To watch", "vigil logs -f " + r.ID}}
 	case state.Waiting:
-		return FormOf(r.ID, r.Gates.Open).advice
+		advice := FormOf(r.ID, r.Gates.Open).advice
+		if r.waivable(r.Gates.Open) != nil {
+			return append(slices.Clip(advice), Advice{"Or give up a requirement", "vigil answer " + r.ID + " waive ID"})
+		}
+		return advice
 	case state.Incomplete:
 		return append(review(r), Advice{"To go on", Resume(r.State, limitsMet(r))})
 	case state.Interrupted, state.Stopped, state.Failed:

@@ -144,7 +144,7 @@ func shellWord(text string) string {
 // surveyCaveats lists the changes that no diff shows, or whose effect it does not.
 func surveyCaveats(s *state.State) (caveats []string) {
 	ignored, unproven := s.Survey.Ignored, state.Names{}
-	if len(s.Settings.AllChecks()) == 0 && !ignored.Outputs.Any() {
+	if len(s.Settings.AllChecks()) == 0 && !ignored.Outputs.Any() && ignored.Made.Count > ignored.Duplicates.Count {
 		unproven = ignored.Made
 	}
 	for _, part := range []struct {
@@ -153,6 +153,7 @@ func surveyCaveats(s *state.State) (caveats []string) {
 	}{
 		{ignored.Outputs, "These outputs are part of the result, but git ignores them, so they are only in the workspace"},
 		{unproven, "The run made files that git ignores, so they are in no diff or commit"},
+		{ignored.Duplicates, "These are copies of your ignored files, and are in no diff or commit. Git does not ignore them, so delete them before you add files yourself"},
 		{ignored.Dependencies, "Files in dependency directories were written during the run, and are in no diff or commit"},
 		{s.Survey.LockfileNames(), "Lockfiles above the workspace were changed. They are in no diff, but are committed with the work"},
 		{s.Survey.Instructions, "Instruction files for agents were changed"},

@@ -83,7 +83,7 @@ var gateForms = map[state.GateKind]GateForm{
 			"Keep going starts a new round.",
 			"A requirement that you waive is not proven, and the report says so.",
 		},
-		advice: []Advice{{"Give guidance with", "vigil answer {run} TEXT"}, {"Or give up a requirement", "vigil answer {run} waive ID"}},
+		advice: []Advice{{"Give guidance with", "vigil answer {run} TEXT"}},
 	},
 	state.CheckGate: {
 		Title: "A check cannot start", Words: WordsGuide, Again: "Try again", Proceed: "Go on without it", Correct: "Correct the checks…", Countdown: "Tries again in",

@@ -12,7 +12,7 @@ func TestEveryLimitIsSaidAtTheStart(t *testing.T) {
 	zone, _ := until.Zone()
 	for want, budget := range map[string]settings.Budget{
 		"Stops after round 25.": {Rounds: 25},
-		"Stops after round 3, or after 900 tokens, or after working for 2h0m0s, or on Feb 1 at 07:00 " + zone + ".": {
+		"Stops after round 3, or after 900 tokens, or after working for 2h, or on Feb 1 07:00 " + zone + ".": {
 			Rounds: 3, Tokens: 900, Duration: 2 * time.Hour, Until: until,
 		},
 	} {

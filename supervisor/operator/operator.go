@@ -27,8 +27,8 @@ type Operator struct {
 	ConfigFile string
 
 	kept *github.Client
-	// mode, if set, is the access that the command gives a run which comes from a store.
-	mode config.Overrides
+	// granted is the access, and the hidden files, that the command gives a run which comes from a store.
+	granted config.Overrides
 }
 
 // InvalidError is a bad request or configuration: nothing was started or changed.

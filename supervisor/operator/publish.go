@@ -123,7 +123,7 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 	case plan.Doubt != "" && !request.Force:
 		return plan, invalidf("the commit of run %s is not proven. %s To publish it as unproven, add --force", s.ID, plan.Doubt)
 	case !plan.Proven && !request.Force:
-		return plan, invalidf("run %s is %s, so its work is not proven; resume it, or publish its best, checkpoint %d, with --force", s.ID, seen.Standing.Label, plan.Checkpoint.N)
+		return plan, invalidf("the work of run %s is not proven (it is %s); resume it, or publish its best, checkpoint %d, with --force", s.ID, seen.Standing.Label, plan.Checkpoint.N)
 	case plan.Done.Commit == "" && len(plan.Commits) == 0 && s.PullRequest == "":
 		return plan, invalidf("run %s changed no file, so there is nothing to publish", s.ID)
 	}

@@ -61,10 +61,7 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 	command.TryNow = seen.Status == state.Retrying && command.Text == "" && command.Settings == nil
 	newChecks := command.Settings != nil && !command.Settings.ChecksAlike(seen.Settings)
 	if seen.Standing.Proven && request.FollowUp == "" && !newChecks && command.Base == nil {
-		if request.Base != nil {
-			return Started{After: seen.Seq, Warnings: []string{"the branch has that base already"}}, nil
-		}
-		return Started{After: seen.Seq}, nil
+		return o.amendProven(ctx, run, seen, command, request.Base != nil)
 	}
 	reopens := seen.Status == state.Completed || (seen.Status.Ended() && request.FollowUp != "")
 	if newBudget := command.Settings != nil && command.Settings.Budget != seen.Settings.Budget; reopens || newBudget || (request.FollowUp != "" && holdsProof(seen.State)) {
@@ -75,6 +72,22 @@ func (o Operator) Resume(ctx context.Context, run *runtree.Run, request Resumpti
 	started, err := o.resume(ctx, run, seen, command)
 	started.After = before
 	return started, err
+}
+
+// amendProven keeps new settings for any later work, such as a followed pull request's, and leaves the proof alone.
+func (o Operator) amendProven(ctx context.Context, run *runtree.Run, seen runtree.Observation, command state.Command, sameBase bool) (Started, error) {
+	found := Started{After: seen.Seq}
+	if sameBase {
+		found.Warnings = []string{"the branch has that base already"}
+	}
+	if command.Settings == nil {
+		return found, nil
+	}
+	found.Warnings = append(found.Warnings, "the run is proven, so the new settings are kept for when it has more to do")
+	if err := o.refuseFromInside(run); err != nil {
+		return Started{}, err
+	}
+	return found, o.Spawner.Send(ctx, run, state.Command{ID: command.ID, Verb: state.Amend, Settings: command.Settings})
 }
 
 var errSpent = errors.New("could do no more work")
@@ -156,6 +169,8 @@ func (o Operator) Tell(ctx context.Context, run *runtree.Run, instruction, id st
 	seen, err := run.Observe()
 	if err != nil {
 		return err
+	} else if seen.Parent != nil && seen.Status == state.Completed {
+		return invalidf("task %s is finished; to reach its manager: vigil tell %s TEXT", run.ID(), seen.Parent.Run)
 	}
 	command, err := o.prepare(run, seen.Settings, state.Command{ID: id, Verb: state.Tell, Text: instruction})
 	if err != nil {

@@ -162,7 +162,7 @@ func (o Operator) claim(ctx context.Context, run *runtree.Run, seen runtree.Obse
 	if seen.InFleet() || !run.Foreign() {
 		return seen, nil
 	}
-	o.mode = given.Only(config.ModeKey)
+	o.granted = given.Only(config.ModeKey, config.HiddenFilesKey)
 	o.Spawner.Machine = o
 	if err := o.Spawner.Claim(ctx, run); err != nil {
 		return seen, invalid(err)
@@ -209,7 +209,7 @@ func (o Operator) adopt(ctx context.Context, run *runtree.Run, s *state.State) (
 	if err != nil {
 		return adopted, limits, err
 	}
-	input := o.ConfigInput(o.mode, s.Project())
+	input := o.ConfigInput(o.granted, s.Project())
 	input.ProjectText = new(git.ReadText(ctx, s.Source, run.Spec().Source.Base, s.Source.Prefix+".vigil/config.toml"))
 	if adopted, limits, err = config.Adopt(s.Settings, input); err == nil {
 		adopted, err = machine.Bind(adopted, !adopted.Budget.CostByDefault, o.Registry, o.Env)

@@ -15,6 +15,8 @@ import (
 type IgnoredChanges struct {
 	// Made, Changed and Deleted are files outside caches and dependency directories.
 	Made, Changed, Deleted []string
+	// Duplicates is those of Made that are only left out for having the content of an ignored file.
+	Duplicates []string
 	// ExcludesChanged is set if the repository's info/exclude has changed.
 	ExcludesChanged bool
 
@@ -33,6 +35,9 @@ func (s *Store) CompareIgnored(ctx context.Context) (IgnoredChanges, error) {
 			switch was, existed := c.was[name]; {
 			case !existed && (now.isFile() || now.Purpose == crowded):
 				c.Made = append(c.Made, name)
+				if _, isCopy := s.duplicates.Load(name); isCopy {
+					c.Duplicates = append(c.Duplicates, name)
+				}
 			case existed && (was.isFile() || now.isFile()) && !s.isUnchanged(ctx, tree, name, now):
 				c.Changed = append(c.Changed, name)
 			}

@@ -59,7 +59,7 @@ func (v *Surveyor) Take(ctx context.Context, store *checkpoint.Store, r Request)
 		Made: state.NamesOf(ignored.Made), Outputs: state.NamesOf(ignored.Matching(r.Outputs)),
 		Changed: state.NamesOf(ignored.NotByChecks(ignored.Changed)), Deleted: state.NamesOf(ignored.Deleted),
 		OnlyCopies: state.NamesOf(ignored.OnlyCopies()), Uncopied: state.NamesOf(ignored.Uncopied()),
-		Dependencies: r.Last.Ignored.Dependencies, Excludes: ignored.ExcludesChanged,
+		Duplicates: state.NamesOf(ignored.Duplicates), Dependencies: r.Last.Ignored.Dependencies, Excludes: ignored.ExcludesChanged,
 	}
 	if found.Lockfiles, err = store.ChangedLockfiles(ctx); err != nil {
 		return state.Survey{}, err

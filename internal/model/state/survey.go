@@ -34,6 +34,8 @@ type IgnoredFiles struct {
 	// Of those changed and deleted, OnlyCopies live on in the run's copies alone, and Uncopied nowhere.
 	OnlyCopies Names `json:"only_copies,omitzero"`
 	Uncopied   Names `json:"uncopied,omitzero"`
+	// Duplicates is those of Made that git does not ignore. They are left out for having an ignored file's content.
+	Duplicates Names `json:"duplicates,omitzero"`
 	// Dependencies is the files written inside dependency directories since the baseline.
 	Dependencies Names `json:"dependencies,omitzero"`
 	// Excludes is set if the repository's info/exclude has changed.

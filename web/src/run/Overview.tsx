@@ -116,7 +116,7 @@ function Cost({ run, steps }: Props) {
     <Tile label="Cost" value={value} aside={budget.cost_usd ? `of ${dollars(budget.cost_usd)}` : undefined}>
       {pending ? `and ${dollars(pending)} under way` : tokens ? `${compactNumber(tokens)} tokens` : "no tokens reported"}
       {partial && `, ${count(usage.unpriced_episodes ?? 0, "episode")} unpriced`}
-      {!isAtRest(run) && !run.parent && run.actions.length > 0 && (
+      {(!isAtRest(run) || run.pull_request?.following) && !run.parent && run.actions.length > 0 && (
         <Opens dialog="budget" label="Change the budget…" class="link further" />
       )}
     </Tile>

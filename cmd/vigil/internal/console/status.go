@@ -113,6 +113,9 @@ func (s *Screen) Status(seen runtree.Observation) {
 	if line := seen.StoreLine(); line != "" {
 		s.Say(view.Plain, "%s", line)
 	}
+	if seen.Standing.Group == view.GroupArchived {
+		s.Say(view.Plain, "It is archived. To list it again: vigil archive %s --undo", seen.ID)
+	}
 	for _, advice := range seen.Advice() {
 		s.Say(view.Strong, "%s", advice)
 	}

@@ -29,12 +29,20 @@ func newCandidate(name string, loaded config.Config, used bool) candidate {
 	return candidate{Config: loaded, name: name, used: used}
 }
 
+// withoutAgentFlag names the variable in place of a flag that doctor lacks.
+func withoutAgentFlag(flag settings.Option) string {
+	if flag == "agent" {
+		return "VIGIL_AGENT"
+	}
+	return flag.String()
+}
+
 func (e *exam) loadConfig() (configured, []Finding) {
 	var findings []Finding
 	var agents []candidate
 	loaded, err := e.load("")
 	if err != nil {
-		findings = append(findings, fromMessage(Problem, err.Error(), "correct it; docs/reference/configuration.md describes every key"))
+		findings = append(findings, fromMessage(Problem, settings.Reword(err, withoutAgentFlag), "correct it; docs/reference/configuration.md describes every key"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(loaded.Settings.Agents)) {
 		agents = append(agents, newCandidate(name, loaded, true))
