@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"net/http"
 	"slices"
@@ -105,11 +104,15 @@ func pageOf[T any](w http.ResponseWriter, r *http.Request, items []T, offset, li
 }
 
 func encodeRows(rows []*runtree.Row) []byte {
-	encoded := make([][]byte, len(rows))
-	for i, row := range rows {
-		encoded[i] = row.Encoded
+	size := len("[]")
+	for _, row := range rows {
+		size += len(row.Encoded) + len(",")
 	}
-	return fmt.Appendf(nil, "[%s]", bytes.Join(encoded, []byte(",")))
+	list := append(make([]byte, 0, size), '[')
+	for _, row := range rows {
+		list = append(append(list, row.Encoded...), ',')
+	}
+	return append(bytes.TrimSuffix(list, []byte(",")), ']')
 }
 
 func (s *server) streamList(w http.ResponseWriter, r *http.Request) error {

@@ -19,6 +19,8 @@ type summaryIndex struct {
 	home    *Home
 	runs    *nofollow.Dir
 	entries map[string]*indexed
+	// encode, if set, is applied to each new summary as it is read, and so in parallel.
+	encode func(*view.Summary) []byte
 }
 
 type indexed struct {
@@ -27,6 +29,7 @@ type indexed struct {
 	looked  time.Time
 	stamp   Stamp
 	summary *view.Summary
+	encoded []byte
 	// final is set when the summary holds for as long as the stamp does.
 	final bool
 	// reader is kept only while the run is alive, which bounds memory and open files.
@@ -135,8 +138,18 @@ func (x *summaryIndex) update(entry *indexed) {
 		entry.release()
 	}
 	if entry.summary == nil || *entry.summary != summary {
-		entry.summary = &summary
+		if entry.summary = &summary; x.encode != nil {
+			entry.encoded = x.encode(&summary)
+		}
 	}
+}
+
+// encoded uses the work done already, if the summary is the index's own.
+func (x *summaryIndex) encoded(summary *view.Summary) []byte {
+	if entry := x.entries[summary.ID]; entry != nil && entry.summary == summary {
+		return entry.encoded
+	}
+	return x.encode(summary)
 }
 
 func (x *summaryIndex) read(id string, entry *indexed) (view.Summary, error) {

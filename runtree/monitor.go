@@ -70,6 +70,7 @@ func (h *Home) NewMonitor(options MonitorOptions) (*Monitor, error) {
 	if err != nil {
 		return nil, err
 	}
+	index.encode = options.Encode
 	m := &Monitor{
 		MonitorOptions: options, Poll: livePoll, index: index, asked: make(chan struct{}, 1),
 		rows: map[string]*Row{}, unfinished: map[string]*Row{}, watches: map[string]func(){}, queued: map[string]*view.Summary{},
@@ -263,7 +264,7 @@ func (m *Monitor) putRow(id string, summary *view.Summary) {
 	}
 	var data []byte
 	if summary != nil {
-		data = m.Encode(summary)
+		data = m.index.encoded(summary)
 	}
 	// A process that starts or exits wakes the subscribers, but makes a new version only if clients would see a change.
 	version := m.version + 1

@@ -31,7 +31,8 @@ type stamp struct {
 
 // Stamp takes the size and time of a run's files. A change in them is only a reason to read the files.
 func (h *Home) Stamp(id string) Stamp {
-	dir := filepath.Join(h.Path(), runsDir, id) + string(filepath.Separator)
+	const slash = string(filepath.Separator)
+	dir := h.Path() + slash + runsDir + slash + id + slash
 	return Stamp{stamp: stampOf(dir + journalFile), spec: stampOf(dir + specFile)}
 }
 

@@ -1,6 +1,7 @@
 package nofollow
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -68,14 +69,15 @@ func (d *Dir) ReadFile(name string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, min(limit, math.MaxInt64-1)+1))
-	if err != nil {
+	// Most files are small, and this has room to read one in a single call.
+	data := bytes.NewBuffer(make([]byte, 0, 3*bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(file, min(limit, math.MaxInt64-1)+1)); err != nil {
 		return nil, d.fail("read", name, err)
 	}
-	if int64(len(data)) > limit {
+	if int64(data.Len()) > limit {
 		return nil, d.fail("read", name, fmt.Errorf("larger than the limit of %d bytes", limit))
 	}
-	return data, nil
+	return data.Bytes(), nil
 }
 
 // WriteFile replaces a file atomically and durably. A link at name is evicted, not written through.

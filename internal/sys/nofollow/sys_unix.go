@@ -95,7 +95,10 @@ func openFileAt(parent *os.File, name string, flags int) (*os.File, error) {
 	case err != nil:
 		return nil, err
 	}
-	if err := checkOpened(fd); err != nil {
+	if err = checkOpened(fd); err == nil {
+		_, err = unix.FcntlInt(uintptr(fd), unix.F_SETFL, flags&unix.O_APPEND) // This clears O_NONBLOCK.
+	}
+	if err != nil {
 		unix.Close(fd)
 		return nil, err
 	}
@@ -113,7 +116,7 @@ func checkOpened(fd int) error {
 	if stat.Nlink > 1 { // 0 is a file that was atomically replaced just now.
 		return errHardLink
 	}
-	return unix.SetNonblock(fd, false)
+	return nil
 }
 
 func kindOf(stat *unix.Stat_t) uint32 {
