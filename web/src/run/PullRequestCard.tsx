@@ -32,7 +32,7 @@ export function PullRequestCard({ run }: { run: Run }) {
               <div>
                 <p>
                   {capitalize(item.subject)}{" "}
-                  <span class="muted">{requirement ? standing(item, requirement.status === "met") : "waived"}</span>
+                  <span class="muted">· {requirement ? standing(item, requirement.status === "met") : "waived"}</span>
                 </p>
                 {item.reply && <blockquote class="plain evidence">{item.reply}</blockquote>}
               </div>

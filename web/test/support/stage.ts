@@ -1,6 +1,7 @@
 import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import {
+  appendFileSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -16,6 +17,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
+import { crc32 } from "node:zlib";
 import type { Rule, Step } from "./script";
 
 const binary = process.env.VIGIL_BINARY ?? "";
@@ -112,6 +114,15 @@ export class Stage {
   journal(id: string): { seq: number; type: string; data: { verb?: string; pid?: number } }[] {
     const lines = readFileSync(this.path("state/runs", id, "journal.jsonl"), "utf8").split("\n");
     return lines.slice(0, -1).map((line) => JSON.parse(line) as ReturnType<Stage["journal"]>[number]);
+  }
+
+  /** Adds a record to the journal of a run that is down, in place of what only a forge could bring about. */
+  record(id: string, type: string, data: object): void {
+    const body = JSON.stringify({ seq: this.journal(id).length + 1, at: new Date(), type, data }).slice(0, -1);
+    appendFileSync(
+      this.path("state/runs", id, "journal.jsonl"),
+      `${body},"sum":"${crc32(body).toString(16).padStart(8, "0")}"}\n`,
+    );
   }
 
   /** Starts the server, at its earlier address if it had one, or else another command that serves. */
