@@ -47,6 +47,10 @@ func (p Reporter) Night(ctx context.Context, home *runtree.Home) (Night, error) 
 				night.Latest = &summary
 			}
 		} else if r, err := p.ByID(ctx, home, summary.ID); err == nil {
+			// Only the list knows of the run that it waits for.
+			if summary.WaitsFor.Stranded != "" {
+				r.Standing, r.Why = summary.Standing, summary.Reason
+			}
 			night.Runs = append(night.Runs, r)
 		}
 	}
@@ -120,7 +124,7 @@ func (r Report) brief() string {
 	case !r.Proven && r.Why != "":
 		facts = append(facts, clip.Line(r.Why, 60))
 	case r.Metric != nil && r.Metric.Best != nil:
-		facts = append(facts, fmt.Sprintf("from %.4g to %.4g", *r.Metric.Baseline, *r.Metric.Best))
+		facts = append(facts, fmt.Sprintf("from %s to %s", state.Measurement{Value: *r.Metric.Baseline}, state.Measurement{Value: *r.Metric.Best}))
 	case len(r.Files) > 0:
 		facts = append(facts, view.Count(len(r.Files), "file"))
 	}

@@ -59,6 +59,8 @@ type Publication struct {
 	run  string
 	seq  int64
 	repo *branch.Repo
+	// takesBack marks a push that leaves the branch with none of the run's work.
+	takesBack bool
 	// fileSecrets is those of the user's .env files.
 	fileSecrets []string
 }
@@ -117,11 +119,14 @@ func (o Operator) PlanPublication(ctx context.Context, run *runtree.Run, request
 		return plan, err
 	}
 	plan.Push = plan.Done.Commit != plan.Head || plan.RemoteBranch != s.RemoteBranch()
+	plan.takesBack = plan.Done.Commit != "" && plan.Checkpoint.Tree == s.Checkpoints.Origin.Tree
 	plan.Open = request.PullRequest && !plan.Done.Opened && s.PullRequest == ""
 	switch {
 	case !plan.Push && !plan.Open:
 	case plan.Doubt != "" && !request.Force:
 		return plan, invalidf("the commit of run %s is not proven. %s To publish it as unproven, add --force", s.ID, plan.Doubt)
+	case !plan.Proven && !request.Force && plan.takesBack:
+		return plan, invalidf("the files of run %s are those of its start, and not proven; to take the published work back, add --force", s.ID)
 	case !plan.Proven && !request.Force:
 		return plan, invalidf("the work of run %s is not proven (it is %s); resume it, or publish its best, checkpoint %d, with --force", s.ID, seen.Standing.Label, plan.Checkpoint.N)
 	case plan.Done.Commit == "" && len(plan.Commits) == 0 && s.PullRequest == "":

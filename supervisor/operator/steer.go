@@ -220,6 +220,8 @@ func (o Operator) SetBudget(ctx context.Context, run *runtree.Run, given config.
 	wanted := seen.Settings
 	if wanted.Budget = amended.Budget; wanted.Budget == seen.Settings.Budget {
 		return invalidf("that changes no limit of run %s", run.ID())
+	} else if until := wanted.Budget.Until; seen.Status == state.Queued && !until.IsZero() && !until.After(seen.Queue.At) {
+		return invalidf("%s: the run would stop before its start; give a later time", option("until"))
 	} else if err := refuseSpent(*seen.State, &wanted); err != nil {
 		return err
 	}

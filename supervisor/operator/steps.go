@@ -37,6 +37,10 @@ func (p Publication) Steps() (steps []view.PlanStep) {
 		say(view.Strong, "Push %.12s to the branch %s of %s", p.Head, p.RemoteBranch, p.Remote)
 		list(view.Plain, "Commits:", p.Commits)
 		list(view.Plain, "Files:", p.Files)
+		list(view.Plain, "Files that it deletes:", p.Deleted)
+		if p.takesBack {
+			say(view.Warning, "This takes back all of the work that was published, as the files are those of the run's start.")
+		}
 		list(view.Warning, "Earlier commits also hold these, which the last one does not show:", p.HistoryOnly)
 		if p.UserCommits > 0 {
 			say(view.Warning, "Your own commits on %s (%d) are pushed too. To have them proven first: vigil resume %s", p.Branch, p.UserCommits, p.run)

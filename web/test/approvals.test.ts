@@ -123,6 +123,9 @@ test("a server without the run's key says who would pay, and what its button doe
   await button(page, "Stop").tap();
   await button(page, "Resume with changes…").tap();
   await page.getByLabel("Manager agent").selectOption("unpriced");
+  await page.keyboard.press("Escape");
+  await button(page, "Resume with changes…").tap();
+  assert.equal(await page.getByLabel("Manager agent").inputValue(), "unpriced");
   await button(page, "Resume").last().tap();
   const gate = card(page, "The environment has changed");
   await shows(gate, "ANTHROPIC_API_KEY was set when the run started");

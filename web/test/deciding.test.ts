@@ -30,6 +30,10 @@ test("a run is published after its plan, taken back, brought back, archived and 
   await card(page, "Undone").waitFor();
   await assertUsable(page, "undone");
   assert.ok(!existsSync(file));
+  await button(page, "Publish…").tap();
+  await dialog.getByLabel("Even so").check();
+  await shows(dialog.getByRole("list", { name: "Plan" }), /Files that it deletes:hello\.txt.*takes back all of the work/s);
+  await button(dialog, "Cancel").tap();
   await button(page, "Undo going back").tap();
   await button(card(page, "Brought back"), "Prove it again").waitFor();
   assert.equal(await card(page, "Your instructions").getByRole("listitem").count(), 1);
@@ -68,6 +72,8 @@ test("two runs are combined on one branch", async (t) => {
   await visit("/runs/hi");
   await button(page, "Combine runs…").click();
   await page.getByLabel("bye: Say bye").check();
+  await page.getByLabel("Name", { exact: true }).fill("both");
+  await page.getByLabel("Checks", { exact: true }).fill("test -f bye.txt");
   await assertUsable(page, "combine");
   await button(page, "Combine").click();
   await shows(card(page, "Tasks"), "2 of 2 landed");
@@ -75,6 +81,11 @@ test("two runs are combined on one branch", async (t) => {
   await reaches(page, "Completed");
   await page.getByRole("link", { name: "Changes" }).click();
   await page.getByText("2 files changed").waitFor();
+  assert.match(await stage.vigil("status", "both"), /passed +test -f bye\.txt/);
+  const link = card(page, "Tasks").getByRole("link", { name: "bye" });
+  await link.waitFor();
+  await stage.vigil("rm", "bye", "--force");
+  await link.waitFor({ state: "detached" });
 });
 
 test("an instruction is withdrawn, and the proof that it voided holds again", async (t) => {
@@ -86,4 +97,28 @@ test("an instruction is withdrawn, and the proof that it voided holds again", as
   await button(page, "Withdraw").click();
   await reaches(page, "Completed");
   assert.equal(await card(page, "Your instructions").getByText("sign it").count(), 0);
+});
+
+test("going back over your own edits can be undone, and a run that another waits for cannot be discarded even so", async (t) => {
+  const { stage, page, visit } = await scene(t, "", phone);
+  await stage.start("hi", "Greet", success);
+  await visit("/runs/hi");
+  await reaches(page, "Completed");
+  stage.write("src/hi/mine.txt", "mine");
+  const dialog = page.getByRole("dialog");
+  await button(page, "Go back…").tap();
+  await dialog.getByRole("combobox").selectOption("1");
+  await button(dialog, "Go back").tap();
+  await card(page, "Undone").waitFor();
+  assert.ok(!existsSync(stage.path("src/hi/mine.txt")));
+  await button(page, "Undo going back").tap();
+  await card(page, "Brought back").waitFor();
+  assert.ok(existsSync(stage.path("src/hi/mine.txt")));
+
+  await stage.start("next", "Go on", success, "--after", "hi");
+  await button(page, "Discard…").tap();
+  await shows(dialog.getByRole("alert"), "is queued after run hi");
+  assert.equal(await dialog.getByRole("checkbox").count(), 0);
+  await button(dialog, "Cancel").tap();
+  assert.match(await stage.vigil("report"), /stranded +next/);
 });

@@ -33,6 +33,11 @@ test("a diff explains renames, line endings and binaries as the command does, an
   }
   await assertUsable(page, "review");
   await page.reload();
+  const all = page.getByRole("form", { name: "Comments" });
+  await button(all, "2 comments").tap();
+  await shows(all, /new\.txt, line 30:\s*> thirty/);
+  assert.equal(await all.getByLabel("Comment", { exact: true }).last().inputValue(), "And here.");
+  await assertUsable(page, "comments");
   await button(page, "Send as one follow-up").tap();
   const sent = card(page, "Your instructions").getByRole("listitem");
   await shows(sent, /new\.txt, line 30:\s*> thirty\s*Use digits\.\s*new\.txt, line 31:\s*> line 31\s*And here\./);
@@ -128,13 +133,16 @@ test("a killed worker is mentioned", async (t) => {
 
 test("a metric's chart has the kept and the lost trials", async (t) => {
   const { stage, page, visit } = await scene(t);
-  stage.write("src/fast/cost", "100");
-  const trials = [80, 90, 60, 40].map((n, i) => executor([{ write: { path: "cost", content: `${n}` } }], { round: i + 1 }));
-  await stage.start("fast", "Make it cheap", [...trials, ...success], "--minimize", "cat cost", "--target", "50");
+  stage.write("src/fast/cost", "100000");
+  const trials = [99998, 100003, 99996, 99994].map((n, i) =>
+    executor([{ write: { path: "cost", content: `${n}` } }], { round: i + 1 }),
+  );
+  await stage.start("fast", "Make it cheap", [...trials, ...success], "--minimize", "cat cost", "--target", "99995");
   await visit("/runs/fast");
   await reaches(page, "Completed");
-  await page.getByRole("img", { name: "Trials from a baseline of 100: 3 kept, 1 lost" }).waitFor();
+  await page.getByRole("img", { name: "Trials from a baseline of 100000: 3 kept, 1 lost" }).waitFor();
   await shows(card(page, "Worth knowing"), "“Go back” to the start");
   await button(page, "4 trials: 3 kept").click();
+  await shows(card(page, "The number"), /round 1, 99998.*round 2, 100003.*round 3, 99996/);
   await assertUsable(page, "metric");
 });

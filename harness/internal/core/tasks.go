@@ -153,6 +153,11 @@ func withChildren(s *state.State, action Action) Action {
 func planGate(s *state.State) Action {
 	plan, lines := s.Round.Plan, []string{"Requirements:"}
 	item := func(lead, text string) { lines = append(lines, "  "+strings.TrimSpace(lead+" "+clip.Line(text, 500))) }
+	doneWhen := func(acceptance []string) {
+		if len(acceptance) > 0 {
+			lines = append(lines, "    Done when: "+clip.Line(strings.Join(acceptance, "; "), 500))
+		}
+	}
 	for _, requirement := range s.Contract.Requirements {
 		item(requirement.ID+":", requirement.Text)
 	}
@@ -169,10 +174,12 @@ func planGate(s *state.State) Action {
 	lines = append(lines, map[state.Move]string{state.Split: "Tasks:", state.Execute: "Steps:", state.Done: "The manager finds nothing to do."}[plan.Next])
 	for _, task := range plan.Tasks {
 		item(task.ID+strings.TrimSuffix(" (after "+strings.Join(task.After, ", ")+")", " (after )")+":", task.Task)
+		doneWhen(task.Acceptance)
 	}
 	if plan.Next == state.Execute {
-		for i, step := range slices.Insert(slices.Clone(s.Progress.Ahead), 0, state.Step{Task: plan.Task}) {
+		for i, step := range slices.Insert(slices.Clone(s.Progress.Ahead), 0, state.Step{Task: plan.Task, Acceptance: plan.Acceptance}) {
 			item(fmt.Sprint(i+1, "."), step.Task)
+			doneWhen(step.Acceptance)
 		}
 	}
 	if plan.Assumption != "" {

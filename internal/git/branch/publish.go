@@ -15,7 +15,9 @@ import (
 // Contents is what a commit adds to what was last pushed, or else to the base.
 type Contents struct {
 	// Commits has a line for each, oldest first.
-	Commits, Files []string
+	Commits []string
+	// Files are those that it adds or changes.
+	Files, Deleted []string
 	// HistoryOnly are files that an earlier commit wrote, though the last one has them as they were before.
 	HistoryOnly []string
 	// Included and LeftOut are the user's own changes that were uncommitted when a run began in the checkout.
@@ -31,14 +33,22 @@ func (r *Repo) Contents(ctx context.Context, commit, origin, pushed string) (c C
 		return c, err
 	}
 	c.Commits = git.SplitNUL(log)
-	if c.Files, err = r.changedPaths(ctx, since, commit); err != nil {
+	changes, err := r.bare.DiffTrees(ctx, since, commit)
+	if err != nil {
 		return c, err
+	}
+	for _, change := range changes {
+		if change.To.Mode == git.ModeNone {
+			c.Deleted = append(c.Deleted, change.Path)
+		} else {
+			c.Files = append(c.Files, change.Path)
+		}
 	}
 	written, err := r.Written(ctx, since, commit)
 	if err != nil {
 		return c, err
 	}
-	shown := slices.Sorted(slices.Values(c.Files))
+	shown := slices.Sorted(slices.Values(slices.Concat(c.Files, c.Deleted)))
 	if err := r.refuseFiltered(ctx, written); err != nil {
 		return c, err
 	}

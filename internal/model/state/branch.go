@@ -30,7 +30,7 @@ type Branch struct {
 	// Proposal is from when the run last ended, and Restored from since then.
 	Proposal *Proposal
 	Restored *Restored
-	// BeforeRestore is the tree that the run had until then.
+	// BeforeRestore is the tree that the workspace had until then, with any edits of the user's.
 	BeforeRestore string
 	Published     Published
 	// OnRemote is the commit of the remote's branch that the run last pushed or took in.

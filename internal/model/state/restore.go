@@ -23,7 +23,7 @@ func (e Restored) apply(s *State, at time.Time) {
 	branch.EditsKept = slices.DeleteFunc(branch.EditsKept, func(n int) bool { return n == e.To.N })
 	// The first of several restores in a row is the one that took the run's work away.
 	if branch.Restored == nil {
-		branch.BeforeRestore = checkpoints.Current.Tree
+		branch.BeforeRestore = e.Kept.Tree
 	}
 	branch.Restored, branch.Proposal = &e, nil
 	checkpoints.Current, checkpoints.Count = e.To, max(checkpoints.Count, e.Kept.N+1)

@@ -86,6 +86,7 @@ export function plainly(message: string): string {
     .replace(/vigil restore \S+ --(round|checkpoint) (\d+)/g, "“Go back” to $1 $2")
     .replace(/start it with vigil resume (\S+), or drop it with vigil stop \1/, "start or stop that one first")
     .replace(/(follow it up|end it) with:? vigil (?:resume|stop) \S+(?: TEXT)?/, "$1 on its own page")
+    .replace(", or a number of seconds", "")
     .replace("“Go back” to round 0", "“Go back” to the start")
     .replace(/(?:(?:,? as in|[;.,] [^;.,:`]*):| with) vigil [a-z]+ [^;`\n]*?--[a-z][^;`\n]*?(?=$|;|, or |\.(?: |$))/gm, "")
     .replace(/`([a-z_.]+)`|`[^`]*`|(?<![\w-])--([a-z][a-z-]*)(?: [A-Z]+\b)?|\b(max_[a-z_]+)/g, (whole, ...names: unknown[]) => {

@@ -5,11 +5,19 @@ import { Fold } from "../ui/Fold";
 import { Icon } from "../ui/Icon";
 import { percent } from "./timeline/layout";
 
-const figure = (value: number, unit = "") => `${Number(value.toPrecision(4))}${unit && ` ${unit}`}`;
+/** Gives a way to write values with as few digits as tell them all apart, and no whole number rounded. */
+function figures({ baseline, target, unit }: Metric, trials: Trial[]): (value: number) => string {
+  const values = new Set([baseline ?? [], target ?? [], trials.flatMap(({ measurement }) => measurement?.value ?? [])].flat());
+  let digits = Math.min(15, Math.max(4, ...[...values].map((value) => Math.abs(value).toFixed(0).length)));
+  const rounded = (value: number) => Number(value.toPrecision(digits));
+  while (digits < 15 && new Set([...values].map(rounded)).size < values.size) digits++;
+  return (value) => [rounded(value), unit].join(" ").trim();
+}
 
 /** The number that a run improves, with every trial. */
 export function MetricCard({ run: { metric, trials = [] } }: { run: Run }) {
   if (!metric) return null;
+  const figure = figures(metric, trials);
   return (
     <Card title="The number" aside={metric.maximize ? "Higher is better" : "Lower is better"}>
       <p>{capitalize(metric.summary)}.</p>
@@ -24,7 +32,7 @@ export function MetricCard({ run: { metric, trials = [] } }: { run: Run }) {
                   <p>
                     {idea}{" "}
                     <span class="muted">
-                      {[`round ${round}`, measurement && figure(measurement.value, metric.unit), why].filter(Boolean).join(", ")}
+                      {[`round ${round}`, measurement && figure(measurement.value), why].filter(Boolean).join(", ")}
                     </span>
                   </p>
                 </li>
@@ -37,7 +45,8 @@ export function MetricCard({ run: { metric, trials = [] } }: { run: Run }) {
   );
 }
 
-function Chart({ metric: { target, unit }, baseline, trials }: { metric: Metric; baseline: number; trials: Trial[] }) {
+function Chart({ metric, baseline, trials }: { metric: Metric; baseline: number; trials: Trial[] }) {
+  const [{ target }, figure] = [metric, figures(metric, trials)];
   const values = [baseline, target ?? baseline, ...trials.flatMap(({ measurement }) => measurement?.value ?? [])];
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const x = (i: number) => percent(2 + (96 * i) / trials.length);
@@ -49,13 +58,10 @@ function Chart({ metric: { target, unit }, baseline, trials }: { metric: Metric;
   return (
     <div class="chart">
       <span class="chart-scale" aria-hidden="true">
-        <span>{figure(high, unit)}</span>
-        <span>{figure(low, unit)}</span>
+        <span>{figure(high)}</span>
+        <span>{figure(low)}</span>
       </span>
-      <svg
-        role="img"
-        aria-label={`Trials from a baseline of ${figure(baseline, unit)}: ${kept} kept, ${trials.length - kept} lost`}
-      >
+      <svg role="img" aria-label={`Trials from a baseline of ${figure(baseline)}: ${kept} kept, ${trials.length - kept} lost`}>
         {target !== undefined && <line class="target" x2="100%" y1={y(target)} y2={y(target)} />}
         {best.slice(1).map((value, i) => (
           <g key={i} class="best">

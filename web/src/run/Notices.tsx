@@ -59,9 +59,11 @@ export function Ending({ run, listed }: { run: Run; listed?: Summary }) {
       {run.failure && <blockquote class="plain">{run.failure.message}</blockquote>}
       {run.actions.includes("resume") ? (
         <ResumeChoices run={run} />
-      ) : run.status === "running" ? null : (
+      ) : run.status === "running" ? null : run.parent ? (
+        <a href={runLink(run.parent)}>See why, and go on, from run {run.parent}</a>
+      ) : (
         <p>
-          To go on: <code>vigil resume {run.parent ?? run.id}</code>
+          To go on: <code>vigil resume {run.id}</code>
         </p>
       )}
     </Card>

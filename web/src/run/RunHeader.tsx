@@ -25,7 +25,8 @@ export function RunHeader({ run, listed, canCreate }: { run: Run; listed?: Summa
           <span title={run.project}>{baseName(run.project)}</span>
           {run.id !== baseName(run.project) && <span class="mono">{run.id}</span>}
           <span>
-            {run.status === "queued" ? "queued" : "started"} <Ago at={run.created_at} />
+            {run.status === "queued" ? "queued" : run.round === 0 && run.status === "stopped" ? "made" : "started"}{" "}
+            <Ago at={run.created_at} />
           </span>
           {run.store?.machine && <span title={run.store.url}>on {run.store.machine}</span>}
           {canCreate && !run.parent && <CopyRun run={run} />}

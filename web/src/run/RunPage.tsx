@@ -72,7 +72,7 @@ export function RunPage({ id, tab, round, readOnly, canCreate, runs = [] }: Prop
       <Ending run={run} listed={listed} />
       <StartNotes id={id} />
       <Overview run={run} steps={steps} />
-      <Family run={run} />
+      <Family run={run} runs={runs} />
       <div class="columns">
         <div class="column-lead stack">
           <Reply run={run} />
@@ -93,7 +93,7 @@ export function RunPage({ id, tab, round, readOnly, canCreate, runs = [] }: Prop
         </div>
       </div>
       <SendComments run={run} />
-      <RunDialogs run={run} />
+      <RunDialogs run={run} listed={listed} />
     </div>
   );
 }

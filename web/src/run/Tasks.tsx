@@ -1,4 +1,4 @@
-import type { Run, Task } from "../api/generated";
+import type { Run, Summary, Task } from "../api/generated";
 import { capitalize } from "../lib/format";
 import { runLink } from "../shell/route";
 import { type IconName } from "../ui/Icon";
@@ -43,7 +43,7 @@ export function TaskList({ tasks }: { tasks: Task[] }) {
 }
 
 /** How a run stands to others: its tasks, or the run that it is a task of. */
-export function Family({ run: { tasks, parent } }: { run: Run }) {
+export function Family({ run: { id, tasks, parent }, runs }: { run: Run; runs: Summary[] }) {
   if (parent) {
     return (
       <p>
@@ -51,5 +51,7 @@ export function Family({ run: { tasks, parent } }: { run: Run }) {
       </p>
     );
   }
-  return tasks ? <Board tasks={tasks} /> : null;
+  // The tasks of a combined run are runs of their own, which may have been discarded since.
+  const exists = (run: string) => run.startsWith(`${id}.`) || runs.some((other) => other.id === run);
+  return tasks ? <Board tasks={tasks} exists={exists} /> : null;
 }

@@ -56,7 +56,7 @@ export function GateCard({ run, gate }: { run: Run; gate: Gate }) {
       return told;
     });
   // Here text takes the place of consent, so a button that gives it could only discard the text.
-  const textConflicts = hasText && (form.words === "instruct" || form.words === "refuse");
+  const textConflicts = hasText && (form.words === "instruct" || form.words === "refuse" || gate.kind === "plan");
   const deadline = gate.deadline && (
     <>
       {form.countdown ?? "Goes on by itself in"} <Countdown to={gate.deadline} />
@@ -141,6 +141,7 @@ function changesEndings(patch: string): boolean {
 
 /** Nothing here is read as Markdown: a name or a pattern has to be seen as it was written. */
 function Message({ gate: { kind, message, writes } }: { gate: Gate }) {
+  if (kind === "plan") return <Outline text={message} />;
   if (kind !== "tool") return <p class="plain">{message}</p>;
   const call = <pre class="code command">{message}</pre>;
   if (!writes) return call;
@@ -157,6 +158,19 @@ function Message({ gate: { kind, message, writes } }: { gate: Gate }) {
         {call}
       </Fold>
     </>
+  );
+}
+
+/** Keeps each line's indent where it wraps, and the gate's buttons within reach of a long plan. */
+function Outline({ text }: { text: string }) {
+  return (
+    <div class="outline" role="group" aria-label="The plan" tabIndex={0}>
+      {text.split("\n").map((line, i) => (
+        <p key={i} class="plain" data-indent={line.search(/\S|$/)}>
+          {line.trim()}
+        </p>
+      ))}
+    </div>
   );
 }
 

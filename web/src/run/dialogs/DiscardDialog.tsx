@@ -9,23 +9,29 @@ import { FormDialog } from "../../ui/FormDialog";
 import { Problem } from "../../ui/Problem";
 import { closeDialog } from "./open";
 
-/** Gives why the server would refuse, or "" if nothing would be lost. */
-async function getLoss(path: string, signal: AbortSignal): Promise<string> {
+async function refusalOf(path: string, signal: AbortSignal): Promise<string> {
   try {
     await request(path, { method: "DELETE", signal });
     return "";
   } catch (error) {
-    // What follows the first clause is advice for a terminal.
-    if (error instanceof Refusal)
-      return error.message
-        .replace(/work; publish or merge it.*/s, "work, which would then be only on its branch in your repository")
-        .replace(/; .*(--force|`force`).*/s, "");
+    if (error instanceof Refusal) return error.message;
     throw error;
   }
 }
 
-export function DiscardDialog({ id }: { id: string }) {
-  const { data: loss, error: unreachable } = useResource(`${runPath(id)}?dry_run=true`, 0, getLoss);
+/** Gives what would be lost, or "" for nothing. It throws a refusal that giving that up would not get past. */
+async function getLoss(path: string, signal: AbortSignal): Promise<string> {
+  const refusal = await refusalOf(path, signal);
+  const final = refusal && (await refusalOf(`${path}&force=true`, signal));
+  if (final) throw new Refusal(final);
+  // What follows the first clause is advice for a terminal.
+  return refusal
+    .replace(/work; publish or merge it.*/s, "work, which would then be only on its branch in your repository")
+    .replace(/; .*(--force|`force`).*/s, "");
+}
+
+export function DiscardDialog({ id, stored }: { id: string; stored?: boolean }) {
+  const { data: loss, error: obstacle } = useResource(`${runPath(id)}?dry_run=true`, 0, getLoss);
   const [force, setForce] = useState(false);
   const { send, busy, error } = useWrite<Removed>();
   async function discard() {
@@ -37,12 +43,13 @@ export function DiscardDialog({ id }: { id: string }) {
       action="Discard"
       danger
       disabled={busy || loss === undefined || (loss !== "" && !force)}
-      error={error ?? unreachable}
+      error={error ?? obstacle}
       onSubmit={discard}
       onClose={closeDialog}
     >
       <p>
         Its record, its checkpoints and its own copy of the project are deleted for good. Your checkout and its branch there stay.
+        {stored && " It leaves its store too, and so every machine."}
       </p>
       {loss && (
         <>

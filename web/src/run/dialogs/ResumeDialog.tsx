@@ -24,6 +24,7 @@ export function ResumeDialog({ run }: { run: Run }) {
   const { send, busy, error } = useCommand(run.id);
   const form = useDraftForm(`${run.id}/resume`);
   const [first] = useState(firstSection(run));
+  const action = run.status === "queued" ? "Start now" : "Resume";
   const present = run.check_commands.join("\n");
   // The draft of the checks begins with a mark, so that one which was emptied differs from one that was not touched.
   const checks = form.field("edited-checks").value.slice(1);
@@ -71,7 +72,15 @@ export function ResumeDialog({ run }: { run: Run }) {
     agents: <RoleFields key="agents" form={form} agents={options.data?.agents ?? []} present={run.roles} />,
   };
   return (
-    <FormDialog title="Resume with changes" action="Resume" disabled={busy} error={error} onSubmit={resume} onClose={cancel}>
+    <FormDialog
+      title={`${action} with changes`}
+      action={action}
+      disabled={busy}
+      error={error}
+      onSubmit={resume}
+      onClose={closeDialog}
+      onCancel={cancel}
+    >
       <small>An empty field keeps its present value.</small>
       {[lead, ...Object.values<VNode>(others)]}
       {run.branch?.worktree && (
@@ -84,7 +93,7 @@ export function ResumeDialog({ run }: { run: Run }) {
   );
 }
 
-export function BudgetDialog({ run }: { run: Run }) {
+export function BudgetDialog({ run, start }: { run: Run; start?: string }) {
   const { send, busy, error } = useCommand(run.id);
   const form = useDraftForm(`${run.id}/budget`);
   // A limit that was cancelled must not go with a later change.
@@ -93,10 +102,18 @@ export function BudgetDialog({ run }: { run: Run }) {
     closeDialog();
   }
   async function change() {
-    if (await send("budget", () => readSettings(form.value))) close();
+    if (await send("budget", () => readSettings(form.value, start))) close();
   }
   return (
-    <FormDialog title="Change the budget" action="Change it" disabled={busy} error={error} onSubmit={change} onClose={close}>
+    <FormDialog
+      title="Change the budget"
+      action="Change it"
+      disabled={busy}
+      error={error}
+      onSubmit={change}
+      onClose={closeDialog}
+      onCancel={close}
+    >
       <small>Each limit is for the whole run. An empty field keeps its present value, and the run goes on as it is.</small>
       <BudgetFields form={form} budget={run.budget} />
       <Setting form={form} name="max_daily_cost_usd" placeholder={run.budget.daily_cost_usd?.toString()} />

@@ -6,6 +6,7 @@ import { draftOf, setDrafts, useDrafts } from "../../lib/drafts";
 import { count } from "../../lib/format";
 import { submitted } from "../../lib/forms";
 import { useNow } from "../../lib/useNow";
+import { Fold } from "../../ui/Fold";
 import { Problem } from "../../ui/Problem";
 import { isAtRest, spentLimits } from "../control/limits";
 import { MoreBudget, readMoreBudget } from "../control/MoreBudget";
@@ -77,8 +78,16 @@ export function SendComments({ run }: { run: Run }) {
     <form class="card send-comments" aria-label="Comments" onSubmit={onSubmit}>
       <MoreBudget run={run} spent={isAtRest(run) || run.spent ? spentLimits(run, now) : []} />
       <Problem message={error} />
+      {/* A comment's line may have moved or gone since, so this is where every one can be found. */}
+      <Fold class="minor" summary={count(comments.length, "comment")}>
+        {comments.map(({ name }) => (
+          <div key={name}>
+            <p class="evidence plain">{name.slice(prefix(run.id).length)}</p>
+            <CommentBox draft={name} />
+          </div>
+        ))}
+      </Fold>
       <div class="actions">
-        <p class="grow">{count(comments.length, "comment")}</p>
         <button type="submit" class="button primary" disabled={busy}>
           Send as one follow-up
         </button>
