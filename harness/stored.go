@@ -113,10 +113,15 @@ func (w *worker) leaveStore() {
 	if w.state.Status == state.Stopped || w.state.Status == state.Interrupted {
 		patience = partingTime
 	}
+	said := false
 	for giveUp := time.After(patience); w.keepStoreCurrent(true) == nil; w.run.Beat() {
 		pushed, problem := w.link.standing()
 		if pushed >= w.link.seq {
 			return
+		} else if problem != nil && !said {
+			said = true
+			_ = w.journal.Append(state.Noted{Text: "the run's last records wait, as " + problem.Error()}) // They matter more than this one.
+			continue
 		}
 		select {
 		case <-w.link.news:

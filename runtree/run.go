@@ -130,6 +130,8 @@ func (r *Run) decodeSpec() error {
 	}
 	if r.spec.Format < 1 || r.spec.Task == "" || !filepath.IsAbs(r.spec.Workspace) {
 		return r.damaged(specFile, "its format, task or workspace is missing")
+	} else if r.spec.Store != nil {
+		r.spec.Store.Logs = r.pathOf(checksDir) + string(filepath.Separator)
 	}
 	return nil
 }

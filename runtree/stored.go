@@ -29,7 +29,7 @@ const (
 // Errors about a run in a store.
 var (
 	ErrFenced  = errors.New(state.FencedReason)
-	ErrRemoved = errors.New("the run has been removed from its store")
+	ErrRemoved = errors.New(state.RemovedReason)
 	ErrClash   = errors.New("the store has another run with the id")
 )
 
@@ -92,6 +92,8 @@ type cursor struct {
 	Stored string `json:"stored,omitempty"`
 	// Own is set while the run's settings are this machine's, and nothing has come from the store since.
 	Own bool `json:"own,omitempty"`
+	// Removed is set while the store is known not to have the run. Nothing is then pushed.
+	Removed bool `json:"removed,omitempty"`
 	// Sent is as in runstore.Increment.
 	Sent     string `json:"sent,omitempty"`
 	Baseline stamp  `json:"baseline,omitzero"`
@@ -171,7 +173,7 @@ func (s *RunStore) Heads(ctx context.Context, ids ...string) (map[string]string,
 // Delete takes a run out of the store, unless that is another run of the same id, or has gone on since it was last read.
 func (s *RunStore) Delete(ctx context.Context, run *Run) error {
 	c, err := run.cursor()
-	if err != nil || c.Stored == "" {
+	if err != nil || c.Stored == "" || c.Removed {
 		return err
 	}
 	refs, err := s.remote.Fetch(ctx, runstore.Runs+run.id+"/", dueRef(run.spec.Store.TaskQueue, run.id))

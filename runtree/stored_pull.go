@@ -42,16 +42,38 @@ func (s *RunStore) Sync(ctx context.Context, id, head, checkout string) error {
 	defer func() { _ = lock.Release() }()
 	if live, err := run.Liveness(); err != nil || live.Attended() {
 		return err
-	} else if err := s.CatchUp(ctx, run, head); err != nil {
+	}
+	if err = s.CatchUp(ctx, run, head); errors.Is(err, ErrRemoved) || errors.Is(err, ErrClash) {
+		return errors.Join(err, run.noteRemoval(ctx))
+	} else if err != nil {
 		return err
 	}
 	return s.PushAtRest(ctx, run)
 }
 
+// noteRemoval ends a run that the store had, and has no longer. Should it come back there, the store's journal replaces this one.
+func (r *Run) noteRemoval(ctx context.Context) error {
+	c, err := r.cursor()
+	if err != nil || c.Stored == "" {
+		return err
+	}
+	c.Removed = true
+	if err := r.setCursor(c); err != nil {
+		return err
+	}
+	journal, err := r.OpenWriter(ctx)
+	if err != nil {
+		return err
+	} else if !journal.State().Holder.Removed {
+		err = journal.Append(state.Removed{})
+	}
+	return errors.Join(err, journal.Close())
+}
+
 // PushAtRest is Push for all of a run that no process is writing to.
 func (s *RunStore) PushAtRest(ctx context.Context, run *Run) error {
 	c, err := run.cursor()
-	if err != nil || (c.Built != "" && c.Built == c.Stored && c.Journal == run.Stamp().Size) {
+	if err != nil || c.Removed || (c.Built != "" && c.Built == c.Stored && c.Journal == run.Stamp().Size) {
 		return err
 	}
 	reader := run.NewReader()
@@ -127,7 +149,7 @@ func (s *RunStore) reserve(ctx context.Context, id, head, checkout string) (*Run
 func (s *RunStore) CatchUp(ctx context.Context, run *Run, head string) error {
 	c, err := run.cursor()
 	switch {
-	case err != nil, head == c.Stored, s.remote.Precedes(ctx, run.pathOf(gitDir), head, c.Built):
+	case err != nil, !c.Removed && (head == c.Stored || s.remote.Precedes(ctx, run.pathOf(gitDir), head, c.Built)):
 		return err
 	case head == "":
 		// The list may be older than the run's first push.
@@ -141,7 +163,7 @@ func (s *RunStore) CatchUp(ctx context.Context, run *Run, head string) error {
 	} else if !theirs.CreatedAt.Equal(run.spec.CreatedAt) {
 		return fmt.Errorf("%w %s", ErrClash, run.id)
 	}
-	if c.Own = false; c.Journal != run.Stamp().Size || !s.remote.Precedes(ctx, s.remote.Mirror, c.Built, head) {
+	if c.Own = false; c.Removed || c.Journal != run.Stamp().Size || !s.remote.Precedes(ctx, s.remote.Mirror, c.Built, head) {
 		c = cursor{}
 	}
 	if err := run.setCursor(c); err != nil {

@@ -14,7 +14,7 @@ import (
 const (
 	summaryFile = "summary.json"
 	// summaryVersion rises whenever a run would be summarised differently, so that older caches are rebuilt.
-	summaryVersion = 8
+	summaryVersion = 9
 )
 
 // Stamp tells one state of a run's files from another, without reading them.

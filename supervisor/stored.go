@@ -135,17 +135,21 @@ func (sp Spawner) Claim(ctx context.Context, run *runtree.Run) error {
 	})
 }
 
-// Settle pushes what has been written to a run that is down.
+// Settle pushes what has been written to a run that is down. With no store to take it, that is left to the next look at the run.
 func (sp Spawner) Settle(ctx context.Context, run *runtree.Run) error {
 	if run.Spec().Store == nil {
 		return nil
 	}
-	return sp.withStore(ctx, run, func(store *runtree.RunStore) error {
+	err := sp.withStore(ctx, run, func(store *runtree.RunStore) error {
 		if live, err := run.Liveness(); err != nil || live.Attended() {
 			return err
 		}
 		return store.PushAtRest(ctx, run)
 	})
+	if unreachable(err) || errors.Is(err, runtree.ErrRemoved) {
+		return nil
+	}
+	return err
 }
 
 var errDown = errors.New("the run has no process here")
@@ -171,12 +175,15 @@ func (sp Spawner) sendStored(ctx context.Context, run *runtree.Run, command stat
 		switch {
 		case errors.Is(err, runtree.ErrFenced):
 			continue
+		case errors.Is(err, runtree.ErrRemoved):
+			return &RefusedError{Reason: err.Error()}
 		case done || err != nil:
 			return err
 		case time.Since(began) > 2*ackTimeout && command.ByParent:
 			return nil
 		case time.Since(began) > 2*ackTimeout:
-			return fmt.Errorf("machine %s has not answered; the command is saved in the store, and applies on whichever machine has the run next", errand.machine)
+			return fmt.Errorf("machine %s has not answered; the command is saved in the store, and applies on whichever machine has the run next. To take it here: vigil resume %s --store %s",
+				errand.machine, run.ID(), run.Spec().Store.URL)
 		}
 		select {
 		case <-ctx.Done():

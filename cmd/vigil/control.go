@@ -18,6 +18,9 @@ func abortCommand(a *app, _ *pflag.FlagSet) func([]string) error { return a.endC
 func (a *app) endCommand(verb state.Verb) func([]string) error {
 	return a.asOperator(func(ctx context.Context, op operator.Operator, run *runtree.Run) error {
 		before, _ := run.Observe() // Ending it reports the error.
+		if before.State != nil && before.HeldElsewhere() {
+			a.log.Say(view.Faint, "Waiting for machine %s, which has the run.", before.Machine())
+		}
 		sent, err := op.End(ctx, run, verb, "")
 		if err != nil {
 			return err

@@ -176,7 +176,11 @@ func (a *app) announce(run *runtree.Run, started operator.Started) {
 	case operator.Created:
 		a.log.Opening(run.Spec(), started.Notes)
 	case operator.Resumed:
-		a.log.Say(view.Strong, "Resuming run %s in %s", run.ID(), run.Spec().Workspace)
+		if spec := run.Spec(); spec.InFleet() {
+			a.log.Say(view.Strong, "Run %s is left for a worker of the task queue %s.", spec.ID, spec.Store.TaskQueue)
+		} else {
+			a.log.Say(view.Strong, "Resuming run %s in %s", spec.ID, spec.Workspace)
+		}
 		for _, note := range started.Notes {
 			a.log.Say(view.Plain, "%s", note)
 		}

@@ -3,12 +3,14 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/supervisor/fleet"
@@ -139,6 +141,9 @@ func TestLongNoMachinesOwnSettingsReachTheStore(t *testing.T) {
 [mcp.tools]
 command = "/bin/true"
 args = ["private-server"]
+[[policy.rules]]
+decision = "allow"
+command = "private-rule"
 [[notify]]
 kind = "command"
 command = "true private-notifier"
@@ -189,15 +194,13 @@ func TestAFleetIsToldOfARunThatIsStoppedAtRest(t *testing.T) {
 	r.vigil(exitOK, runArgs("--store", store, "--task-queue", "q")...)
 	r.start("rm", runID).refuses("is waiting for a machine")
 	node := r.machine("node")
-	ask := func(command string, args ...string) string {
-		return node.vigil(exitOK, append([]string{command, store, "q"}, args...)...)
-	}
-	lacks(t, ask(fleet.ShiftCommand, runID), "over")
-	lacks(t, ask(fleet.CallsCommand), runID)
+	calls := func() string { return node.vigil(exitOK, fleet.CallsCommand, store, "q") }
+	lacks(t, node.shift(store, runID), "over")
+	lacks(t, calls(), runID)
 	r.vigil(exitOK, "stop", runID)
-	contains(t, ask(fleet.CallsCommand), runID)
-	contains(t, ask(fleet.ShiftCommand, runID), `"over"`)
-	lacks(t, ask(fleet.CallsCommand), runID)
+	contains(t, calls(), runID)
+	contains(t, node.shift(store, runID), `"over"`)
+	lacks(t, calls(), runID)
 	r.played(manager)
 }
 
@@ -266,4 +269,92 @@ func TestLongHiddenFilesAreNamedAgainOnTheNextMachine(t *testing.T) {
 	r.run(exitUnproven, "--store", store, "--hidden-check", "sh exam.sh", "--hidden-files", r.mkdir("exam"))
 	next.start("resume", runID, "--store", store, "teal").refuses("--hidden-files")
 	next.resume(exitOK, "--store", store, "--hidden-files", next.mkdir("exam"), "teal")
+}
+
+// shift is a turn of this machine at a fleet's run.
+func (r *rig) shift(store, id string) string {
+	r.t.Helper()
+	return r.vigil(exitOK, fleet.ShiftCommand, store, "q", id)
+}
+
+func TestLongAMachinesCeilingHoldsOnlyThere(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store, tight := r.newStore(), r.machine("tight")
+	tight.set("run.max_rounds", 1)
+	r.script(rule{Role: executor, Round: 1, Answer: "I got nowhere."})
+	r.vigil(exitOK, runArgs("--store", store, "--task-queue", "q", "--check", doneCheck)...)
+	tight.shift(store, runID)
+	said := r.vigil(exitOK, "status", runID)
+	contains(t, said, "round limit of 1", "machine tight allows less", "see "+r.state)
+	contains(t, r.resume(exitOK), "is left for a worker")
+	r.machine("roomy").shift(store, runID)
+	r.is("completed")
+	equal(t, "the limit", r.observe(nil).Settings.Budget.Rounds, 25)
+}
+
+func TestLongAFleetsTimeLimitRunsWhileChildrenWork(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store, node := r.newStore(), r.machine("node")
+	r.backlog(items("a"))
+	r.vigil(exitOK, runArgs("--store", store, "--task-queue", "q", "--parallel", "2", "--max-duration", "1h")...)
+	node.shift(store, runID)
+	before, began := node.observe(nil).Spending.Worked, time.Now()
+	node.shift(store, runID+".a")
+	childTook := time.Since(began)
+	node.shift(store, runID)
+	r.is("completed")
+	var counted time.Duration
+	s := state.New(node.observe(nil).Spec)
+	node.observe(func(record state.Record) {
+		if s.Apply(record); counted <= before {
+			counted = s.Spending.Worked
+		}
+	})
+	equal(t, "the first time after the rest has the child's in it", counted-before >= childTook, true)
+}
+
+func TestLongACopyOutlastsItsRemovalFromTheStore(t *testing.T) {
+	r := newRig(t)
+	remote := r.project(map[string]string{"app.txt": "app\n"})
+	store, node := r.newStore(), r.machine("node")
+	for _, id := range []string{runID, "unseen"} {
+		r.vigil(exitOK, "run", "--id", id, "--store", store, "--task-queue", "q", task)
+		node.shift(store, id)
+	}
+	r.is("completed")
+	node.start("rm", "unseen").refuses("no checkout to keep it in", "on every machine")
+
+	must(t, os.Rename(store, store+".away"))
+	r.git("init", "-q", "--bare", store)
+	contains(t, r.vigil(exitOK, "status", "unseen"), "stopped: the run has been removed", "vigil rm unseen")
+	must(t, cmp.Or(os.RemoveAll(store), os.Rename(store+".away", store)))
+	contains(t, r.vigil(exitOK, "status", "unseen"), "Run unseen, completed")
+
+	node.vigil(exitOK, "rm", runID, "unseen", "--force")
+	r.start("resume", runID, "More.").refuses("removed from its store")
+	contains(t, r.vigil(exitOK, "publish", runID, "--yes"), "Published")
+	contains(t, r.published(remote), "done.txt")
+
+	other := r.machine("other")
+	other.project(map[string]string{"other.txt": "other\n"})
+	other.vigil(exitOK, "run", "--id", "unseen", "--store", store, "--task-queue", "q", "Another task.")
+	r.vigil(exitOK, "rm", runID, "unseen", "--force")
+	contains(t, other.vigil(exitOK, "status", "unseen"), "waiting for a machine")
+}
+
+func TestARunSaysThatItsEndWaitsForTheStore(t *testing.T) {
+	r := newRig(t)
+	r.project(map[string]string{"app.txt": "app\n"})
+	store := r.newStore()
+	r.script(rule{Role: reporter, Steps: steps{{AwaitFile: filepath.Join(r.side, "last")}}, Answer: "Done."})
+	running := r.startRun("--store", store)
+	r.call(reporter, 1)
+	must(t, os.Rename(store, store+".away"))
+	r.write(filepath.Join(r.side, "last"), "")
+	running.waitToSay("the run's last records wait")
+	contains(t, r.vigil(exitOK, "status", runID), "are on their way")
+	must(t, os.Rename(store+".away", store))
+	contains(t, running.exits(exitOK), "Kept in")
 }

@@ -22,6 +22,9 @@ func (r Run) Advice() []Advice {
 	if r.Parent != nil && r.Status.Ended() {
 		return append(review(r), Advice{"For the whole run", "vigil report " + r.Parent.Run})
 	}
+	if r.Holder.Removed && !r.Standing.Proven {
+		return append(review(r), Advice{"To delete this copy", "vigil rm " + r.ID})
+	}
 	switch r.Status {
 	case state.Queued:
 		return []Advice{{"To start it now", resume}}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"time"
 
 	"github.com/vigil/vigil/internal/model/episode"
@@ -140,7 +141,7 @@ func (r Run) Detail() Detail {
 		detail.ClosingProof = &ClosingDetail{Passed: proof.Passed(), LeftOut: proof.LeftOut, Originals: proof.Originals}
 		for _, c := range state.Failing(proof.WithOriginals) {
 			detail.ClosingProof.OriginalsFailing = append(detail.ClosingProof.OriginalsFailing, CheckDetail{
-				Command: c.Command, Kind: c.Kind, By: Author(r.State, c.Command), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log, Tests: c.Tests, Tone: Warning,
+				Command: c.Command, Kind: c.Kind, By: Author(r.State, c.Command), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: r.logPath(c.Log), Tests: c.Tests, Tone: Warning,
 			})
 		}
 	}
@@ -151,7 +152,8 @@ func (r Run) Detail() Detail {
 		}
 	}
 	if detail.Restarts = r.Restarts; r.Branch.Restored != nil && r.Status.Ended() {
-		detail.Restored = &RestoredDetail{To: r.Branch.Restored.To.N, Kept: r.Branch.Restored.Kept.N, Back: r.Checkpoints.Current.Tree == r.Branch.BeforeRestore}
+		to, kept := r.Branch.Restored.To, r.Branch.Restored.Kept
+		detail.Restored = &RestoredDetail{To: to.N, Kept: kept.N, Back: to.Tree == r.Branch.BeforeRestore && !slices.Contains(r.Branch.EditsKept, kept.N)}
 	}
 	if failure := r.Failure(); failure != nil {
 		detail.Failure = &FailureDetail{Kind: failure.Kind, Message: failure.Message}

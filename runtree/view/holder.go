@@ -2,7 +2,9 @@ package view
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/vigil/vigil/internal/model/settings"
 	"github.com/vigil/vigil/internal/model/state"
 	"github.com/vigil/vigil/internal/text/when"
 )
@@ -28,6 +30,10 @@ func (r Run) StoreLine() string {
 	switch {
 	case r.Store == nil:
 		return ""
+	case r.Holder.Removed:
+		return "It has been removed from " + r.Store.URL + ", so only this copy is left, and it cannot go on."
+	case r.Status.Ended() && r.Processes.WorkerPID != 0 && !r.Away():
+		return "Its last records are on their way to " + r.Store.URL + "."
 	case r.Fenced():
 		return "Kept in " + r.Store.URL + "."
 	case r.HeldElsewhere():
@@ -38,11 +44,22 @@ func (r Run) StoreLine() string {
 	return "Kept in " + r.Store.URL + ", and on no machine."
 }
 
-func holderCaveats(s *state.State) []string {
+func holderCaveats(s *state.State) (caveats []string) {
 	if machines := s.Holder.Measurers; len(machines) > 1 {
-		return []string{"The number was measured on more than one machine (" + state.NamesOf(machines).String() + "), so part of its gain may be the difference between them."}
+		caveats = append(caveats, "The number was measured on more than one machine ("+state.NamesOf(machines).String()+"), so part of its gain may be the difference between them.")
 	}
-	return nil
+	if s.Holder.Limits != (settings.Budget{}) && s.Settings.Budget != s.AskedSettings().Budget && !s.Proven() {
+		caveats = append(caveats, "The config of machine "+s.Holder.Machine+" allows less than the run's budget, so a higher limit has no effect there.")
+	}
+	return caveats
+}
+
+// logPath is where this machine has a check's output.
+func (r Run) logPath(recorded string) string {
+	if r.Store == nil || r.Store.Logs == "" || recorded == "" {
+		return recorded
+	}
+	return r.Store.Logs + recorded[strings.LastIndexAny(recorded, `/\`)+1:]
 }
 
 func rested(e state.Rested) Entry {

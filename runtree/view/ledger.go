@@ -100,7 +100,7 @@ func (r Run) CheckResults() []CheckDetail {
 		current := inProof || (r.ChecksCurrent() && (c.Kind == state.StepCheck || r.AtBaseline()))
 		stale := r.unaudited() || !current
 		detail := CheckDetail{
-			Command: c.Command, Kind: c.Kind, By: Author(r.State, c.Command), Passed: c.Passed(), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: c.Log,
+			Command: c.Command, Kind: c.Kind, By: Author(r.State, c.Command), Passed: c.Passed(), Verdict: c.Verdict(), ExitCode: c.ExitCode, Log: r.logPath(c.Log),
 			Excused: c.Counts() && !c.Passed(), Flaky: c.Flaky, Tests: c.Tests, Stale: stale, Tone: r.evidenceTone(c.Counts(), stale),
 		}
 		if detail.Excused && !stale {

@@ -59,6 +59,8 @@ func Describe(record state.Record, s *state.State) (entry Entry) {
 		entry = newEntry(Plain, "made the workspace again, from checkpoint %d", s.Checkpoints.Current.N)
 	case state.Rested:
 		entry = rested(e)
+	case state.Removed:
+		entry = newEntry(Warning, "%s", state.RemovedReason)
 	case state.StoreOutage:
 		entry = storeOutage(e)
 	case state.Archived:

@@ -164,20 +164,23 @@ func (r Run) activity() string {
 	return "checkpoint"
 }
 
-func (r Run) actions() (verbs []state.Verb) {
+func (r Run) actions() []state.Verb {
+	verbs := []state.Verb{}
 	// An approval is for the agent that asked, so a tool gate takes none once that is gone.
 	atRunGate := r.Gates.Open != nil && !r.AtToolGate()
 	if atRunGate || r.Status == state.Waiting {
 		verbs = append(verbs, state.Answer)
 	}
-	verbs = append(verbs, state.Tell)
+	if !r.Holder.Removed && (r.Parent == nil || r.Status != state.Completed) {
+		verbs = append(verbs, state.Tell)
+	}
 	switch {
 	case r.Status == state.Queued, r.Review.Following && r.Status.Ended() && r.Status != state.Interrupted:
 		verbs = append(verbs, state.Stop)
 	case !r.Status.Ended() || r.Status == state.Interrupted:
 		verbs = append(verbs, state.Stop, state.Abort)
 	}
-	if r.Parent == nil && (r.Status.Ended() || r.Status == state.Queued || r.Providers.Wait != nil || atRunGate) {
+	if r.Parent == nil && !r.Holder.Removed && (r.Status.Ended() || r.Status == state.Queued || r.Providers.Wait != nil || atRunGate) {
 		verbs = append(verbs, state.Resume)
 	}
 	return verbs

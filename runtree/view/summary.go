@@ -75,7 +75,7 @@ func (r Run) Summary() Summary {
 	cost := r.Spending.Usage.CostUSD
 	summary := Summary{
 		ID: r.ID, Status: r.Status, Reason: r.Reason, Standing: r.Standing,
-		Task: clip.Line(r.Headline(), 200), Workspace: r.Workspace, Project: r.ProjectName(), Stored: r.Store != nil, Machine: r.Machine(),
+		Task: clip.Line(r.Headline(), 200), Workspace: r.Workspace, Project: r.ProjectName(), Stored: r.Store != nil && !r.Holder.Removed, Machine: r.Machine(),
 		Round: r.Round.N, Met: r.Contract.MetCount(), Total: len(r.Contract.Requirements),
 		CostUSD: cost, Unspent: cost == nil && r.Spending.Unpriced == 0, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
 		CostIsPartial: cost != nil && r.Spending.Unpriced > 0, CostIsEstimated: cost != nil && r.Spending.Usage.Estimated,

@@ -78,7 +78,7 @@ func (o Operator) RefreshAll(ctx context.Context, home *runtree.Home, runs []vie
 		if err == nil {
 			err = errors.Join(o.Refresh(ctx, run), run.Close())
 		}
-		if refreshed = true; err != nil && !errors.Is(err, runtree.ErrRemoved) {
+		if refreshed = true; err != nil {
 			return true, err
 		}
 	}

@@ -108,6 +108,8 @@ func (o Operator) refuseDataLoss(ctx context.Context, run *runtree.Run, s *state
 	case s.Uncommitted():
 		return invalidf("run %s has unpublished work that is on no branch; vigil diff %s shows it, and --force gives it up", id, id)
 	case !s.Unpublished() || git.MergedOrPushed(ctx, s.Source, s.Head()):
+	case s.Store != nil && s.Store.Project != "":
+		return invalidf("run %s has unpublished work, and this machine has no checkout to keep it in; publish it where it was started, or give it up on every machine with --force", id)
 	case !git.OnBranch(ctx, s.Source, s.Head()):
 		return invalidf("run %s has unpublished work that the branch %s lacks; take it with git merge %.12s, or give it up with --force", id, s.Source.Branch, s.Head())
 	default:

@@ -145,7 +145,13 @@ func (o Operator) Refresh(ctx context.Context, run *runtree.Run) error {
 	if live, err := run.Liveness(); run.Spec().Store == nil || err != nil || live.Attended() {
 		return err
 	}
-	return o.Fetch(ctx, run.Home(), run.Spec().Store.URL, run.ID(), "")
+	err := o.Fetch(ctx, run.Home(), run.Spec().Store.URL, run.ID(), "")
+	if errors.Is(err, runtree.ErrRemoved) || errors.Is(err, runtree.ErrClash) {
+		if seen, readErr := run.Observe(); readErr == nil && seen.Holder.Removed {
+			return nil // The run itself now says so.
+		}
+	}
+	return err
 }
 
 // refreshFamily is Refresh for the run and every one of its children. Whatever then needs the store reports the error.
@@ -211,7 +217,7 @@ func (o Operator) adopt(ctx context.Context, run *runtree.Run, s *state.State) (
 	}
 	input := o.ConfigInput(o.granted, s.Project())
 	input.ProjectText = new(git.ReadText(ctx, s.Source, run.Spec().Source.Base, s.Source.Prefix+".vigil/config.toml"))
-	if adopted, limits, err = config.Adopt(s.Settings, input); err == nil {
+	if adopted, limits, err = config.Adopt(s.AskedSettings(), input); err == nil {
 		adopted, err = machine.Bind(adopted, !adopted.Budget.CostByDefault, o.Registry, o.Env)
 	}
 	if err == nil {
@@ -234,7 +240,7 @@ func adoptAsChild(run *runtree.Run, s *state.State) (adopted settings.Settings, 
 	if err != nil || parent.Foreign() {
 		return adopted, limits, cmp.Or(err, errors.New("another machine has its parent"))
 	}
-	return seen.Settings.Adopt(s.Settings, seen.Holder.Limits), seen.Holder.Limits, nil
+	return seen.Settings.Adopt(s.AskedSettings(), seen.Holder.Limits), seen.Holder.Limits, nil
 }
 
 // whileDown is Run.WhileDown, after which a store gets what was written.

@@ -38,7 +38,7 @@ func Rest(s *state.State, action Action, now time.Time, leaving bool) *state.Res
 	return nil
 }
 
-// restDeadline leaves out the limit on working time, as a run that rests does not work. One that has passed wakes nobody.
+// restDeadline leaves out the limit on working time, as a run that rests does not work, and its children have that limit themselves. One that has passed wakes nobody.
 func restDeadline(s *state.State, now time.Time) time.Time {
 	if until := s.Settings.Budget.Until; until.After(now) {
 		return until

@@ -72,6 +72,22 @@ func (b Budget) within(limits Budget) Budget {
 	return b
 }
 
+// WithChanges takes over each limit that a machine may lower, if it differs between two other budgets.
+func (b Budget) WithChanges(was, now Budget) Budget {
+	if was.CostUSD != now.CostUSD || was.CostByDefault != now.CostByDefault {
+		b.CostUSD, b.CostByDefault = now.CostUSD, now.CostByDefault
+	}
+	b.Rounds, b.Tokens, b.Duration = changed(b.Rounds, was.Rounds, now.Rounds), changed(b.Tokens, was.Tokens, now.Tokens), changed(b.Duration, was.Duration, now.Duration)
+	return b
+}
+
+func changed[T comparable](value, was, now T) T {
+	if was != now {
+		return now
+	}
+	return value
+}
+
 // lower takes zero for no limit.
 func lower[T ~int | ~int64](a, b T) T { return min(cmp.Or(a, b), cmp.Or(b, a)) }
 
@@ -87,6 +103,7 @@ func (s Settings) ForChild() Settings {
 func (s Settings) Portable() Settings {
 	s.Env, s.Pass, s.Set, s.Shell, s.Hooks, s.MCP, s.Notify = Environment{}, nil, nil, Shell{}, nil, nil, Notify{}
 	s.Sandbox = Sandbox{AuditReadOnly: s.Sandbox.AuditReadOnly, Network: s.Sandbox.Network}
+	s.Policy.Rules = keep(s.Policy.Rules, func(rule Rule) bool { return rule.Decision != Allow })
 	s.Agents = maps.Clone(s.Agents)
 	for name, agent := range s.Agents {
 		s.Agents[name] = Agent{Kind: agent.Kind, Isolation: agent.Isolation, Payer: agent.Payer}

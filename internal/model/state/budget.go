@@ -215,7 +215,8 @@ func (s *State) countTime(record Record) {
 			open.countedUntil = record.At
 		}
 	}
-	if !record.AfterGap {
+	// A fleet's run has no process while it waits for its children.
+	if !record.AfterGap || (s.Holder.Rest != nil && s.ChildrenAtWork()) {
 		s.Spending.Worked, s.Spending.Retried = s.WorkedAt(record.At), s.RetriedAt(record.At)
 	}
 }

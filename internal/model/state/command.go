@@ -169,6 +169,7 @@ func (e Commanded) apply(s *State, at time.Time) {
 	}
 	s.wake(at)
 	if e.Settings != nil {
+		s.Holder.Asked = s.Holder.Asked.WithChanges(s.Settings.Budget, e.Settings.Budget)
 		s.replaceSettings(*e.Settings)
 	}
 	if e.Continues() {

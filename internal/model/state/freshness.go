@@ -93,7 +93,7 @@ func (s *State) mark(event Event, before activity) {
 	case Opened, Noted, Commanded, Dequeued, RoundStarted, RoundEnded, Escalated, Deescalated, EpisodeStarted, GaveUp, HostRefused, ToolDecided,
 		SetAside, Surveyed, Fetched, Published, Screenshot, Held, WaitStarted, WaitEnded, LimitAdopted, LimitLifted, GateOpened, GateLapsed,
 		Rejected, ChaseEnded, Divided, TaskStarted, TaskSeen, TaskSetAside, TasksHalted, TaskReturned, Landed, KinSpent, BaseMoved, RebaseStarted,
-		Moved, Rested, StoreOutage, Archived, Replied, Followed, PublishFailed:
+		Moved, Rested, StoreOutage, Removed, Archived, Replied, Followed, PublishFailed:
 	}
 }
 

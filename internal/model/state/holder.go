@@ -15,6 +15,8 @@ type Store struct {
 	Here string `json:"here,omitempty"`
 	// TaskQueue is set for a run that a fleet works on.
 	TaskQueue string `json:"task_queue,omitempty"`
+	// Logs is where that state directory has the output of the run's checks, with a separator at its end. The journal has other machines' paths for it.
+	Logs string `json:"-"`
 	// Project names the repository, where there is no checkout of it.
 	Project string `json:"project,omitempty"`
 }
@@ -24,6 +26,10 @@ type Holder struct {
 	Machine, Place string
 	// Limits is the most that this machine lets a run spend.
 	Limits settings.Budget
+	// Asked is the budget that the run was given, before any machine lowered it.
+	Asked settings.Budget
+	// Removed is set once the store no longer has the run.
+	Removed bool
 	// Rebuilding is set until the machine has the run's workspace.
 	Rebuilding bool
 	// Rest is set while a fleet's run has no machine.
@@ -71,7 +77,7 @@ type Moved struct {
 
 func (e Moved) apply(s *State, at time.Time) {
 	was := s.Holder
-	s.Holder = Holder{Machine: e.Machine, Place: e.Place, Limits: e.Limits, Rebuilding: was.Rebuilding, Measurers: was.Measurers}
+	s.Holder = Holder{Machine: e.Machine, Place: e.Place, Limits: e.Limits, Asked: was.Asked, Rebuilding: was.Rebuilding, Measurers: was.Measurers}
 	if s.Settings.Metric.IsSet() && !slices.Contains(was.Measurers, e.Machine) {
 		s.Holder.Measurers = appendBounded(was.Measurers, e.Machine, maxHistory)
 	}
@@ -115,6 +121,26 @@ type Rested struct {
 }
 
 func (e Rested) apply(s *State, _ time.Time) { s.Holder.Rest = &e }
+
+// AskedSettings is the run's, with the limits that no machine has lowered.
+func (s *State) AskedSettings() settings.Settings {
+	asked := s.Settings
+	asked.Budget = asked.Budget.WithChanges(asked.Budget, s.Holder.Asked)
+	return asked
+}
+
+// Removed is the finding that the store no longer has the run. What this machine has of it can be read and published, and goes no further.
+type Removed struct{}
+
+// RemovedReason says so.
+const RemovedReason = "the run has been removed from its store"
+
+func (Removed) apply(s *State, at time.Time) {
+	if !s.Status.Ended() || s.Status == Interrupted {
+		Ended{Status: Stopped, Reason: RemovedReason}.apply(s, at)
+	}
+	s.Holder.Removed, s.Holder.Rest = true, nil
+}
 
 // StoreOutage is the open episode's wait for the run's store. With no Why, it is the end of that.
 type StoreOutage struct {

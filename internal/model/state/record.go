@@ -27,7 +27,7 @@ type Event interface{ apply(s *State, at time.Time) }
 // kinds maps each type's name in the journal to its event. The names are part of the on-disk format.
 var kinds = map[string]Event{
 	"opened": Opened{}, "worker_started": WorkerStarted{}, "noted": Noted{}, "ended": Ended{}, "dequeued": Dequeued{}, "archived": Archived{},
-	"moved": Moved{}, "rebuilt": Rebuilt{}, "rested": Rested{}, "store_outage": StoreOutage{},
+	"moved": Moved{}, "rebuilt": Rebuilt{}, "rested": Rested{}, "store_outage": StoreOutage{}, "removed": Removed{},
 	"round_started": RoundStarted{}, "round_ended": RoundEnded{}, "escalated": Escalated{}, "deescalated": Deescalated{},
 	"episode_started": EpisodeStarted{}, "episode_ended": EpisodeEnded{}, "gave_up": GaveUp{}, "tool_decided": ToolDecided{}, "host_refused": HostRefused{}, "hooks_fired": HooksFired{},
 	"checkpointed": Checkpointed{}, "scan_failed": ScanFailed{}, "put_back": PutBack{}, "set_aside": SetAside{}, "restored": Restored{},

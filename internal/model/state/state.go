@@ -73,7 +73,7 @@ func New(spec Spec) *State {
 	if spec.Join != nil {
 		s.Branch.Rebase = &Rebase{NewBase: *spec.Join}
 	}
-	if spec.InFleet() {
+	if s.Holder.Asked = spec.Settings.Budget; spec.InFleet() {
 		s.Holder.Rest = &Rested{Until: spec.CreatedAt}
 	}
 	if spec.Queue != nil {

@@ -73,8 +73,12 @@ func (s *Screen) Status(seen runtree.Observation) {
 	if seen.Spending.Usage.Tokens() == 0 && seen.Spending.Unpriced > 0 {
 		tokens = "tokens unknown"
 	}
-	s.Say(view.Plain, "Round %d of %d, %s, %s, %s, in %s",
-		seen.Round.N, seen.Settings.Budget.Rounds, view.Span(worked), view.Cost(seen.Spending.Usage, seen.Spending.Unpriced), tokens, seen.Workspace)
+	place := ", in " + seen.Workspace
+	if seen.Away() {
+		place = ""
+	}
+	s.Say(view.Plain, "Round %d of %d, %s, %s, %s%s",
+		seen.Round.N, seen.Settings.Budget.Rounds, view.Span(worked), view.Cost(seen.Spending.Usage, seen.Spending.Unpriced), tokens, place)
 	for _, r := range seen.Ledger() {
 		s.Say(r.Tone, "  %-8s %s: %s", r.Status, r.ID, view.Marked(view.Brief(r.Text), r.Stale))
 	}
