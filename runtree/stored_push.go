@@ -12,6 +12,7 @@ import (
 	"math"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/vigil/vigil/internal/git/branch"
@@ -186,8 +187,8 @@ func portableRecords(lines []byte) (out []byte, _ error) {
 			if err != nil || len(shorter) > len(line) {
 				return nil, cmp.Or(err, fmt.Errorf("record %d cannot be written without this machine's settings", record.Seq))
 			}
-			body := append(shorter[:len(shorter)-checksumSize], bytes.Repeat([]byte(" "), len(line)-len(shorter))...)
-			line = append(body, checksum(body)...)
+			body := slices.Concat(shorter[:len(shorter)-checksumSize], bytes.Repeat([]byte(" "), len(line)-len(shorter)))
+			line = slices.Concat(body, checksum(body))
 		}
 		out = append(out, line...)
 	}
