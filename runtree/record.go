@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"time"
 
 	"github.com/vigil/vigil/internal/model/state"
@@ -47,10 +48,12 @@ func decodeRecord(line []byte) (state.Record, error) {
 	if cut < 0 || !bytes.Equal(line[cut:], checksum(line[:cut])) {
 		return state.Record{}, errors.New("the record does not match its checksum")
 	}
+	// The data is most of a line and comes last, so cutting it off saves reading it twice.
+	head, data, _ := bytes.Cut(line[:cut], []byte(`,"data":`))
 	var env envelope
-	if err := json.Unmarshal(line, &env); err != nil {
+	if err := json.Unmarshal(append(slices.Clip(head), '}'), &env); err != nil {
 		return state.Record{}, err
 	}
-	event, err := state.DecodeEvent(env.Type, env.Data)
+	event, err := state.DecodeEvent(env.Type, data)
 	return state.Record{Seq: env.Seq, At: env.At, AfterGap: env.AfterGap, Event: event}, err
 }

@@ -13,8 +13,8 @@ type Buffer struct {
 	Log      interface{ Write([]byte) (int, error) }
 	LogLimit int64
 
-	head, tail []byte
-	size       int64
+	head, tail, room []byte
+	size             int64
 }
 
 func (b *Buffer) Write(data []byte) (n int, err error) {
@@ -24,9 +24,20 @@ func (b *Buffer) Write(data []byte) (n int, err error) {
 	b.size += int64(len(data))
 	toHead := min(len(data), b.Head-len(b.head))
 	b.head = append(b.head, data[:toHead]...)
-	b.tail = append(b.tail, data[max(toHead, len(data)-b.Tail):]...)
-	b.tail = b.tail[max(len(b.tail)-b.Tail, 0):]
+	b.keep(data[max(toHead, len(data)-b.Tail):])
 	return len(data), err
+}
+
+// keep adds to the tail. Once that is full it slides within one array, so that a flood makes no garbage.
+func (b *Buffer) keep(data []byte) {
+	excess := max(len(b.tail)+len(data)-b.Tail, 0)
+	if b.tail = b.tail[excess:]; excess > 0 && len(b.tail)+len(data) > cap(b.tail) {
+		if b.room == nil {
+			b.room = make([]byte, 0, b.Tail+b.Tail/8)
+		}
+		b.tail = append(b.room, b.tail...)
+	}
+	b.tail = append(b.tail, data...)
 }
 
 // Size is the number of bytes written, whether they were kept or not.
