@@ -15,6 +15,7 @@ func TestABufferKeepsBothEndsHoweverTheStreamIsCut(t *testing.T) {
 		{2, 3, "abcde", "abcde"},
 		{1, 3, "éé", "éé"},
 		{2, 3, "abcdefg", "ab\n[... 2 bytes left out ...]\nefg"},
+		{1, 16, strings.Repeat("0123456789", 20), "0\n[... 183 bytes left out ...]\n4567890123456789"},
 		{2, 0, "abcde", "ab\n[... 3 bytes left out ...]\n"},
 		{0, 2, "abcde", "\n[... 3 bytes left out ...]\nde"},
 		{7, 7, "🌙🌙🌙🌙", "🌙\n[... 8 bytes left out ...]\n🌙"},
