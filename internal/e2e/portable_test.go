@@ -52,7 +52,7 @@ func TestAStoredRunGoesOnFromAMachineWithNoCheckout(t *testing.T) {
 	equal(t, "what was fetched", len(r.files(r.state+"/serve/stores")), 0)
 }
 
-func TestTheSameCommandInAFreshCheckoutFencesTheOldOwner(t *testing.T) {
+func TestLongTheSameCommandInAFreshCheckoutFencesTheOldOwner(t *testing.T) {
 	r := newRig(t)
 	remote, store := r.project(map[string]string{"app.txt": "app\n"}), r.newStore()
 	r.git("push", "-q", remote, "main")
@@ -81,7 +81,7 @@ func TestTheSameCommandInAFreshCheckoutFencesTheOldOwner(t *testing.T) {
 	next.start("run", "--id", runID, "--store", store, "Another task").refuses("with a different task")
 }
 
-func TestAStoreThatIsDownIsWaitedOut(t *testing.T) {
+func TestLongAStoreThatIsDownIsWaitedOut(t *testing.T) {
 	r := newRig(t)
 	r.project(map[string]string{"app.txt": "app\n"})
 	store := r.newStore()
@@ -186,7 +186,7 @@ func TestLongCommandsReachARunOnAnotherMachineOnce(t *testing.T) {
 	server.exits(exitOK)
 }
 
-func TestAFleetIsToldOfARunThatIsStoppedAtRest(t *testing.T) {
+func TestLongAFleetIsToldOfARunThatIsStoppedAtRest(t *testing.T) {
 	r := newRig(t)
 	r.project(map[string]string{"app.txt": "app\n"})
 	store := r.newStore()
@@ -344,7 +344,7 @@ func TestLongACopyOutlastsItsRemovalFromTheStore(t *testing.T) {
 	contains(t, other.vigil(exitOK, "status", "unseen"), "waiting for a machine")
 }
 
-func TestARunSaysThatItsEndWaitsForTheStore(t *testing.T) {
+func TestLongARunSaysThatItsEndWaitsForTheStore(t *testing.T) {
 	r := newRig(t)
 	r.project(map[string]string{"app.txt": "app\n"})
 	store := r.newStore()
